@@ -1,0 +1,177 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{
+    ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
+};
+
+use crate::promela::preprocess::{MacroFlag, Options};
+use crate::source::nearest;
+
+/// Weaves aspects into a Promela model.
+#[derive(Parser)]
+#[command(
+    name = "weave",
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true,
+    after_help = "Example:\n  weave model.pml checks.asp -o out.pml && spin -run out.pml\n\n\
+                  Exit status: 0 all is well, 2 bad input or usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    weave: Weave,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(skip)]
+    Weave(Weave),
+    /// List the join points that advice or a pointcut selects
+    List(List),
+    /// Print the model's XML tree, after weaving any aspects
+    Xml(Xml),
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// A Promela model, an .xml tree, or - for standard input
+    #[arg(required = true)]
+    pub model: Option<PathBuf>,
+    /// Aspect files, applied in this order
+    #[arg(value_name = "ASPECT")]
+    pub aspects: Vec<PathBuf>,
+    /// Write to this file, whole or not at all, and not to standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// Undefine a macro
+    #[arg(short = 'U', value_name = "NAME")]
+    undefine: Vec<String>,
+    /// Search this folder for includes
+    #[arg(short = 'I', value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// How to write errors and warnings
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    pub message_format: MessageFormat,
+    /// When to colour messages
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t)]
+    pub color: ColorChoice,
+    #[arg(skip)]
+    pub preprocessor: Options,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum MessageFormat {
+    #[default]
+    Human,
+    Short,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Weave {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// Write a Make rule that names every file that was read
+    #[arg(long, value_name = "FILE", requires = "output")]
+    pub depfile: Option<PathBuf>,
+    /// Show what the aspects change, as a unified diff, in place of the model
+    #[arg(long)]
+    pub diff: bool,
+    /// Leave out the #line markers by which Spin names the model and the aspect
+    #[arg(long)]
+    pub no_line_markers: bool,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("what").args(["aspects", "pointcut"]).required(true))]
+#[command(override_usage = "weave list [OPTIONS] <MODEL> <ASPECT...|-e POINTCUT>")]
+pub struct List {
+    #[command(flatten)]
+    pub inputs: Inputs,
+    /// List what this pointcut selects
+    #[arg(short = 'e', value_name = "POINTCUT")]
+    pub pointcut: Option<String>,
+    /// Also show the XPath that each pointcut compiles to
+    #[arg(long)]
+    pub xpath: bool,
+    /// Print one JSON object for each match
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Xml {
+    #[command(flatten)]
+    pub inputs: Inputs,
+}
+
+impl Command {
+    pub fn inputs(&self) -> &Inputs {
+        let (Self::Weave(Weave { inputs, .. })
+        | Self::List(List { inputs, .. })
+        | Self::Xml(Xml { inputs })) = self;
+        inputs
+    }
+
+    fn inputs_mut(&mut self) -> &mut Inputs {
+        let (Self::Weave(Weave { inputs, .. })
+        | Self::List(List { inputs, .. })
+        | Self::Xml(Xml { inputs })) = self;
+        inputs
+    }
+}
+
+pub fn parse(arguments: Vec<OsString>) -> Result<Command, clap::Error> {
+    let mut definition = Cli::command();
+    refuse_unknown_command(&mut definition, arguments.get(1))?;
+    let matches = definition.try_get_matches_from_mut(arguments)?;
+    let Cli { command, weave } = Cli::from_arg_matches(&matches)?;
+    let mut command = command.unwrap_or(Command::Weave(weave));
+    command.inputs_mut().gather_options(matches.subcommand().map_or(&matches, |(_, inner)| inner));
+    Ok(command)
+}
+
+/// A first word without a dot or a slash is kept for commands, so that a new one breaks no script.
+fn refuse_unknown_command(
+    definition: &mut clap::Command,
+    first: Option<&OsString>,
+) -> Result<(), clap::Error> {
+    let Some(word) = first.and_then(|first| first.to_str()) else { return Ok(()) };
+    if word.starts_with('-')
+        || word.contains(['.', '/', '\\'])
+        || word == "help"
+        || definition.find_subcommand(word).is_some()
+    {
+        return Ok(());
+    }
+    let close = nearest(word, definition.get_subcommands().map(clap::Command::get_name));
+    let tip = close.first().map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
+    let message = format!(
+        "unknown command `{word}`\n\n  tip: {tip}For a file of that name, write `./{word}`"
+    );
+    Err(definition.error(ErrorKind::InvalidSubcommand, message))
+}
+
+impl Inputs {
+    /// As for a C compiler, the later of `-D` and `-U` wins.
+    fn gather_options(&mut self, matches: &ArgMatches) {
+        let places = |id| matches.indices_of(id).into_iter().flatten();
+        let defined = places("define").zip(self.define.drain(..).map(MacroFlag::Define));
+        let mut flags: Vec<_> = defined
+            .chain(places("undefine").zip(self.undefine.drain(..).map(MacroFlag::Undefine)))
+            .collect();
+        flags.sort_by_key(|(place, _)| *place);
+        let macros = flags.into_iter().map(|(_, flag)| flag).collect();
+        self.preprocessor = Options { macros, include_folders: std::mem::take(&mut self.include) };
+    }
+}

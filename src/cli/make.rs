@@ -1,0 +1,44 @@
+//! The dependency file, in Make's syntax.
+
+use std::path::{Path, PathBuf};
+
+use crate::source::Diagnostic;
+
+/// Each input also gets an empty rule, so that Make goes on when an include is deleted.
+pub fn rule(target: &Path, inputs: &[PathBuf]) -> Result<Vec<u8>, Diagnostic> {
+    let mut text = escape(target, true)?;
+    text.push(b':');
+    for input in inputs {
+        text.push(b' ');
+        text.extend(escape(input, false)?);
+    }
+    text.push(b'\n');
+    for input in inputs {
+        text.extend(escape(input, true)?);
+        text.extend(b":\n");
+    }
+    Ok(text)
+}
+
+fn escape(path: &Path, is_target: bool) -> Result<Vec<u8>, Diagnostic> {
+    let mut text = Vec::new();
+    let mut backslashes = 0;
+    for &byte in path.as_os_str().as_encoded_bytes() {
+        let is_special =
+            b" \t#:*?[]".contains(&byte) || byte == if is_target { b'%' } else { b'|' };
+        match byte {
+            b'\n' | b'\r' | b';' => {
+                return Err(Diagnostic::error(format!("Make cannot name the file {path:?}")));
+            }
+            b'$' => text.extend(b"$$"),
+            // Bare, it would make the rule an assignment.
+            b'=' => text.extend(b"$(firstword =)"),
+            _ if is_special => {
+                text.extend(std::iter::repeat_n(b'\\', backslashes + 1).chain([byte]))
+            }
+            _ => text.push(byte),
+        }
+        backslashes = if byte == b'\\' { backslashes + 1 } else { 0 };
+    }
+    Ok(text)
+}

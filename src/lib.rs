@@ -1,0 +1,14 @@
+//! An aspect-oriented weaver for Promela, the language of the Spin model checker.
+//!
+//! The product is the `weave` command. This library only starts it; `docs/architecture.md` tours
+//! the modules.
+
+mod aspect;
+mod cli;
+mod pointcut;
+mod promela;
+mod source;
+mod tree;
+mod weaving;
+
+pub use cli::run;

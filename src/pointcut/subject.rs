@@ -1,0 +1,151 @@
+//! The parts of a join point that patterns are tried against.
+
+use std::ops::Range;
+
+use super::pattern::Matcher;
+use crate::promela::{Kind, Model, Node, tidy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Name,
+    Target,
+    Channel,
+    Message,
+    Text,
+    Format,
+}
+
+/// How sure it is that a subject is what a pattern asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    No,
+    /// The subject is `q[i]` and the pattern `q[1]`. It is not selected.
+    UnknownIndex,
+    /// The variable can hold the channel, and others too.
+    Sometimes,
+    Yes,
+}
+
+impl From<bool> for Fit {
+    fn from(fits: bool) -> Self {
+        if fits { Fit::Yes } else { Fit::No }
+    }
+}
+
+impl Subject {
+    pub const ALL: [Subject; 6] =
+        [Self::Name, Self::Target, Self::Channel, Self::Message, Self::Text, Self::Format];
+
+    /// Its name in XPath.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Name => "name",
+            Self::Target => "target",
+            Self::Channel => "channel",
+            Self::Message => "message",
+            Self::Text => "text",
+            Self::Format => "format",
+        }
+    }
+
+    pub fn fit(self, model: &Model, node: Node<'_>, matcher: &Matcher) -> Fit {
+        match self {
+            Self::Name => {
+                node.name_index().is_some_and(|name| spelt(node, name..name + 1, matcher)).into()
+            }
+            Self::Target => {
+                node.subject().is_some_and(|target| is_variable(target, matcher)).into()
+            }
+            Self::Channel => {
+                let count = if matches!(node.kind(), Kind::Xr | Kind::Xs) { usize::MAX } else { 1 };
+                node.operands()
+                    .take(count)
+                    .map(|channel| channel_fit(model, channel, matcher))
+                    .max()
+                    .unwrap_or(Fit::No)
+            }
+            Self::Message => is_message(node, matcher).into(),
+            Self::Text => node.subject().is_some_and(|whole| is_expression(whole, matcher)).into(),
+            Self::Format if node.is(Kind::Printf) => {
+                let format = node.code.store.symbols.text(node.lexemes()[2].symbol);
+                matcher.matches_exactly(&format[1..format.len() - 1]).into()
+            }
+            Self::Format => {
+                node.subject().is_some_and(|printed| is_expression(printed, matcher)).into()
+            }
+        }
+    }
+}
+
+/// Tries some lexemes of `node`'s code with macros and parameters replaced, then as written.
+fn spelt(node: Node<'_>, lexemes: Range<u32>, matcher: &Matcher) -> bool {
+    let replaced = node.code.text(lexemes.clone());
+    matcher.matches(&replaced)
+        || node
+            .code
+            .written(lexemes)
+            .any(|written| written != replaced.as_bytes() && matcher.matches(&tidy(written)))
+}
+
+fn is_expression(whole: Node<'_>, matcher: &Matcher) -> bool {
+    let inner = |node: &Node<'_>| node.is(Kind::Parentheses);
+    let mut layers =
+        std::iter::successors(Some(whole), |node| node.subject().filter(|_| inner(node)));
+    layers.any(|layer| spelt(layer, layer.range(), matcher))
+}
+
+/// A variable is tried whole, and as each thing that it is part of: `a[i].b`, `a[i]` and `a`.
+fn is_variable(reference: Node<'_>, matcher: &Matcher) -> bool {
+    let mut parts = std::iter::successors(Some(reference), |part| part.subject());
+    parts.any(|part| spelt(part, part.range(), matcher))
+}
+
+fn is_message(operation: Node<'_>, matcher: &Matcher) -> bool {
+    let fields: Vec<Node<'_>> = operation.operands().skip(1).collect();
+    let (Some(&first), Some(last)) = (fields.first(), fields.last()) else { return false };
+    let has_closer = operation.is(Kind::Poll) || operation.keeps_message();
+    let whole =
+        first.range().start..(operation.range().end - u32::from(has_closer)).max(last.range().end);
+    let with_commas = || fields.iter().map(|field| field.text()).collect::<Vec<_>>().join(",");
+    is_expression(first, matcher)
+        || spelt(operation, whole, matcher)
+        || matcher.matches(&with_commas())
+}
+
+fn channel_fit(model: &Model, reference: Node<'_>, matcher: &Matcher) -> Fit {
+    let named = named_fit(reference, matcher);
+    let Some(decl) = model.names().resolve(reference).filter(|_| named != Fit::Yes) else {
+        return named;
+    };
+    let held = model
+        .channels()
+        .received_by(decl)
+        .map(|source| named_fit(model.code.node(source.reference), matcher));
+    let fits: Vec<Fit> = held.collect();
+    if fits.iter().all(|&fit| fit == Fit::No) {
+        named
+    } else if fits.iter().all(|&fit| fit == Fit::Yes) && decl.child(Kind::Channel).is_none() {
+        Fit::Yes
+    } else {
+        Fit::Sometimes
+    }
+}
+
+fn named_fit(reference: Node<'_>, matcher: &Matcher) -> Fit {
+    if is_variable(reference, matcher) {
+        return Fit::Yes;
+    }
+    let Some(array) = matcher.array().filter(|array| *array == reference.base().name_text()) else {
+        return Fit::No;
+    };
+    match reference
+        .operands()
+        .nth(1)
+        .filter(|_| reference.is(Kind::Index))
+        .map(Node::constant_value)
+    {
+        Some(Some(index)) => matcher.matches(&format!("{array}[{index}]")).into(),
+        Some(None) => Fit::UnknownIndex,
+        None => Fit::No,
+    }
+}

@@ -1,0 +1,145 @@
+//! A parsed text: a model, or a piece of advice.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::parse::{Input, parse};
+use super::preprocess::{Inherited, Options, Preprocessed, preprocess};
+use super::stream::{Setting, Stream, expand};
+use super::{
+    Channels, Lexeme, Names, Node, NodeId, OriginId, Store, Tree, lexeme, sym, write_lexemes,
+};
+use crate::source::{Diagnostic, Loader, Span};
+
+/// What a text is a list of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Units,
+    Statements,
+    Options,
+}
+
+pub struct Code {
+    pub store: Rc<Store>,
+    /// The text that was read.
+    pub source: Span,
+    pub preprocessed: Preprocessed,
+    pub stream: Stream,
+    pub shape: Shape,
+    pub(super) tree: Tree,
+}
+
+/// Takes a text as far as the lexemes that the parser gets. With `within`, it is read as if it
+/// stood at that flat offset of other code.
+pub fn read_stream(
+    store: &Store,
+    loader: &dyn Loader,
+    options: &Options,
+    text: Span,
+    within: Option<(&Code, u32)>,
+    shape: Shape,
+) -> Result<(Preprocessed, Stream), Diagnostic> {
+    let inherited =
+        within.map(|(code, offset)| Inherited { macros: &code.preprocessed.macros, offset });
+    let mut preprocessed = preprocess(store, loader, options, inherited, text)?;
+    let lexemes = lexeme::lex(store, &std::mem::take(&mut preprocessed.tokens))?;
+    let outer = within.map(|(code, offset)| (&code.stream.vocabulary, offset));
+    let stream = expand(store, &lexemes, Setting { outer, in_body: shape != Shape::Units })?;
+    Ok((preprocessed, stream))
+}
+
+impl Code {
+    /// Statements that start with `::` are taken as options.
+    pub fn read(
+        store: &Rc<Store>,
+        loader: &dyn Loader,
+        options: &Options,
+        source: Span,
+        within: Option<(&Code, u32)>,
+        mut shape: Shape,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let (preprocessed, stream) = read_stream(store, loader, options, source, within, shape)
+            .map_err(|error| vec![error])?;
+        if shape == Shape::Statements
+            && stream.lexemes.first().is_some_and(|first| first.symbol == sym::OPTION)
+        {
+            shape = Shape::Options;
+        }
+        let meaning = |name| {
+            let outer =
+                || within.and_then(|(code, offset)| code.stream.vocabulary.get(name, offset));
+            stream.vocabulary.get(name, u32::MAX).or_else(outer).cloned()
+        };
+        let tree = parse(&Input { store, lexemes: &stream.lexemes, meaning: &meaning }, shape)?;
+        Ok(Self { store: store.clone(), source, preprocessed, stream, shape, tree })
+    }
+
+    /// Says where each lexeme came from, when this text was put together from others.
+    pub fn set_origins(&mut self, origins: impl IntoIterator<Item = (usize, OriginId)>) {
+        for (index, origin) in origins {
+            self.stream.lexemes[index].origin = origin;
+        }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(NodeId(0))
+    }
+
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        Node { code: self, id }
+    }
+
+    pub fn lexeme(&self, index: u32) -> &Lexeme {
+        &self.stream.lexemes[index as usize]
+    }
+
+    pub fn lexeme_count(&self) -> u32 {
+        self.stream.lexemes.len() as u32
+    }
+
+    pub fn lexemes(&self, range: Range<u32>) -> &[Lexeme] {
+        &self.stream.lexemes[range.start as usize..range.end as usize]
+    }
+
+    /// Where these lexemes are written.
+    pub fn span(&self, range: Range<u32>) -> Span {
+        match self.lexemes(range) {
+            [] => self.source,
+            all @ [first, ..] => self.store.origins.span(first.origin, all[all.len() - 1].origin),
+        }
+    }
+
+    /// These lexemes on one line.
+    pub fn text(&self, range: Range<u32>) -> String {
+        let mut text = Vec::new();
+        write_lexemes(&self.store, self.lexemes(range), false, &mut text);
+        String::from_utf8_lossy(&text).into_owned()
+    }
+}
+
+pub struct Model {
+    pub code: Code,
+    names: OnceCell<Names>,
+    channels: OnceCell<Channels>,
+}
+
+impl Model {
+    pub fn read(
+        store: &Rc<Store>,
+        loader: &dyn Loader,
+        options: &Options,
+        text: Span,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let code = Code::read(store, loader, options, text, None, Shape::Units)?;
+        Ok(Self { code, names: OnceCell::new(), channels: OnceCell::new() })
+    }
+
+    pub fn names(&self) -> &Names {
+        self.names.get_or_init(|| Names::of(&self.code))
+    }
+
+    pub fn channels(&self) -> &Channels {
+        self.channels.get_or_init(|| Channels::of(self))
+    }
+}

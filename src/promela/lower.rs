@@ -1,0 +1,275 @@
+//! Turns tree-sitter's tree into the [`Tree`], and checks what the grammar leaves open.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use tree_sitter::TreeCursor;
+
+use super::parse::{Input, LANGUAGE};
+use super::syntax::{NO_NAME, NodeData};
+use super::{Class, Kind, Meaning, Shape, Tree};
+use crate::source::{Diagnostic, limits};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Node(Kind),
+    /// It names its parent.
+    Name,
+    Return,
+    Ignored,
+}
+
+/// The role of each of the grammar's node kinds, by number.
+static ROLES: LazyLock<Vec<Role>> = LazyLock::new(|| {
+    let role =
+        |id: u16| match LANGUAGE.node_kind_for_id(id).filter(|_| LANGUAGE.node_kind_is_named(id)) {
+            Some("name" | "value") => Role::Name,
+            Some("return") => Role::Return,
+            Some("identifier") => Role::Node(Kind::Var),
+            Some("constant") => Role::Node(Kind::Const),
+            Some("condition") => Role::Node(Kind::Expr),
+            Some("declarator") => Role::Node(Kind::Decl),
+            name => name.and_then(Kind::named).map_or(Role::Ignored, Role::Node),
+        };
+    (0..LANGUAGE.node_kind_count() as u16).map(role).collect()
+});
+
+pub struct Lowering<'a> {
+    input: &'a Input<'a>,
+    nodes: Vec<NodeData>,
+    /// The index of the lexeme on row 1.
+    base: u32,
+    depth: usize,
+    /// The first lexemes of labels that wait for their statement.
+    labels: Vec<u32>,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(input: &'a Input<'a>) -> Self {
+        let nodes = Vec::with_capacity(input.lexemes.len());
+        let mut lowering = Self { input, nodes, base: 0, depth: 0, labels: Vec::new() };
+        lowering.open(Kind::Model, 0..input.lexemes.len() as u32, 0);
+        lowering
+    }
+
+    pub fn finish(mut self) -> Tree {
+        self.close(0);
+        Tree { nodes: self.nodes }
+    }
+
+    /// Adds one parsed unit. Statements and options become children of the root.
+    pub fn add(
+        &mut self,
+        tree: &tree_sitter::Tree,
+        base: u32,
+        shape: Shape,
+    ) -> Result<(), Diagnostic> {
+        (self.base, self.depth) = (base, 0);
+        self.labels.clear();
+        let mut cursor = tree.walk();
+        let wrappers = match shape {
+            Shape::Units => return self.children(&mut cursor, 0),
+            Shape::Statements => &[Kind::Init][..],
+            Shape::Options => &[Kind::Init, Kind::If],
+        };
+        for &wrapper in wrappers {
+            cursor.goto_first_child();
+            while role(cursor.node()) != Role::Node(wrapper) && cursor.goto_next_sibling() {}
+        }
+        // A stray `}` or `fi` in the text can close the wrapper early and still parse.
+        let end = cursor.node().end_position().row as u32;
+        if end <= self.input.lexemes.len() as u32 {
+            return Err(self.error(end.saturating_sub(1), "syntax error: this closes nothing"));
+        }
+        self.children(&mut cursor, 0)?;
+        if shape == Shape::Statements { self.check_sequence(0) } else { Ok(()) }
+    }
+
+    fn error(&self, index: u32, message: impl Into<String>) -> Diagnostic {
+        self.input.error_at(index as usize, message)
+    }
+
+    fn range(&self, node: tree_sitter::Node<'_>) -> Range<u32> {
+        let index = |row: usize| (self.base + row as u32).saturating_sub(1);
+        index(node.start_position().row)..index(node.end_position().row + 1)
+    }
+
+    fn open(&mut self, kind: Kind, lexemes: Range<u32>, parent: u32) -> u32 {
+        let id = self.nodes.len() as u32;
+        let Range { start, end } = lexemes;
+        let name =
+            if matches!(kind, Kind::Var | Kind::Symbol | Kind::Label) { start } else { NO_NAME };
+        self.nodes.push(NodeData { kind, start, end, name, parent, next: id + 1 });
+        id
+    }
+
+    fn close(&mut self, id: u32) {
+        self.nodes[id as usize].next = self.nodes.len() as u32;
+    }
+
+    /// Opens a node, with the waiting labels as its first children.
+    fn open_labelled(&mut self, kind: Kind, lexemes: Range<u32>, parent: u32) -> u32 {
+        let id = self.open(kind, lexemes, parent);
+        for start in std::mem::take(&mut self.labels) {
+            self.open(Kind::Label, start..start + 2, id);
+        }
+        id
+    }
+
+    fn children(&mut self, cursor: &mut TreeCursor<'_>, parent: u32) -> Result<(), Diagnostic> {
+        if cursor.goto_first_child() {
+            self.visit(cursor, parent)?;
+            while cursor.goto_next_sibling() {
+                self.visit(cursor, parent)?;
+            }
+            cursor.goto_parent();
+        }
+        self.end_labels(parent);
+        Ok(())
+    }
+
+    /// A label that no statement follows marks an empty one.
+    fn end_labels(&mut self, parent: u32) {
+        if let Some(&last) = self.labels.last() {
+            let id = self.open_labelled(Kind::Empty, last + 2..last + 2, parent);
+            self.close(id);
+        }
+    }
+
+    fn visit(&mut self, cursor: &mut TreeCursor<'_>, parent: u32) -> Result<(), Diagnostic> {
+        let node = cursor.node();
+        let kind = match role(node) {
+            Role::Node(kind) => kind,
+            Role::Ignored => {
+                self.end_labels(parent);
+                return Ok(());
+            }
+            Role::Name => {
+                self.nodes[parent as usize].name = self.range(node).start;
+                return Ok(());
+            }
+            Role::Return => {
+                return Err(self.error(
+                    self.range(node).start,
+                    "`return` needs an inline that is called as `x = f()`",
+                ));
+            }
+        };
+        let range = self.range(node);
+        if kind == Kind::Label {
+            self.labels.push(range.start);
+            return Ok(());
+        }
+        if !self.labels.is_empty() && matches!(kind, Kind::Declaration | Kind::Xr | Kind::Xs) {
+            return Err(self
+                .error(self.labels[0], "a label cannot stand before a declaration, `xr` or `xs`"));
+        }
+        let nests = usize::from(nests(kind, self.nodes[parent as usize].kind));
+        self.depth += nests;
+        if self.depth > limits::NESTING {
+            let first = self.input.lexemes[range.start as usize].origin;
+            return Err(limits::too_deep(self.input.store.origins.spelling(first)));
+        }
+        let id = self.open_labelled(kind, range, parent);
+        match kind {
+            Kind::Var | Kind::Const | Kind::Else | Kind::Break | Kind::CCode | Kind::CExpr => {}
+            Kind::Inline => self.nodes[id as usize].name = self.nodes[id as usize].start,
+            Kind::Binary => self.chain(cursor, id)?,
+            _ => self.children(cursor, id)?,
+        }
+        self.close(id);
+        self.depth -= nests;
+        self.check(id)
+    }
+
+    /// `a + b + c` is one node with three operands, so that a long chain is not a deep tree.
+    fn chain(&mut self, cursor: &mut TreeCursor<'_>, id: u32) -> Result<(), Diagnostic> {
+        let symbol_after = |node| self.input.lexemes[self.range(node).end as usize].symbol;
+        cursor.goto_first_child();
+        let operator = symbol_after(cursor.node());
+        let mut links = 1;
+        while role(cursor.node()) == Role::Node(Kind::Binary) {
+            cursor.goto_first_child();
+            if symbol_after(cursor.node()) != operator {
+                cursor.goto_parent();
+                break;
+            }
+            links += 1;
+        }
+        self.visit(cursor, id)?;
+        for _ in 0..links {
+            cursor.goto_next_sibling();
+            cursor.goto_next_sibling();
+            self.visit(cursor, id)?;
+            cursor.goto_parent();
+        }
+        Ok(())
+    }
+
+    fn check(&self, id: u32) -> Result<(), Diagnostic> {
+        let node = self.nodes[id as usize];
+        let first = &self.input.lexemes[node.start as usize];
+        let name = || self.input.store.symbols.text(first.symbol);
+        let is_typedef = || matches!((self.input.meaning)(first.symbol), Some(Meaning::Typedef));
+        match node.kind {
+            Kind::Call if first.class != Class::Call => {
+                Err(self
+                    .error(node.start, format!("no inline or macro `{}` is defined above", name())))
+            }
+            Kind::Type if first.class == Class::Name && !is_typedef() => {
+                Err(self.error(node.start, format!("no type `{}` is defined above", name())))
+            }
+            kind if kind.holds_sequence() => self.check_sequence(id),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_sequence(&self, id: u32) -> Result<(), Diagnostic> {
+        let lexemes = self.input.lexemes;
+        let mut has_step = false;
+        let mut child = id as usize + 1;
+        while let Some(step) = self.nodes.get(child) {
+            if step.kind.is_step() {
+                let label = self
+                    .nodes
+                    .get(child + 1)
+                    .filter(|next| next.kind == Kind::Label && next.start < step.start);
+                let start = label.unwrap_or(step).start;
+                let is_separated = start > 0 && lexemes[start as usize - 1].is_separator();
+                if is_separated != has_step {
+                    return Err(match has_step {
+                        true => self.error(start, "syntax error: expected `;` or `->` before this"),
+                        false => self.error(
+                            start - 1,
+                            "syntax error: no statement stands before this separator",
+                        ),
+                    });
+                }
+                has_step = true;
+            }
+            child = step.next as usize;
+        }
+        let last = self.nodes[id as usize].end - 1;
+        let found = self.input.store.symbols.text(lexemes[last as usize].symbol);
+        if has_step {
+            Ok(())
+        } else {
+            Err(self.error(last, format!("syntax error: expected a statement, found `{found}`")))
+        }
+    }
+}
+
+fn role(node: tree_sitter::Node<'_>) -> Role {
+    ROLES.get(usize::from(node.kind_id())).copied().unwrap_or(Role::Ignored)
+}
+
+/// Whether a `kind` within a `parent` is a level of nesting, as a reader would count them.
+fn nests(kind: Kind, parent: Kind) -> bool {
+    match kind {
+        Kind::Binary | Kind::Unary => kind == parent,
+        Kind::If | Kind::Do | Kind::For | Kind::Atomic | Kind::DStep | Kind::Block | Kind::Call => {
+            true
+        }
+        _ => kind.is_expression() && !matches!(kind, Kind::Var | Kind::Const),
+    }
+}

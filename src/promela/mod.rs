@@ -1,0 +1,45 @@
+//! Promela as Spin reads it: from bytes to a syntax tree with names and scopes.
+//!
+//! The stages are [`preprocess`], `lexeme` (Spin's tokens), `stream` (inlines expanded and
+//! separators made explicit), `parse` (tree-sitter) and `lower` (the [`Tree`]).
+
+mod channels;
+mod code;
+mod lexeme;
+mod lower;
+mod names;
+mod origin;
+mod parse;
+pub mod preprocess;
+mod spelling;
+mod stream;
+mod symbol;
+mod syntax;
+
+pub use channels::{Channels, Rendezvous};
+pub use code::{Code, Model, Shape, read_stream};
+pub use lexeme::{Class, Lexeme, needs_blank, write_lexemes};
+pub use names::{Names, PREDEFINED_VARIABLES, scope_end};
+pub use origin::{Call, CallId, Origin, OriginId, Origins};
+pub use spelling::{canonical, is_valid, quoted_length, tidy};
+pub use stream::Meaning;
+pub use symbol::{Symbol, Symbols, sym};
+pub use syntax::{Kind, Node, NodeId, Tree};
+
+use crate::source::Sources;
+
+/// What all texts of one run share. It only grows.
+#[derive(Default)]
+pub struct Store {
+    pub sources: Sources,
+    pub symbols: Symbols,
+    pub origins: Origins,
+}
+
+impl Store {
+    /// A file's name as it stands between the quotes of a line marker.
+    pub fn marker_name(&self, name: &str) -> Symbol {
+        let escaped = name.replace('\\', r"\\").replace('"', "\\\"");
+        self.symbols.intern(escaped.replace(char::is_control, "?").as_bytes())
+    }
+}

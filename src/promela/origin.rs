@@ -1,0 +1,158 @@
+//! Where each token came from, through any number of macro and inline calls.
+
+use std::cell::RefCell;
+
+use super::Symbol;
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OriginId(u32);
+
+/// Calls are numbered as they are met, so an inner call has a higher number than its outer one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CallId(u32);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Origin {
+    Written(Span),
+    /// A token of a macro's or an inline's body.
+    Body {
+        call: CallId,
+        inner: OriginId,
+    },
+    /// A token of an argument, put in for the parameter at `formal`.
+    Argument {
+        call: CallId,
+        formal: OriginId,
+        actual: OriginId,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    pub name: Symbol,
+    pub is_inline: bool,
+    pub first: OriginId,
+    pub last: OriginId,
+}
+
+/// Where a run of tokens is written.
+#[derive(Debug)]
+pub struct Place {
+    pub span: Span,
+    /// The calls that brought it to where it is, innermost first.
+    pub calls: Vec<(Symbol, Span)>,
+}
+
+#[derive(Default)]
+pub struct Origins {
+    origins: RefCell<Vec<Origin>>,
+    calls: RefCell<Vec<Call>>,
+}
+
+impl Origins {
+    pub fn add(&self, origin: Origin) -> OriginId {
+        let mut origins = self.origins.borrow_mut();
+        origins.push(origin);
+        OriginId(origins.len() as u32 - 1)
+    }
+
+    pub fn add_call(&self, call: Call) -> CallId {
+        let mut calls = self.calls.borrow_mut();
+        calls.push(call);
+        CallId(calls.len() as u32 - 1)
+    }
+
+    fn get(&self, id: OriginId) -> Origin {
+        self.origins.borrow()[id.0 as usize]
+    }
+
+    fn call(&self, id: CallId) -> Call {
+        self.calls.borrow()[id.0 as usize]
+    }
+
+    /// Makes a token that is written out reach to the end of `last`.
+    pub fn stretch(&self, first: &mut OriginId, last: OriginId) {
+        if let Origin::Written(_) = self.get(*first) {
+            *first = self.add(Origin::Written(self.span(*first, last)));
+        }
+    }
+
+    /// Where the characters of one token stand.
+    pub fn spelling(&self, mut id: OriginId) -> Span {
+        loop {
+            match self.get(id) {
+                Origin::Written(span) => return span,
+                Origin::Body { inner, .. } | Origin::Argument { actual: inner, .. } => id = inner,
+            }
+        }
+    }
+
+    /// The innermost text that holds all the tokens from `first` to `last`.
+    pub fn span(&self, first: OriginId, last: OriginId) -> Span {
+        self.trace(first, last, &mut |_| ())
+    }
+
+    pub fn place(&self, first: OriginId, last: OriginId) -> Place {
+        let mut calls = Vec::new();
+        let mut pending = Vec::new();
+        let span = self.trace(first, last, &mut |call| pending.push(call));
+        // Each call is itself written somewhere, perhaps in the body of another.
+        while let Some(id) = pending.pop() {
+            let call = self.call(id);
+            let at = self.trace(call.first, call.last, &mut |outer| {
+                if !pending.contains(&outer) {
+                    pending.push(outer);
+                }
+            });
+            calls.push((call.name, at));
+        }
+        Place { span, calls }
+    }
+
+    /// Narrows both ends to one text, and tells `enter` of each body on the way, outermost first.
+    fn trace(
+        &self,
+        mut first: OriginId,
+        mut last: OriginId,
+        enter: &mut dyn FnMut(CallId),
+    ) -> Span {
+        loop {
+            let (start, end) = (self.get(first), self.get(last));
+            if let (Origin::Written(start), Origin::Written(end)) = (start, end) {
+                return start.to(end);
+            }
+            // Text within one argument of a macro is written in the call, not in the body.
+            if let (
+                Origin::Argument { call, formal, actual },
+                Origin::Argument { call: other, formal: other_formal, actual: other_actual },
+            ) = (start, end)
+                && (call, formal) == (other, other_formal)
+                && !self.call(call).is_inline
+            {
+                (first, last) = (actual, other_actual);
+                continue;
+            }
+            match (in_body(start), in_body(end)) {
+                (Some((call, inner)), Some((other, other_inner))) if call == other => {
+                    enter(call);
+                    (first, last) = (inner, other_inner);
+                }
+                (Some((call, _)), other) if other.is_none_or(|(other, _)| other < call) => {
+                    first = self.call(call).first;
+                }
+                (_, Some((call, _))) => last = self.call(call).last,
+                (_, None) => unreachable!("two written tokens were handled above"),
+            }
+        }
+    }
+}
+
+fn in_body(origin: Origin) -> Option<(CallId, OriginId)> {
+    match origin {
+        Origin::Written(_) => None,
+        Origin::Body { call, inner } | Origin::Argument { call, formal: inner, .. } => {
+            Some((call, inner))
+        }
+    }
+}

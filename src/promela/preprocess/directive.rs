@@ -1,0 +1,283 @@
+//! Lines that start with `#`.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::macros::macro_name;
+use super::{Frame, Line, Macro, MacroSource, Preprocessor, Token, TokenKind, condition, join};
+use crate::promela::sym;
+use crate::source::{Diagnostic, Span, limits, line_starts};
+
+/// GCC writes a gap of fewer lines as blank lines, and a longer one as a marker. Spin can tell.
+const LONGEST_BLANK_GAP: usize = 7;
+
+pub(super) struct Conditional {
+    pub start: Span,
+    is_settled: bool,
+    has_else: bool,
+}
+
+struct Directive {
+    /// The offset in the file at which its line starts, or its `#` if text stands before that.
+    start: usize,
+    span: Span,
+    name: String,
+    rest: Vec<Token>,
+}
+
+impl Preprocessor<'_> {
+    fn read_directive(&mut self) -> Result<Directive, Diagnostic> {
+        let scanner = &mut self.frame.scanner;
+        let hash = scanner.offset;
+        let before = &scanner.file.bytes[self.frame.copied.min(hash)..hash];
+        let blanks = before.iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let mut rest = scanner.rest_of_line()?;
+        let span = rest[0].site.to(rest[rest.len() - 1].site);
+        rest.remove(0);
+        let name = match rest.first().map(|token| token.kind) {
+            None => String::new(),
+            Some(TokenKind::Number) => "line".to_owned(),
+            Some(_) => self.store.symbols.text(rest.remove(0).symbol).into_owned(),
+        };
+        Ok(Directive { start: hash - blanks, span, name, rest })
+    }
+
+    /// Carries out the directive that the scanner stands at.
+    pub(super) fn directive(&mut self) -> Result<(), Diagnostic> {
+        let directive = self.read_directive()?;
+        let Directive { span, ref rest, .. } = directive;
+        self.site = span;
+        self.site_line = self.frame.scanner.line;
+        let words = || String::from_utf8_lossy(&join(self.store, rest)).into_owned();
+        match directive.name.as_str() {
+            "define" | "undef" => self.change_macro(&directive)?,
+            "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
+                self.conditional(directive)?;
+            }
+            "include" => self.include(&directive)?,
+            "line" => self.line_marker(&directive)?,
+            "error" => return Err(Diagnostic::error(format!("#error {}", words())).at(span)),
+            "warning" => {
+                self.out
+                    .warnings
+                    .push(Diagnostic::warning(format!("#warning {}", words())).at(span));
+            }
+            "pragma" if words() == "once" => {
+                self.read_once.insert(self.loader.identity(&self.frame.scanner.file.path));
+                self.leave_out(directive.start);
+            }
+            "" | "ident" => {}
+            name => {
+                let known =
+                    ["define", "undef", "include", "ifdef", "ifndef", "elif", "else", "endif"];
+                return Err(Diagnostic::error(format!(
+                    "Spin does not take the directive `#{name}`"
+                ))
+                .at(span)
+                .suggest(name, known));
+            }
+        }
+        Ok(())
+    }
+
+    fn change_macro(&mut self, directive: &Directive) -> Result<(), Diagnostic> {
+        let name = macro_name(&directive.rest, directive.span)?.symbol;
+        let meaning = (directive.name == "define")
+            .then(|| Macro::parse(self.store, &directive.rest, directive.span, MacroSource::Text))
+            .transpose()?;
+        if let (Some(old), Some(new)) = (self.lookup(name), &meaning)
+            && old.source == MacroSource::CommandLine
+            && old.definition(self.store) != new.definition(self.store)
+        {
+            let name = self.store.symbols.text(name);
+            let warning = Diagnostic::warning(format!("this `#define` overrides `-D{name}`"))
+                .at(new.span)
+                .note(format!("put it inside `#ifndef {name}` to let the command line decide"));
+            self.out.warnings.push(warning);
+        }
+        let flat = self.flat_span(directive.span);
+        self.out.flat.directives.push(flat);
+        self.out.macros.set(name, flat.end, meaning);
+        Ok(())
+    }
+
+    /// Follows a conditional directive, and skips text until some is to be read again.
+    fn conditional(&mut self, mut directive: Directive) -> Result<(), Diagnostic> {
+        let start = directive.start;
+        while !self.enters_branch(&directive)? {
+            directive = self.skip_branch()?;
+        }
+        self.leave_out(start);
+        Ok(())
+    }
+
+    /// Whether the text after this conditional directive counts.
+    fn enters_branch(&mut self, directive: &Directive) -> Result<bool, Diagnostic> {
+        let name = directive.name.as_str();
+        let fresh = Conditional { start: directive.span, is_settled: false, has_else: false };
+        let open = if name.starts_with("if") { Some(fresh) } else { self.frame.conditionals.pop() };
+        let mut open = open.ok_or_else(|| {
+            Diagnostic::error(format!("`#{name}` has no `#if` before it")).at(directive.span)
+        })?;
+        if name == "endif" {
+            return Ok(true);
+        }
+        if open.has_else {
+            return Err(Diagnostic::error(format!("`#{name}` comes after `#else`"))
+                .at(directive.span)
+                .label(open.start, "in this conditional"));
+        }
+        let enters = !open.is_settled && self.holds(directive)?;
+        open.is_settled |= enters;
+        open.has_else = name == "else";
+        self.frame.conditionals.push(open);
+        Ok(enters)
+    }
+
+    fn holds(&mut self, directive: &Directive) -> Result<bool, Diagnostic> {
+        let name = directive.name.as_str();
+        if name.ends_with("def") {
+            let tested = macro_name(&directive.rest, directive.span)?;
+            return Ok(self.is_defined(tested.symbol) != name.ends_with("ndef"));
+        }
+        if name == "else" {
+            return Ok(true);
+        }
+        self.in_condition = true;
+        let tokens = self.expand_all(&directive.rest)?;
+        self.in_condition = false;
+        Ok(condition::evaluate(self.store, &tokens, directive.span)? != 0)
+    }
+
+    /// Skips to the directive that ends the current branch.
+    fn skip_branch(&mut self) -> Result<Directive, Diagnostic> {
+        let mut depth = 0;
+        while self.frame.scanner.peek_token()?.is_some() {
+            if !self.frame.scanner.at_directive()? {
+                self.frame.scanner.skip_line()?;
+                continue;
+            }
+            let directive = self.read_directive()?;
+            match directive.name.as_str() {
+                "if" | "ifdef" | "ifndef" => depth += 1,
+                "endif" if depth > 0 => depth -= 1,
+                "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => {
+                    return Ok(directive);
+                }
+                _ => {}
+            }
+        }
+        Err(self.frame.unclosed_conditional().unwrap_or_else(|| unreachable!("a branch is open")))
+    }
+
+    /// Keeps the text from `start` to the end of the current line out of the flat text.
+    fn leave_out(&mut self, start: usize) {
+        self.copy_up_to(start);
+        let scanner = &mut self.frame.scanner;
+        scanner.eat_line_break();
+        let gap = line_starts(&scanner.file.bytes[start..scanner.offset]).len() - 1;
+        self.frame.copied = scanner.offset;
+        if gap <= LONGEST_BLANK_GAP || self.in_arguments {
+            self.out.flat.bytes.extend(self.out.line_break.repeat(gap));
+        } else {
+            self.mark_current_line();
+        }
+    }
+
+    pub(super) fn mark_current_line(&mut self) {
+        self.out.flat.end_line(self.out.line_break);
+        self.out.flat.mark(self.frame.presumed(self.frame.scanner.line), true);
+    }
+
+    fn line_marker(&mut self, directive: &Directive) -> Result<(), Diagnostic> {
+        let symbols = &self.store.symbols;
+        let tokens = self.expand_all(&directive.rest)?;
+        let number = tokens.first().and_then(|token| symbols.text(token.symbol).parse().ok());
+        let name = tokens.get(1);
+        let number = number.filter(|_| name.is_none_or(|name| name.kind == TokenKind::String));
+        let number = number.ok_or_else(|| {
+            Diagnostic::error("expected `#line NUMBER \"FILE\"`").at(directive.span)
+        })?;
+        let file = name.map_or(self.frame.first_line.file, |name| {
+            let quoted = symbols.bytes(name.symbol);
+            symbols.intern(&quoted[1..quoted.len() - 1])
+        });
+        self.frame.scanner.eat_line_break();
+        self.copy_up_to(self.frame.scanner.offset);
+        self.frame.first_line = Line { file, number };
+        self.frame.first_physical_line = self.frame.scanner.line;
+        self.out.flat.mark(self.frame.first_line, false);
+        self.after_marker = true;
+        Ok(())
+    }
+
+    fn include(&mut self, directive: &Directive) -> Result<(), Diagnostic> {
+        let refuse = |message: String| Err(Diagnostic::error(message).at(directive.span));
+        if self.in_arguments {
+            return refuse("`#include` stands inside the arguments of a macro".into());
+        }
+        if self.outer_frames.len() >= limits::INCLUDE_DEPTH {
+            return refuse(format!("includes pass the limit of {} levels", limits::INCLUDE_DEPTH));
+        }
+        self.include_count += 1;
+        if self.include_count > limits::INCLUDES {
+            return refuse(format!("the model passes the limit of {} includes", limits::INCLUDES));
+        }
+        let is_literal = directive.rest.first().is_some_and(|first| first.symbol == sym::LESS);
+        self.in_condition = true;
+        let tokens =
+            if is_literal { directive.rest.clone() } else { self.expand_all(&directive.rest)? };
+        self.in_condition = false;
+        let text = String::from_utf8_lossy(&join(self.store, &tokens)).into_owned();
+        let quoted = text.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        let angled = text.strip_prefix('<').and_then(|rest| rest.split_once('>'));
+        let Some((name, _)) = quoted.or(angled) else {
+            return refuse("expected `#include \"FILE\"`".into());
+        };
+        let beside = self.frame.scanner.file.path.parent().filter(|_| quoted.is_some());
+        let folders: Vec<&Path> = beside
+            .into_iter()
+            .chain(self.options.include_folders.iter().map(PathBuf::as_path))
+            .collect();
+        let content = self.load(name, &folders).map_err(|error| error.at(directive.span))?;
+        let path = &self.store.sources.file(content).path;
+        if !self.read_once.is_empty() && self.read_once.contains(&self.loader.identity(path)) {
+            self.leave_out(directive.start);
+            return Ok(());
+        }
+        self.count_source(content, directive.span)?;
+        self.copy_up_to(directive.start);
+        self.frame.scanner.eat_line_break();
+        self.frame.copied = self.frame.scanner.offset;
+        let outer = std::mem::replace(&mut self.frame, Frame::new(self.store, content));
+        self.outer_frames.push(outer);
+        self.mark_current_line();
+        Ok(())
+    }
+
+    fn load(&mut self, name: &str, folders: &[&Path]) -> Result<Span, Diagnostic> {
+        for path in folders.iter().map(|folder| folder.join(name)) {
+            if let Some(&content) = self.loaded.get(&path) {
+                return Ok(content);
+            }
+            match self.loader.read(&path, limits::SOURCE_BYTES) {
+                Ok(bytes) => {
+                    let content = self.store.sources.add(&path, bytes).content();
+                    self.loaded.insert(path.clone(), content);
+                    self.out.includes.push(path);
+                    return Ok(content);
+                }
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+                Err(error) => {
+                    return Err(Diagnostic::error(format!(
+                        "cannot read `{}`: {error}",
+                        path.display()
+                    )));
+                }
+            }
+        }
+        Err(Diagnostic::error(format!("cannot find the include `{name}`"))
+            .note("`-I DIR` adds a folder to search"))
+    }
+}

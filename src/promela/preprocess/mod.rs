@@ -1,0 +1,372 @@
+//! The C preprocessor, as Spin runs it (`gcc -std=gnu99 -E -x c`), keeping each token's origin.
+//!
+//! Besides the tokens it builds the [`FlatText`], on which weaving makes its edits.
+
+mod condition;
+mod directive;
+mod expand;
+mod flat;
+mod guard;
+mod macros;
+mod scanner;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use flat::{FlatText, Line};
+pub use guard::{Settled, predefined_names};
+pub use macros::{Macro, MacroSource, MacroTable};
+
+use super::{OriginId, Store, Symbol};
+use crate::source::limits::{self, Budget};
+use crate::source::{Diagnostic, Loader, Span};
+use scanner::Scanner;
+
+/// Those of GCC's macros that a model is likely to meet or to test.
+const PREDEFINED: &str = "linux 1\nunix 1\n__linux__ 1\n__linux 1\n__unix__ 1\n__unix 1\n\
+    __gnu_linux__ 1\n__STDC__ 1\n__STDC_HOSTED__ 1\n__STDC_VERSION__ 199901L\n__GNUC__ 12\n";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    Word,
+    Number,
+    Character,
+    String,
+    Punctuation,
+    /// An unclosed quote, or text outside ASCII.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub symbol: Symbol,
+    pub origin: OriginId,
+    /// In the output, the flat text that gave this token: its own, or the outermost macro call.
+    /// Until then, its span in its file.
+    pub site: Span,
+    pub spaced: bool,
+    pub starts_line: bool,
+    pub after_marker: bool,
+    /// A macro or an argument begins or ends just before it.
+    at_seam: bool,
+    /// It named a macro within that macro's own expansion, and so never expands.
+    is_final: bool,
+}
+
+impl Token {
+    fn new(kind: TokenKind, symbol: Symbol, origin: OriginId) -> Self {
+        Self {
+            kind,
+            symbol,
+            origin,
+            site: Span::default(),
+            spaced: false,
+            starts_line: false,
+            after_marker: false,
+            at_seam: false,
+            is_final: false,
+        }
+    }
+}
+
+/// The tokens on one line, with a blank where there was any.
+pub fn join(store: &Store, tokens: &[Token]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for token in tokens {
+        text.extend((token.spaced && !text.is_empty()).then_some(b' '));
+        text.extend_from_slice(store.symbols.bytes(token.symbol));
+    }
+    text
+}
+
+#[derive(Clone, Debug)]
+pub enum MacroFlag {
+    /// `NAME`, `NAME=VALUE` or `NAME(a)=VALUE`.
+    Define(String),
+    Undefine(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// In the order of the command line.
+    pub macros: Vec<MacroFlag>,
+    pub include_folders: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Preprocessed {
+    pub tokens: Vec<Token>,
+    pub flat: FlatText,
+    pub macros: MacroTable,
+    /// Names whose meaning came from outside the text and mattered: every `-D` and `-U`, and each
+    /// name that a conditional tested before the text gave it a meaning.
+    pub settled: Vec<Symbol>,
+    pub includes: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+    /// What ends the text's first line, and so each line that is added to it.
+    pub line_break: &'static [u8],
+}
+
+/// The macros of another text, as they are at an offset of it.
+#[derive(Clone, Copy)]
+pub struct Inherited<'a> {
+    pub macros: &'a MacroTable,
+    pub offset: u32,
+}
+
+/// Preprocesses `text`. It starts with the inherited macros if given, else with those of `options`.
+pub fn preprocess(
+    store: &Store,
+    loader: &dyn Loader,
+    options: &Options,
+    inherited: Option<Inherited<'_>>,
+    text: Span,
+) -> Result<Preprocessed, Diagnostic> {
+    let bytes = store.sources.text(text);
+    let is_crlf = memchr::memchr(b'\n', bytes).is_some_and(|at| bytes[..at].ends_with(b"\r"));
+    let mut preprocessor = Preprocessor {
+        store,
+        loader,
+        options,
+        inherited,
+        out: Preprocessed {
+            line_break: if is_crlf { b"\r\n" } else { b"\n" },
+            ..Default::default()
+        },
+        frame: Frame::new(store, text),
+        outer_frames: Vec::new(),
+        pending: Vec::new(),
+        expanding: FxHashSet::default(),
+        carry: expand::Carry::default(),
+        isolation: 0,
+        in_condition: false,
+        in_arguments: false,
+        after_marker: false,
+        site: text,
+        site_line: 0,
+        counter: 0,
+        budget: Budget::default(),
+        source_bytes: 0,
+        include_count: 0,
+        loaded: FxHashMap::default(),
+        read_once: FxHashSet::default(),
+        consulted: FxHashSet::default(),
+    };
+    preprocessor.count_source(text, Span::new(text.start, text.start))?;
+    if inherited.is_none() {
+        preprocessor.define_initial_macros()?;
+    }
+    preprocessor.run()?;
+    Ok(preprocessor.out)
+}
+
+/// One file that is being read.
+struct Frame<'a> {
+    scanner: Scanner<'a>,
+    /// The offset in the file up to which the flat text is written.
+    copied: usize,
+    conditionals: Vec<directive::Conditional>,
+    /// What `first_physical_line` is called, which `#line` changes.
+    first_line: Line,
+    first_physical_line: u32,
+}
+
+impl<'a> Frame<'a> {
+    fn new(store: &'a Store, text: Span) -> Self {
+        let scanner = Scanner::new(store, text);
+        Self {
+            copied: scanner.offset,
+            conditionals: Vec::new(),
+            first_line: Line { file: store.marker_name(&scanner.file.name), number: scanner.line },
+            first_physical_line: scanner.line,
+            scanner,
+        }
+    }
+
+    fn presumed(&self, physical_line: u32) -> Line {
+        let further = physical_line.saturating_sub(self.first_physical_line);
+        Line { number: self.first_line.number.saturating_add(further), ..self.first_line }
+    }
+
+    fn unclosed_conditional(&self) -> Option<Diagnostic> {
+        let open = self.conditionals.last()?;
+        Some(Diagnostic::error("this conditional has no `#endif`").at(open.start))
+    }
+}
+
+struct Preprocessor<'a> {
+    store: &'a Store,
+    loader: &'a dyn Loader,
+    options: &'a Options,
+    inherited: Option<Inherited<'a>>,
+    out: Preprocessed,
+    frame: Frame<'a>,
+    outer_frames: Vec<Frame<'a>>,
+
+    pending: Vec<expand::Pending>,
+    expanding: FxHashSet<Symbol>,
+    carry: expand::Carry,
+    /// How many arguments are being expanded, one inside the other.
+    isolation: usize,
+    in_condition: bool,
+    in_arguments: bool,
+    after_marker: bool,
+    /// The text of the file that is being expanded, and the line that it starts on.
+    site: Span,
+    site_line: u32,
+    counter: u32,
+
+    budget: Budget,
+    source_bytes: usize,
+    include_count: usize,
+    loaded: FxHashMap<PathBuf, Span>,
+    read_once: FxHashSet<PathBuf>,
+    consulted: FxHashSet<Symbol>,
+}
+
+impl Preprocessor<'_> {
+    fn run(&mut self) -> Result<(), Diagnostic> {
+        self.out.flat.mark(self.frame.first_line, true);
+        let (mut output_line, mut owes_line_break) = (0, false);
+        while let Some(first) = self.next_in_any_file()? {
+            let start = self.out.tokens.len();
+            let flat_start = self.flat_span(first.site).start;
+            let line = self.site_line;
+            owes_line_break |= first.starts_line;
+            self.site = first.site;
+            let mut next = self.replace(first)?;
+            if next.is_none() {
+                next = self.next_expanded()?;
+            }
+            while let Some(mut token) = next {
+                // GCC also starts a line for a token that a comment, a splice or a macro call has
+                // pushed onto a later line, if there is room before the token.
+                let is_pushed = (token.spaced || token.at_seam) && line != output_line;
+                token.starts_line = std::mem::take(&mut owes_line_break) || is_pushed;
+                output_line = if token.starts_line { line } else { output_line };
+                let merges = |left| token.at_seam && scanner::would_merge(self.store, left, &token);
+                token.spaced |= token.starts_line || self.out.tokens.last().is_some_and(merges);
+                token.after_marker = std::mem::take(&mut self.after_marker);
+                self.out.tokens.push(token);
+                next = self.next_expanded()?;
+            }
+            let site =
+                Span::new(flat_start, self.flat_span(Span::new(self.site.end, self.site.end)).end);
+            self.out.tokens[start..].iter_mut().for_each(|token| token.site = site);
+        }
+        Ok(())
+    }
+
+    fn next_in_any_file(&mut self) -> Result<Option<Token>, Diagnostic> {
+        loop {
+            if self.frame.scanner.at_directive()? {
+                self.directive()?;
+                continue;
+            }
+            self.site_line = self.frame.scanner.line;
+            if let Some(token) = self.frame.scanner.next_in_line()? {
+                return Ok(Some(token));
+            }
+            if let Some(error) = self.frame.unclosed_conditional() {
+                return Err(error);
+            }
+            self.copy_up_to(self.frame.scanner.offset);
+            let Some(outer) = self.outer_frames.pop() else { return Ok(None) };
+            self.frame = outer;
+            self.mark_current_line();
+        }
+    }
+
+    /// The next token of a macro call's arguments, which cannot leave their file.
+    fn next_argument_token(&mut self) -> Result<Option<Token>, Diagnostic> {
+        let (site, site_line) = (self.site, self.site_line);
+        self.in_arguments = true;
+        while self.frame.scanner.at_directive()? {
+            self.directive()?;
+        }
+        self.in_arguments = false;
+        let token = self.frame.scanner.next_in_line()?;
+        self.site = token.map_or(site, |token| site.to(token.site));
+        self.site_line = site_line;
+        Ok(token)
+    }
+
+    /// Where text of the current file that is not copied yet will stand in the flat text.
+    fn flat_span(&self, span: Span) -> Span {
+        let local = self.frame.scanner.file.local(span);
+        let flat = |offset: usize| self.out.flat.end() + (offset - self.frame.copied) as u32;
+        Span::new(flat(local.start), flat(local.end))
+    }
+
+    fn copy_up_to(&mut self, offset: usize) {
+        let text = &self.frame.scanner.file.bytes[self.frame.copied..offset];
+        self.out.flat.bytes.extend_from_slice(text);
+        self.frame.copied = offset;
+    }
+
+    fn count_source(&mut self, text: Span, blame: Span) -> Result<(), Diagnostic> {
+        self.source_bytes += text.range().len();
+        if self.source_bytes > limits::SOURCE_BYTES {
+            return Err(limits::too_large(limits::SOURCE_BYTES, blame));
+        }
+        self.store.sources.check_is_text(text)
+    }
+
+    fn lookup(&self, name: Symbol) -> Option<&Rc<Macro>> {
+        match self.out.macros.change(name, u32::MAX) {
+            Some((_, meaning)) => meaning.as_ref(),
+            None => self.inherited.and_then(|outer| outer.macros.get(name, outer.offset)),
+        }
+    }
+
+    fn is_defined(&mut self, name: Symbol) -> bool {
+        self.consult(name);
+        self.is_builtin(name) || self.lookup(name).is_some()
+    }
+
+    fn is_builtin(&self, name: Symbol) -> bool {
+        matches!(self.store.symbols.bytes(name), b"__LINE__" | b"__FILE__" | b"__COUNTER__")
+    }
+
+    /// Notes that a conditional depends on `name`, if a `-D` could have decided what it means.
+    fn consult(&mut self, name: Symbol) {
+        let inherited = self.inherited.and_then(|outer| outer.macros.change(name, outer.offset));
+        let is_open = inherited.is_none() && !self.out.macros.mentions(name);
+        if is_open && !self.is_builtin(name) && self.consulted.insert(name) {
+            self.out.settled.push(name);
+        }
+    }
+
+    fn define_initial_macros(&mut self) -> Result<(), Diagnostic> {
+        let store = self.store;
+        let scan = |name: &str, text: &str| {
+            let content = store.sources.add(Path::new(name), text.into()).content();
+            (Scanner::new(store, content), content)
+        };
+        let (mut scanner, content) = scan("<built-in>", PREDEFINED);
+        while scanner.peek_token()?.is_some() {
+            let meaning =
+                Macro::parse(store, &scanner.rest_of_line()?, content, MacroSource::Predefined)?;
+            self.out.macros.set(meaning.name, 0, Some(meaning));
+        }
+        for flag in &self.options.macros {
+            let text = match flag {
+                MacroFlag::Define(text) if text.contains('=') => text.replacen('=', " ", 1),
+                MacroFlag::Define(text) => format!("{text} 1"),
+                MacroFlag::Undefine(text) => text.clone(),
+            };
+            let (mut scanner, content) = scan("<command line>", &text);
+            let meaning =
+                Macro::parse(store, &scanner.rest_of_line()?, content, MacroSource::CommandLine)?;
+            if self.consulted.insert(meaning.name) {
+                self.out.settled.push(meaning.name);
+            }
+            let is_defined = matches!(flag, MacroFlag::Define(_));
+            self.out.macros.set(meaning.name, 0, is_defined.then_some(meaning));
+        }
+        Ok(())
+    }
+}

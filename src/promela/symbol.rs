@@ -1,0 +1,116 @@
+//! Interned token texts. Those that the code asks for by name are constants.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use elsa::FrozenVec;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Symbol(u32);
+
+macro_rules! known_symbols {
+    (bytes { $($byte_name:ident $byte:literal)* } words { $($name:ident $text:literal)* }) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Known { $($name),* }
+        const KNOWN: &[&str] = &[$($text),*];
+
+        #[allow(dead_code, reason = "a keyword is listed whether or not the code names it")]
+        pub mod sym {
+            use super::{Known, SINGLE_BYTES, Symbol};
+            $(pub const $byte_name: Symbol = Symbol::of_byte($byte);)*
+            $(pub const $name: Symbol = Symbol(SINGLE_BYTES + Known::$name as u32);)*
+        }
+    };
+}
+
+/// A text of one byte is its own number.
+const SINGLE_BYTES: u32 = 256;
+
+known_symbols! {
+    bytes {
+        OPEN_PAREN b'(' CLOSE_PAREN b')' OPEN_BRACKET b'[' CLOSE_BRACKET b']' OPEN_BRACE b'{'
+        CLOSE_BRACE b'}' COMMA b',' SEMICOLON b';' COLON b':' DOT b'.' EQUALS b'=' HASH b'#'
+        BANG b'!' QUESTION b'?' LESS b'<' GREATER b'>' AT b'@' MINUS b'-' PLUS b'+'
+        UNDERSCORE b'_' ZERO b'0' ONE b'1'
+    }
+    words {
+        // Promela's keywords, from ACTIVE to XS.
+        ACTIVE "active" ASSERT "assert" ATOMIC "atomic" BIT "bit" BOOL "bool" BREAK "break"
+        BYTE "byte" C_CODE "c_code" C_DECL "c_decl" C_EXPR "c_expr" C_STATE "c_state"
+        C_TRACK "c_track" CHAN "chan" D_PROCTYPE "D_proctype" D_STEP "d_step" DO "do" ELSE "else"
+        EMPTY "empty" ENABLED "enabled" EVAL "eval" FALSE "false" FI "fi" FOR "for" FULL "full"
+        GET_PRIORITY "get_priority" GOTO "goto" HIDDEN "hidden" IF "if" INIT "init"
+        INLINE "inline" INT "int" LEN "len" LOCAL "local" LTL "ltl" MTYPE "mtype" NEMPTY "nempty"
+        NEVER "never" NFULL "nfull" NOTRACE "notrace" NP "np_" OD "od" OF "of" PC_VALUE "pc_value"
+        PID "pid" PRINTF "printf" PRINTM "printm" PRIORITY "priority" PROCTYPE "proctype"
+        PROVIDED "provided" RETURN "return" RUN "run" SELECT "select" SET_PRIORITY "set_priority"
+        SHORT "short" SHOW "show" SKIP "skip" TIMEOUT "timeout" TRACE "trace" TRUE "true"
+        TYPEDEF "typedef" UNLESS "unless" UNSIGNED "unsigned" XR "xr" XS "xs"
+
+        IN "in" OWN_PID "_pid" LAST_PID "_last" PROCESS_COUNT "_nr_pr" OWN_PRIORITY "_priority"
+
+        OPTION "::" ARROW "->" DOTS ".." INCREMENT "++" DECREMENT "--" SORTED_SEND "!!"
+        RANDOM_RECEIVE "??" AND "&&" OR "||" SAME "==" DIFFERENT "!=" AT_MOST "<=" AT_LEAST ">="
+        SHIFT_LEFT "<<" SHIFT_RIGHT ">>" ALWAYS "[]" EVENTUALLY "<>" EQUIVALENT "<->"
+
+        NOTHING "" PASTE "##" DEFINED "defined" VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__"
+    }
+}
+
+impl Symbol {
+    pub const fn of_byte(byte: u8) -> Self {
+        Self(byte as u32)
+    }
+
+    pub fn is_keyword(self) -> bool {
+        (sym::ACTIVE..=sym::XS).contains(&self)
+    }
+}
+
+pub struct Symbols {
+    texts: FrozenVec<Rc<[u8]>>,
+    numbers: RefCell<FxHashMap<Rc<[u8]>, Symbol>>,
+}
+
+impl Default for Symbols {
+    fn default() -> Self {
+        let symbols = Self { texts: FrozenVec::new(), numbers: RefCell::default() };
+        for byte in 0..=u8::MAX {
+            symbols.texts.push(Rc::new([byte]));
+        }
+        for text in KNOWN {
+            symbols.intern(text.as_bytes());
+        }
+        symbols
+    }
+}
+
+impl Symbols {
+    pub fn intern(&self, text: &[u8]) -> Symbol {
+        self.find(text).unwrap_or_else(|| {
+            let symbol = Symbol(self.texts.len() as u32);
+            let text: Rc<[u8]> = text.into();
+            self.texts.push(text.clone());
+            self.numbers.borrow_mut().insert(text, symbol);
+            symbol
+        })
+    }
+
+    /// The symbol for `text`, if any token so far was spelt that way.
+    pub fn find(&self, text: &[u8]) -> Option<Symbol> {
+        match text {
+            [byte] => Some(Symbol::of_byte(*byte)),
+            _ => self.numbers.borrow().get(text).copied(),
+        }
+    }
+
+    pub fn bytes(&self, symbol: Symbol) -> &[u8] {
+        &self.texts[symbol.0 as usize]
+    }
+
+    pub fn text(&self, symbol: Symbol) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes(symbol))
+    }
+}

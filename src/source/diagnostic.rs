@@ -1,0 +1,113 @@
+use rustc_hash::FxHashSet;
+
+use super::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    /// The first label is the diagnostic's position.
+    pub labels: Vec<(Span, String)>,
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    pub fn error(message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { severity: Severity::Error, message, labels: Vec::new(), notes: Vec::new() }
+    }
+
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    pub fn at(self, span: Span) -> Self {
+        self.label(span, "")
+    }
+
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.labels.push((span, text.into()));
+        self
+    }
+
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// Adds a "did you mean" note when one of `known` is close to `name`.
+    pub fn suggest<T: AsRef<str>>(self, name: &str, known: impl IntoIterator<Item = T>) -> Self {
+        match nearest(name, known).first() {
+            Some(close) => self.note(format!("did you mean `{close}`?")),
+            None => self,
+        }
+    }
+}
+
+/// Those of `known` that could be what a misspelt `name` meant, closest first.
+pub fn nearest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item = T>) -> Vec<String> {
+    let allowed = name.len().div_ceil(3).min(4);
+    let folded = name.to_lowercase();
+    let mut close: Vec<(usize, String)> = known
+        .into_iter()
+        .filter(|other| other.as_ref() != name)
+        .filter(|other| other.as_ref().len().abs_diff(name.len()) <= allowed && name.len() < 200)
+        .map(|other| {
+            let other = other.as_ref();
+            (strsim::osa_distance(&folded, &other.to_lowercase()), other.to_owned())
+        })
+        .filter(|(distance, _)| *distance <= allowed && *distance < name.len())
+        .collect();
+    close.sort();
+    close.dedup();
+    close.into_iter().map(|(_, other)| other).collect()
+}
+
+/// What a run has to say, in the order found.
+#[derive(Debug, Default)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+    seen: FxHashSet<(String, Option<Span>)>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    /// One mistake in advice would otherwise be reported at each of its join points, so a repeat
+    /// of a message at one position is dropped.
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        let position = diagnostic.labels.first().map(|(span, _)| *span);
+        if self.seen.insert((diagnostic.message.clone(), position)) {
+            self.list.push(diagnostic);
+        }
+    }
+
+    /// The value, or `None` with the error kept.
+    pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|diagnostic| self.push(diagnostic)).ok()
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    pub fn list(&self) -> &[Diagnostic] {
+        &self.list
+    }
+}
+
+impl Extend<Diagnostic> for Diagnostics {
+    fn extend<T: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: T) {
+        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
+    }
+}

@@ -1,0 +1,22 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// How the core reads files, so that it does no I/O of its own.
+pub trait Loader {
+    /// The file's bytes. A loader may stop once it has more than `limit` of them.
+    fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>>;
+
+    /// A name that is the same for all paths to one file.
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+}
+
+/// For a text that must stand alone.
+pub struct NoFiles;
+
+impl Loader for NoFiles {
+    fn read(&self, _: &Path, _: usize) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}

@@ -1,0 +1,12 @@
+//! Files, positions in them, and the one diagnostic type.
+
+mod diagnostic;
+mod files;
+pub mod limits;
+mod loader;
+mod render;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
+pub use files::{Derivation, File, Position, Sources, Span, line_starts};
+pub use loader::{Loader, NoFiles};
+pub use render::{render_human, render_json, render_short};

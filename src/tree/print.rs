@@ -1,0 +1,592 @@
+//! Prints elements as Promela, with explicit separators and the parentheses that their nesting needs.
+
+use std::collections::VecDeque;
+
+use roxmltree::Node;
+
+use crate::promela::{Kind, Store, needs_blank, quoted_length};
+use crate::source::{Derivation, Diagnostic, File, Position, Span, limits};
+
+type Outcome = Result<(), Diagnostic>;
+
+/// Binary operators, loosest first.
+const PRECEDENCE: [&[&str]; 12] = [
+    &["->", "<->", "implies", "equivalent"],
+    &["||"],
+    &["&&"],
+    &["U", "V", "W", "until", "stronguntil", "weakuntil", "release"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", "<=", ">", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+const UNARY: &[&str] = &["!", "-", "~", "[]", "<>", "X", "always", "eventually", "next"];
+const FUNCTIONS: &[&str] =
+    &["len", "empty", "nempty", "full", "nfull", "enabled", "pc_value", "get_priority"];
+
+/// Checked access to elements.
+#[derive(Clone, Copy)]
+pub struct Reader<'a> {
+    pub file: &'a File,
+}
+
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+impl Reader<'_> {
+    pub fn span(self, element: Node<'_, '_>) -> Span {
+        let start = element.range().start;
+        self.file.span(start..start + 1 + element.tag_name().name().len())
+    }
+
+    pub fn error(self, element: Node<'_, '_>, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.span(element))
+    }
+
+    pub fn children<'d, 'i>(
+        self,
+        element: Node<'d, 'i>,
+    ) -> Result<VecDeque<Node<'d, 'i>>, Diagnostic> {
+        let is_text = |child: Node<'_, '_>| {
+            child.is_text() && child.text().is_some_and(|text| !text.trim().is_empty())
+        };
+        if element.children().any(is_text) {
+            return Err(
+                self.error(element, format!("`<{}>` cannot hold text", element.tag_name().name()))
+            );
+        }
+        Ok(element.children().filter(Node::is_element).collect())
+    }
+
+    fn attribute<'d>(
+        self,
+        element: Node<'d, '_>,
+        name: &str,
+        fits: impl Fn(&str) -> bool,
+    ) -> Result<&'d str, Diagnostic> {
+        let tag = element.tag_name().name();
+        match element.attribute(name) {
+            Some(value) if fits(value) => Ok(value),
+            Some(value) => {
+                Err(self.error(element, format!("`{value}` is no `{name}` for `<{tag}>`")))
+            }
+            None => Err(self.error(element, format!("`<{tag}>` needs the attribute `{name}`"))),
+        }
+    }
+
+    pub fn name<'d>(self, element: Node<'d, '_>, attribute: &str) -> Result<&'d str, Diagnostic> {
+        self.attribute(element, attribute, is_name)
+    }
+
+    fn one_of<'d>(
+        self,
+        element: Node<'d, '_>,
+        attribute: &str,
+        values: &[&str],
+    ) -> Result<&'d str, Diagnostic> {
+        self.attribute(element, attribute, |value| values.contains(&value))
+    }
+
+    fn string(self, element: Node<'_, '_>, attribute: &str) -> Result<String, Diagnostic> {
+        let quote = |value: &str| format!("\"{value}\"");
+        let is_one_string =
+            |value: &str| quoted_length(quote(value).as_bytes()) == Some(value.len() + 2);
+        self.attribute(element, attribute, is_one_string).map(quote)
+    }
+}
+
+/// An element, and those of its children that are still to be printed.
+struct Open<'d, 'i> {
+    element: Node<'d, 'i>,
+    rest: VecDeque<Node<'d, 'i>>,
+}
+
+impl<'d, 'i> Open<'d, 'i> {
+    fn take(&mut self, fits: impl Fn(Kind) -> bool) -> Option<Node<'d, 'i>> {
+        kind(*self.rest.front()?).filter(|&kind| fits(kind)).and_then(|_| self.rest.pop_front())
+    }
+}
+
+fn kind(element: Node<'_, '_>) -> Option<Kind> {
+    Kind::named(element.tag_name().name())
+}
+
+fn level(element: Node<'_, '_>) -> Option<usize> {
+    let operator = element.attribute("op").filter(|_| kind(element) == Some(Kind::Binary))?;
+    PRECEDENCE.iter().position(|level| level.contains(&operator))
+}
+
+pub struct Printer<'a> {
+    store: &'a Store,
+    reader: Reader<'a>,
+    line_markers: bool,
+    text: String,
+    derivations: Vec<Derivation>,
+    /// The file of the enclosing statement, which expressions do not repeat.
+    file: String,
+    /// The file and line that Spin will take the next line to be.
+    next_line: Option<(String, u32)>,
+    indent: usize,
+    depth: usize,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(store: &'a Store, reader: Reader<'a>, line_markers: bool) -> Self {
+        let (text, file) = (String::new(), reader.file.name.clone());
+        Self {
+            store,
+            reader,
+            line_markers,
+            text,
+            derivations: Vec::new(),
+            file,
+            next_line: None,
+            indent: 0,
+            depth: 0,
+        }
+    }
+
+    pub fn finish(self) -> (String, Vec<Derivation>) {
+        (self.text + "\n", self.derivations)
+    }
+
+    pub fn unit(&mut self, element: Node<'_, '_>) -> Outcome {
+        self.line_for(element);
+        self.element(element)?;
+        if matches!(kind(element), Some(Kind::Declaration | Kind::Mtype)) {
+            self.put(";");
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, text: &str) {
+        if let (Some(&last), Some(&first)) = (self.text.as_bytes().last(), text.as_bytes().first())
+            && needs_blank(last, first)
+        {
+            self.text.push(' ');
+        }
+        self.text.push_str(text);
+        if let Some((_, line)) = &mut self.next_line {
+            *line = line.saturating_add(text.matches('\n').count() as u32);
+        }
+    }
+
+    fn new_line(&mut self) {
+        self.put(if self.text.is_empty() { "" } else { "\n" });
+        self.text.extend(std::iter::repeat_n('\t', self.indent.min(32)));
+    }
+
+    fn position(&self, element: Node<'_, '_>) -> Option<Position> {
+        let number = |name| {
+            element
+                .attribute(name)?
+                .parse()
+                .ok()
+                .filter(|number| (1..=i32::MAX as u32).contains(number))
+        };
+        let file = element.attribute("file").unwrap_or(&self.file).to_owned();
+        Some(Position { file, line: number("line")?, column: number("column").unwrap_or(1) })
+    }
+
+    /// Starts a line that Spin will know by the element's position.
+    fn line_for(&mut self, element: Node<'_, '_>) {
+        if self.line_markers {
+            let own = || self.store.sources.position(self.reader.span(element));
+            let Position { file, line, .. } = self.position(element).unwrap_or_else(own);
+            if self
+                .next_line
+                .as_ref()
+                .is_none_or(|(known, last)| (known, last.saturating_add(1)) != (&file, line))
+            {
+                let name = self.store.symbols.text(self.store.marker_name(&file));
+                self.text += &format!(
+                    "{}#line {line} \"{name}\"",
+                    if self.text.is_empty() { "" } else { "\n" }
+                );
+                self.next_line = Some((file, line - 1));
+            }
+        }
+        self.new_line();
+    }
+
+    fn element(&mut self, element: Node<'_, '_>) -> Outcome {
+        let (reader, tag) = (self.reader, element.tag_name().name());
+        let kind = kind(element).ok_or_else(|| {
+            reader
+                .error(element, format!("unknown element `<{tag}>`"))
+                .suggest(tag, Kind::ALL.iter().map(|kind| kind.name()))
+        })?;
+        // One level of nesting in the model is a few elements. The parser applies the limit proper.
+        self.depth += 1;
+        if self.depth > 16 * limits::NESTING {
+            return Err(limits::too_deep(reader.span(element)));
+        }
+        let holds_text = matches!(kind, Kind::Inline | Kind::CCode | Kind::CExpr);
+        let rest = if holds_text {
+            element.children().filter(Node::is_element).collect()
+        } else {
+            reader.children(element)?
+        };
+        let mut open = Open { element, rest };
+        while let Some(label) = open.take(|child| child == Kind::Label && kind.is_step()) {
+            self.element(label)?;
+        }
+        self.note_origin(element);
+        match kind {
+            _ if kind.is_expression() => self.expression(kind, &mut open)?,
+            _ if kind.is_step() => self.statement(kind, &mut open)?,
+            _ => self.part(kind, &mut open)?,
+        }
+        self.depth -= 1;
+        match open.rest.front() {
+            Some(extra) => Err(reader.error(
+                *extra,
+                format!("`<{}>` cannot stand here in `<{tag}>`", extra.tag_name().name()),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Of the elements that start at one offset, the outermost is the one that users ask about.
+    fn note_origin(&mut self, element: Node<'_, '_>) {
+        if let Some(file) = element.attribute("file") {
+            file.clone_into(&mut self.file);
+        }
+        let offset = self.text.len() as u32;
+        if self.derivations.last().is_none_or(|last| last.offset < offset) {
+            let (cause, position) = (self.reader.span(element), self.position(element));
+            self.derivations.push(Derivation { offset, cause, position });
+        }
+    }
+
+    /// Prints `template`, in which a letter after `%` stands for the next child or children:
+    /// `e` an expression, `l` a list of them, `n` the name attribute, `b` a body in braces.
+    fn fill(&mut self, template: &str, open: &mut Open<'_, '_>) -> Outcome {
+        let mut parts = template.split('%');
+        self.put(parts.next().unwrap_or_default());
+        for part in parts {
+            match &part[..1] {
+                "e" => self.required(open, "an expression", Kind::is_expression)?,
+                "l" => self.list(open, ", ", Kind::is_expression)?,
+                "n" => self.put(self.reader.name(open.element, "name")?),
+                _ => self.body(open)?,
+            }
+            self.put(&part[1..]);
+        }
+        Ok(())
+    }
+
+    fn required(
+        &mut self,
+        open: &mut Open<'_, '_>,
+        what: &str,
+        fits: impl Fn(Kind) -> bool,
+    ) -> Outcome {
+        match open
+            .take(fits)
+            .or_else(|| open.rest.front().copied().filter(|&next| kind(next).is_none()))
+        {
+            Some(child) => self.element(child),
+            None => Err(self.reader.error(
+                open.element,
+                format!("`<{}>` lacks {what}", open.element.tag_name().name()),
+            )),
+        }
+    }
+
+    fn optional(&mut self, open: &mut Open<'_, '_>, wanted: Kind) -> Outcome {
+        open.take(|kind| kind == wanted).map_or(Ok(()), |child| self.element(child))
+    }
+
+    fn list(
+        &mut self,
+        open: &mut Open<'_, '_>,
+        separator: &str,
+        fits: impl Fn(Kind) -> bool,
+    ) -> Outcome {
+        let mut gap = "";
+        while let Some(child) = open.take(&fits) {
+            self.put(std::mem::replace(&mut gap, separator));
+            self.element(child)?;
+        }
+        Ok(())
+    }
+
+    fn sequence(&mut self, open: &mut Open<'_, '_>) -> Outcome {
+        self.indent += 1;
+        let mut gap = "";
+        while let Some(step) = open.rest.pop_front() {
+            if kind(step).is_some_and(|kind| !kind.is_step()) {
+                open.rest.push_front(step);
+                break;
+            }
+            self.put(std::mem::replace(&mut gap, ";"));
+            self.line_for(step);
+            self.element(step)?;
+        }
+        self.indent -= 1;
+        if gap.is_empty() && open.rest.is_empty() {
+            self.required(open, "a statement", Kind::is_step)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn body(&mut self, open: &mut Open<'_, '_>) -> Outcome {
+        self.put("{");
+        self.sequence(open)?;
+        self.new_line();
+        self.put("}");
+        Ok(())
+    }
+
+    fn optional_name(&mut self, before: &str, open: &mut Open<'_, '_>) -> Outcome {
+        if open.element.has_attribute("name") {
+            self.fill(&format!("{before}%n"), open)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn visibility(&mut self, element: Node<'_, '_>) -> Outcome {
+        if element.has_attribute("visibility") {
+            self.put(self.reader.one_of(element, "visibility", &["hidden", "show", "local"])?);
+        }
+        Ok(())
+    }
+
+    fn embedded(&mut self, keyword: &str, element: Node<'_, '_>) {
+        self.put(keyword);
+        if let Some(guard) = element.attribute("guard") {
+            self.put(&format!(" [{guard}]"));
+        }
+        self.put(&format!(" {{{}}}", own_text(element)));
+    }
+
+    /// Units, and the parts that are neither statements nor expressions.
+    fn part(&mut self, kind: Kind, open: &mut Open<'_, '_>) -> Outcome {
+        let (reader, element) = (self.reader, open.element);
+        let template = match kind {
+            Kind::Proctype => {
+                self.optional(open, Kind::Active)?;
+                let is_deterministic = element.attribute("deterministic") == Some("true");
+                self.fill(if is_deterministic { "D_proctype %n" } else { "proctype %n" }, open)?;
+                self.required(open, "`<parameters>`", |kind| kind == Kind::Parameters)?;
+                self.optional(open, Kind::Priority)?;
+                self.optional(open, Kind::Provided)?;
+                " %b"
+            }
+            Kind::Init | Kind::Never | Kind::Trace | Kind::Notrace | Kind::Ltl => {
+                self.put(kind.name());
+                self.optional_name(" ", open)?;
+                self.optional(open, Kind::Priority)?;
+                if kind == Kind::Ltl { " { %e }" } else { " %b" }
+            }
+            Kind::Typedef => "typedef %n %b",
+            Kind::Mtype => {
+                self.visibility(element)?;
+                self.put("mtype");
+                self.optional_name(":", open)?;
+                self.put(" = { ");
+                self.list(open, ", ", |kind| kind == Kind::Symbol)?;
+                " }"
+            }
+            Kind::Inline => {
+                let are_names = |list: &str| {
+                    list.is_empty() || list.split(',').all(|name| is_name(name.trim()))
+                };
+                let parameters = reader.attribute(element, "parameters", are_names)?;
+                self.fill("inline %n", open)?;
+                self.put(&format!("({parameters}) {{\n{}\n}}", own_text(element)));
+                ""
+            }
+            Kind::CState => {
+                self.put(reader.one_of(element, "keyword", &["c_state", "c_track"])?);
+                for name in ["first", "second"]
+                    .into_iter()
+                    .chain(element.attribute("third").map(|_| "third"))
+                {
+                    self.put(&reader.string(element, name)?);
+                }
+                ""
+            }
+            Kind::Option => return self.fill("::", open).and_then(|()| self.sequence(open)),
+            Kind::Decl => {
+                self.fill("%n", open)?;
+                self.optional(open, Kind::Size)?;
+                self.optional(open, Kind::Width)?;
+                if let Some(value) = open.take(|kind| {
+                    kind.is_expression() || matches!(kind, Kind::Channel | Kind::Values)
+                }) {
+                    self.put(" = ");
+                    self.element(value)?;
+                }
+                ""
+            }
+            Kind::Label => "%n: ",
+            Kind::Symbol => "%n",
+            Kind::Active if open.rest.is_empty() => "active ",
+            Kind::Active => "active [%e] ",
+            Kind::Parameters => {
+                self.put("(");
+                self.list(open, "; ", |kind| kind == Kind::Declaration)?;
+                ")"
+            }
+            Kind::Priority | Kind::Width => {
+                self.put(if kind == Kind::Width { " : " } else { " priority " });
+                reader.name(element, "value")?
+            }
+            Kind::Provided => " provided (%e)",
+            Kind::Type => reader.attribute(element, "name", |name| {
+                is_name(name.strip_prefix("mtype:").unwrap_or(name))
+            })?,
+            Kind::Size => "[%e]",
+            Kind::Channel => {
+                self.fill("[%e] of { ", open)?;
+                self.list(open, ", ", |kind| kind == Kind::Type)?;
+                " }"
+            }
+            Kind::Values => "{ %l }",
+            Kind::Range if reader.one_of(element, "op", &[":", "in"])? == "in" => "(%e in %e)",
+            Kind::Range => "(%e : %e .. %e)",
+            _ => return Err(reader.error(element, "`<model>` can only be the root")),
+        };
+        self.fill(template, open)
+    }
+
+    fn statement(&mut self, kind: Kind, open: &mut Open<'_, '_>) -> Outcome {
+        let (reader, element) = (self.reader, open.element);
+        let template = match kind {
+            Kind::If | Kind::Do => {
+                self.put(kind.name());
+                while let Some(option) = open.take(|kind| kind == Kind::Option) {
+                    self.new_line();
+                    self.element(option)?;
+                }
+                self.new_line();
+                if kind == Kind::If { "fi" } else { "od" }
+            }
+            Kind::For | Kind::Select => {
+                self.put(if kind == Kind::For { "for " } else { "select " });
+                self.required(open, "`<range>`", |kind| kind == Kind::Range)?;
+                if kind == Kind::For { " %b" } else { "" }
+            }
+            Kind::Unless => {
+                self.required(open, "its main part", Kind::is_step)?;
+                self.put(" unless ");
+                return self.required(open, "its escape", Kind::is_step);
+            }
+            Kind::Declaration => {
+                self.visibility(element)?;
+                self.required(open, "`<type>`", |kind| kind == Kind::Type)?;
+                self.put(" ");
+                return self.list(open, ", ", |kind| kind == Kind::Decl);
+            }
+            Kind::Assign => match reader.one_of(element, "op", &["=", "++", "--"])? {
+                "=" => "%e = %e",
+                step => &format!("%e{step}"),
+            },
+            Kind::Send => &format!("%e{}%l", reader.one_of(element, "op", &["!", "!!"])?),
+            Kind::Receive => match reader.one_of(element, "op", &["?", "??", "?<>", "??<>"])? {
+                "?<>" => "%e?<%l>",
+                "??<>" => "%e??<%l>",
+                plain => &format!("%e{plain}%l"),
+            },
+            Kind::Printf => {
+                self.put(&format!("printf({}", reader.string(element, "format")?));
+                if open.rest.is_empty() { ")" } else { ", %l)" }
+            }
+            Kind::Goto => &format!("goto {}", reader.name(element, "label")?),
+            Kind::CCode => {
+                self.embedded(reader.one_of(element, "keyword", &["c_code", "c_decl"])?, element);
+                ""
+            }
+            Kind::Atomic => "atomic %b",
+            Kind::DStep => "d_step %b",
+            Kind::Block | Kind::Call => "%b",
+            Kind::Empty => "",
+            Kind::Expr => "%e",
+            Kind::Assert
+                if open.rest.front().is_some_and(|only| only.has_tag_name("parentheses")) =>
+            {
+                "assert%e"
+            }
+            Kind::Assert | Kind::Xr | Kind::Xs => &format!("{} %l", kind.name()),
+            Kind::Printm | Kind::SetPriority => &format!("{}(%l)", kind.name()),
+            _ => kind.name(),
+        };
+        self.fill(template, open)
+    }
+
+    fn expression(&mut self, kind: Kind, open: &mut Open<'_, '_>) -> Outcome {
+        let (reader, element) = (self.reader, open.element);
+        let template = match kind {
+            Kind::Binary => {
+                let operator = reader.attribute(element, "op", |_| level(element).is_some())?;
+                let level = level(element).unwrap_or_default();
+                self.operand(open, level)?;
+                loop {
+                    self.put(&format!(" {operator} "));
+                    self.operand(open, level + 1)?;
+                    if open.rest.is_empty() {
+                        return Ok(());
+                    }
+                }
+            }
+            Kind::Unary => {
+                self.put(reader.one_of(element, "op", UNARY)?);
+                return self.operand(open, PRECEDENCE.len());
+            }
+            Kind::Run => {
+                self.fill("run %n(%l)", open)?;
+                return self.optional(open, Kind::Priority);
+            }
+            Kind::Remote => {
+                self.fill(&format!("%e{}%n", reader.one_of(element, "op", &["@", ":"])?), open)?;
+                if open.rest.is_empty() { "" } else { "[%e]" }
+            }
+            Kind::Const => {
+                let is_character = |text: &str| {
+                    text.starts_with('\'') && quoted_length(text.as_bytes()) == Some(text.len())
+                };
+                let is_constant = |text: &str| {
+                    is_name(text.strip_prefix('-').unwrap_or(text)) || is_character(text)
+                };
+                self.put(reader.attribute(element, "value", is_constant)?);
+                ""
+            }
+            Kind::CExpr => {
+                self.embedded("c_expr", element);
+                ""
+            }
+            Kind::Function => &format!("{}(%e)", reader.one_of(element, "name", FUNCTIONS)?),
+            Kind::Poll => &format!(
+                "%e{}[%l]",
+                reader.one_of(element, "op", &["?[]", "??[]"])?.trim_end_matches("[]")
+            ),
+            Kind::Parentheses => "(%e)",
+            Kind::Conditional => "(%e -> %e : %e)",
+            Kind::Eval => "eval(%l)",
+            Kind::Index => "%e[%e]",
+            Kind::Field => "%e.%n",
+            _ => "%n",
+        };
+        self.fill(template, open)
+    }
+
+    /// Prints an operand, in parentheses if it binds more loosely than `loosest`.
+    fn operand(&mut self, open: &mut Open<'_, '_>, loosest: usize) -> Outcome {
+        let is_loose =
+            open.rest.front().and_then(|next| level(*next)).is_some_and(|level| level < loosest);
+        self.fill(if is_loose { "(%e)" } else { "%e" }, open)
+    }
+}
+
+fn own_text(element: Node<'_, '_>) -> String {
+    element.children().filter(Node::is_text).filter_map(|child| child.text()).collect()
+}

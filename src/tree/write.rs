@@ -1,0 +1,101 @@
+//! Writes the tree as XML: a line for each statement, with its expressions on that line.
+
+use super::element::{Element, representable};
+use crate::promela::preprocess::MacroSource;
+use crate::promela::{Code, Kind, Node};
+
+/// Deeper elements are not indented further, which keeps the size linear.
+const DEEPEST_INDENT: usize = 32;
+
+pub fn to_xml(code: &Code) -> String {
+    let mut out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>");
+    write_node(&mut out, code.root(), 0);
+    out.push('\n');
+    out
+}
+
+fn has_own_line(node: Node<'_>) -> bool {
+    node.kind() <= Kind::Declaration
+}
+
+fn new_line(out: &mut String, depth: usize) {
+    out.push('\n');
+    out.extend(std::iter::repeat_n(' ', 2 * depth.min(DEEPEST_INDENT)));
+}
+
+fn write_node(out: &mut String, node: Node<'_>, depth: usize) {
+    let (name, element) = (node.kind().name(), Element::of(node));
+    if has_own_line(node) {
+        new_line(out, depth);
+    }
+    if node.ids().len() == 1 && !node.is(Kind::Model) {
+        return write_leaf(out, name, &element);
+    }
+    open(out, name, &element);
+    out.push('>');
+    if node.is(Kind::Model) {
+        write_macros(out, node.code);
+    }
+    node.children().for_each(|child| write_node(out, child, depth + 1));
+    if node.children().any(has_own_line) {
+        new_line(out, depth);
+    }
+    out.extend(["</", name, ">"]);
+}
+
+fn write_macros(out: &mut String, code: &Code) {
+    let mut write = |tag: &str, name: String, meaning: Option<(String, String)>| {
+        let mut attributes = vec![("name", name)];
+        if let Some((signature, value)) = meaning {
+            attributes.extend((!signature.is_empty()).then_some(("parameters", signature)));
+            attributes.push(("value", value));
+        }
+        new_line(out, 1);
+        write_leaf(out, tag, &Element { attributes, text: None });
+    };
+    let store = &code.store;
+    for settled in code.preprocessed.settled_macros(store) {
+        write("settled", settled.name, settled.meaning);
+    }
+    for defined in code
+        .preprocessed
+        .macros
+        .in_force()
+        .into_iter()
+        .filter(|defined| defined.source == MacroSource::Text)
+    {
+        let meaning = (defined.signature(store), representable(&defined.replacement(store)));
+        write("macro", store.symbols.text(defined.name).into_owned(), Some(meaning));
+    }
+}
+
+fn open(out: &mut String, name: &str, element: &Element) {
+    out.extend(["<", name]);
+    for (attribute, value) in &element.attributes {
+        out.extend([" ", attribute, "=\""]);
+        escape(out, value, true);
+        out.push('"');
+    }
+}
+
+fn write_leaf(out: &mut String, name: &str, element: &Element) {
+    open(out, name, element);
+    let Some(text) = &element.text else { return out.push_str("/>") };
+    out.push('>');
+    escape(out, text, false);
+    out.extend(["</", name, ">"]);
+}
+
+fn escape(out: &mut String, text: &str, in_attribute: bool) {
+    for c in text.chars() {
+        match c {
+            '&' => out.push_str("&amp;"),
+            '<' => out.push_str("&lt;"),
+            '>' => out.push_str("&gt;"),
+            '"' if in_attribute => out.push_str("&quot;"),
+            '\n' if in_attribute => out.push_str("&#10;"),
+            '\t' if in_attribute => out.push_str("&#9;"),
+            _ => out.push(c),
+        }
+    }
+}

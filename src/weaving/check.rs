@@ -1,0 +1,87 @@
+//! Reads every woven text again, and compares it with what was planned.
+//!
+//! A line break, a marker or a macro can silently make or lose a separator, or change a name. All of
+//! that shows in the lexemes that the parser would get, and equal lexemes give equal trees, so the
+//! comparison stops there and saves the parse.
+
+use super::Woven;
+use super::emit::closes_sequence;
+use crate::promela::preprocess::Options;
+use crate::promela::{Class, Code, Lexeme, OriginId, Shape, Store, read_stream, sym};
+use crate::source::{Diagnostic, NoFiles};
+
+/// The lexemes that decide the tree, with their indices: no calls, and no separator that could be
+/// left out.
+fn significant(lexemes: &[Lexeme]) -> impl Iterator<Item = (usize, &Lexeme)> {
+    let mut depth = 0;
+    lexemes.iter().enumerate().filter(move |&(index, lexeme)| {
+        depth += i32::from(matches!(lexeme.symbol, sym::OPEN_BRACE | sym::OPEN_PAREN));
+        depth -= i32::from(matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::CLOSE_PAREN));
+        let is_needed = |next: &Lexeme| !next.is_separator() && !closes_sequence(next.symbol);
+        match lexeme.is_separator() {
+            true => depth > 0 && lexemes.get(index + 1).is_some_and(is_needed),
+            false => lexeme.class != Class::Call,
+        }
+    })
+}
+
+pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
+    let store = Store::default();
+    let text = store
+        .sources
+        .add(&model.store.sources.file(model.source).path, woven.text.clone())
+        .content();
+    let (_, stream) = read_stream(&store, &NoFiles, &Options::default(), text, None, Shape::Units)
+        .map_err(|error| {
+            Diagnostic::error(format!("the woven model cannot be read back: {}", error.message))
+        })?;
+    if let Some(pair) = stream
+        .lexemes
+        .windows(2)
+        .position(|pair| pair[0].is_separator() && pair[1].symbol == sym::UNLESS)
+    {
+        let line =
+            store.sources.position(store.origins.spelling(stream.lexemes[pair + 1].origin)).line;
+        return Err(Diagnostic::error(format!(
+            "line {line} of the woven model would have a separator before `unless`"
+        )));
+    }
+    let spelling = |store: &'_ Store, lexeme: Option<&Lexeme>| match lexeme {
+        None => "the end".to_owned(),
+        Some(lexeme) if lexeme.is_separator() => "a separator".to_owned(),
+        Some(lexeme) => format!("`{}`", store.symbols.text(lexeme.symbol)),
+    };
+    let is_same = |planned: &Lexeme, read: &Lexeme| match planned.is_separator() {
+        true => read.is_separator(),
+        false => model.store.symbols.bytes(planned.symbol) == store.symbols.bytes(read.symbol),
+    };
+    let mut read = significant(&stream.lexemes).map(|(_, lexeme)| lexeme);
+    let mut planned = significant(&woven.planned).map(|(_, lexeme)| lexeme);
+    let (planned, read) = loop {
+        match (planned.next(), read.next()) {
+            (None, None) => return Ok(()),
+            (Some(planned), Some(read)) if is_same(planned, read) => {}
+            different => break different,
+        }
+    };
+    let at = planned
+        .or(woven.planned.last())
+        .map_or(model.source, |lexeme| model.store.origins.span(lexeme.origin, lexeme.origin));
+    Err(Diagnostic::error("the woven text would not mean what was planned")
+        .label(at, format!("Spin would read {} in place of {}", spelling(&store, read), spelling(&model.store, planned)))
+        .note("a macro may have another meaning where this text lands; `__LINE__` and `__FILE__` need line markers"))
+}
+
+/// For lexemes of the checked text, the origins that the plan gave them.
+pub fn origins(planned: &[Lexeme], read: &[Lexeme]) -> Vec<(usize, OriginId)> {
+    let mut origins = Vec::with_capacity(read.len());
+    for ((from, lexeme), (to, _)) in significant(planned).zip(significant(read)) {
+        let is_call =
+            |all: &[Lexeme], index: usize| index > 0 && all[index - 1].class == Class::Call;
+        if is_call(planned, from) && is_call(read, to) {
+            origins.push((to - 1, planned[from - 1].origin));
+        }
+        origins.push((to, lexeme.origin));
+    }
+    origins
+}

@@ -1,0 +1,415 @@
+//! Makes a simple statement and its heads and tails one step.
+
+use super::sequence::{is_jump, start};
+use super::{At, Context, Enclosure, Guard, Planner, Spot, Use};
+use crate::promela::{Kind, Node, Rendezvous, Symbol, sym};
+
+/// Tails that run outside an `unless`, where its escape cannot reach them.
+pub(super) struct Detour<'a> {
+    out: Symbol,
+    back: Symbol,
+    tails: Vec<Use<'a>>,
+    context: Context,
+}
+
+/// Whether executing it does nothing but wait.
+fn is_condition(node: Node<'_>) -> bool {
+    node.is(Kind::Else) || (node.is(Kind::Expr) && !node.subtree().any(|part| part.is(Kind::Run)))
+}
+
+impl<'a> Planner<'a, '_> {
+    fn channel(&self, at: &At<'a>) -> Option<Node<'a>> {
+        self.resolve(
+            at,
+            at.node.subject().filter(|_| matches!(at.node.kind(), Kind::Send | Kind::Receive))?,
+        )
+    }
+
+    fn rendezvous(&self, at: &At<'a>) -> Rendezvous {
+        match self.channel(at) {
+            Some(decl) if std::ptr::eq(decl.code, &self.model.code) => {
+                self.model.channels().rendezvous(decl)
+            }
+            // A channel variable of advice can hold any channel.
+            Some(decl) => Rendezvous::of_declaration(decl),
+            None => Rendezvous::Never,
+        }
+    }
+
+    /// Writes the statement as it stands.
+    fn bare(&mut self, at: &At<'a>) {
+        let node = at.node;
+        match (node.kind(), node.parent().zip(node.declared_type())) {
+            (Kind::Empty, _) => self.words(&[sym::SKIP]),
+            (Kind::Decl, Some((declaration, kind))) => {
+                let prefix = declaration.range().start..kind.range().end;
+                if start(node) == prefix.start {
+                    self.copy(at, prefix)
+                } else {
+                    self.repeat(at, prefix)
+                }
+                self.copy(at, node.range());
+            }
+            _ => self.copy(at, node.range()),
+        }
+    }
+
+    pub(super) fn simple(&mut self, at: &At<'a>, spot: Spot<'a>) {
+        let (node, context) = (at.node, spot.context);
+        let (mut heads, mut tails) = (spot.entry.heads, spot.exit.tails);
+        if heads.is_empty() && tails.is_empty() {
+            return self.bare(at);
+        }
+        // These cannot stand in a wrapper: it would end a scope, or make the jump's target atomic.
+        if is_jump(node)
+            || matches!(node.kind(), Kind::Decl | Kind::Declaration | Kind::Xr | Kind::Xs)
+        {
+            self.heads_apart(at, &heads, context);
+            self.bare(at);
+            self.separator();
+            return self.apart(&[], &tails, context);
+        }
+        let is_handshake = self.rendezvous(at) != Rendezvous::Never;
+        if is_handshake && node.is(Kind::Send) {
+            self.before_handshake(
+                at,
+                &std::mem::take(&mut heads),
+                spot.entry.guard,
+                &spot.entry.marks,
+                context,
+            );
+            if let Some(&usage) = tails.iter().find(|usage| usage.advice.is_atomic) {
+                let reason = "a rendezvous send hands control to the receiver, so it cannot share a step with advice";
+                return self.refuse(
+                    usage,
+                    node,
+                    reason,
+                    "use plain `after`, or `atomic after` on the receive",
+                );
+            }
+        }
+        let can_shield = !is_handshake
+            && !node.is(Kind::Select)
+            && self.are_straight(&heads)
+            && self.are_straight(&tails);
+        let needs_shield = context.is_escapable && !tails.is_empty();
+        if needs_shield && can_shield {
+            // Only a `d_step` keeps the escape out; `atomic` does not.
+            self.words(&[sym::OPEN_BRACE, sym::D_STEP, sym::OPEN_BRACE]);
+            let shielded = Context { enclosure: Enclosure::DStep, is_escapable: false, ..context };
+            self.with_heads(at, &heads, shielded);
+            self.advise(&tails, shielded);
+            return self.words(&[sym::CLOSE_BRACE, sym::CLOSE_BRACE]);
+        }
+        let is_indivisible =
+            !heads.is_empty() || !needs_shield || tails.iter().any(|usage| usage.advice.is_atomic);
+        if context.enclosure != Enclosure::None || !is_indivisible {
+            self.with_heads(at, &heads, context);
+            return self.tails(&std::mem::take(&mut tails), context);
+        }
+        let joined = Context { enclosure: Enclosure::Atomic, ..context };
+        self.words(&[sym::ATOMIC, sym::OPEN_BRACE]);
+        self.with_heads(at, &heads, joined);
+        self.close_with_tails(&tails, context, joined);
+    }
+
+    /// Ends an `atomic` wrapper.
+    pub(super) fn close_with_tails(
+        &mut self,
+        tails: &[Use<'a>],
+        outside: Context,
+        inside: Context,
+    ) {
+        self.separator();
+        self.tails(tails, Context { is_escapable: outside.is_escapable, ..inside });
+        self.words(&[sym::CLOSE_BRACE]);
+    }
+
+    /// Writes tails behind their statement. Under an `unless` they take a detour, as jumps take no
+    /// step. The way back needs a label that takes none either: one on a `break`.
+    fn tails(&mut self, tails: &[Use<'a>], context: Context) {
+        if tails.is_empty() || !context.is_escapable {
+            return self.advise(tails, context);
+        }
+        let (out, back) = (self.fresh("detour"), self.fresh("back"));
+        self.words(&[sym::SEMICOLON, sym::GOTO, out, sym::SEMICOLON]);
+        self.landing(back);
+        self.detours.push(Detour { out, back, tails: tails.to_vec(), context });
+    }
+
+    /// A label from which control goes on to whatever follows, without a step.
+    fn landing(&mut self, label: Symbol) {
+        self.words(&[
+            sym::DO,
+            sym::OPTION,
+            sym::FALSE,
+            sym::SEMICOLON,
+            label,
+            sym::COLON,
+            sym::BREAK,
+            sym::OD,
+        ]);
+        self.may_jump_here = true;
+    }
+
+    /// Writes the detours from `first` on, behind the `unless` that they leave.
+    pub(super) fn write_detours(&mut self, first: usize, outside: Context) {
+        if self.detours.len() == first {
+            return;
+        }
+        let past = self.fresh("past");
+        self.words(&[sym::SEMICOLON, sym::GOTO, past, sym::SEMICOLON]);
+        for Detour { out, back, tails, context } in self.detours.split_off(first) {
+            let is_atomic = context.enclosure > outside.enclosure;
+            self.words(if is_atomic {
+                &[sym::ATOMIC, sym::OPEN_BRACE, sym::FALSE, sym::SEMICOLON]
+            } else {
+                &[]
+            });
+            self.words(&[out, sym::COLON]);
+            for &usage in &tails {
+                let leaves_loop = self.snippet(usage).is_some_and(|snippet| {
+                    snippet.dependent.iter().any(|&id| snippet.code.node(id).is(Kind::Break))
+                });
+                if leaves_loop {
+                    self.refuse(
+                        usage,
+                        usage.point,
+                        "under `unless`, this advice must run outside the loop that it breaks",
+                        "use `goto`",
+                    );
+                }
+                let index = usage
+                    .point
+                    .ancestors()
+                    .filter(|outer| outer.is(Kind::Unless))
+                    .last()
+                    .map_or(usage.scope, |whole| whole.range().end);
+                self.advise(
+                    &[Use { scope: index, ..usage }],
+                    Context { is_escapable: false, ..context },
+                );
+            }
+            self.words(&[sym::GOTO, back, sym::SEMICOLON]);
+            self.words(if is_atomic { &[sym::CLOSE_BRACE, sym::SEMICOLON] } else { &[] });
+        }
+        self.landing(past);
+    }
+
+    /// Writes `start` and the advice as one step of their own.
+    pub(super) fn apart(&mut self, start: &[Symbol], uses: &[Use<'a>], context: Context) {
+        if !uses.iter().any(|&usage| self.snippet(usage).is_some_and(|snippet| !snippet.is_empty()))
+        {
+            return;
+        }
+        let needs_wrapper = context.enclosure == Enclosure::None;
+        self.words(if needs_wrapper { &[sym::ATOMIC, sym::OPEN_BRACE] } else { &[] });
+        self.words(start);
+        self.advise(
+            uses,
+            Context { enclosure: context.enclosure.max(Enclosure::Atomic), ..context },
+        );
+        self.words(if needs_wrapper { &[sym::CLOSE_BRACE, sym::SEMICOLON] } else { &[] });
+    }
+
+    /// Writes the heads of a statement that is always executable, as a step in front of it.
+    pub(super) fn heads_apart(&mut self, at: &At<'a>, heads: &[Use<'a>], context: Context) {
+        if let Some(&usage) = heads.first().filter(|_| context.in_claim && !is_jump(at.node)) {
+            self.refuse_in_claim(usage, at.node);
+        }
+        self.apart(&[sym::TRUE, sym::SEMICOLON], heads, context);
+    }
+
+    /// Nothing can test for a waiting receiver, so the heads of a rendezvous send can only run on
+    /// arrival. That is sound unless the send decides a choice.
+    fn before_handshake(
+        &mut self,
+        at: &At<'a>,
+        heads: &[Use<'a>],
+        guard: Guard,
+        marks: &[Node<'a>],
+        context: Context,
+    ) {
+        let refused = heads.iter().find(|usage| guard == Guard::OfChoice || usage.advice.is_atomic);
+        if let Some(&usage) = refused {
+            let reason =
+                "this can be a rendezvous send, and nothing can test for a waiting receiver";
+            return self.refuse(
+                usage,
+                at.node,
+                reason,
+                "use plain `after`, which runs once the handshake has happened",
+            );
+        }
+        if let Some(&usage) = heads.first() {
+            self.advise(heads, context);
+            let marks: Vec<_> =
+                marks.iter().copied().filter(|&label| self.marks_wait(label)).collect();
+            self.copy_labels(&marks, usage, context);
+        }
+    }
+
+    /// Writes what enables a `d_step`'s first statement, and the heads. Tells whether that was the
+    /// statement itself.
+    pub(super) fn lifted_guard(
+        &mut self,
+        at: &At<'a>,
+        heads: &[Use<'a>],
+        context: Context,
+    ) -> bool {
+        let is_condition = is_condition(at.node);
+        if is_condition {
+            self.repeat(at, at.node.range())
+        } else {
+            self.enabling_test(at)
+        }
+        self.advise(heads, context);
+        is_condition
+    }
+
+    /// Writes the statement so that it starts exactly when it did, and its heads precede its effect.
+    fn with_heads(&mut self, at: &At<'a>, heads: &[Use<'a>], context: Context) {
+        if heads.is_empty() || is_condition(at.node) {
+            self.bare(at);
+            self.advise(heads, context);
+        } else if at.node.is(Kind::Receive) && self.rendezvous(at) != Rendezvous::Never {
+            self.handshake_then_heads(at, heads, context);
+        } else {
+            self.enabling_test(at);
+            self.advise(heads, context);
+            self.bare(at);
+        }
+        self.separator();
+    }
+
+    /// Writes a statement without effect that is executable exactly when `at` is.
+    fn enabling_test(&mut self, at: &At<'a>) {
+        let node = at.node;
+        match (node.kind(), node.subject()) {
+            (Kind::Send, Some(channel)) => {
+                self.words(&[sym::NFULL, sym::OPEN_PAREN]);
+                self.repeat(at, channel.range());
+                self.words(&[sym::CLOSE_PAREN]);
+            }
+            (Kind::Receive, Some(channel)) => {
+                // Under `xr` or `xs`, pan reports a poll as a fault of the reduction.
+                let is_claimed = self.has_channel_claims();
+                self.repeat(at, channel.range().start..channel.range().end + 1);
+                self.words(&[if is_claimed { sym::LESS } else { sym::OPEN_BRACKET }]);
+                self.message(at, |planner, field| {
+                    if is_claimed {
+                        vec![sym::UNDERSCORE; planner.width(at, field)]
+                    } else {
+                        Vec::new()
+                    }
+                });
+                self.words(&[if is_claimed { sym::GREATER } else { sym::CLOSE_BRACKET }]);
+            }
+            _ => self.words(&[sym::TRUE]),
+        }
+        self.separator();
+    }
+
+    /// Writes the fields of a receive. A variable gives way to its `stand_ins`, if it has any.
+    fn message(
+        &mut self,
+        at: &At<'a>,
+        mut stand_ins: impl FnMut(&mut Self, Node<'a>) -> Vec<Symbol>,
+    ) {
+        for (index, field) in at.node.operands().skip(1).enumerate() {
+            self.words(if index > 0 { &[sym::COMMA] } else { &[] });
+            let names =
+                if field.kind().is_reference() { stand_ins(self, field) } else { Vec::new() };
+            if names.is_empty() {
+                self.repeat(at, field.range());
+            }
+            for (index, name) in names.into_iter().enumerate() {
+                self.words(if index > 0 { &[sym::COMMA] } else { &[] });
+                self.words(&[name]);
+            }
+        }
+    }
+
+    /// The scalars that receiving into `reference` writes, each with its path and declaration.
+    fn scalars(&self, at: &At<'a>, reference: Node<'a>) -> Vec<(String, Node<'a>)> {
+        let names = self.model.names();
+        let Some(decl) = self.resolve(at, reference) else { return Vec::new() };
+        let typedef = decl
+            .declared_type()
+            .and_then(|kind| names.unit(&self.model.code, Kind::Typedef, kind.keyword()));
+        typedef.map_or_else(|| vec![(String::new(), decl)], |typedef| names.message_fields(typedef))
+    }
+
+    fn width(&self, at: &At<'a>, reference: Node<'a>) -> usize {
+        self.scalars(at, reference).len().max(1)
+    }
+
+    /// A rendezvous receive cannot be tested either, but it can go first. If the heads could see its
+    /// variables, it fills temporaries, which are handed on behind the heads.
+    fn handshake_then_heads(&mut self, at: &At<'a>, heads: &[Use<'a>], context: Context) {
+        let node = at.node;
+        let written: Vec<Symbol> = node
+            .operands()
+            .skip(1)
+            .filter(|field| field.kind().is_reference())
+            .filter_map(|field| field.base().name())
+            .collect();
+        let (mut sees_variables, is_mixed) = (false, self.rendezvous(at) == Rendezvous::Sometimes);
+        for &usage in heads {
+            let Some(snippet) = self.snippet(usage) else { continue };
+            let mut nodes = snippet.code.root().subtree();
+            sees_variables |=
+                !snippet.is_straight
+                    || snippet.code.root().subtree().any(|part| {
+                        matches!(part.kind(), Kind::CCode | Kind::CExpr | Kind::Remote)
+                    })
+                    || snippet
+                        .code
+                        .stream
+                        .lexemes
+                        .iter()
+                        .any(|lexeme| written.contains(&lexeme.symbol));
+            if is_mixed
+                && nodes.any(|part| {
+                    matches!(part.kind(), Kind::Function | Kind::Poll | Kind::Send | Kind::Receive)
+                })
+            {
+                let reason = "its channel can be a rendezvous or buffered, so the advice cannot see the queue as it was";
+                self.refuse(usage, node, reason, "use `after`, or advice that looks at no channel");
+            }
+        }
+        let Some(channel) = node.subject().filter(|_| sees_variables && !node.keeps_message())
+        else {
+            self.bare(at);
+            return self.advise(heads, context);
+        };
+        let mut handed_on = Vec::new();
+        self.repeat(at, channel.range().start..channel.range().end + 1);
+        self.message(at, |planner, field| {
+            let temporaries = planner.scalars(at, field).into_iter().map(|(path, decl)| {
+                let temporary = planner.temporary(decl);
+                handed_on.push((field, path, temporary));
+                temporary
+            });
+            temporaries.collect()
+        });
+        self.advise(heads, context);
+        for (field, path, temporary) in handed_on {
+            self.repeat(at, field.range());
+            let symbols = &self.model.code.store.symbols;
+            let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+            let parts = path.as_bytes().chunk_by(|left, right| is_word(left) && is_word(right));
+            self.words(&parts.map(|part| symbols.intern(part)).collect::<Vec<_>>());
+            // Clearing it keeps states that were the same from being told apart.
+            self.words(&[
+                sym::EQUALS,
+                temporary,
+                sym::SEMICOLON,
+                temporary,
+                sym::EQUALS,
+                sym::ZERO,
+                sym::SEMICOLON,
+            ]);
+        }
+    }
+}

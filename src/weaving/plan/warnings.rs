@@ -1,0 +1,81 @@
+//! Plain advice adds a step, and some models can tell.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::{Context, Enclosure, Planner, Use};
+use crate::promela::{Kind, Node, NodeId, sym};
+use crate::source::Diagnostic;
+
+/// Facts about the whole model, found when first needed.
+#[derive(Default)]
+pub(super) struct Noticed<'a> {
+    observer: OnceCell<Option<(Node<'a>, &'static str)>>,
+    progress: FxHashMap<NodeId, Option<Node<'a>>>,
+    has_channel_claims: OnceCell<bool>,
+    /// The advice, by the start of its head, that has its warning.
+    warned: Vec<u32>,
+}
+
+/// The means by which `node` can notice a step that changes nothing.
+fn means_of_noticing(node: Node<'_>) -> Option<&'static str> {
+    let keyword = || node.code.store.symbols.bytes(node.keyword());
+    match (node.kind(), node.keyword()) {
+        (Kind::Provided, _) => Some("a `provided` clause"),
+        (Kind::Priority | Kind::SetPriority, _) | (Kind::Var, sym::OWN_PRIORITY) => {
+            Some("priorities")
+        }
+        (Kind::Remote, _) if node.operator() == sym::AT => Some("a remote reference"),
+        (Kind::Function, sym::ENABLED | sym::PC_VALUE)
+        | (Kind::Var, sym::LAST_PID)
+        | (Kind::Const, sym::NP) => Some("the state of the scheduler"),
+        (Kind::Unary, _) if matches!(keyword(), b"X" | b"next") => Some("the next-time operator"),
+        _ => None,
+    }
+}
+
+impl<'a> Planner<'a, '_> {
+    pub(super) fn has_channel_claims(&self) -> bool {
+        let is_claim = |node: Node<'_>| matches!(node.kind(), Kind::Xr | Kind::Xs);
+        *self
+            .noticed
+            .has_channel_claims
+            .get_or_init(|| self.model.code.root().subtree().any(is_claim))
+    }
+
+    /// Warns, once for each advice, if the model can notice that it is a step of its own.
+    pub(super) fn note_steps(&mut self, uses: &[Use<'a>], context: Context) {
+        for usage in uses.iter().filter(|_| context.enclosure == Enclosure::None) {
+            let root = self.model.code.root();
+            let observer = *self.noticed.observer.get_or_init(|| {
+                root.subtree().find_map(|node| Some((node, means_of_noticing(node)?)))
+            });
+            let progress = usage.point.process().and_then(|process| {
+                let is_progress = |node: &Node<'_>| {
+                    node.is(Kind::Label) && node.name_text().starts_with("progress")
+                };
+                *self
+                    .noticed
+                    .progress
+                    .entry(process.id)
+                    .or_insert_with(|| process.subtree().find(is_progress))
+            });
+            let Some((node, means)) =
+                observer.or(progress.map(|label| (label, "a search for non-progress cycles")))
+            else {
+                continue;
+            };
+            if !self.noticed.warned.contains(&usage.advice.head.start) {
+                self.noticed.warned.push(usage.advice.head.start);
+                let warning = Diagnostic::warning(format!(
+                    "this advice adds a step, which the model can notice through {means}"
+                ))
+                .at(usage.advice.head)
+                .label(node.span(), "noticed here")
+                .note(format!("`atomic {}` adds no step", usage.advice.timing.word()));
+                self.diagnostics.push(warning);
+            }
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Checks that advice makes sense at the place where it lands.
+
+use super::behaviour::first_statement;
+use super::snippet::Snippet;
+use crate::promela::{Kind, Meaning, Model, Names, Node, PREDEFINED_VARIABLES, Symbol, sym};
+use crate::source::{Diagnostic, Position};
+
+/// A place in the model, as advice sees it.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub model: &'a Model,
+    pub point: Node<'a>,
+    /// The lexeme in front of which names are looked up.
+    pub index: u32,
+}
+
+/// What the surroundings allow.
+#[derive(Clone, Copy)]
+pub struct Surroundings {
+    /// The code becomes the first statement of an option.
+    pub starts_option: bool,
+    /// No statement of the process comes before it.
+    pub is_leading: bool,
+    pub in_d_step: bool,
+    pub is_indivisible: bool,
+    pub in_loop: bool,
+}
+
+/// Whether a label of this name counts for a liveness search.
+pub fn is_liveness_label(name: &str) -> bool {
+    name.starts_with("progress") || name.starts_with("accept")
+}
+
+impl<'a> Scope<'a> {
+    /// The declaration, in the advice or in the model, that a reference in `snippet` ends in.
+    pub fn resolve(self, snippet: &'a Snippet, reference: Node<'a>) -> Option<Node<'a>> {
+        let names = self.model.names();
+        let outer = || self.resolve(snippet, reference.subject()?);
+        match reference.kind() {
+            Kind::Var => snippet
+                .names
+                .resolve(reference)
+                .or_else(|| names.variable(reference.name()?, self.point, self.index)),
+            Kind::Index => outer(),
+            Kind::Field => {
+                let (typedef, names) = self.structure(snippet, outer()?)?;
+                names.member(typedef, reference.name()?)
+            }
+            _ => None,
+        }
+    }
+
+    fn structure(self, snippet: &'a Snippet, decl: Node<'a>) -> Option<(Node<'a>, &'a Names)> {
+        let name = decl.declared_type()?.keyword();
+        let find = |names: &'a Names, code| Some((names.unit(code, Kind::Typedef, name)?, names));
+        find(&snippet.names, &snippet.code).or_else(|| find(self.model.names(), &self.model.code))
+    }
+
+    pub fn check(
+        self,
+        snippet: &'a Snippet,
+        around: Surroundings,
+    ) -> impl Iterator<Item = Diagnostic> {
+        let nodes = snippet.dependent.iter().map(|&id| snippet.code.node(id));
+        nodes.filter_map(move |node| self.problem(snippet, node, around))
+    }
+
+    fn problem(
+        self,
+        snippet: &'a Snippet,
+        node: Node<'a>,
+        around: Surroundings,
+    ) -> Option<Diagnostic> {
+        let error = |message: String| Diagnostic::error(message).at(node.span());
+        let refuse = |is_wrong: bool, message: &str| is_wrong.then(|| error(message.to_owned()));
+        let within = |kinds: &[Kind]| node.ancestors().any(|outer| kinds.contains(&outer.kind()));
+        match node.kind() {
+            Kind::Var => self.unknown_variable(snippet, node),
+            Kind::Field => {
+                let owner = self.resolve(snippet, node.subject()?)?;
+                let members = self
+                    .structure(snippet, owner)
+                    .into_iter()
+                    .flat_map(|(typedef, _)| typedef.subtree());
+                let known = members.filter(|member| member.is(Kind::Decl)).map(Node::name_text);
+                self.resolve(snippet, node).is_none().then(|| {
+                    error(format!("`{}` has no field `{}`", owner.name_text(), node.name_text()))
+                        .suggest(&node.name_text(), known)
+                })
+            }
+            Kind::Goto => self.bad_jump(node, around),
+            Kind::Break if !around.in_loop => refuse(true, "this `break` lands outside every loop"),
+            Kind::Break => {
+                let mut outer = self
+                    .point
+                    .ancestors()
+                    .map(Node::kind)
+                    .filter(|kind| matches!(kind, Kind::Do | Kind::For | Kind::DStep));
+                refuse(
+                    around.in_d_step && outer.next() == Some(Kind::DStep),
+                    "this `break` would jump out of a `d_step`",
+                )
+            }
+            Kind::Run => self.unknown_proctype(snippet, node, node.name()?),
+            Kind::Remote => self.bad_remote(snippet, node),
+            Kind::Else => {
+                let mut options = node
+                    .ancestors()
+                    .filter(|outer| outer.is(Kind::Option) || outer.is(Kind::Model));
+                let starts_option =
+                    options.next().is_some_and(|outer| match outer.is(Kind::Model) {
+                        true => {
+                            around.starts_option
+                                && outer.steps().next().map(first_statement) == Some(node)
+                        }
+                        false => first_statement(outer) == node,
+                    });
+                refuse(!starts_option, "`else` must be the first statement of an option")
+            }
+            Kind::Channel | Kind::Values => {
+                let declaration = node.ancestors().nth(1)?;
+                let owner = declaration.parent()?;
+                let is_leading = owner
+                    .steps()
+                    .take_while(|step| step.is(Kind::Declaration))
+                    .any(|step| step == declaration)
+                    && (owner.kind().is_process() || (owner.is(Kind::Model) && around.is_leading));
+                let is_global =
+                    !within(&[Kind::Proctype, Kind::Init]) && self.point.process().is_none();
+                refuse(
+                    !is_leading && !is_global,
+                    "Spin takes this initial value only at the start of a process",
+                )
+            }
+            Kind::Label => refuse(
+                is_liveness_label(&node.name_text()) && around.is_indivisible,
+                "this label would land inside `atomic` or `d_step`, where it does not count",
+            ),
+            _ => None,
+        }
+    }
+
+    fn texts(self, names: impl Iterator<Item = Symbol>) -> impl Iterator<Item = String> {
+        names.map(move |name| self.model.code.store.symbols.text(name).into_owned())
+    }
+
+    fn unknown_variable(self, snippet: &'a Snippet, node: Node<'a>) -> Option<Diagnostic> {
+        let (name, text) = (node.name()?, node.name_text());
+        if PREDEFINED_VARIABLES.contains(&name) || self.resolve(snippet, node).is_some() {
+            return None;
+        }
+        let error = Diagnostic::error(format!("`{text}` is not in scope at the join point"))
+            .at(node.span());
+        let mut declared = self
+            .model
+            .code
+            .root()
+            .subtree()
+            .filter(|decl| decl.is(Kind::Decl) && decl.name() == Some(name));
+        let elsewhere =
+            declared.find(|decl| !decl.ancestors().any(|owner| owner.is(Kind::Typedef)));
+        Some(match elsewhere {
+            Some(decl) => {
+                let Position { file, line, .. } = decl.position();
+                let owner = decl
+                    .process_name()
+                    .map(|process| format!(" in `{process}`"))
+                    .unwrap_or_default();
+                error.note(format!("a `{text}` is declared{owner} at {file}:{line}"))
+            }
+            None => {
+                let constants = self
+                    .model
+                    .code
+                    .stream
+                    .vocabulary
+                    .names()
+                    .filter(|(_, meaning)| matches!(meaning, Meaning::Mtype));
+                let variables = self
+                    .model
+                    .names()
+                    .variables_near(self.point)
+                    .chain(snippet.names.variables_near(node));
+                error.suggest(&text, self.texts(variables.chain(constants.map(|(name, _)| name))))
+            }
+        })
+    }
+
+    fn bad_jump(self, goto: Node<'a>, around: Surroundings) -> Option<Diagnostic> {
+        let (names, text) = (self.model.names(), goto.name_text());
+        let error = |message: String| Diagnostic::error(message).at(goto.span());
+        let Some(label) = names.labels(self.point, goto.name()?).next() else {
+            let process = self.point.process_name().unwrap_or_default();
+            return Some(
+                error(format!("`{process}` has no label `{text}`"))
+                    .suggest(&text, self.texts(names.labels_near(self.point))),
+            );
+        };
+        let d_step = |node: Node<'a>| node.ancestors().filter(|outer| outer.is(Kind::DStep)).last();
+        let source = d_step(self.point).or(Some(self.point)).filter(|_| around.in_d_step);
+        (d_step(label) != source).then(|| {
+            error(format!(
+                "this `goto` would jump {} a `d_step`",
+                if around.in_d_step { "out of" } else { "into" }
+            ))
+        })
+    }
+
+    fn proctype(self, snippet: &'a Snippet, name: Symbol) -> Option<(Node<'a>, &'a Names)> {
+        let find = |names: &'a Names, code| Some((names.unit(code, Kind::Proctype, name)?, names));
+        find(self.model.names(), &self.model.code).or_else(|| find(&snippet.names, &snippet.code))
+    }
+
+    fn unknown_proctype(
+        self,
+        snippet: &'a Snippet,
+        node: Node<'a>,
+        name: Symbol,
+    ) -> Option<Diagnostic> {
+        self.proctype(snippet, name).is_none().then(|| {
+            let text = self.model.code.store.symbols.text(name);
+            let known = self
+                .model
+                .code
+                .root()
+                .children()
+                .filter(|unit| unit.is(Kind::Proctype))
+                .map(Node::name_text);
+            Diagnostic::error(format!("there is no proctype `{text}`"))
+                .at(node.span())
+                .suggest(&text, known)
+        })
+    }
+
+    fn bad_remote(self, snippet: &'a Snippet, remote: Node<'a>) -> Option<Diagnostic> {
+        let (process, name) = (remote.subject()?.base().name()?, remote.name()?);
+        let Some((proctype, names)) = self.proctype(snippet, process) else {
+            return self.unknown_proctype(snippet, remote, process);
+        };
+        let error = |message: String| Diagnostic::error(message).at(remote.span());
+        let (process, text) = (proctype.name_text(), remote.name_text());
+        if std::ptr::eq(proctype.code, &self.model.code)
+            && proctype.range().start > self.index
+            && self.point.process().is_some()
+        {
+            return Some(error(format!(
+                "Spin knows `{process}` only from its definition on, which is further down"
+            )));
+        }
+        match remote.operator() {
+            sym::AT if names.labels(proctype, name).next().is_none() => Some(
+                error(format!("`{process}` has no label `{text}`"))
+                    .suggest(&text, self.texts(names.labels_near(proctype))),
+            ),
+            sym::COLON if names.member(proctype, name).is_none() => {
+                Some(error(format!("`{process}` has no variable `{text}`")))
+            }
+            _ => None,
+        }
+    }
+}
