@@ -240,7 +240,7 @@ fn unclosed(lexemes: &[Lexeme]) -> Option<usize> {
                 open.push(index)
             }
             sym::CLOSE_BRACE | sym::CLOSE_PAREN | sym::CLOSE_BRACKET | sym::FI | sym::OD => {
-                drop(open.pop())
+                open.truncate(open.len().saturating_sub(1))
             }
             _ => {}
         }

@@ -128,7 +128,11 @@ fn comparison(condition: Node<'_>) -> Comparison<'_> {
         (Kind::Binary, sym::AT_LEAST, [_, _]) => 0b011,
         (Kind::Binary, sym::GREATER, [_, _]) => 0b001,
         _ => {
-            return Comparison { subject: canonical(&condition.text()), bound: None, orders: 0b101 };
+            return Comparison {
+                subject: canonical(&condition.text()),
+                bound: None,
+                orders: 0b101,
+            };
         }
     };
     Comparison {

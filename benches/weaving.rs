@@ -1,0 +1,151 @@
+//! Weaving beside `spin -a`, and how its cost grows. `docs/performance.md` explains the method.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
+const EVERY_ASSIGNMENT: &str = "after : assign() {# skip #}\n";
+
+/// A model of about `lines` lines, of which `marked` in every 100 assign to `marked`.
+fn generated(lines: usize, processes: usize, marked: usize) -> String {
+    let mut text =
+        String::from("#define LIMIT 7\nchan link = [2] of { byte };\nbyte shared, marked;\n");
+    for process in 0..processes {
+        writeln!(text, "active proctype P{process}() {{\n  byte x, y;").unwrap();
+        for block in 0..lines / processes / 10 {
+            let target = if block % 10 < marked { "marked" } else { "shared" };
+            writeln!(
+                text,
+                "  x = (x + {block}) % LIMIT;\n  if\n  :: x > y -> y = x - 1\n  :: else -> y++\n  fi;\n  link!x;\n  \
+                 link?y;\n  {target} = y; /* block {block} */\n  assert(y < LIMIT || x == 0);\n  printf(\"%d\\n\", x);"
+            )
+            .unwrap();
+        }
+        text += "}\n";
+    }
+    text
+}
+
+struct Bench {
+    scratch: tempfile::TempDir,
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+impl Bench {
+    fn write(&self, name: &str, text: &str) -> PathBuf {
+        let path = self.scratch.path().join(name);
+        fs::write(&path, text).unwrap();
+        path
+    }
+
+    fn command(&self, words: &[&str]) -> Command {
+        let mut command = Command::new(words[0]);
+        command
+            .args(&words[1..])
+            .current_dir(self.scratch.path())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        command
+    }
+
+    /// The median wall time of each command, run in turns. `None` if one fails.
+    fn seconds<const N: usize>(&self, commands: [&[&str]; N], rounds: usize) -> Option<[f64; N]> {
+        let mut times = [const { Vec::new() }; N];
+        for _ in 0..rounds {
+            for (words, times) in commands.iter().zip(&mut times) {
+                let start = Instant::now();
+                self.command(words).status().ok()?.success().then_some(())?;
+                times.push(start.elapsed().as_secs_f64());
+            }
+        }
+        Some(times.map(median))
+    }
+
+    fn peak_mib(&self, words: &[&str]) -> f64 {
+        let status =
+            self.command(&[&["time", "-f", "%M", "-o", "peak.txt"], words].concat()).status();
+        assert!(status.expect("GNU time is needed: apt-get install time").success());
+        fs::read_to_string(self.scratch.path().join("peak.txt"))
+            .unwrap()
+            .trim()
+            .parse::<f64>()
+            .unwrap()
+            / 1024.0
+    }
+
+    fn corpus(&self, corpus: &Path) {
+        let manifest = fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
+        let accepted = manifest.lines().filter_map(|row| Some(row.split_once("\taccepts\t")?.0));
+        let measure = |name: &str| {
+            let model = corpus.join(name).display().to_string();
+            self.seconds(
+                [&[WEAVE, &model, "every.asp", "-o", "out.pml"], &["spin", "-a", &model]],
+                5,
+            )
+        };
+        let times: Vec<[f64; 2]> = accepted.filter_map(measure).collect();
+        let column = |pick: fn(&[f64; 2]) -> f64| median(times.iter().map(pick).collect());
+        println!(
+            "corpus median, {} models with an assignment: weave {:.1} ms, spin -a {:.1} ms, ratio {:.2}",
+            times.len(),
+            column(|[weave, _]| weave * 1e3),
+            column(|[_, spin]| spin * 1e3),
+            column(|[weave, spin]| weave / spin),
+        );
+    }
+
+    fn large_model(&self) {
+        self.write("large.pml", &generated(100_000, 200, 0));
+        let weave = [WEAVE, "large.pml", "every.asp", "-o", "out.pml"];
+        let [own, spin] = self.seconds([&weave, &["spin", "-a", "large.pml"]], 5).unwrap();
+        let (ratio, peak) = (own / spin, self.peak_mib(&weave));
+        println!(
+            "100,000 lines in 200 processes: weave {own:.2} s, spin -a {spin:.2} s, ratio {ratio:.2}, {peak:.0} MiB"
+        );
+    }
+
+    fn growth(&self, what: &str, small: &str, large: &str, aspect: &str) {
+        for (name, text) in [("small.pml", small), ("large.pml", large), ("growth.asp", aspect)] {
+            self.write(name, text);
+        }
+        let [small, large] =
+            ["small.pml", "large.pml"].map(|model| [WEAVE, model, "growth.asp", "-o", "out.pml"]);
+        let [short, long] = self.seconds([&small, &large], 9).unwrap();
+        println!(
+            "ten times {what}: time x{:.1}, memory x{:.1}",
+            long / short,
+            self.peak_mib(&large) / self.peak_mib(&small)
+        );
+    }
+}
+
+fn main() {
+    let bench = Bench { scratch: tempfile::tempdir().unwrap() };
+    bench.write("every.asp", EVERY_ASSIGNMENT);
+    match std::env::var_os("WEAVE_SHARED") {
+        Some(shared) => bench.corpus(&fs::canonicalize(shared).unwrap().join("corpus")),
+        None => println!("corpus median: not measured, as WEAVE_SHARED is not set"),
+    }
+    bench.large_model();
+    bench.growth(
+        "the lines, in one process",
+        &generated(10_000, 1, 0),
+        &generated(100_000, 1, 0),
+        EVERY_ASSIGNMENT,
+    );
+    bench.growth(
+        "the lines, in many",
+        &generated(10_000, 20, 0),
+        &generated(100_000, 200, 0),
+        EVERY_ASSIGNMENT,
+    );
+    let marked = "after : assign(\"marked\") {# skip #}\n";
+    bench.growth("the matches", &generated(100_000, 200, 1), &generated(100_000, 200, 10), marked);
+}

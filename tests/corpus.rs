@@ -1,0 +1,177 @@
+//! `weave` on other people's models. `.ci/run` shows how to run these.
+
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use support::spin::{Search, Verifier};
+use support::{Folder, Run, WEAVE, check_all, require, run_in};
+
+fn folder_from(variable: &str) -> PathBuf {
+    let folder = std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("set {variable}; see docs/development.md"));
+    fs::canonicalize(folder).unwrap_or_else(|error| panic!("{variable}: {error}"))
+}
+
+struct Model {
+    path: PathBuf,
+    is_accepted: bool,
+    /// Stored states and errors of a safety search, where known.
+    figures: Option<(u64, u64)>,
+}
+
+fn from_table(folder: &Path, table: &str, states_column: usize) -> Vec<Model> {
+    let rows = fs::read_to_string(folder.join(table)).unwrap();
+    let model = |row: &str| {
+        let cells: Vec<&str> = row.split('\t').collect();
+        let figures = cells[states_column].parse().ok().zip(cells[states_column + 1].parse().ok());
+        Model { path: folder.join(cells[0]), is_accepted: cells[1] == "accepts", figures }
+    };
+    rows.lines().skip(1).map(model).collect()
+}
+
+fn spin_examples(folder: &Path, found: &mut Vec<Model>) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            spin_examples(&path, found);
+        } else if path.extension().is_some_and(|extension| extension == "pml") {
+            let preprocessed = run_in(
+                folder,
+                "gcc",
+                ["-std=gnu99".as_ref(), "-E".as_ref(), "-xc".as_ref(), path.as_os_str()],
+            );
+            found.push(Model {
+                path,
+                is_accepted: Verifier::generate(preprocessed.bytes).is_ok(),
+                figures: None,
+            });
+        }
+    }
+}
+
+fn models() -> Vec<Model> {
+    let shared = folder_from("WEAVE_SHARED");
+    let mut models = from_table(&shared.join("corpus"), "MANIFEST.tsv", 3);
+    models.extend(from_table(&shared.join("reports"), "EXPECT.tsv", 2));
+    spin_examples(&folder_from("SPIN_EXAMPLES"), &mut models);
+    models
+}
+
+/// Checks each model that Spin accepts, and names it in the complaint.
+fn check_accepted(check: impl Fn(&Model) -> Result<(), String> + Sync) {
+    let accepted: Vec<Model> = models().into_iter().filter(|model| model.is_accepted).collect();
+    check_all(&accepted, |model| {
+        check(model).map_err(|complaint| format!("{}: {complaint:.600}", model.path.display()))
+    });
+    println!("checked {} models", accepted.len());
+}
+
+impl Model {
+    fn weave(&self, command: &[&str], rest: &[&str]) -> Run {
+        let name = format!("./{}", self.path.file_name().unwrap().display());
+        run_in(self.path.parent().unwrap(), WEAVE, [command, &[name.as_str()], rest].concat())
+    }
+
+    fn is_treated_the_same(&self, text: &[u8]) -> Result<(), String> {
+        let verifier = Verifier::generate(text)?;
+        let Some(expected) = self.figures else { return Ok(()) };
+        let outcome = verifier.search(Search::Safety, &[])?;
+        require((outcome.states, outcome.errors) == expected, || {
+            format!("{outcome:?}, expected {expected:?}")
+        })
+    }
+}
+
+fn output(run: Run) -> Result<Vec<u8>, String> {
+    if run.status == Some(0) { Ok(run.bytes) } else { Err(run.stderr) }
+}
+
+#[test]
+fn models_go_through_with_no_aspect() {
+    check_accepted(|model| model.is_treated_the_same(&output(model.weave(&[], &[]))?));
+}
+
+#[test]
+fn models_go_through_xml_and_back() {
+    check_accepted(|model| {
+        let folder = Folder::new();
+        folder.write("tree.xml", output(model.weave(&["xml"], &[]))?);
+        model.is_treated_the_same(&output(folder.weave(&["tree.xml"]))?)
+    });
+}
+
+#[test]
+fn models_without_includes_or_conditionals_come_out_byte_for_byte() {
+    check_accepted(|model| {
+        let original = fs::read(&model.path).unwrap();
+        let is_settled = |line: &str| {
+            let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
+            directive.is_some_and(|name| name.starts_with("if") || name.starts_with("include"))
+        };
+        let is_same = output(model.weave(&[], &["--no-line-markers"]))? == original;
+        require(is_same || String::from_utf8_lossy(&original).lines().any(is_settled), || {
+            "it changed".into()
+        })
+    });
+}
+
+#[test]
+fn advice_weaves_after_every_assignment() {
+    let folder = Folder::with("", "after : assign() {# skip #}");
+    let aspect = folder.join("goal.asp").display().to_string();
+    check_accepted(|model| {
+        if output(model.weave(&["list"], &["-e", "assign()"]))?.is_empty() {
+            return Ok(());
+        }
+        Verifier::generate(output(model.weave(&[], &[&aspect]))?).map(drop)
+    });
+}
+
+#[test]
+fn each_listed_assignment_stands_where_the_list_says() {
+    check_accepted(|model| {
+        for found in model.weave(&["list"], &["-e", "assign()", "--json"]).ok().json_lines() {
+            let calls =
+                found["expanded_at"].as_array().unwrap().iter().map(|call| (call, &call["name"]));
+            for (place, text) in calls.chain([(&found, &found["text"])]) {
+                let file =
+                    fs::read(model.path.with_file_name(place["file"].as_str().unwrap())).unwrap();
+                let number = |name: &str| place[name].as_u64().unwrap() as usize - 1;
+                // For Spin and for editors, a lone CR ends a line too.
+                let file = String::from_utf8_lossy(&file).replace("\r\n", "\n").replace('\r', "\n");
+                let rest: String = file
+                    .lines()
+                    .nth(number("line"))
+                    .unwrap()
+                    .chars()
+                    .skip(number("column"))
+                    .collect();
+                let first_word = |text: &str| {
+                    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+                        .next()
+                        .unwrap()
+                        .to_owned()
+                };
+                // A macro can be called through another name, and an inline behind `x =`.
+                let is_indirect = place.get("name").is_some() && !first_word(&rest).is_empty();
+                let word = first_word(text.as_str().unwrap());
+                require(!word.is_empty() && (first_word(&rest) == word || is_indirect), || {
+                    format!("{found} points at `{rest}`")
+                })?;
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn models_that_spin_rejects_are_woven_or_refused() {
+    let rejected: Vec<Model> = models().into_iter().filter(|model| !model.is_accepted).collect();
+    check_all(&rejected, |model| {
+        let run = model.weave(&[], &[]);
+        require(matches!(run.status, Some(0 | 2)), || {
+            format!("{}: {}", model.path.display(), run.stderr)
+        })
+    });
+}

@@ -1,0 +1,160 @@
+//! Runs the real `weave` and real Spin in scratch folders.
+
+#![allow(dead_code, reason = "each test program uses a part of this")]
+
+pub mod spin;
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::Mutex;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
+
+pub struct Run {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    pub bytes: Vec<u8>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+            bytes: output.stdout,
+        }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// The messages of a run that must end with status 2.
+    #[track_caller]
+    pub fn refused(self) -> String {
+        assert_eq!(self.status, Some(2), "{}{}", self.stdout, self.stderr);
+        self.stderr
+    }
+
+    pub fn json_lines(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+pub fn run_in<S: AsRef<OsStr>>(
+    folder: &Path,
+    program: impl AsRef<OsStr>,
+    arguments: impl IntoIterator<Item = S>,
+) -> Run {
+    let output =
+        Command::new(&program).args(arguments).current_dir(folder).stdin(Stdio::null()).output();
+    let name = program.as_ref().display();
+    output
+        .unwrap_or_else(|error| {
+            panic!("cannot run `{name}`: {error}; `scripts/test` installs what the tests need")
+        })
+        .into()
+}
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// A folder with `model.pml` and `goal.asp`.
+    pub fn with(model: impl AsRef<[u8]>, aspect: impl AsRef<[u8]>) -> Self {
+        let folder = Self::new();
+        folder.write("model.pml", model).write("goal.asp", aspect);
+        folder
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn join(&self, name: &str) -> PathBuf {
+        self.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.join(name).parent().unwrap()).unwrap();
+        fs::write(self.join(name), content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.join(name)).unwrap()).into_owned()
+    }
+
+    pub fn run(&self, program: &str, arguments: &[&str]) -> Run {
+        run_in(self.path(), program, arguments)
+    }
+
+    pub fn weave(&self, arguments: &[&str]) -> Run {
+        self.run(WEAVE, arguments)
+    }
+
+    pub fn weave_with_input(&self, arguments: &[&str], input: &[u8]) -> Run {
+        let mut command = Command::new(WEAVE);
+        command
+            .args(arguments)
+            .current_dir(self.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        child.wait_with_output().unwrap().into()
+    }
+}
+
+/// `model` woven with `aspect`.
+#[track_caller]
+pub fn woven(model: &str, aspect: &str) -> String {
+    Folder::with(model, aspect).weave(&["model.pml", "goal.asp"]).ok().stdout
+}
+
+/// Checks every item on all cores, and fails with all the complaints.
+#[track_caller]
+pub fn check_all<T: Sync>(items: &[T], check: impl Fn(&T) -> Result<(), String> + Sync) {
+    assert!(!items.is_empty(), "nothing to check");
+    let (queue, complaints) = (Mutex::new(items.iter()), Mutex::new(Vec::new()));
+    let next = || queue.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                let found: Vec<String> =
+                    std::iter::from_fn(next).filter_map(|item| check(item).err()).collect();
+                complaints.lock().unwrap().extend(found);
+            });
+        }
+    });
+    let complaints = complaints.into_inner().unwrap();
+    assert!(
+        complaints.is_empty(),
+        "{} of {} failed:\n{}",
+        complaints.len(),
+        items.len(),
+        complaints.join("\n")
+    );
+}
+
+pub fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(complaint()) }
+}

@@ -1,0 +1,92 @@
+//! Real Spin as the judge. Its output is read, because its exit status says little.
+
+use super::Folder;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Search {
+    /// As the corpus manifest was measured: without claims.
+    Safety,
+    Acceptance,
+    NonProgress,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// `pass`, `assertion`, `invalid-end`, `acceptance-cycle`, `non-progress-cycle`, `incomplete`,
+    /// or pan's own words.
+    pub verdict: String,
+    pub states: u64,
+    pub errors: u64,
+}
+
+/// A model in a folder of its own, for which Spin has written `pan.c`.
+pub struct Verifier {
+    pub folder: Folder,
+    /// Seconds after which a search counts as incomplete.
+    pub patience: u32,
+}
+
+impl Verifier {
+    /// The error is what Spin printed.
+    pub fn generate(model: impl AsRef<[u8]>) -> Result<Self, String> {
+        let folder = Folder::new();
+        let run = folder.write("out.pml", model).run("spin", &["-a", "out.pml"]);
+        let printed = run.stdout + &run.stderr;
+        // An `ltl` formula is echoed, and may name a variable `error`.
+        let complains =
+            printed.lines().any(|line| line.contains("rror") && !line.starts_with("ltl "));
+        match run.status == Some(0) && !complains && folder.join("pan.c").exists() {
+            true => Ok(Self { folder, patience: 300 }),
+            false => Err(printed),
+        }
+    }
+
+    pub fn search(&self, search: Search, compiler_flags: &[&str]) -> Result<Outcome, String> {
+        let (defines, flag): (&[&str], _) = match search {
+            Search::Safety => (&["-DSAFETY", "-DNOCLAIM"], "-n"),
+            Search::Acceptance => (&[], "-a"),
+            Search::NonProgress => (&["-DNP", "-DNOCLAIM"], "-l"),
+        };
+        let build = self
+            .folder
+            .run("tcc", &[&["-w", "-o", "pan", "pan.c"], defines, compiler_flags].concat());
+        if build.status != Some(0) {
+            return Err(build.stderr);
+        }
+        let run = self
+            .folder
+            .run("timeout", &[&self.patience.to_string(), "./pan", "-m100000", "-w18", "-n", flag]);
+        let printed = run.stdout;
+        let number =
+            |text: Option<&str>| text.and_then(|text| text.trim().parse().ok()).unwrap_or(0);
+        let states =
+            number(printed.lines().find_map(|line| Some(line.split_once(" states, stored")?.0)));
+        let errors = number(printed.lines().find_map(|line| Some(line.split_once("errors: ")?.1)));
+        let is_cut = run.status != Some(0)
+            || ["too small", "not completed", "out of memory"]
+                .iter()
+                .any(|sign| printed.contains(sign));
+        let verdict = match printed.lines().find_map(|line| line.strip_prefix("pan:1: ")) {
+            Some(found) if found.starts_with("assertion violated") => "assertion",
+            Some(found) if found.starts_with("invalid end state") => "invalid-end",
+            Some(found)
+                if found.starts_with("acceptance cycle") || found.starts_with("accept stutter") =>
+            {
+                "acceptance-cycle"
+            }
+            Some(found) if found.starts_with("non-progress cycle") => "non-progress-cycle",
+            Some(found) if !found.contains("aborting") => {
+                found.split(" (at depth").next().unwrap_or(found)
+            }
+            None if !is_cut && states > 0 => "pass",
+            _ => "incomplete",
+        };
+        Ok(Outcome { verdict: verdict.to_owned(), states, errors })
+    }
+}
+
+#[track_caller]
+pub fn verify(model: &str, search: Search) -> Outcome {
+    let outcome = Verifier::generate(model).and_then(|verifier| verifier.search(search, &[]));
+    outcome.unwrap_or_else(|printed| panic!("Spin refuses this model:\n{model}\n{printed}"))
+}
