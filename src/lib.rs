@@ -5,6 +5,8 @@
 
 mod aspect;
 mod cli;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod pointcut;
 mod promela;
 mod source;

@@ -48,9 +48,9 @@ impl Aspects {
                 Diagnostic::error("this aspect is empty, so it would check nothing").at(start),
             );
         }
-        for syntax::Item { timing, head, pointcut, code } in items {
+        for syntax::Item { timing, is_atomic, head, pointcut, code } in items {
             if let Some(pointcut) = pointcut::resolve(&pointcut, diagnostics) {
-                self.advice.push(Advice { timing, is_atomic: false, head, pointcut, code });
+                self.advice.push(Advice { timing, is_atomic, head, pointcut, code });
             }
         }
     }

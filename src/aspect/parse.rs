@@ -155,12 +155,16 @@ impl<'a> Text<'a> {
             value(Timing::After, keyword("after")),
             value(Timing::Around, keyword("around")),
         ));
-        let (rest, timing) = expect("`before`, `after` or `around`", timing)(input)?;
+        let (rest, modifier) = opt(keyword("atomic")).parse(input)?;
+        let (rest, timing) = expect("`before`, `after` or `around`", timing)(rest)?;
         let (rest, _) = expect("`:`", mark(":"))(rest)?;
         let (rest, pointcut) = self.pointcut(rest, 0)?;
         let head = self.between(input, rest);
         let (rest, code) = expect("`&&`, `||`, `contains` or `{#`", code)(rest)?;
-        Ok((rest, Item { timing, head, pointcut, code: self.span(code) }))
+        Ok((
+            rest,
+            Item { timing, is_atomic: modifier.is_some(), head, pointcut, code: self.span(code) },
+        ))
     }
 
     fn pointcut(self, input: Input<'a>, depth: usize) -> Outcome<'a, Expression> {

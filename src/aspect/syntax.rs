@@ -22,6 +22,7 @@ impl Timing {
 #[derive(Clone, Debug)]
 pub struct Item {
     pub timing: Timing,
+    pub is_atomic: bool,
     pub head: Span,
     pub pointcut: Expression,
     pub code: Span,

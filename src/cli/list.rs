@@ -92,6 +92,7 @@ fn json_line(node: Node<'_>, advice: Option<&Position>, xpath: Option<&str>) -> 
     object["kind"] = json!(node.kind().name());
     object["process"] = json!(node.process_name());
     object["text"] = json!(node.summary());
+    object["id"] = json!(node.id.0);
     object["expanded_at"] = node.expanded_at().iter().map(named).collect::<Value>();
     if let Some(advice) = advice {
         object["advice"] = located(advice);

@@ -32,16 +32,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             return if error.use_stderr() { ExitCode::from(BAD_INPUT) } else { ExitCode::SUCCESS };
         }
     };
-    let worker =
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || execute(&command));
-    match worker.map(|worker| worker.join()) {
-        Ok(Ok(status)) => status,
-        Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => {
-            eprintln!("weave: error: cannot start a thread: {error}");
-            ExitCode::from(BAD_INPUT)
-        }
-    }
+    stacker::grow(STACK_BYTES, || execute(&command))
 }
 
 fn execute(command: &Command) -> ExitCode {

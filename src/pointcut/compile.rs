@@ -16,6 +16,8 @@ pub struct Query {
     pub span: Span,
     /// Each may use those before it. The last gives the result.
     pub(super) stages: Vec<String>,
+    /// The only kinds of element that can affect the result, if they are known.
+    pub(super) kinds: Option<Vec<Kind>>,
 }
 
 impl fmt::Display for Query {
@@ -68,14 +70,6 @@ impl Filter {
         own.into_iter().chain(self.tests.iter().cloned()).collect::<Vec<_>>().join(" and ")
     }
 
-    fn closed(mut self) -> Self {
-        if !std::mem::replace(&mut self.is_bounded, true) {
-            let reached = std::iter::once("@point".to_owned()).chain(self.labels.iter().cloned());
-            self.tests.splice(0..0, any_of(reached));
-        }
-        self
-    }
-
     fn step(&self, axis: &str) -> String {
         let tests = if self.tests.is_empty() {
             String::new()
@@ -97,15 +91,17 @@ fn literal(text: &str) -> String {
 
 pub fn compile(pointcut: &Pointcut, diagnostics: &mut Diagnostics) -> Option<Query> {
     let errors = diagnostics.error_count();
-    let mut compiler = Compiler { stages: Vec::new(), diagnostics };
+    let mut compiler = Compiler { stages: Vec::new(), kinds: Some(Vec::new()), diagnostics };
     let filter = compiler.filter(pointcut);
-    compiler.stage(filter.closed().step("/descendant"));
-    let stages = compiler.stages;
-    (diagnostics.error_count() == errors).then_some(Query { span: pointcut.span, stages })
+    let path = compiler.closed(filter).step("/descendant");
+    compiler.stage(path);
+    let Compiler { stages, kinds, .. } = compiler;
+    (diagnostics.error_count() == errors).then_some(Query { span: pointcut.span, stages, kinds })
 }
 
 struct Compiler<'a> {
     stages: Vec<String>,
+    kinds: Option<Vec<Kind>>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -115,11 +111,32 @@ impl Compiler<'_> {
         format!("member({})", self.stages.len())
     }
 
+    /// The filter, narrowed to join points if it was not.
+    fn closed(&mut self, mut filter: Filter) -> Filter {
+        if !std::mem::replace(&mut filter.is_bounded, true) {
+            let reached = std::iter::once("@point".to_owned()).chain(filter.labels.iter().cloned());
+            filter.tests.splice(0..0, any_of(reached));
+            self.kinds = None;
+        }
+        filter
+    }
+
+    /// Notes which elements a built-in pointcut looks at.
+    fn leaf(&mut self, filter: Filter) -> Filter {
+        self.kinds =
+            self.kinds.take().zip(filter.kind).map(|(kinds, kind)| [kinds, vec![kind]].concat());
+        filter
+    }
+
     fn filter(&mut self, pointcut: &Pointcut) -> Filter {
         match &pointcut.selector {
-            Selector::Construct(construct, pattern) => self.construct(*construct, pattern.as_ref()),
+            Selector::Construct(construct, pattern) => {
+                let filter = self.construct(*construct, pattern.as_ref());
+                self.leaf(filter)
+            }
             Selector::Channel { channel, operators, message } => {
-                self.channel(channel.as_ref(), operators, message.as_ref())
+                let filter = self.channel(channel.as_ref(), operators, message.as_ref());
+                self.leaf(filter)
             }
             Selector::Inside(outer) => {
                 let outer = self.operand(outer);
@@ -129,6 +146,7 @@ impl Compiler<'_> {
             }
             Selector::WithoutScoped(inner) => {
                 let mut filter = self.filter(inner);
+                self.kinds.take_if(|_| !filter.is_bounded);
                 filter.tests.insert(0, "@point='simple'".into());
                 filter.encloses_itself =
                     filter.encloses_itself.map(|test| format!("@point='simple' and {test}"));
@@ -165,7 +183,8 @@ impl Compiler<'_> {
 
     /// A filter that is cheap enough to try on every ancestor or descendant.
     fn operand(&mut self, pointcut: &Pointcut) -> Filter {
-        let filter = self.filter(pointcut).closed();
+        let filter = self.filter(pointcut);
+        let filter = self.closed(filter);
         if !filter.walks {
             return filter;
         }

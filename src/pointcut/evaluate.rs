@@ -30,7 +30,12 @@ pub fn select(
     }
     let package = Package::new();
     let document = package.as_document();
-    document.root().append_child(outline(document, model.code.root()));
+    let kinds: Option<Vec<Vec<Kind>>> = queries.iter().map(|query| query.kinds.clone()).collect();
+    document.root().append_child(outline(
+        document,
+        model.code.root(),
+        kinds.map(|kinds| kinds.concat()),
+    ));
     let state = Rc::new(State {
         model: model.clone(),
         matchers: RefCell::default(),
@@ -79,12 +84,20 @@ fn node_id(node: sxd_xpath::nodeset::Node<'_>) -> Option<NodeId> {
     node.element()?.attribute_value("id")?.parse().ok().map(NodeId)
 }
 
-/// The tree with only the elements and attributes that compiled pointcuts look at. Leaving out the
-/// expressions makes it several times smaller.
-fn outline<'d>(document: dom::Document<'d>, root: Node<'_>) -> dom::Element<'d> {
+/// The tree with only the elements and attributes that the queries look at, which makes it many times
+/// smaller.
+fn outline<'d>(
+    document: dom::Document<'d>,
+    root: Node<'_>,
+    kinds: Option<Vec<Kind>>,
+) -> dom::Element<'d> {
     let top = document.create_element(root.kind().name());
     let mut open: Vec<(u32, dom::Element<'d>)> = Vec::new();
-    for node in root.subtree().skip(1) {
+    for node in root
+        .subtree()
+        .skip(1)
+        .filter(|node| kinds.as_ref().is_none_or(|kinds| kinds.contains(&node.kind())))
+    {
         let point = tree::point(node);
         if point.is_none()
             && !matches!(node.kind(), Kind::Block | Kind::Empty | Kind::Label | Kind::Poll)

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::parse::{Input, parse};
-use super::preprocess::{Inherited, Options, Preprocessed, preprocess};
-use super::stream::{Setting, Stream, expand};
+use super::preprocess::{Inherited, Options, Preprocessed, Token, preprocess};
+use super::stream::{Expander, Setting, Stream};
 use super::{
     Channels, Lexeme, Names, Node, NodeId, OriginId, Store, Tree, lexeme, sym, write_lexemes,
 };
@@ -42,11 +42,11 @@ pub fn read_stream(
 ) -> Result<(Preprocessed, Stream), Diagnostic> {
     let inherited =
         within.map(|(code, offset)| Inherited { macros: &code.preprocessed.macros, offset });
-    let mut preprocessed = preprocess(store, loader, options, inherited, text)?;
-    let lexemes = lexeme::lex(store, &std::mem::take(&mut preprocessed.tokens))?;
     let outer = within.map(|(code, offset)| (&code.stream.vocabulary, offset));
-    let stream = expand(store, &lexemes, Setting { outer, in_body: shape != Shape::Units })?;
-    Ok((preprocessed, stream))
+    let mut expander = Expander::new(store, Setting { outer, in_body: shape != Shape::Units });
+    let mut sink = |tokens: &[Token]| expander.read(&lexeme::lex(store, tokens)?);
+    let preprocessed = preprocess(store, loader, options, inherited, text, &mut sink)?;
+    Ok((preprocessed, expander.finish()))
 }
 
 impl Code {

@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use tree_sitter::TreeCursor;
 
 use super::parse::{Input, LANGUAGE};
+use super::rows::Rows;
 use super::syntax::{NO_NAME, NodeData};
 use super::{Class, Kind, Meaning, Shape, Tree};
 use crate::source::{Diagnostic, limits};
@@ -37,17 +39,25 @@ static ROLES: LazyLock<Vec<Role>> = LazyLock::new(|| {
 pub struct Lowering<'a> {
     input: &'a Input<'a>,
     nodes: Vec<NodeData>,
-    /// The index of the lexeme on row 1.
-    base: u32,
+    rows: Rows,
     depth: usize,
     /// The first lexemes of labels that wait for their statement.
     labels: Vec<u32>,
+    /// The simple statements that were parsed, by their first lexeme.
+    statements: FxHashMap<u32, u32>,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(input: &'a Input<'a>) -> Self {
         let nodes = Vec::with_capacity(input.lexemes.len());
-        let mut lowering = Self { input, nodes, base: 0, depth: 0, labels: Vec::new() };
+        let mut lowering = Self {
+            input,
+            nodes,
+            rows: Rows::default(),
+            depth: 0,
+            labels: Vec::new(),
+            statements: FxHashMap::default(),
+        };
         lowering.open(Kind::Model, 0..input.lexemes.len() as u32, 0);
         lowering
     }
@@ -61,10 +71,10 @@ impl<'a> Lowering<'a> {
     pub fn add(
         &mut self,
         tree: &tree_sitter::Tree,
-        base: u32,
+        rows: Rows,
         shape: Shape,
     ) -> Result<(), Diagnostic> {
-        (self.base, self.depth) = (base, 0);
+        (self.rows, self.depth) = (rows, 0);
         self.labels.clear();
         let mut cursor = tree.walk();
         let wrappers = match shape {
@@ -77,9 +87,9 @@ impl<'a> Lowering<'a> {
             while role(cursor.node()) != Role::Node(wrapper) && cursor.goto_next_sibling() {}
         }
         // A stray `}` or `fi` in the text can close the wrapper early and still parse.
-        let end = cursor.node().end_position().row as u32;
-        if end <= self.input.lexemes.len() as u32 {
-            return Err(self.error(end.saturating_sub(1), "syntax error: this closes nothing"));
+        let row = cursor.node().end_position().row;
+        if row + 2 < self.rows.starts.len() {
+            return Err(self.error(self.rows.starts[row], "syntax error: this closes nothing"));
         }
         self.children(&mut cursor, 0)?;
         if shape == Shape::Statements { self.check_sequence(0) } else { Ok(()) }
@@ -90,8 +100,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn range(&self, node: tree_sitter::Node<'_>) -> Range<u32> {
-        let index = |row: usize| (self.base + row as u32).saturating_sub(1);
-        index(node.start_position().row)..index(node.end_position().row + 1)
+        self.rows.starts[node.start_position().row]..self.rows.starts[node.end_position().row + 1]
     }
 
     fn open(&mut self, kind: Kind, lexemes: Range<u32>, parent: u32) -> u32 {
@@ -156,6 +165,11 @@ impl<'a> Lowering<'a> {
             }
         };
         let range = self.range(node);
+        if let Some(&first) =
+            (kind == Kind::Else).then(|| self.rows.repeats.get(&range.start)).flatten()
+        {
+            return self.repeat(first, range.start, parent);
+        }
         if kind == Kind::Label {
             self.labels.push(range.start);
             return Ok(());
@@ -170,7 +184,10 @@ impl<'a> Lowering<'a> {
             let first = self.input.lexemes[range.start as usize].origin;
             return Err(limits::too_deep(self.input.store.origins.spelling(first)));
         }
-        let id = self.open_labelled(kind, range, parent);
+        let id = self.open_labelled(kind, range.clone(), parent);
+        if kind.is_step() && !kind.is_scoped() {
+            self.statements.insert(range.start, id);
+        }
         match kind {
             Kind::Var | Kind::Const | Kind::Else | Kind::Break | Kind::CCode | Kind::CExpr => {}
             Kind::Inline => self.nodes[id as usize].name = self.nodes[id as usize].start,
@@ -180,6 +197,28 @@ impl<'a> Lowering<'a> {
         self.close(id);
         self.depth -= nests;
         self.check(id)
+    }
+
+    /// Adds a copy of the statement at lexeme `first`, for the one at lexeme `start`.
+    fn repeat(&mut self, first: u32, start: u32, parent: u32) -> Result<(), Diagnostic> {
+        let original = *self
+            .statements
+            .get(&first)
+            .ok_or_else(|| self.error(first, "syntax error: expected a statement"))?;
+        let id = self.nodes.len() as u32;
+        let (lexemes, nodes) = (start - first, id - original);
+        for index in original..self.nodes[original as usize].next {
+            let node = self.nodes[index as usize];
+            self.nodes.push(NodeData {
+                kind: node.kind,
+                start: node.start + lexemes,
+                end: node.end + lexemes,
+                name: node.name.saturating_add(lexemes),
+                parent: if index == original { parent } else { node.parent + nodes },
+                next: node.next + nodes,
+            });
+        }
+        Ok(())
     }
 
     /// `a + b + c` is one node with three operands, so that a long chain is not a deep tree.

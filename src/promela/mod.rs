@@ -11,6 +11,7 @@ mod names;
 mod origin;
 mod parse;
 pub mod preprocess;
+mod rows;
 mod spelling;
 mod stream;
 mod symbol;

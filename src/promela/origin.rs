@@ -5,8 +5,12 @@ use std::cell::RefCell;
 use super::Symbol;
 use crate::source::Span;
 
+/// An index, or with the top bit set the span of a short written token, which nearly all are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OriginId(u32);
+
+const PACKED: u32 = 1 << 31;
+const LENGTH_BITS: u32 = 5;
 
 /// Calls are numbered as they are met, so an inner call has a higher number than its outer one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +55,14 @@ pub struct Origins {
 }
 
 impl Origins {
+    #[inline]
     pub fn add(&self, origin: Origin) -> OriginId {
+        if let Origin::Written(Span { start, end }) = origin
+            && start < PACKED >> LENGTH_BITS
+            && end - start < 1 << LENGTH_BITS
+        {
+            return OriginId(PACKED | start << LENGTH_BITS | (end - start));
+        }
         let mut origins = self.origins.borrow_mut();
         origins.push(origin);
         OriginId(origins.len() as u32 - 1)
@@ -64,7 +75,11 @@ impl Origins {
     }
 
     fn get(&self, id: OriginId) -> Origin {
-        self.origins.borrow()[id.0 as usize]
+        if id.0 & PACKED == 0 {
+            return self.origins.borrow()[id.0 as usize];
+        }
+        let start = (id.0 & !PACKED) >> LENGTH_BITS;
+        Origin::Written(Span::new(start, start + id.0 % (1 << LENGTH_BITS)))
     }
 
     fn call(&self, id: CallId) -> Call {

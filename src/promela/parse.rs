@@ -1,7 +1,7 @@
 //! Runs the tree-sitter grammar over a stream of lexemes.
 //!
-//! The parser is given one lexeme a row, so a row of its tree is an index into the stream. It gets
-//! one top-level unit at a time, which bounds its memory and lets each unit report its own error.
+//! It gets one top-level unit at a time, which bounds its memory and lets each unit report its own
+//! error.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, LazyLock, Mutex};
@@ -10,6 +10,7 @@ use tree_sitter::{Language, ParseOptions, ParseState, Parser};
 use tree_sitter_language::LanguageFn;
 
 use super::lower::Lowering;
+use super::rows::Forms;
 use super::{Class, Lexeme, Meaning, Shape, Store, Symbol, Tree, sym};
 use crate::source::Diagnostic;
 
@@ -33,23 +34,25 @@ pub fn parse(input: &Input<'_>, shape: Shape) -> Result<Tree, Vec<Diagnostic>> {
     let mut parser = Parser::new();
     parser.set_language(&LANGUAGE).map_err(|error| vec![Diagnostic::error(error.to_string())])?;
     let mut lowering = Lowering::new(input);
-    let mut errors = Vec::new();
+    let (mut errors, mut forms) = (Vec::new(), Forms::default());
     let mut start = 0;
     while start < input.lexemes.len() && errors.len() < MOST_ERRORS {
         let rest = &input.lexemes[start..];
         let unit =
             start..start + if shape == Shape::Units { unit_length(rest) } else { rest.len() };
-        let rows = input.rows(unit.clone(), shape);
-        let mut reached = 0;
-        let tree = run(&mut parser, &rows, &mut |state| {
-            reached = if state.has_error() { reached } else { state.current_byte_offset() };
-            state.has_error()
-        });
+        let rows = input.rows(unit.clone(), shape, Some(&mut forms));
+        let tree = run(&mut parser, &rows.text, &mut ParseState::has_error);
         let outcome = match tree.filter(|tree| !tree.root_node().has_error()) {
-            Some(tree) => lowering.add(&tree, start as u32, shape),
-            None => Err(input.explain(unit.clone(), first_failure(&mut parser, &rows, reached))),
+            Some(tree) => lowering.add(&tree, rows, shape),
+            None => {
+                let rows = input.rows(unit.clone(), shape, None);
+                Err(input.explain(unit.clone(), first_failure(&mut parser, &rows.text)))
+            }
         };
-        errors.extend(outcome.err());
+        if let Err(error) = outcome {
+            errors.push(error);
+            forms.clear();
+        }
         start = unit.end;
     }
     if errors.is_empty() { Ok(lowering.finish()) } else { Err(errors) }
@@ -62,7 +65,9 @@ fn unit_length(lexemes: &[Lexeme]) -> usize {
         depth -= i32::from(matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::CLOSE_PAREN));
         depth <= 0 && matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::SEMICOLON)
     });
-    last.map_or(lexemes.len(), |last| last + 1)
+    let length = last.map_or(lexemes.len(), |last| last + 1);
+    // A formula is a unit of its own, because it has its own keywords.
+    (1..length).find(|&index| lexemes[index].symbol == sym::LTL).unwrap_or(length)
 }
 
 fn run(
@@ -91,9 +96,15 @@ struct Failure {
 }
 
 /// Error nodes show how the parser recovered, not where it failed; only its log tells that. Logging
-/// is slow, so it starts near `reached`, the last offset known to be good.
-fn first_failure(parser: &mut Parser, rows: &[u8], reached: usize) -> Failure {
+/// is slow, so it starts near the last offset known to be good.
+fn first_failure(parser: &mut Parser, rows: &[u8]) -> Failure {
     const MARGIN: usize = 4096;
+    let mut reached = 0;
+    parser.reset();
+    run(parser, rows, &mut |state| {
+        reached = if state.has_error() { reached } else { state.current_byte_offset() };
+        state.has_error()
+    });
     parser.reset();
     if reached > MARGIN {
         run(parser, rows, &mut |state| state.current_byte_offset() + MARGIN > reached);
@@ -122,47 +133,6 @@ fn first_failure(parser: &mut Parser, rows: &[u8], reached: usize) -> Failure {
 }
 
 impl Input<'_> {
-    /// The text for the parser. Row 0 opens what the unit needs around it.
-    fn rows(&self, unit: Range<usize>, shape: Shape) -> Vec<u8> {
-        let (open, close) = match shape {
-            Shape::Units => (";\n", ""),
-            Shape::Statements => ("init{\n", "}"),
-            Shape::Options => ("init{if\n", "fi}"),
-        };
-        let mut rows = Vec::with_capacity(unit.len() * 3);
-        rows.extend_from_slice(open.as_bytes());
-        for index in unit {
-            let lexeme = &self.lexemes[index];
-            rows.extend_from_slice(match lexeme.class {
-                Class::Constant => b"0",
-                Class::String => b"\"\"",
-                Class::Separator | Class::Implied => b";",
-                Class::CGuard => b"[ ]",
-                Class::CBlock => b"{}",
-                Class::Definition => b"inline x(){}",
-                Class::Call => b"x()",
-                _ if lexeme.symbol == sym::COLON && self.follows_proctype(index) => b"@",
-                _ => self.store.symbols.bytes(lexeme.symbol),
-            });
-            rows.push(b'\n');
-        }
-        rows.extend_from_slice(close.as_bytes());
-        rows
-    }
-
-    /// Whether `P` or `P[…]` stands before `index`, where `P` is a proctype.
-    fn follows_proctype(&self, index: usize) -> bool {
-        const LONGEST_PID: usize = 200;
-        let mut depth = 0;
-        let name = self.lexemes[..index].iter().rev().take(LONGEST_PID).find(|lexeme| {
-            depth += i32::from(lexeme.symbol == sym::CLOSE_BRACKET);
-            let is_outside = depth == 0;
-            depth -= i32::from(lexeme.symbol == sym::OPEN_BRACKET);
-            is_outside
-        });
-        name.is_some_and(|name| matches!((self.meaning)(name.symbol), Some(Meaning::Proctype)))
-    }
-
     pub fn error_at(&self, index: usize, message: impl Into<String>) -> Diagnostic {
         let origin = self.lexemes[index].origin;
         let place = self.store.origins.place(origin, origin);
@@ -265,4 +235,30 @@ fn expectation(state: u16) -> Option<String> {
         })
         .collect();
     (1..=3).contains(&words.len()).then(|| words.join(" or "))
+}
+
+#[cfg(all(test, feature = "corpus"))]
+mod tests {
+    use std::process::Command;
+
+    /// An editor gives the grammar text with no separators added.
+    #[test]
+    fn the_grammar_alone_reads_spins_examples() {
+        let examples = std::env::var("SPIN_EXAMPLES").expect("set SPIN_EXAMPLES");
+        let found =
+            Command::new("find").args([&examples, "-name", "*.pml"]).output().unwrap().stdout;
+        let paths: Vec<&str> = std::str::from_utf8(&found).unwrap().lines().collect();
+        let mut parser = tree_sitter::Parser::new();
+        parser.set_language(&super::LANGUAGE).unwrap();
+        let has_error = |path: &&&str| {
+            let text = Command::new("gcc")
+                .args(["-std=gnu99", "-E", "-P", "-xc", path])
+                .output()
+                .unwrap()
+                .stdout;
+            parser.parse(text, None).unwrap().root_node().has_error()
+        };
+        assert!(paths.len() >= 78, "found only {} examples", paths.len());
+        assert_eq!(paths.iter().filter(has_error).collect::<Vec<_>>(), [] as [&&str; 0]);
+    }
 }

@@ -88,6 +88,7 @@ impl Default for Symbols {
 }
 
 impl Symbols {
+    #[inline]
     pub fn intern(&self, text: &[u8]) -> Symbol {
         self.find(text).unwrap_or_else(|| {
             let symbol = Symbol(self.texts.len() as u32);
@@ -99,6 +100,7 @@ impl Symbols {
     }
 
     /// The symbol for `text`, if any token so far was spelt that way.
+    #[inline]
     pub fn find(&self, text: &[u8]) -> Option<Symbol> {
         match text {
             [byte] => Some(Symbol::of_byte(*byte)),
@@ -106,6 +108,7 @@ impl Symbols {
         }
     }
 
+    #[inline]
     pub fn bytes(&self, symbol: Symbol) -> &[u8] {
         &self.texts[symbol.0 as usize]
     }

@@ -191,14 +191,13 @@ impl<'a> Node<'a> {
 
     /// Whether pointcuts can select it. Braces and empty statements need a label for that.
     pub fn is_join_point(self) -> bool {
-        let parent = self.parent().map(Node::kind);
         match self.kind() {
             Kind::Block | Kind::Empty | Kind::Declaration => false,
             Kind::Decl => self
                 .ancestors()
                 .nth(1)
                 .is_some_and(|owner| !matches!(owner.kind(), Kind::Typedef | Kind::Parameters)),
-            Kind::CCode => parent != Some(Kind::Model),
+            Kind::CCode => self.parent().is_some_and(|parent| !parent.is(Kind::Model)),
             kind => kind.is_scoped() || kind.is_step(),
         }
     }

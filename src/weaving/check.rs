@@ -7,19 +7,49 @@
 use super::Woven;
 use super::emit::closes_sequence;
 use crate::promela::preprocess::Options;
-use crate::promela::{Class, Code, Lexeme, OriginId, Shape, Store, read_stream, sym};
+use crate::promela::{Class, Code, Lexeme, OriginId, Shape, Store, Symbol, read_stream, sym};
 use crate::source::{Diagnostic, NoFiles};
+
+/// As much of a lexeme as the check needs.
+#[derive(Clone, Copy)]
+pub struct Planned {
+    class: Class,
+    symbol: Symbol,
+    origin: OriginId,
+}
+
+impl From<&Lexeme> for Planned {
+    fn from(lexeme: &Lexeme) -> Self {
+        let class = if lexeme.is_separator() { Class::Separator } else { lexeme.class };
+        Self { class, symbol: lexeme.symbol, origin: lexeme.origin }
+    }
+}
+
+impl From<&Planned> for Planned {
+    fn from(planned: &Planned) -> Self {
+        *planned
+    }
+}
+
+impl Planned {
+    fn is_separator(self) -> bool {
+        self.class == Class::Separator
+    }
+}
 
 /// The lexemes that decide the tree, with their indices: no calls, and no separator that could be
 /// left out.
-fn significant(lexemes: &[Lexeme]) -> impl Iterator<Item = (usize, &Lexeme)> {
+fn significant<'a, T>(lexemes: &'a [T]) -> impl Iterator<Item = (usize, Planned)>
+where
+    Planned: From<&'a T>,
+{
     let mut depth = 0;
-    lexemes.iter().enumerate().filter(move |&(index, lexeme)| {
+    lexemes.iter().map(Planned::from).enumerate().filter(move |&(index, lexeme)| {
         depth += i32::from(matches!(lexeme.symbol, sym::OPEN_BRACE | sym::OPEN_PAREN));
         depth -= i32::from(matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::CLOSE_PAREN));
-        let is_needed = |next: &Lexeme| !next.is_separator() && !closes_sequence(next.symbol);
+        let is_needed = |next: Planned| !next.is_separator() && !closes_sequence(next.symbol);
         match lexeme.is_separator() {
-            true => depth > 0 && lexemes.get(index + 1).is_some_and(is_needed),
+            true => depth > 0 && lexemes.get(index + 1).map(Planned::from).is_some_and(is_needed),
             false => lexeme.class != Class::Call,
         }
     })
@@ -46,12 +76,12 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
             "line {line} of the woven model would have a separator before `unless`"
         )));
     }
-    let spelling = |store: &'_ Store, lexeme: Option<&Lexeme>| match lexeme {
+    let spelling = |store: &'_ Store, lexeme: Option<Planned>| match lexeme {
         None => "the end".to_owned(),
         Some(lexeme) if lexeme.is_separator() => "a separator".to_owned(),
         Some(lexeme) => format!("`{}`", store.symbols.text(lexeme.symbol)),
     };
-    let is_same = |planned: &Lexeme, read: &Lexeme| match planned.is_separator() {
+    let is_same = |planned: Planned, read: Planned| match planned.is_separator() {
         true => read.is_separator(),
         false => model.store.symbols.bytes(planned.symbol) == store.symbols.bytes(read.symbol),
     };
@@ -65,7 +95,7 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
         }
     };
     let at = planned
-        .or(woven.planned.last())
+        .or(woven.planned.last().copied())
         .map_or(model.source, |lexeme| model.store.origins.span(lexeme.origin, lexeme.origin));
     Err(Diagnostic::error("the woven text would not mean what was planned")
         .label(at, format!("Spin would read {} in place of {}", spelling(&store, read), spelling(&model.store, planned)))
@@ -73,12 +103,10 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
 }
 
 /// For lexemes of the checked text, the origins that the plan gave them.
-pub fn origins(planned: &[Lexeme], read: &[Lexeme]) -> Vec<(usize, OriginId)> {
+pub fn origins(planned: &[Planned], read: &[Lexeme]) -> Vec<(usize, OriginId)> {
     let mut origins = Vec::with_capacity(read.len());
     for ((from, lexeme), (to, _)) in significant(planned).zip(significant(read)) {
-        let is_call =
-            |all: &[Lexeme], index: usize| index > 0 && all[index - 1].class == Class::Call;
-        if is_call(planned, from) && is_call(read, to) {
+        if from > 0 && to > 0 && [planned[from - 1].class, read[to - 1].class] == [Class::Call; 2] {
             origins.push((to - 1, planned[from - 1].origin));
         }
         origins.push((to, lexeme.origin));

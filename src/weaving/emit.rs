@@ -10,6 +10,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Woven;
+use super::check::Planned;
 use super::pieces::{Piece, Run};
 use crate::promela::preprocess::{Line, Settled};
 use crate::promela::{Class, Code, Lexeme, OriginId, Symbol, needs_blank, sym};
@@ -53,7 +54,7 @@ struct Writer<'a> {
     model: &'a Code,
     line_markers: bool,
     out: Vec<u8>,
-    planned: Vec<Lexeme>,
+    planned: Vec<Planned>,
     /// What Spin will call the line being written, given line markers.
     line: Line,
     last: Option<Lexeme>,
@@ -92,6 +93,12 @@ pub(super) fn closes_sequence(symbol: Symbol) -> bool {
 
 fn opens_sequence(symbol: Symbol) -> bool {
     matches!(symbol, sym::OPEN_BRACE | sym::OPTION)
+}
+
+fn starts_with_label(line: &[u8]) -> bool {
+    let name =
+        line.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+    name > 0 && line.get(name) == Some(&b':')
 }
 
 /// The length of the blanks and comments with which `gap` ends a line, if it ends one.
@@ -223,6 +230,8 @@ impl Writer<'_> {
             self.indent.extend_from_slice(blanks);
             if rest.starts_with(b"::") && lexeme.symbol != sym::OPTION {
                 self.indent.extend_from_slice(b"   ");
+            } else if blanks.is_empty() && starts_with_label(rest) {
+                self.indent.push(b'\t');
             }
         }
     }
@@ -296,7 +305,8 @@ impl Writer<'_> {
             self.last.filter(|last| !last.is_separator() && !opens_sequence(last.symbol))
         {
             self.owes_separator = true;
-            self.planned.push(Lexeme { class: Class::Implied, symbol: sym::SEMICOLON, ..last });
+            self.planned
+                .push((&Lexeme::generated(Class::Implied, sym::SEMICOLON, last.origin)).into());
         }
     }
 
@@ -341,7 +351,7 @@ impl Writer<'_> {
         self.begin(&lexeme, self.line_for_word, self.wants_blank(symbol));
         self.text(text);
         self.wrote(lexeme);
-        self.planned.push(lexeme);
+        self.planned.push((&lexeme).into());
     }
 
     /// Writes one lexeme by its symbol.
@@ -368,7 +378,7 @@ impl Writer<'_> {
                 }
             }
         }
-        self.planned.push(lexeme);
+        self.planned.push((&lexeme).into());
     }
 
     fn copy(&mut self, run: &Run<'_>) {
@@ -422,7 +432,7 @@ impl Writer<'_> {
             let last = code.lexeme(stop - 1);
             self.flat(code, first.site.to(last.site));
             self.wrote(*last);
-            self.planned.extend_from_slice(code.lexemes(index..stop));
+            self.planned.extend(code.lexemes(index..stop).iter().map(Planned::from));
             if is_model {
                 self.indent_like(&Lexeme { own: last.site, ..*last });
                 self.next_in_model = Some(stop);

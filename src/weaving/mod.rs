@@ -13,7 +13,7 @@ use std::rc::Rc;
 use crate::aspect::Aspects;
 use crate::pointcut::{self, Selection};
 use crate::promela::preprocess::Options;
-use crate::promela::{Code, Lexeme, Model, Shape};
+use crate::promela::{Code, Model, Shape};
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles};
 use snippet::Snippets;
 
@@ -29,7 +29,7 @@ pub struct Job<'a> {
 pub struct Woven {
     pub text: Vec<u8>,
     /// The lexemes that the text was meant to have.
-    planned: Vec<Lexeme>,
+    planned: Vec<check::Planned>,
 }
 
 /// The join points of each advice. Advice that has an error selects nothing.

@@ -49,7 +49,7 @@ impl Verifier {
         };
         let build = self
             .folder
-            .run("tcc", &[&["-w", "-o", "pan", "pan.c"], defines, compiler_flags].concat());
+            .run("tcc", &[&["-w", "-DMEMLIM=2048", "-o", "pan", "pan.c"], defines, compiler_flags].concat());
         if build.status != Some(0) {
             return Err(build.stderr);
         }

@@ -17,7 +17,7 @@ pub(super) struct Pending {
 }
 
 /// What is owed to the next token by a macro call that ended, or that wrote nothing.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Carry {
     spaced: bool,
     at_seam: bool,

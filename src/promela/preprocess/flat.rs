@@ -1,6 +1,6 @@
 //! The text that stands alone: includes copied in, conditionals settled, all else as written.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use crate::promela::Symbol;
 use crate::source::{Span, line_starts};
@@ -29,6 +29,8 @@ pub struct FlatText {
     /// Each `#define` and `#undef`, without its line break.
     pub directives: Vec<Span>,
     line_starts: OnceCell<Vec<u32>>,
+    /// Most questions are about the same line as the last, or the next.
+    last_row: Cell<usize>,
 }
 
 impl FlatText {
@@ -58,7 +60,14 @@ impl FlatText {
 
     fn row(&self, offset: u32) -> usize {
         let starts = self.line_starts.get_or_init(|| line_starts(&self.bytes));
-        starts.partition_point(|&start| start <= offset) - 1
+        let holds = |row: &usize| {
+            starts.get(*row).is_some_and(|&start| start <= offset)
+                && starts.get(row + 1).is_none_or(|&end| offset < end)
+        };
+        let near = (self.last_row.get()..).take(2).find(holds);
+        self.last_row
+            .set(near.unwrap_or_else(|| starts.partition_point(|&start| start <= offset) - 1));
+        self.last_row.get()
     }
 
     pub fn line(&self, offset: u32) -> Line {

@@ -9,6 +9,8 @@ mod flat;
 mod guard;
 mod macros;
 mod scanner;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -19,7 +21,7 @@ pub use flat::{FlatText, Line};
 pub use guard::{Settled, predefined_names};
 pub use macros::{Macro, MacroSource, MacroTable};
 
-use super::{OriginId, Store, Symbol};
+use super::{OriginId, Store, Symbol, sym};
 use crate::source::limits::{self, Budget};
 use crate::source::{Diagnostic, Loader, Span};
 use scanner::Scanner;
@@ -98,7 +100,6 @@ pub struct Options {
 
 #[derive(Default)]
 pub struct Preprocessed {
-    pub tokens: Vec<Token>,
     pub flat: FlatText,
     pub macros: MacroTable,
     /// Names whose meaning came from outside the text and mattered: every `-D` and `-U`, and each
@@ -117,6 +118,9 @@ pub struct Inherited<'a> {
     pub offset: u32,
 }
 
+/// Takes the tokens, a whole top-level unit or more at a time, so that they are never all in memory.
+pub type Sink<'a> = &'a mut dyn FnMut(&[Token]) -> Result<(), Diagnostic>;
+
 /// Preprocesses `text`. It starts with the inherited macros if given, else with those of `options`.
 pub fn preprocess(
     store: &Store,
@@ -124,6 +128,7 @@ pub fn preprocess(
     options: &Options,
     inherited: Option<Inherited<'_>>,
     text: Span,
+    sink: Sink<'_>,
 ) -> Result<Preprocessed, Diagnostic> {
     let bytes = store.sources.text(text);
     let is_crlf = memchr::memchr(b'\n', bytes).is_some_and(|at| bytes[..at].ends_with(b"\r"));
@@ -159,7 +164,7 @@ pub fn preprocess(
     if inherited.is_none() {
         preprocessor.define_initial_macros()?;
     }
-    preprocessor.run()?;
+    preprocessor.run(sink)?;
     Ok(preprocessor.out)
 }
 
@@ -228,16 +233,19 @@ struct Preprocessor<'a> {
 }
 
 impl Preprocessor<'_> {
-    fn run(&mut self) -> Result<(), Diagnostic> {
+    fn run(&mut self, sink: Sink<'_>) -> Result<(), Diagnostic> {
         self.out.flat.mark(self.frame.first_line, true);
         let (mut output_line, mut owes_line_break) = (0, false);
+        let (mut tokens, mut braces) = (Vec::<Token>::new(), 0);
         while let Some(first) = self.next_in_any_file()? {
-            let start = self.out.tokens.len();
+            let start = tokens.len();
             let flat_start = self.flat_span(first.site).start;
             let line = self.site_line;
             owes_line_break |= first.starts_line;
             self.site = first.site;
-            let mut next = self.replace(first)?;
+            // Most tokens are no macro and follow none, and need none of the machinery for those.
+            let is_plain = self.carry == expand::Carry::default() && !self.may_expand(&first);
+            let mut next = if is_plain { Some(first) } else { self.replace(first)? };
             if next.is_none() {
                 next = self.next_expanded()?;
             }
@@ -248,16 +256,22 @@ impl Preprocessor<'_> {
                 token.starts_line = std::mem::take(&mut owes_line_break) || is_pushed;
                 output_line = if token.starts_line { line } else { output_line };
                 let merges = |left| token.at_seam && scanner::would_merge(self.store, left, &token);
-                token.spaced |= token.starts_line || self.out.tokens.last().is_some_and(merges);
+                token.spaced |= token.starts_line || tokens.last().is_some_and(merges);
                 token.after_marker = std::mem::take(&mut self.after_marker);
-                self.out.tokens.push(token);
-                next = self.next_expanded()?;
+                braces += i32::from(token.symbol == sym::OPEN_BRACE)
+                    - i32::from(token.symbol == sym::CLOSE_BRACE);
+                tokens.push(token);
+                next = if is_plain { None } else { self.next_expanded()? };
             }
             let site =
                 Span::new(flat_start, self.flat_span(Span::new(self.site.end, self.site.end)).end);
-            self.out.tokens[start..].iter_mut().for_each(|token| token.site = site);
+            tokens[start..].iter_mut().for_each(|token| token.site = site);
+            if braces == 0 && tokens.last().is_some_and(|last| last.symbol == sym::CLOSE_BRACE) {
+                sink(&tokens)?;
+                tokens.clear();
+            }
         }
-        Ok(())
+        sink(&tokens)
     }
 
     fn next_in_any_file(&mut self) -> Result<Option<Token>, Diagnostic> {
@@ -320,6 +334,11 @@ impl Preprocessor<'_> {
             Some((_, meaning)) => meaning.as_ref(),
             None => self.inherited.and_then(|outer| outer.macros.get(name, outer.offset)),
         }
+    }
+
+    fn may_expand(&self, token: &Token) -> bool {
+        token.kind == TokenKind::Word
+            && (self.lookup(token.symbol).is_some() || self.is_builtin(token.symbol))
     }
 
     fn is_defined(&mut self, name: Symbol) -> bool {

@@ -86,6 +86,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips blanks and comments, but no line break outside a comment.
+    #[inline]
     fn skip_blanks(&mut self) -> Result<(), Diagnostic> {
         loop {
             match self.peek() {
@@ -97,6 +98,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[inline(never)]
     fn skip_comment(&mut self) -> Result<bool, Diagnostic> {
         let start = self.offset;
         self.offset += 1;
@@ -120,6 +122,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The first byte of the next token, on this line or a later one.
+    #[inline]
     pub fn peek_token(&mut self) -> Result<Option<u8>, Diagnostic> {
         self.skip_blanks()?;
         while self.eat_line_break() {
@@ -128,11 +131,13 @@ impl<'a> Scanner<'a> {
         Ok(self.peek())
     }
 
+    #[inline]
     pub fn at_directive(&mut self) -> Result<bool, Diagnostic> {
         Ok(self.peek_token()? == Some(b'#') && self.starts_line)
     }
 
     /// The next token of this line.
+    #[inline]
     pub fn next_in_line(&mut self) -> Result<Option<Token>, Diagnostic> {
         self.skip_blanks()?;
         let (start, line) = (self.offset, self.line);

@@ -59,28 +59,7 @@ pub struct Setting<'a> {
     pub in_body: bool,
 }
 
-pub fn expand(
-    store: &Store,
-    lexemes: &[Lexeme],
-    setting: Setting<'_>,
-) -> Result<Stream, Diagnostic> {
-    let mut expander = Expander {
-        store,
-        outer: setting.outer,
-        out: Stream { lexemes: Vec::with_capacity(lexemes.len() * 9 / 8), ..Stream::default() },
-        calls: Vec::new(),
-        budget: Budget::default(),
-        braces: usize::from(setting.in_body),
-        parentheses: 0,
-        in_body: setting.in_body,
-        unit: None,
-    };
-    expander.read(lexemes)?;
-    join_sites(&mut expander.out.lexemes);
-    Ok(expander.out)
-}
-
-struct Expander<'a> {
+pub struct Expander<'a> {
     store: &'a Store,
     outer: Option<(&'a Vocabulary, u32)>,
     out: Stream,
@@ -94,7 +73,26 @@ struct Expander<'a> {
     unit: Option<(Symbol, usize)>,
 }
 
-impl Expander<'_> {
+impl<'a> Expander<'a> {
+    pub fn new(store: &'a Store, setting: Setting<'a>) -> Self {
+        Self {
+            store,
+            outer: setting.outer,
+            out: Stream::default(),
+            calls: Vec::new(),
+            budget: Budget::default(),
+            braces: usize::from(setting.in_body),
+            parentheses: 0,
+            in_body: setting.in_body,
+            unit: None,
+        }
+    }
+
+    pub fn finish(mut self) -> Stream {
+        join_sites(&mut self.out.lexemes);
+        self.out
+    }
+
     fn meaning(&self, name: Symbol) -> Option<&Meaning> {
         let outer = || self.outer.and_then(|(vocabulary, offset)| vocabulary.get(name, offset));
         self.out.vocabulary.get(name, u32::MAX).or_else(outer)
@@ -109,7 +107,8 @@ impl Expander<'_> {
         self.store.origins.spelling(lexeme.origin)
     }
 
-    fn read(&mut self, mut lexemes: &[Lexeme]) -> Result<(), Diagnostic> {
+    /// Takes further lexemes, which may not end inside an inline's definition or call.
+    pub fn read(&mut self, mut lexemes: &[Lexeme]) -> Result<(), Diagnostic> {
         while let [first, rest @ ..] = lexemes {
             let meaning =
                 (first.class == Class::Name).then(|| self.meaning(first.symbol)).flatten();

@@ -39,7 +39,11 @@ impl<'a> Planner<'a, '_> {
     /// Writes the statement as it stands.
     fn bare(&mut self, at: &At<'a>) {
         let node = at.node;
-        match (node.kind(), node.parent().zip(node.declared_type())) {
+        let declaration = node.parent().filter(|_| node.is(Kind::Decl));
+        match (
+            node.kind(),
+            declaration.and_then(|declaration| Some((declaration, node.declared_type()?))),
+        ) {
             (Kind::Empty, _) => self.words(&[sym::SKIP]),
             (Kind::Decl, Some((declaration, kind))) => {
                 let prefix = declaration.range().start..kind.range().end;

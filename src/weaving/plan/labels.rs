@@ -118,6 +118,7 @@ impl<'a> Planner<'a, '_> {
             .iter()
             .any(|&usage| self.snippet(usage).is_some_and(|snippet| !snippet.is_empty()));
         if is_written {
+            self.gap(at, super::sequence::start(node).max(labels.end));
             // The first step of a loop that Spin makes cannot carry a label, and cannot block.
             self.copy_labels(if keeps_labels { &[] } else { &marks }, before[0], context);
             // Spin moves an escape into a labelled `atomic`, so the label must not leave it bare.

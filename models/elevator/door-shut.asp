@@ -1,0 +1,2 @@
+// The cabin moves only with its door shut.
+before : assign("level") {# assert(!door_open) #}

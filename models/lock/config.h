@@ -1,0 +1,3 @@
+#ifndef WORKERS
+#define WORKERS 3
+#endif

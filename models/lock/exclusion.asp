@@ -1,0 +1,2 @@
+// At most one worker is in the critical section.
+after : label("critical") {# assert(inside == 1) #}

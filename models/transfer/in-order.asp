@@ -1,0 +1,2 @@
+// No block arrives ahead of its turn.
+after : receive("down") {# assert(number <= stored) #}

@@ -1,0 +1,89 @@
+//! What the targets in `fuzz/` run. Each panics if a promise is broken.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use codespan_reporting::term::termcolor::NoColor;
+
+use crate::aspect::Aspects;
+use crate::promela::preprocess::Options;
+use crate::promela::{Model, Shape, Store, read_stream};
+use crate::source::{Diagnostic, Diagnostics, NoFiles, Span, render_human, render_json};
+use crate::tree;
+use crate::weaving::{self, Job, Woven};
+
+const MODEL: &str = include_str!("../models/transfer/transfer.pml");
+const ASPECT: &str = "before : allStmnt(proctype() || init()) {# skip #}\n\
+                      after : allStmnt(proctype() || init()) {# byte t; L: t++ #}\n\
+                      around : allStmnt(proctype()) && removeScope(allStmnt(do())) {# $proceed #}";
+
+fn add(store: &Store, name: &str, bytes: &[u8]) -> Span {
+    store.sources.add(Path::new(name), bytes.to_vec()).content()
+}
+
+fn show(store: &Store, diagnostics: &[Diagnostic]) {
+    render_human(&store.sources, diagnostics, &mut NoColor::new(Vec::new()))
+        .expect("messages can be drawn");
+    diagnostics.iter().for_each(|diagnostic| drop(render_json(&store.sources, diagnostic)));
+}
+
+fn weave(model: &Rc<Model>, aspect: Option<&[u8]>, line_markers: bool) -> Option<Woven> {
+    let (store, mut diagnostics) = (&model.code.store, Diagnostics::default());
+    let mut aspects = Aspects::default();
+    if let Some(aspect) = aspect {
+        aspects.add(&store.sources, add(store, "goal.asp", aspect), &mut diagnostics);
+    }
+    let job = Job {
+        model,
+        aspects: &aspects,
+        loader: &NoFiles,
+        options: &Options::default(),
+        line_markers,
+    };
+    let selections = weaving::select(model, &aspects, &mut diagnostics);
+    let woven = weaving::weave(&job, &selections, &mut diagnostics);
+    show(store, diagnostics.list());
+    if let Some(Err(errors)) = woven.as_ref().map(|woven| woven.parse(model)) {
+        panic!("the woven model does not parse: {}", errors[0].message);
+    }
+    woven
+}
+
+fn read(store: &Rc<Store>, text: Span) -> Option<Rc<Model>> {
+    Model::read(store, &NoFiles, &Options::default(), text)
+        .map_err(|errors| show(store, &errors))
+        .ok()
+        .map(Rc::new)
+}
+
+pub fn preprocessor(bytes: &[u8]) {
+    let store = Store::default();
+    let outcome = read_stream(
+        &store,
+        &NoFiles,
+        &Options::default(),
+        add(&store, "model.pml", bytes),
+        None,
+        Shape::Units,
+    );
+    show(&store, outcome.err().as_slice());
+}
+
+pub fn model(bytes: &[u8]) {
+    let store = Rc::default();
+    let Some(model) = read(&store, add(&store, "model.pml", bytes)) else { return };
+    weave(&model, None, false);
+    weave(&model, Some(ASPECT.as_bytes()), true);
+    let xml = store.sources.add(Path::new("model.xml"), tree::to_xml(&model.code).into_bytes());
+    match tree::to_promela(&store, xml, true) {
+        Ok(text) => drop(read(&store, text)),
+        Err(error) => assert!(!error.message.starts_with("malformed"), "{}", error.message),
+    }
+}
+
+pub fn aspect(bytes: &[u8]) {
+    let store = Rc::default();
+    let model =
+        read(&store, add(&store, "model.pml", MODEL.as_bytes())).expect("the example parses");
+    weave(&model, Some(bytes), true);
+}

@@ -1,0 +1,135 @@
+//! The text that tree-sitter is given: one lexeme a row, so that a row tells its lexeme.
+//!
+//! Names and constants do not change how a statement parses, and a model repeats few *forms* of
+//! simple statement many times. Each form is parsed once. Later statements of that form are one
+//! placeholder row, and get a copy of the first one's nodes.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::parse::Input;
+use super::{Class, Lexeme, Meaning, Shape, sym};
+
+#[derive(Default)]
+pub struct Rows {
+    pub text: Vec<u8>,
+    /// For each row, the index of its first lexeme. Row 0 and the last row have none of their own.
+    pub starts: Vec<u32>,
+    /// For each row that is a placeholder, the first lexeme of the statement that it repeats.
+    pub repeats: FxHashMap<u32, u32>,
+}
+
+/// The first lexeme of the first statement of each form.
+pub type Forms = FxHashMap<Vec<u8>, u32>;
+
+/// Whether it can be part of a statement that parses the same wherever it stands.
+fn is_simple(lexeme: &Lexeme) -> bool {
+    match lexeme.class {
+        Class::Name | Class::Constant | Class::String => true,
+        Class::Keyword => matches!(
+            lexeme.symbol,
+            sym::ASSERT
+                | sym::PRINTF
+                | sym::TRUE
+                | sym::FALSE
+                | sym::EVAL
+                | sym::LEN
+                | sym::EMPTY
+                | sym::NEMPTY
+                | sym::FULL
+                | sym::NFULL
+        ),
+        Class::Punctuation => {
+            !matches!(lexeme.symbol, sym::OPEN_BRACE | sym::CLOSE_BRACE | sym::OPTION | sym::COLON)
+        }
+        _ => false,
+    }
+}
+
+/// The length of the simple statement that `lexemes` start with, if they do.
+fn simple_statement(lexemes: &[Lexeme]) -> Option<usize> {
+    let length =
+        lexemes.iter().position(|lexeme| !is_simple(lexeme)).filter(|&length| length > 1)?;
+    let end = &lexemes[length];
+    let is_declaration = lexemes[1].class == Class::Name && lexemes[0].class == Class::Name;
+    let is_whole = end.is_separator()
+        || matches!(end.symbol, sym::OPTION | sym::FI | sym::OD | sym::CLOSE_BRACE);
+    (is_whole && !is_declaration).then_some(length)
+}
+
+impl Input<'_> {
+    /// The rows of one unit. Without `forms`, every lexeme has its own.
+    pub fn rows(&self, unit: Range<usize>, shape: Shape, mut forms: Option<&mut Forms>) -> Rows {
+        let (open, close) = match shape {
+            Shape::Units => (";\n", ""),
+            Shape::Statements => ("init{\n", "}"),
+            Shape::Options => ("init{if\n", "fi}"),
+        };
+        let mut rows = Rows {
+            text: open.into(),
+            starts: vec![unit.start as u32],
+            repeats: FxHashMap::default(),
+        };
+        let in_formula = self.lexemes[unit.start].symbol == sym::LTL;
+        let mut index = unit.start;
+        while index < unit.end {
+            let previous = self.lexemes[unit.start..index].last();
+            let starts_statement =
+                previous.is_some_and(|last| last.is_separator() || last.symbol == sym::OPTION);
+            let length = (starts_statement && !in_formula)
+                .then(|| simple_statement(&self.lexemes[index..unit.end]))
+                .flatten();
+            let (offset, row, end) =
+                (rows.text.len(), rows.starts.len(), index + length.unwrap_or(1));
+            for index in index..end {
+                rows.text.extend_from_slice(self.row(index, in_formula));
+                rows.text.push(b'\n');
+                rows.starts.push(index as u32);
+            }
+            if let Some(forms) = forms.as_deref_mut().filter(|_| length.is_some()) {
+                if let Some(&first) = forms.get(&rows.text[offset..]) {
+                    rows.text.splice(offset.., *b"else\n");
+                    rows.starts.truncate(row + 1);
+                    rows.repeats.insert(index as u32, first);
+                } else {
+                    forms.insert(rows.text[offset..].to_vec(), index as u32);
+                }
+            }
+            index = end;
+        }
+        rows.text.extend_from_slice(close.as_bytes());
+        rows.starts.extend([unit.end as u32; 2]);
+        rows
+    }
+
+    fn row(&self, index: usize, in_formula: bool) -> &[u8] {
+        let lexeme = &self.lexemes[index];
+        match lexeme.class {
+            // Some names are operators: `in` in a `for`, and several in a formula.
+            Class::Name if lexeme.symbol != sym::IN && !in_formula => b"x",
+            Class::Constant => b"0",
+            Class::String => b"\"\"",
+            Class::Separator | Class::Implied => b";",
+            Class::CGuard => b"[ ]",
+            Class::CBlock => b"{}",
+            Class::Definition => b"inline x(){}",
+            Class::Call => b"x()",
+            _ if lexeme.symbol == sym::COLON && self.follows_proctype(index) => b"@",
+            _ => self.store.symbols.bytes(lexeme.symbol),
+        }
+    }
+
+    /// Whether `P` or `P[…]` stands before `index`, where `P` is a proctype.
+    fn follows_proctype(&self, index: usize) -> bool {
+        const LONGEST_PID: usize = 200;
+        let mut depth = 0;
+        let name = self.lexemes[..index].iter().rev().take(LONGEST_PID).find(|lexeme| {
+            depth += i32::from(lexeme.symbol == sym::CLOSE_BRACKET);
+            let is_outside = depth == 0;
+            depth -= i32::from(lexeme.symbol == sym::OPEN_BRACKET);
+            is_outside
+        });
+        name.is_some_and(|name| matches!((self.meaning)(name.symbol), Some(Meaning::Proctype)))
+    }
+}

@@ -1,0 +1,201 @@
+//! Seeded random models and pointcuts. The models are small, concurrent and finite.
+
+use fastrand::Rng;
+
+const PRELUDE: &str = "#define BUMP(v) v = (v + 1) % 3\n#define BOTH a = b; f = !f\nbyte a, b;\nbit f;\n\
+    chan q = [1] of { byte };\nchan r = [0] of { byte };\n\
+    inline take(v) { q?v; f = 0 }\ninline turn(v) {\n  if\n  :: v == 0 -> v = 2\n  :: else -> v--\n  fi\n}\n";
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    depth: u32,
+    /// The first statement of an option or an escape.
+    is_guard: bool,
+    /// Spin takes no `else` beside a guard that uses a channel.
+    avoids_channels: bool,
+    in_loop: bool,
+    in_atomic: bool,
+    in_d_step: bool,
+}
+
+pub struct Generator {
+    random: Rng,
+    labels: u32,
+    /// Which kind of liveness label to use, if any.
+    liveness: Option<&'static str>,
+}
+
+impl Generator {
+    pub fn new(seed: u64, liveness: Option<&'static str>) -> Self {
+        Self { random: Rng::with_seed(seed), labels: 0, liveness }
+    }
+
+    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+        choices[self.random.usize(..choices.len())]
+    }
+
+    fn one_in(&mut self, odds: u32) -> bool {
+        self.random.u32(..odds) == 0
+    }
+
+    pub fn model(&mut self) -> String {
+        let process = |this: &mut Self, name: &str| {
+            let (first, second) =
+                (this.sequence(Place::default()), this.statement(Place::default()));
+            let body = if this.one_in(2) {
+                format!("{first};\nback: {{ {second} }}")
+            } else {
+                format!("back: {{ {first} }};\n{second}")
+            };
+            format!("active proctype {name}() {{\nbyte l, i;\n{body}\n}}\n")
+        };
+        [PRELUDE.to_owned(), process(self, "P"), process(self, "Q")].concat()
+    }
+
+    fn sequence(&mut self, place: Place) -> String {
+        let mut text = self.statement(place);
+        for _ in 0..self.random.u32(..if place.depth == 0 { 4 } else { 3 }) {
+            text += if text.ends_with("timeout") || text.ends_with('>') {
+                ";"
+            } else {
+                self.pick(&["; ", ";\n", " -> ", "\n", " /* c */\n", "; // c\n"])
+            };
+            let mut next =
+                self.statement(Place { is_guard: false, avoids_channels: false, ..place });
+            if next.starts_with("d_step") {
+                next = format!("{{ {next} }}");
+            }
+            if !place.in_atomic && !place.in_d_step && !next.contains(" unless ") && self.one_in(4)
+            {
+                self.labels += 1;
+                let stem = self
+                    .liveness
+                    .filter(|_| self.one_in(2))
+                    .unwrap_or_else(|| self.pick(&["end", "end", "mark"]));
+                text += &format!("{stem}{}: ", self.labels);
+            }
+            text += &next;
+        }
+        text
+    }
+
+    fn condition(&mut self) -> String {
+        format!(
+            "{} {} {}",
+            self.pick(&["a", "b", "l", "f"]),
+            self.pick(&["==", "!=", "!=", "<=", "<"]),
+            self.pick(&["1", "2", "a"])
+        )
+    }
+
+    fn simple(&mut self, place: Place) -> String {
+        let may_wait = !place.in_d_step;
+        let may_use_channel = may_wait && !place.avoids_channels;
+        let variable = self.pick(&["a", "b", "l"]);
+        match self.random.u32(..20) {
+            0..=2 if may_wait => self.condition(),
+            3 if may_use_channel => format!("q!{variable}"),
+            4 if may_use_channel => self
+                .pick(&["q?l", "q?a", "q??1", "q?<b>", "take(l)", "nempty(q)", "q?[eval(a)]"])
+                .into(),
+            5 if may_use_channel && self.one_in(2) => {
+                self.pick(&["r!a", "r!1", "r?l", "r?b"]).into()
+            }
+            6 if self.one_in(2) => "assert(a + b + l < 5)".into(),
+            7 => self.pick(&["skip", "printf(\"%d\\n\", a)", "BOTH"]).into(),
+            8 if may_wait && place.in_loop => "break".into(),
+            9 if may_wait && place.depth > 0 && self.one_in(2) => "goto back".into(),
+            10 if may_wait && self.one_in(2) => {
+                self.pick(&["timeout", "select (l : 0 .. 2)", "select (l : 1 .. 1 + f)"]).into()
+            }
+            11 => format!("turn({variable})"),
+            12..=14 => format!("BUMP({variable})"),
+            _ => format!("{variable} = {}", self.pick(&["0", "1", "2", "a", "b"])),
+        }
+    }
+
+    fn options(&mut self, place: Place) -> String {
+        let has_else = !place.is_guard && self.one_in(2);
+        let inside =
+            Place { is_guard: true, avoids_channels: place.avoids_channels || has_else, ..place };
+        let mut options: Vec<String> =
+            (0..self.random.u32(1..3)).map(|_| self.sequence(inside)).collect();
+        if has_else {
+            let rest = self.simple(Place { is_guard: false, ..place });
+            options.insert(self.random.usize(..=options.len()), format!("else -> {rest}"));
+        }
+        options.iter().map(|option| format!("\n:: {option}")).collect()
+    }
+
+    fn statement(&mut self, outer: Place) -> String {
+        let place = Place { depth: outer.depth + 1, ..outer };
+        match self.random.u32(..8 + 7 * outer.depth * outer.depth) {
+            _ if outer.in_d_step => self.simple(outer),
+            0 => format!("if{}\nfi", self.options(place)),
+            1 if !place.in_atomic => format!(
+                "do{}\n:: a == 1 -> break\nod",
+                self.options(Place { in_loop: true, ..place })
+            ),
+            2 => format!(
+                "atomic {{ {} }}",
+                self.sequence(Place { in_atomic: true, is_guard: true, ..place })
+            ),
+            3 => format!(
+                "d_step {{ {}; {} }}",
+                self.condition(),
+                self.sequence(Place { in_d_step: true, ..place })
+            ),
+            4 if !place.is_guard => {
+                let (main, test) = (
+                    self.sequence(Place { is_guard: true, ..place }),
+                    self.pick(&["a == 2", "b == 1", "f", "l == 1"]),
+                );
+                format!("{{ {main} }} unless {{ {test} -> {} }}", self.simple(place))
+            }
+            5 if self.one_in(2) => format!("{{ {} }}", self.sequence(place)),
+            6 if self.one_in(3) => format!(
+                "for (i : 0 .. 1) {{ {} }}",
+                self.simple(Place { avoids_channels: false, in_loop: false, ..place })
+            ),
+            _ => self.simple(outer),
+        }
+    }
+
+    pub fn pointcut(&mut self, depth: u32) -> String {
+        const SIMPLE: [&str; 20] = [
+            "assign()",
+            "assign(\"a|b\")",
+            "assign(\"l\")",
+            "expr()",
+            "expr(\"a.*\")",
+            "send()",
+            "receive(\"q\")",
+            "chan(\"\", \"?*\")",
+            "else()",
+            "break()",
+            "decl()",
+            "if()",
+            "do()",
+            "option()",
+            "atomic()",
+            "unless()",
+            "proctype(\"P\")",
+            "proctype()",
+            "label()",
+            "label(\"back\")",
+        ];
+        let operand = |this: &mut Self| this.pointcut(depth - 1);
+        match self.random.u32(..6) {
+            _ if depth == 0 => self.pick(&SIMPLE).into(),
+            0 => format!("allStmnt({})", operand(self)),
+            1 => format!("removeScope({})", operand(self)),
+            2..=4 => format!(
+                "({} {} {})",
+                operand(self),
+                self.pick(&["&&", "||", "||", "contains"]),
+                operand(self)
+            ),
+            _ => self.pick(&SIMPLE).into(),
+        }
+    }
+}
