@@ -29,10 +29,8 @@ fn show(store: &Store, diagnostics: &[Diagnostic]) {
 
 fn weave(model: &Rc<Model>, aspect: Option<&[u8]>, line_markers: bool) -> Option<Woven> {
     let (store, mut diagnostics) = (&model.code.store, Diagnostics::default());
-    let mut aspects = Aspects::default();
-    if let Some(aspect) = aspect {
-        aspects.add(&store.sources, add(store, "goal.asp", aspect), &mut diagnostics);
-    }
+    let texts = Vec::from_iter(aspect.map(|aspect| add(store, "goal.asp", aspect)));
+    let aspects = Aspects::read(&store.sources, &NoFiles, &texts, &[], &mut diagnostics);
     let job = Job {
         model,
         aspects: &aspects,
@@ -41,7 +39,9 @@ fn weave(model: &Rc<Model>, aspect: Option<&[u8]>, line_markers: bool) -> Option
         line_markers,
     };
     let selections = weaving::select(model, &aspects, &mut diagnostics);
-    let woven = weaving::weave(&job, &selections, &mut diagnostics);
+    let woven =
+        weaving::weave(&job, &selections, selections.variants(&aspects).pop(), &mut diagnostics);
+    diagnostics.amend(|diagnostic| aspects.modules.show_import(&store.sources, diagnostic));
     show(store, diagnostics.list());
     if let Some(Err(errors)) = woven.as_ref().map(|woven| woven.parse(model)) {
         panic!("the woven model does not parse: {}", errors[0].message);
@@ -63,7 +63,7 @@ pub fn preprocessor(bytes: &[u8]) {
         &NoFiles,
         &Options::default(),
         add(&store, "model.pml", bytes),
-        None,
+        &[],
         Shape::Units,
     );
     show(&store, outcome.err().as_slice());

@@ -1,58 +1,140 @@
-//! Aspect files: their syntax, and what their pointcuts mean.
+//! Aspect files: their syntax, their imports and parameters, and what their items ask for.
 
+mod imports;
+pub mod library;
 mod parse;
 mod pointcut;
+mod resolve;
 mod syntax;
+mod template;
 
+pub use imports::{ModuleId, Modules};
 pub use parse::looks_like_one;
 pub use pointcut::{Construct, Pattern, Pointcut, Selector};
-pub use syntax::Timing;
+pub use syntax::{Demand, Modifiers, Timing};
+pub use template::{Mention, Part, Role, Template, Variable};
 
-use crate::source::{Diagnostic, Diagnostics, Sources, Span, limits};
+use crate::source::{Diagnostic, Diagnostics, Loader, Sources, Span};
+use imports::Importer;
+use resolve::Resolver;
+use syntax::{Expression, Form, Item, ItemKind};
+use template::Mode;
 
-#[derive(Clone, Debug)]
 pub struct Advice {
     pub timing: Timing,
-    pub is_atomic: bool,
+    pub modifiers: Modifiers,
     /// From its first word to the end of its pointcut.
     pub head: Span,
     pub pointcut: Pointcut,
-    /// What stands between `{#` and `#}`.
-    pub code: Span,
+    pub code: Template,
+}
+
+/// A `warning`, `error` or `require` item.
+pub struct Rule {
+    pub demand: Demand,
+    pub head: Span,
+    pub pointcut: Pointcut,
+    pub message: Option<Template>,
+}
+
+/// A new text for one of the model's macros.
+pub struct Define {
+    pub name: Span,
+    pub text: String,
+    pub value: Span,
 }
 
 /// All that the aspect files of one run ask for, in order.
 #[derive(Default)]
 pub struct Aspects {
     pub advice: Vec<Advice>,
-}
-
-fn check_is_readable(sources: &Sources, text: Span) -> Result<(), Diagnostic> {
-    if text.range().len() > limits::SOURCE_BYTES {
-        return Err(limits::too_large(limits::SOURCE_BYTES, Span::new(text.start, text.start)));
-    }
-    sources.check_is_text(text)
+    /// The code of each `declare` without a pointcut.
+    pub globals: Vec<Template>,
+    /// Each `declare` with one. It lands where advice before a process does.
+    pub locals: Vec<Advice>,
+    pub defines: Vec<Define>,
+    pub rules: Vec<Rule>,
+    pub modules: Modules,
 }
 
 impl Aspects {
-    /// Adds what is sound in an aspect file, and reports the rest.
-    pub fn add(&mut self, sources: &Sources, text: Span, diagnostics: &mut Diagnostics) {
-        if diagnostics.keep(check_is_readable(sources, text)).is_none() {
-            return;
-        }
-        let errors = diagnostics.error_count();
-        let items = parse::items(sources, text, diagnostics);
-        if items.is_empty() && diagnostics.error_count() == errors {
-            let start = Span::new(text.start, text.start);
-            diagnostics.push(
-                Diagnostic::error("this aspect is empty, so it would check nothing").at(start),
-            );
-        }
-        for syntax::Item { timing, is_atomic, head, pointcut, code } in items {
-            if let Some(pointcut) = pointcut::resolve(&pointcut, diagnostics) {
-                self.advice.push(Advice { timing, is_atomic, head, pointcut, code });
+    /// Takes what is sound in the files, and reports the rest. `parameters` are those of `-P`.
+    pub fn read(
+        sources: &Sources,
+        loader: &dyn Loader,
+        files: &[Span],
+        parameters: &[(String, String)],
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
+        let mut importer = Importer::new(sources, loader, parameters, diagnostics);
+        let roots: Vec<ModuleId> = files.iter().map(|&text| importer.add(text)).collect();
+        let modules = importer.finish();
+        let (mut aspects, mut resolver) =
+            (Self::default(), Resolver::new(sources, &modules, diagnostics));
+        roots.into_iter().for_each(|root| aspects.add_module(&mut resolver, root));
+        Self { modules, ..aspects }
+    }
+
+    fn add_module(&mut self, resolver: &mut Resolver<'_>, id: ModuleId) {
+        let module = resolver.modules.get(id);
+        for item in &module.items {
+            match module.imports.binary_search_by_key(&item.head.start, |(start, _)| *start) {
+                Ok(index) => self.add_module(resolver, module.imports[index].1),
+                Err(_) => drop(self.add_item(resolver, id, item)),
             }
         }
+    }
+
+    fn add_item(
+        &mut self,
+        resolver: &mut Resolver<'_>,
+        module: ModuleId,
+        item: &Item,
+    ) -> Option<()> {
+        let head = item.head;
+        let template = |resolver: &mut Resolver<'_>, code: &Span| {
+            resolver.template(module, &Expression { span: *code, form: Form::Bare }, Mode::Code)
+        };
+        let mut advice = |timing, modifiers: &Modifiers, pointcut, code| {
+            let (pointcut, code) = (resolver.pointcut(module, pointcut), template(resolver, code));
+            Some(Advice { timing, modifiers: *modifiers, head, pointcut: pointcut?, code: code? })
+        };
+        match &item.kind {
+            ItemKind::Advice { timing, modifiers, pointcut, code } => {
+                self.advice.push(advice(*timing, modifiers, pointcut, code)?)
+            }
+            ItemKind::Declare { modifiers, pointcut: Some(pointcut), code } => {
+                self.locals.push(advice(Timing::Before, modifiers, pointcut, code)?);
+            }
+            ItemKind::Declare { code, .. } => self.globals.push(template(resolver, code)?),
+            ItemKind::Rule { demand, pointcut, message } => {
+                let pointcut = resolver.pointcut(module, pointcut);
+                let message = match message {
+                    Some(message) => Some(resolver.template(module, message, Mode::Prose)?),
+                    None => None,
+                };
+                self.rules.push(Rule { demand: *demand, head, pointcut: pointcut?, message });
+            }
+            ItemKind::Define { name, value } => {
+                let (sources, text) = (resolver.sources, resolver.text(module, value)?.text);
+                if let Some(first) = self
+                    .defines
+                    .iter()
+                    .find(|first| sources.text(first.name) == sources.text(*name))
+                {
+                    let error =
+                        Diagnostic::error(format!("`{}` is defined twice", sources.string(*name)));
+                    return resolver
+                        .diagnostics
+                        .keep(Err(error.at(*name).label(first.name, "first defined here")));
+                }
+                self.defines.push(Define { name: *name, text, value: value.span });
+            }
+            // Its mistakes are reported even if nothing uses it.
+            ItemKind::Pointcut { value, .. } => drop(resolver.pointcut(module, value)),
+            ItemKind::Parameter { .. } | ItemKind::Import { .. } | ItemKind::Setting => {}
+        }
+        Some(())
     }
 }
 
@@ -62,5 +144,7 @@ pub fn read_pointcut(
     text: Span,
     diagnostics: &mut Diagnostics,
 ) -> Option<Pointcut> {
-    pointcut::resolve(&diagnostics.keep(parse::lone_pointcut(sources, text))?, diagnostics)
+    let expression = diagnostics.keep(parse::lone_pointcut(sources, text))?;
+    let (modules, module) = Modules::with_empty(text);
+    Resolver::new(sources, &modules, diagnostics).pointcut(module, &expression)
 }

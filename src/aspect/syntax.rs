@@ -19,13 +19,65 @@ impl Timing {
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Item {
-    pub timing: Timing,
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Modifiers {
     pub is_atomic: bool,
+    /// Each match makes a variant of its own.
+    pub is_each: bool,
+    pub is_optional: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    /// Each match is a warning.
+    Warning,
+    /// Each match is an error.
+    Error,
+    /// It is an error if nothing matches.
+    Require,
+}
+
+pub struct Item {
+    /// From its first word to the end of what names it, such as its pointcut.
     pub head: Span,
-    pub pointcut: Expression,
-    pub code: Span,
+    pub kind: ItemKind,
+}
+
+pub enum ItemKind {
+    Advice {
+        timing: Timing,
+        modifiers: Modifiers,
+        pointcut: Expression,
+        code: Span,
+    },
+    Declare {
+        modifiers: Modifiers,
+        pointcut: Option<Expression>,
+        code: Span,
+    },
+    Pointcut {
+        name: Span,
+        value: Expression,
+    },
+    Parameter {
+        name: Span,
+        default: Option<Expression>,
+    },
+    Define {
+        name: Span,
+        value: Expression,
+    },
+    Import {
+        source: Expression,
+        arguments: Vec<(Span, Expression)>,
+    },
+    Rule {
+        demand: Demand,
+        pointcut: Expression,
+        message: Option<Expression>,
+    },
+    /// `model`, `search` or `expect`, none of which affects weaving.
+    Setting,
 }
 
 #[derive(Clone, Debug)]
@@ -36,14 +88,35 @@ pub struct Expression {
 
 #[derive(Clone, Debug)]
 pub enum Form {
-    Text(String),
-    Regex(String),
+    /// Between quotes.
+    Text,
+    /// Between slashes.
+    Regex,
+    /// Between `{#` and `#}`.
+    Code,
+    /// A name, a number, or the rest of a line.
+    Bare,
+    /// `$name` or `${name}`.
+    Parameter(String),
     Call {
         name: String,
         arguments: Vec<Expression>,
     },
+    Not(Box<Expression>),
     /// Two or more operands.
     Chain(Operator, Vec<Expression>),
+}
+
+impl Expression {
+    /// Its text without quotes or `{# #}`.
+    pub fn content(&self) -> Span {
+        let mark = match self.form {
+            Form::Text => 1,
+            Form::Code => 2,
+            _ => 0,
+        };
+        Span::new(self.span.start + mark, self.span.end - mark)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

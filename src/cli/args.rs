@@ -10,6 +10,7 @@ use clap::{
 
 use crate::promela::preprocess::{MacroFlag, Options};
 use crate::source::nearest;
+use crate::weaving::Variant;
 
 /// Weaves aspects into a Promela model.
 #[derive(Parser)]
@@ -37,6 +38,14 @@ pub enum Command {
     List(List),
     /// Print the model's XML tree, after weaving any aspects
     Xml(Xml),
+    /// List the built-in aspects, or print one
+    Library(Library),
+}
+
+#[derive(Args)]
+pub struct Library {
+    /// The aspect to print
+    pub name: Option<String>,
 }
 
 #[derive(Args)]
@@ -59,6 +68,9 @@ pub struct Inputs {
     /// Search this folder for includes
     #[arg(short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
+    /// Set a parameter of the aspects
+    #[arg(short = 'P', value_name = "NAME=VALUE", value_parser = parameter)]
+    pub parameters: Vec<(String, String)>,
     /// How to write errors and warnings
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
     pub message_format: MessageFormat,
@@ -67,6 +79,28 @@ pub struct Inputs {
     pub color: ColorChoice,
     #[arg(skip)]
     pub preprocessor: Options,
+}
+
+fn parameter(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or("expected NAME=VALUE")
+}
+
+fn variant(text: &str) -> Result<Variant, &'static str> {
+    let numbers = text
+        .split_once('.')
+        .and_then(|(advice, number)| advice.parse().ok().zip(number.parse().ok()));
+    numbers
+        .map(|(advice, number)| Variant { advice, number })
+        .ok_or("expected ADVICE.MATCH, such as 1.2")
+}
+
+#[derive(Args)]
+pub struct Choice {
+    /// Weave this one of the variants that `each` makes
+    #[arg(long, value_name = "ID", value_parser = variant)]
+    pub variant: Option<Variant>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -78,11 +112,12 @@ pub enum MessageFormat {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("target").args(["output", "out_dir"]))]
 pub struct Weave {
     #[command(flatten)]
     pub inputs: Inputs,
     /// Write a Make rule that names every file that was read
-    #[arg(long, value_name = "FILE", requires = "output")]
+    #[arg(long, value_name = "FILE", requires = "target")]
     pub depfile: Option<PathBuf>,
     /// Show what the aspects change, as a unified diff, in place of the model
     #[arg(long)]
@@ -90,6 +125,11 @@ pub struct Weave {
     /// Leave out the #line markers by which Spin names the model and the aspect
     #[arg(long)]
     pub no_line_markers: bool,
+    #[command(flatten)]
+    pub choice: Choice,
+    /// Write every variant into this folder, and print their paths
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["variant", "output", "diff"])]
+    pub out_dir: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -113,21 +153,18 @@ pub struct List {
 pub struct Xml {
     #[command(flatten)]
     pub inputs: Inputs,
+    #[command(flatten)]
+    pub choice: Choice,
 }
 
 impl Command {
-    pub fn inputs(&self) -> &Inputs {
-        let (Self::Weave(Weave { inputs, .. })
-        | Self::List(List { inputs, .. })
-        | Self::Xml(Xml { inputs })) = self;
-        inputs
-    }
-
-    fn inputs_mut(&mut self) -> &mut Inputs {
-        let (Self::Weave(Weave { inputs, .. })
-        | Self::List(List { inputs, .. })
-        | Self::Xml(Xml { inputs })) = self;
-        inputs
+    fn inputs_mut(&mut self) -> Option<&mut Inputs> {
+        match self {
+            Self::Weave(Weave { inputs, .. })
+            | Self::List(List { inputs, .. })
+            | Self::Xml(Xml { inputs, .. }) => Some(inputs),
+            Self::Library(_) => None,
+        }
     }
 }
 
@@ -137,7 +174,9 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Command, clap::Error> {
     let matches = definition.try_get_matches_from_mut(arguments)?;
     let Cli { command, weave } = Cli::from_arg_matches(&matches)?;
     let mut command = command.unwrap_or(Command::Weave(weave));
-    command.inputs_mut().gather_options(matches.subcommand().map_or(&matches, |(_, inner)| inner));
+    if let Some(inputs) = command.inputs_mut() {
+        inputs.gather_options(matches.subcommand().map_or(&matches, |(_, inner)| inner));
+    }
     Ok(command)
 }
 
@@ -172,6 +211,10 @@ impl Inputs {
             .collect();
         flags.sort_by_key(|(place, _)| *place);
         let macros = flags.into_iter().map(|(_, flag)| flag).collect();
-        self.preprocessor = Options { macros, include_folders: std::mem::take(&mut self.include) };
+        self.preprocessor = Options {
+            macros,
+            include_folders: std::mem::take(&mut self.include),
+            replacements: Vec::new(),
+        };
     }
 }

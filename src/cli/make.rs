@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::source::Diagnostic;
 
 /// Each input also gets an empty rule, so that Make goes on when an include is deleted.
-pub fn rule(target: &Path, inputs: &[PathBuf]) -> Result<Vec<u8>, Diagnostic> {
-    let mut text = escape(target, true)?;
+pub fn rule(targets: &[PathBuf], inputs: &[PathBuf]) -> Result<Vec<u8>, Diagnostic> {
+    let targets: Vec<_> =
+        targets.iter().map(|target| escape(target, true)).collect::<Result<_, _>>()?;
+    let mut text = targets.join(&b' ');
     text.push(b':');
     for input in inputs {
         text.push(b' ');

@@ -5,17 +5,29 @@ use std::rc::Rc;
 
 use super::args::Inputs;
 use super::disk::Disk;
+use super::messages::report;
+use super::output::Outputs;
 use crate::aspect::{self, Aspects};
 use crate::promela::{Model, Store};
 use crate::source::{Diagnostic, Diagnostics, File, Loader, Span, limits};
 use crate::tree;
-use crate::weaving::{self, Job, Woven};
+use crate::weaving::{self, Job, Selections, Variant, Woven};
 
 pub struct Session<'a> {
     pub inputs: &'a Inputs,
     pub store: Rc<Store>,
     pub disk: Disk,
     pub diagnostics: Diagnostics,
+    outputs: Outputs,
+    aspects: Rc<Aspects>,
+}
+
+/// The inputs, read and matched.
+pub struct Work {
+    pub model: Rc<Model>,
+    pub aspects: Rc<Aspects>,
+    pub selections: Selections,
+    line_markers: bool,
 }
 
 fn has_extension(path: &Path, wanted: &[&str]) -> bool {
@@ -34,41 +46,68 @@ fn misplaced(file: &File, what: &str) -> Diagnostic {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(inputs: &'a Inputs) -> Self {
-        Self {
-            inputs,
-            store: Rc::default(),
-            disk: Disk::default(),
-            diagnostics: Diagnostics::default(),
+    /// Runs a command, writes its outputs if it gives `Some`, and tells whether all went well.
+    pub fn run(inputs: &'a Inputs, command: impl FnOnce(&mut Self) -> Option<()>) -> bool {
+        let (store, disk, diagnostics, outputs, aspects) = Default::default();
+        let mut session = Self { inputs, store, disk, diagnostics, outputs, aspects };
+        let is_done = command(&mut session).is_some();
+        let Self { store, mut diagnostics, outputs, aspects, .. } = session;
+        if is_done {
+            diagnostics.keep(outputs.commit());
         }
+        diagnostics.amend(|diagnostic| aspects.modules.show_import(&store.sources, diagnostic));
+        // With nowhere to write a message, the status still tells.
+        let _ = report(&store.sources, diagnostics.list(), inputs.message_format, inputs.color);
+        !diagnostics.has_errors()
+    }
+
+    /// With no path, the bytes are for standard output.
+    pub fn write(&mut self, path: Option<&Path>, bytes: Vec<u8>) -> Option<()> {
+        self.diagnostics.keep(self.outputs.add(&self.disk, path, bytes))
     }
 
     /// Reads all the inputs, so that one run reports the errors of each.
-    pub fn read(&mut self, line_markers: bool) -> (Option<Rc<Model>>, Aspects) {
+    pub fn read(&mut self, line_markers: bool) -> Option<Work> {
         let store = self.store.clone();
-        let mut aspects = Aspects::default();
         let path = self.inputs.model.as_deref().unwrap_or(Path::new("-"));
         let limit =
             if has_extension(path, &["xml"]) { limits::XML_BYTES } else { limits::SOURCE_BYTES };
         let file = self.load(&store, path, limit);
-        if let Some(file) = file.filter(|file| {
+        let is_aspect = |file: &&File| {
             has_extension(path, &["asp"])
                 || aspect::looks_like_one(store.sources.text(file.content()))
-        }) {
-            self.diagnostics.push(misplaced(file, "is an aspect, not a model"));
-            return (None, aspects);
+        };
+        if let Some(file) = file.filter(is_aspect) {
+            return self.diagnostics.keep(Err(misplaced(file, "is an aspect, not a model")));
         }
-        let model = file.and_then(|file| self.model(file, line_markers));
+        let mut texts = Vec::new();
         for path in &self.inputs.aspects {
             match self.load(&store, path, limits::SOURCE_BYTES) {
                 Some(file) if has_extension(path, &["pml", "prom", "promela", "xml"]) => {
                     self.diagnostics.push(misplaced(file, "is a model, not an aspect"));
                 }
-                Some(file) => aspects.add(&store.sources, file.content(), &mut self.diagnostics),
-                None => {}
+                file => texts.extend(file.map(File::content)),
             }
         }
-        (model, aspects)
+        let aspects = Aspects::read(
+            &store.sources,
+            &self.disk,
+            &texts,
+            &self.inputs.parameters,
+            &mut self.diagnostics,
+        );
+        self.aspects = Rc::new(aspects);
+        let text = self.promela(file?, line_markers)?;
+        let model = weaving::read_model(
+            &store,
+            &self.disk,
+            &self.inputs.preprocessor,
+            text,
+            &self.aspects,
+            &mut self.diagnostics,
+        )?;
+        let selections = weaving::select(&model, &self.aspects, &mut self.diagnostics);
+        Some(Work { model, aspects: self.aspects.clone(), selections, line_markers })
     }
 
     fn load<'s>(&mut self, store: &'s Store, path: &Path, limit: usize) -> Option<&'s File> {
@@ -82,35 +121,50 @@ impl<'a> Session<'a> {
         Some(store.sources.add(name, self.diagnostics.keep(bytes)?))
     }
 
-    fn model(&mut self, file: &File, line_markers: bool) -> Option<Rc<Model>> {
+    /// The model's text, printed from its tree if it is given as one.
+    fn promela(&mut self, file: &File, line_markers: bool) -> Option<Span> {
         // No Promela text starts with `<`, which tells a tree on standard input.
         let is_xml = has_extension(&file.path, &["xml"])
             || self.store.sources.text(file.content()).trim_ascii_start().starts_with(b"<");
-        let text = if is_xml {
-            self.diagnostics.keep(tree::to_promela(&self.store, file, line_markers))?
-        } else {
-            file.content()
-        };
-        let model = Model::read(&self.store, &self.disk, &self.inputs.preprocessor, text);
-        let model = model.map_err(|errors| self.diagnostics.extend(errors)).ok()?;
-        self.diagnostics.extend(model.code.preprocessed.warnings.iter().cloned());
-        Some(Rc::new(model))
+        if !is_xml {
+            return Some(file.content());
+        }
+        for define in &self.aspects.defines {
+            let error = Diagnostic::error(
+                "`define` cannot change an XML tree, whose macros are already replaced",
+            );
+            self.diagnostics.push(error.at(define.name));
+        }
+        self.diagnostics.keep(tree::to_promela(&self.store, file, line_markers))
     }
 
-    pub fn weave(
-        &mut self,
-        model: &Rc<Model>,
-        aspects: &Aspects,
-        line_markers: bool,
-    ) -> Option<Woven> {
+    pub fn weave(&mut self, work: &Work, variant: Option<Variant>) -> Option<Woven> {
+        let Work { model, aspects, selections, line_markers } = work;
         let job = Job {
             model,
             aspects,
             loader: &self.disk,
             options: &self.inputs.preprocessor,
-            line_markers,
+            line_markers: *line_markers,
         };
-        let selections = weaving::select(model, aspects, &mut self.diagnostics);
-        weaving::weave(&job, &selections, &mut self.diagnostics)
+        weaving::weave(&job, selections, variant, &mut self.diagnostics)
+    }
+
+    /// The model as it comes out with no aspect.
+    pub fn unwoven(&mut self, work: &Work) -> Option<Vec<u8>> {
+        let (aspects, source) = (Rc::default(), work.model.code.source);
+        let model = match work.aspects.defines.is_empty() {
+            true => work.model.clone(),
+            false => weaving::read_model(
+                &self.store,
+                &self.disk,
+                &self.inputs.preprocessor,
+                source,
+                &aspects,
+                &mut self.diagnostics,
+            )?,
+        };
+        let selections = weaving::select(&model, &aspects, &mut self.diagnostics);
+        Some(self.weave(&Work { model, aspects, selections, ..*work }, None)?.text)
     }
 }

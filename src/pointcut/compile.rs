@@ -9,20 +9,39 @@ use std::fmt;
 use super::pattern::Matcher;
 use super::subject::Subject;
 use crate::aspect::{Construct, Pattern, Pointcut, Selector};
-use crate::promela::Kind;
-use crate::source::{Diagnostic, Diagnostics, Span};
+use crate::promela::{Kind, Node};
+use crate::source::{Diagnostic, Diagnostics, Span, limits};
 
 pub struct Query {
     pub span: Span,
     /// Each may use those before it. The last gives the result.
-    pub(super) stages: Vec<String>,
+    pub(super) stages: Vec<Stage>,
+    /// The patterns that can tell which part of a match was meant.
+    focus: Vec<(Subject, Matcher)>,
     /// The only kinds of element that can affect the result, if they are known.
     pub(super) kinds: Option<Vec<Kind>>,
 }
 
+pub(super) enum Stage {
+    Compiled(String),
+    /// The user's own, which sees the whole tree.
+    Written(String, Span),
+}
+
+impl Query {
+    /// The variable of `set()` or `get()`, the `run` or the label for which `point` is selected.
+    pub fn focus<'a>(&self, point: Node<'a>, is_wanted: impl Fn(Kind) -> bool) -> Option<Node<'a>> {
+        let mut found =
+            self.focus.iter().filter_map(|(subject, matcher)| subject.find(point, matcher));
+        found.find(|node| is_wanted(node.kind()))
+    }
+}
+
 impl fmt::Display for Query {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, stage) in self.stages.iter().enumerate() {
+        for (index, Stage::Compiled(stage) | Stage::Written(stage, _)) in
+            self.stages.iter().enumerate()
+        {
             match index + 1 {
                 number if number < self.stages.len() => writeln!(out, "member({number}): {stage}")?,
                 _ => write!(out, "{stage}")?,
@@ -65,6 +84,11 @@ impl Filter {
         Self { tests: tests.into_iter().collect(), is_bounded: true, ..Self::default() }
     }
 
+    /// Tests that say nothing of an element's kind.
+    fn open(tests: impl IntoIterator<Item = String>) -> Self {
+        Self { tests: tests.into_iter().collect(), ..Self::default() }
+    }
+
     fn predicate(&self) -> String {
         let own = self.kind.map(|kind| format!("self::{}", kind.name()));
         own.into_iter().chain(self.tests.iter().cloned()).collect::<Vec<_>>().join(" and ")
@@ -89,25 +113,96 @@ fn literal(text: &str) -> String {
     }
 }
 
+/// The one kind of element that a construct is, if there is one, and what its pattern is tried on.
+pub(super) fn shape(construct: Construct) -> (Option<Kind>, Subject) {
+    let kind = match construct {
+        Construct::Expr => Kind::Expr,
+        Construct::Assert => Kind::Assert,
+        Construct::Assign => Kind::Assign,
+        Construct::Decl => Kind::Decl,
+        Construct::Else => Kind::Else,
+        Construct::Break => Kind::Break,
+        Construct::Goto => Kind::Goto,
+        Construct::Xr => Kind::Xr,
+        Construct::Xs => Kind::Xs,
+        Construct::Call => Kind::Call,
+        Construct::If => Kind::If,
+        Construct::Do => Kind::Do,
+        Construct::For => Kind::For,
+        Construct::Atomic => Kind::Atomic,
+        Construct::DStep => Kind::DStep,
+        Construct::Unless => Kind::Unless,
+        Construct::Option => Kind::Option,
+        Construct::Proctype => Kind::Proctype,
+        Construct::Init => Kind::Init,
+        Construct::Never => Kind::Never,
+        Construct::Trace => Kind::Trace,
+        Construct::Notrace => Kind::Notrace,
+        Construct::Print => return (None, Subject::Format),
+        Construct::Set => return (None, Subject::Written),
+        Construct::Get => return (None, Subject::Read),
+        Construct::Run => return (None, Subject::Started),
+        Construct::File => return (None, Subject::File),
+        Construct::Label | Construct::Guard | Construct::Rendezvous => {
+            return (None, Subject::Name);
+        }
+    };
+    let subject = match kind {
+        Kind::Expr | Kind::Assert => Subject::Text,
+        Kind::Assign => Subject::Written,
+        Kind::Xr | Kind::Xs => Subject::Channel,
+        _ => Subject::Name,
+    };
+    (Some(kind), subject)
+}
+
+/// What sxd-xpath would not survive: a namespace prefix, of which the tree has none, or deep nesting.
+fn unsupported(path: &str, span: Span) -> Option<Diagnostic> {
+    let mut quote = None;
+    let mut bare = path.to_owned();
+    bare.retain(|c| {
+        let was_outside = quote.is_none();
+        quote = if was_outside {
+            Some(c).filter(|c| matches!(c, '"' | '\''))
+        } else {
+            quote.filter(|&open| open != c)
+        };
+        was_outside
+    });
+    if bare.matches(['(', '[', '-', '|']).count() > 10 * limits::NESTING {
+        return Some(limits::too_deep(span));
+    }
+    bare.replace("::", " ")
+        .contains(':')
+        .then(|| Diagnostic::error("invalid XPath: the tree has no namespaces").at(span))
+}
+
 pub fn compile(pointcut: &Pointcut, diagnostics: &mut Diagnostics) -> Option<Query> {
     let errors = diagnostics.error_count();
-    let mut compiler = Compiler { stages: Vec::new(), kinds: Some(Vec::new()), diagnostics };
+    let mut compiler =
+        Compiler { stages: Vec::new(), focus: Vec::new(), kinds: Some(Vec::new()), diagnostics };
     let filter = compiler.filter(pointcut);
     let path = compiler.closed(filter).step("/descendant");
     compiler.stage(path);
-    let Compiler { stages, kinds, .. } = compiler;
-    (diagnostics.error_count() == errors).then_some(Query { span: pointcut.span, stages, kinds })
+    let Compiler { stages, focus, kinds, .. } = compiler;
+    (diagnostics.error_count() == errors).then_some(Query {
+        span: pointcut.span,
+        stages,
+        focus,
+        kinds,
+    })
 }
 
 struct Compiler<'a> {
-    stages: Vec<String>,
+    stages: Vec<Stage>,
+    focus: Vec<(Subject, Matcher)>,
     kinds: Option<Vec<Kind>>,
     diagnostics: &'a mut Diagnostics,
 }
 
 impl Compiler<'_> {
     fn stage(&mut self, path: String) -> String {
-        self.stages.push(path);
+        self.stages.push(Stage::Compiled(path));
         format!("member({})", self.stages.len())
     }
 
@@ -123,8 +218,12 @@ impl Compiler<'_> {
 
     /// Notes which elements a built-in pointcut looks at.
     fn leaf(&mut self, filter: Filter) -> Filter {
-        self.kinds =
-            self.kinds.take().zip(filter.kind).map(|(kinds, kind)| [kinds, vec![kind]].concat());
+        if filter.is_bounded {
+            self.kinds = self.kinds.take().zip(filter.kind).map(|(mut kinds, kind)| {
+                kinds.extend((!kinds.contains(&kind)).then_some(kind));
+                kinds
+            });
+        }
         filter
     }
 
@@ -137,6 +236,29 @@ impl Compiler<'_> {
             Selector::Channel { channel, operators, message } => {
                 let filter = self.channel(channel.as_ref(), operators, message.as_ref());
                 self.leaf(filter)
+            }
+            Selector::Lines(first, last) => {
+                Filter::open([format!("is-statement() and on-lines({first}, {last})")])
+            }
+            Selector::XPath(Pattern { text, span }) => {
+                self.diagnostics.extend(unsupported(text, *span));
+                self.stages.push(Stage::Written(text.clone(), *span));
+                let member = format!("member({})", self.stages.len());
+                Filter { labels: vec![format!("{member} and label")], ..Filter::open([member]) }
+            }
+            Selector::GuardedBy(guard) => {
+                let guard = self.operand(guard);
+                self.stage(guard.step("/descendant"));
+                self.leaf(Filter::of(Kind::Option, [format!("guarded-by({})", self.stages.len())]))
+            }
+            Selector::Not(inner) => {
+                let known = self.focus.len();
+                let inner = self.filter(inner);
+                self.focus.truncate(known);
+                Filter {
+                    walks: inner.walks,
+                    ..Filter::open([format!("@point and not({})", inner.predicate())])
+                }
             }
             Selector::Inside(outer) => {
                 let outer = self.operand(outer);
@@ -183,7 +305,9 @@ impl Compiler<'_> {
 
     /// A filter that is cheap enough to try on every ancestor or descendant.
     fn operand(&mut self, pointcut: &Pointcut) -> Filter {
+        let known = self.focus.len();
         let filter = self.filter(pointcut);
+        self.focus.truncate(known);
         let filter = self.closed(filter);
         if !filter.walks {
             return filter;
@@ -233,51 +357,48 @@ impl Compiler<'_> {
         Some(format!("matches('{}', {})", subject.name(), literal(text)))
     }
 
+    /// A test for a part of the element, which also tells the `$` variables which part is meant.
+    fn focused(&mut self, subject: Subject, pattern: Option<&Pattern>) -> String {
+        let text = pattern.map_or("", |pattern| &pattern.text);
+        self.focus.extend(Matcher::new(subject, text).ok().map(|matcher| (subject, matcher)));
+        self.matches(subject, pattern)
+            .unwrap_or_else(|| format!("matches('{}', '')", subject.name()))
+    }
+
     fn construct(&mut self, construct: Construct, pattern: Option<&Pattern>) -> Filter {
-        let (kind, subject) = match construct {
-            Construct::Expr => (Kind::Expr, Subject::Text),
-            Construct::Assert => (Kind::Assert, Subject::Text),
-            Construct::Assign => (Kind::Assign, Subject::Target),
-            Construct::Xr => (Kind::Xr, Subject::Channel),
-            Construct::Xs => (Kind::Xs, Subject::Channel),
-            Construct::Goto => (Kind::Goto, Subject::Name),
-            Construct::Proctype => (Kind::Proctype, Subject::Name),
-            Construct::Never => (Kind::Never, Subject::Name),
-            Construct::Else => return Filter::of(Kind::Else, []),
-            Construct::Break => return Filter::of(Kind::Break, []),
-            Construct::If => return Filter::of(Kind::If, []),
-            Construct::Do => return Filter::of(Kind::Do, []),
-            Construct::Atomic => return Filter::of(Kind::Atomic, []),
-            Construct::DStep => return Filter::of(Kind::DStep, []),
-            Construct::Unless => return Filter::of(Kind::Unless, []),
-            Construct::Option => return Filter::of(Kind::Option, []),
-            Construct::Init => return Filter::of(Kind::Init, []),
-            Construct::Trace => return Filter::of(Kind::Trace, []),
-            Construct::Notrace => return Filter::of(Kind::Notrace, []),
-            Construct::Decl => {
-                return Filter::of(
-                    Kind::Decl,
-                    ["@point".to_owned()].into_iter().chain(self.matches(Subject::Name, pattern)),
-                );
+        let (kind, subject) = shape(construct);
+        let is_statement = || "is-statement()".to_owned();
+        match construct {
+            Construct::Set | Construct::Get | Construct::Run => {
+                Filter::open([is_statement(), self.focused(subject, pattern)])
             }
+            Construct::File => {
+                Filter::open([is_statement()].into_iter().chain(self.matches(subject, pattern)))
+            }
+            Construct::Guard => Filter::open(["is-guard()".to_owned()]),
+            Construct::Rendezvous => {
+                Filter::bounded(["(self::send or self::receive) and is-rendezvous()".to_owned()])
+            }
+            Construct::Decl => Filter::of(
+                Kind::Decl,
+                ["@point".to_owned()].into_iter().chain(self.matches(subject, pattern)),
+            ),
             Construct::Print => {
                 let kinds = "(self::printf or self::printm)".to_owned();
-                return Filter::bounded(
-                    [kinds].into_iter().chain(self.matches(Subject::Format, pattern)),
-                );
+                Filter::bounded([kinds].into_iter().chain(self.matches(subject, pattern)))
             }
             Construct::Label => {
-                let test = self
-                    .matches(Subject::Name, pattern)
-                    .map_or("label".into(), |test| format!("label[{test}]"));
-                return Filter {
+                let test = self.focused(subject, pattern);
+                let test =
+                    if pattern.is_some() { format!("label[{test}]") } else { "label".into() };
+                Filter {
                     labels: vec![test.clone()],
                     encloses_itself: Some(test.clone()),
                     ..Filter::bounded([test])
-                };
+                }
             }
-        };
-        Filter::of(kind, self.matches(subject, pattern))
+            _ => Filter { kind, ..Filter::bounded(self.matches(subject, pattern)) },
+        }
     }
 
     fn channel(

@@ -1,20 +1,17 @@
 //! Runs queries with sxd-xpath.
 
-use std::cell::RefCell;
+use std::cell::LazyCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use sxd_document::{Package, dom};
-use sxd_xpath::context::Evaluation;
-use sxd_xpath::function::{Args, Error, Function};
+use sxd_xpath::nodeset::Nodeset;
 use sxd_xpath::{Context, Factory, Value};
 
-use super::Query;
-use super::pattern::Matcher;
-use super::subject::{Fit, Subject};
+use super::compile::{Query, Stage};
+use super::document::{self, node_id};
+use super::functions::{self, State};
 use crate::promela::{Kind, Model, Node, NodeId};
-use crate::source::{Diagnostic, Diagnostics};
-use crate::tree;
+use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// Join points, in the order of the model.
 pub type Selection = Vec<NodeId>;
@@ -28,29 +25,37 @@ pub fn select(
     if queries.is_empty() {
         return Vec::new();
     }
-    let package = Package::new();
-    let document = package.as_document();
+    let packages = [Package::new(), Package::new()];
+    let [outline, whole] = packages.each_ref().map(Package::as_document);
     let kinds: Option<Vec<Vec<Kind>>> = queries.iter().map(|query| query.kinds.clone()).collect();
-    document.root().append_child(outline(
-        document,
+    outline.root().append_child(document::outline(
+        outline,
         model.code.root(),
         kinds.map(|kinds| kinds.concat()),
     ));
-    let state = Rc::new(State {
-        model: model.clone(),
-        matchers: RefCell::default(),
-        stages: RefCell::default(),
-        doubts: RefCell::default(),
+    let whole = LazyCell::new(|| {
+        whole.root().append_child(document::whole(whole, &model.code));
+        whole
     });
-    let mut context = Context::new();
-    context.set_function("matches", Matches(state.clone()));
-    context.set_function("member", Member(state.clone()));
+    let state = State::new(model);
+    let context = functions::context(&state);
     let mut run = |query: &Query| {
         state.stages.borrow_mut().clear();
         for stage in &query.stages {
-            let selection = evaluate(stage, &context, document)
-                .map_err(|reason| Diagnostic::error(reason).at(query.span));
-            let selection = diagnostics.keep(selection)?;
+            let (Stage::Compiled(path) | Stage::Written(path, _)) = stage;
+            let (document, span) = match stage {
+                Stage::Compiled(_) => (outline, query.span),
+                Stage::Written(_, span) => (*whole, *span),
+            };
+            let nodes = evaluate(path, &context, document)
+                .map_err(|reason| Diagnostic::error(reason).at(span));
+            let nodes = diagnostics.keep(nodes)?;
+            // Asking sxd-xpath for document order would walk the whole tree again.
+            let mut selection: Selection = nodes.iter().filter_map(node_id).collect();
+            selection.sort_unstable();
+            if matches!(stage, Stage::Written(..)) {
+                diagnostics.extend(left_out(model, &selection, nodes.size(), span));
+            }
             state.stages.borrow_mut().push(selection);
         }
         diagnostics.extend(state.warnings(query));
@@ -63,145 +68,42 @@ fn evaluate<'d>(
     path: &str,
     context: &Context<'d>,
     document: dom::Document<'d>,
-) -> Result<Selection, String> {
+) -> Result<Nodeset<'d>, String> {
     let path = Factory::new()
         .build(path)
         .map_err(|error| format!("invalid XPath: {error}"))?
         .ok_or("the XPath is empty")?;
-    let Value::Nodeset(nodes) = path
+    match path
         .evaluate(context, document.root())
         .map_err(|error| format!("the XPath failed: {error}"))?
-    else {
-        return Err("the XPath does not give elements".into());
-    };
-    // Asking sxd-xpath for document order would walk the whole tree again.
-    let mut selection: Selection = nodes.iter().filter_map(node_id).collect();
-    selection.sort_unstable();
-    Ok(selection)
-}
-
-fn node_id(node: sxd_xpath::nodeset::Node<'_>) -> Option<NodeId> {
-    node.element()?.attribute_value("id")?.parse().ok().map(NodeId)
-}
-
-/// The tree with only the elements and attributes that the queries look at, which makes it many times
-/// smaller.
-fn outline<'d>(
-    document: dom::Document<'d>,
-    root: Node<'_>,
-    kinds: Option<Vec<Kind>>,
-) -> dom::Element<'d> {
-    let top = document.create_element(root.kind().name());
-    let mut open: Vec<(u32, dom::Element<'d>)> = Vec::new();
-    for node in root
-        .subtree()
-        .skip(1)
-        .filter(|node| kinds.as_ref().is_none_or(|kinds| kinds.contains(&node.kind())))
     {
-        let point = tree::point(node);
-        if point.is_none()
-            && !matches!(node.kind(), Kind::Block | Kind::Empty | Kind::Label | Kind::Poll)
-        {
-            continue;
-        }
-        let element = document.create_element(node.kind().name());
-        element.set_attribute_value("id", &node.id.0.to_string());
-        if let Some(point) = point {
-            element.set_attribute_value("point", point);
-        }
-        if matches!(node.kind(), Kind::Send | Kind::Receive | Kind::Poll) {
-            element.set_attribute_value("op", &node.channel_operator());
-        }
-        while open.pop_if(|(end, _)| *end <= node.id.0).is_some() {}
-        open.last().map_or(top, |(_, parent)| *parent).append_child(element);
-        open.push((node.ids().end, element));
-    }
-    top
-}
-
-struct State {
-    model: Rc<Model>,
-    matchers: RefCell<FxHashMap<(Subject, String), Matcher>>,
-    stages: RefCell<Vec<Selection>>,
-    /// The operations whose channel may or may not be the one that a pattern asks for.
-    doubts: RefCell<Vec<(NodeId, Fit, String)>>,
-}
-
-impl State {
-    fn warnings(&self, query: &Query) -> Vec<Diagnostic> {
-        let mut doubts = self.doubts.take();
-        doubts.sort();
-        let stages = self.stages.borrow();
-        let is_selected = |node: Node<'_>| {
-            let mut around = std::iter::once(node).chain(node.ancestors());
-            around.any(|node| {
-                stages.last().is_some_and(|selection| selection.binary_search(&node.id).is_ok())
-            })
-        };
-        let warning = |(id, fit, pattern): (NodeId, Fit, String)| {
-            let operation = self.model.code.node(id);
-            let channel = operation.subject()?.text();
-            let (message, label) = match (fit, is_selected(operation)) {
-                (Fit::Sometimes, true) => (
-                    format!("`{channel}` can hold `{pattern}`, and other channels too"),
-                    "selected whichever it holds",
-                ),
-                (Fit::UnknownIndex, false) => (
-                    format!("`{channel}` may be `{pattern}`, but is not selected"),
-                    "the index is not a constant",
-                ),
-                _ => return None,
-            };
-            Some(Diagnostic::warning(message).at(query.span).label(operation.span(), label))
-        };
-        doubts.into_iter().filter_map(warning).collect()
+        Value::Nodeset(nodes) => Ok(nodes),
+        _ => Err("the XPath does not give elements".into()),
     }
 }
 
-/// `matches(subject, pattern)`: whether that part of the context element fits the pattern.
-struct Matches(Rc<State>);
-
-impl Function for Matches {
-    fn evaluate<'d>(
-        &self,
-        context: &Evaluation<'_, 'd>,
-        arguments: Vec<Value<'d>>,
-    ) -> Result<Value<'d>, Error> {
-        let mut arguments = Args(arguments);
-        arguments.exactly(2)?;
-        let (pattern, subject) = (arguments.pop_string()?, arguments.pop_string()?);
-        let known = Subject::ALL.into_iter().find(|known| known.name() == subject);
-        let key =
-            (known.ok_or_else(|| Error::Other(format!("unknown subject `{subject}`")))?, pattern);
-        let Some(id) = node_id(context.node) else { return Ok(Value::Boolean(false)) };
-        let mut matchers = self.0.matchers.borrow_mut();
-        if !matchers.contains_key(&key) {
-            matchers.insert(key.clone(), Matcher::new(key.0, &key.1).map_err(Error::Other)?);
-        }
-        let fit = key.0.fit(&self.0.model, self.0.model.code.node(id), &matchers[&key]);
-        if matches!(fit, Fit::Sometimes | Fit::UnknownIndex) {
-            self.0.doubts.borrow_mut().push((id, fit, key.1));
-        }
-        Ok(Value::Boolean(fit >= Fit::Sometimes))
-    }
-}
-
-/// `member(n)`: whether stage `n` selected the context element.
-struct Member(Rc<State>);
-
-impl Function for Member {
-    fn evaluate<'d>(
-        &self,
-        context: &Evaluation<'_, 'd>,
-        arguments: Vec<Value<'d>>,
-    ) -> Result<Value<'d>, Error> {
-        let mut arguments = Args(arguments);
-        arguments.exactly(1)?;
-        let number = arguments.pop_number()? as usize;
-        let stages = self.0.stages.borrow();
-        let stage = stages
-            .get(number.wrapping_sub(1))
-            .ok_or_else(|| Error::Other(format!("there is no stage {number}")))?;
-        Ok(Value::Boolean(node_id(context.node).is_some_and(|id| stage.binary_search(&id).is_ok())))
-    }
+/// Warns if the user's XPath gave a node that is neither a join point nor a part of one that it gave.
+fn left_out(
+    model: &Model,
+    elements: &Selection,
+    node_count: usize,
+    span: Span,
+) -> Option<Diagnostic> {
+    let is_given = |node: Node<'_>| elements.binary_search(&node.id).is_ok();
+    let is_lost = |node: &Node<'_>| {
+        let point =
+            std::iter::once(*node).chain(node.ancestors()).find(|outer| outer.is_join_point());
+        !point.is_some_and(is_given) && !node.child(Kind::Decl).is_some_and(is_given)
+    };
+    let lost = elements.iter().map(|&id| model.code.node(id)).find(is_lost);
+    (lost.is_some() || node_count > elements.len()).then(|| {
+        let mut warning = Diagnostic::warning(
+            "this XPath gives nodes that are not join points, and they are left out",
+        )
+        .at(span);
+        warning
+            .labels
+            .extend(lost.map(|node| (node.span(), format!("a `<{}>`", node.kind().name()))));
+        warning.note("`/ancestor-or-self::*[@point][1]` goes from a node to its statement")
+    })
 }

@@ -5,6 +5,7 @@ use regex::{Regex, RegexBuilder};
 use super::subject::Subject;
 use crate::promela::{Kind, canonical, is_valid};
 
+/// With neither a literal nor a regular expression, it matches anything.
 pub struct Matcher {
     literal: Option<String>,
     regex: Option<Regex>,
@@ -13,21 +14,29 @@ pub struct Matcher {
 impl Matcher {
     /// The error says what is wrong with the regular expression.
     pub fn new(subject: Subject, text: &str) -> Result<Self, String> {
+        if text.is_empty() {
+            return Ok(Self { literal: None, regex: None });
+        }
         if let Some(marked) = text.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
             return Ok(Self { literal: None, regex: Some(whole(marked)?) });
         }
         let is_promela = match subject {
             _ if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => true,
-            Subject::Format => false,
+            Subject::Format | Subject::File => false,
             Subject::Text => is_valid(text, 1, |_| true),
             _ => is_valid(text, 1, Kind::is_reference),
         };
         // A text that is not Promela still matches itself: a format, a macro call, a list of fields.
         let regex = match (!is_promela).then(|| whole(text)).transpose() {
             Err(_) if subject == Subject::Message && is_valid(text, usize::MAX, |_| true) => None,
+            Err(_) if subject == Subject::File => None,
             regex => regex?,
         };
-        let literal = if subject == Subject::Format { text.to_owned() } else { canonical(text) };
+        let literal = if matches!(subject, Subject::Format | Subject::File) {
+            text.to_owned()
+        } else {
+            canonical(text)
+        };
         Ok(Self { literal: Some(literal), regex })
     }
 
@@ -42,7 +51,7 @@ impl Matcher {
     }
 
     fn matches_regex(&self, text: &str) -> bool {
-        self.regex.as_ref().is_some_and(|regex| regex.is_match(text))
+        self.regex.as_ref().map_or(self.literal.is_none(), |regex| regex.is_match(text))
     }
 
     /// The array, if the pattern is one of its elements.

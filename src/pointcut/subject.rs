@@ -5,14 +5,27 @@ use std::ops::Range;
 use super::pattern::Matcher;
 use crate::promela::{Kind, Model, Node, tidy};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Subject {
-    Name,
-    Target,
-    Channel,
-    Message,
-    Text,
-    Format,
+macro_rules! subjects {
+    ($($subject:ident $name:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Subject { $($subject),* }
+
+        impl Subject {
+            /// Its name in XPath.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$subject => $name),* }
+            }
+
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$subject),)* _ => None }
+            }
+        }
+    };
+}
+
+subjects! {
+    Name "name" Channel "channel" Message "message" Text "text" Format "format"
+    Written "written" Read "read" Started "started" File "file"
 }
 
 /// How sure it is that a subject is what a pattern asks for.
@@ -33,48 +46,80 @@ impl From<bool> for Fit {
 }
 
 impl Subject {
-    pub const ALL: [Subject; 6] =
-        [Self::Name, Self::Target, Self::Channel, Self::Message, Self::Text, Self::Format];
-
-    /// Its name in XPath.
-    pub fn name(self) -> &'static str {
+    /// The variables or the `run`s of `node` that this subject stands for.
+    fn candidates(self, node: Node<'_>) -> Vec<Node<'_>> {
         match self {
-            Self::Name => "name",
-            Self::Target => "target",
-            Self::Channel => "channel",
-            Self::Message => "message",
-            Self::Text => "text",
-            Self::Format => "format",
+            Self::Written => node.writes(),
+            Self::Read => node.reads(),
+            Self::Started => node.parts(Kind::Run).collect(),
+            Self::Name => node.labels().collect(),
+            Self::Channel if matches!(node.kind(), Kind::Xr | Kind::Xs) => {
+                node.operands().collect()
+            }
+            Self::Channel if matches!(node.kind(), Kind::Send | Kind::Receive | Kind::Poll) => {
+                node.subject().into_iter().collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variable, `run` or label for which `node` is selected.
+    pub fn find<'a>(self, node: Node<'a>, matcher: &Matcher) -> Option<Node<'a>> {
+        self.candidates(node).into_iter().find(|&found| match found.kind().is_reference() {
+            true => is_variable(found, matcher),
+            false => is_named(found, matcher),
+        })
+    }
+
+    /// What a pattern could name to select `node`.
+    pub fn names(self, node: Node<'_>) -> Vec<String> {
+        match self {
+            Self::Name if node.name().is_some() => vec![node.name_text()],
+            Self::File => node.positions().map(|position| position.file).collect(),
+            Self::Message => node.operands().skip(1).take(1).map(Node::text).collect(),
+            Self::Format if node.is(Kind::Printf) => vec![format(node)],
+            Self::Text | Self::Format => {
+                node.subject().map(|whole| whole.without_parentheses().text()).into_iter().collect()
+            }
+            _ => self.candidates(node).into_iter().map(|found| found.base().name_text()).collect(),
         }
     }
 
     pub fn fit(self, model: &Model, node: Node<'_>, matcher: &Matcher) -> Fit {
         match self {
-            Self::Name => {
-                node.name_index().is_some_and(|name| spelt(node, name..name + 1, matcher)).into()
-            }
-            Self::Target => {
-                node.subject().is_some_and(|target| is_variable(target, matcher)).into()
-            }
+            Self::Name => is_named(node, matcher).into(),
+            Self::Written | Self::Read | Self::Started => self.find(node, matcher).is_some().into(),
+            Self::File => node.positions().any(|position| is_file(&position.file, matcher)).into(),
             Self::Channel => {
-                let count = if matches!(node.kind(), Kind::Xr | Kind::Xs) { usize::MAX } else { 1 };
-                node.operands()
-                    .take(count)
+                let channels = self.candidates(node).into_iter();
+                channels
                     .map(|channel| channel_fit(model, channel, matcher))
                     .max()
                     .unwrap_or(Fit::No)
             }
             Self::Message => is_message(node, matcher).into(),
             Self::Text => node.subject().is_some_and(|whole| is_expression(whole, matcher)).into(),
-            Self::Format if node.is(Kind::Printf) => {
-                let format = node.code.store.symbols.text(node.lexemes()[2].symbol);
-                matcher.matches_exactly(&format[1..format.len() - 1]).into()
-            }
+            Self::Format if node.is(Kind::Printf) => matcher.matches_exactly(&format(node)).into(),
             Self::Format => {
                 node.subject().is_some_and(|printed| is_expression(printed, matcher)).into()
             }
         }
     }
+}
+
+fn format(printf: Node<'_>) -> String {
+    let quoted = printf.code.store.symbols.text(printf.lexemes()[2].symbol);
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
+fn is_named(node: Node<'_>, matcher: &Matcher) -> bool {
+    node.name_index().is_some_and(|name| spelt(node, name..name + 1, matcher))
+}
+
+/// A path is tried whole, and without each number of its folders.
+fn is_file(path: &str, matcher: &Matcher) -> bool {
+    let mut ends = std::iter::successors(Some(path), |path| Some(path.split_once(['/', '\\'])?.1));
+    ends.any(|end| matcher.matches_exactly(end))
 }
 
 /// Tries some lexemes of `node`'s code with macros and parameters replaced, then as written.

@@ -82,11 +82,16 @@ impl Channels {
         ids.into_iter().map(|id| decl.code.node(id)).collect()
     }
 
-    pub fn rendezvous(&self, decl: Node<'_>) -> Rendezvous {
+    /// `current` gives the declaration that stands in the place of one of the model's.
+    pub fn rendezvous<'a>(
+        &self,
+        decl: Node<'a>,
+        current: impl Fn(Node<'a>) -> Node<'a>,
+    ) -> Rendezvous {
         let all = self.declarations(decl);
         match all
             .iter()
-            .filter(|decl| Rendezvous::of_declaration(**decl) != Rendezvous::Never)
+            .filter(|decl| Rendezvous::of_declaration(current(**decl)) != Rendezvous::Never)
             .count()
         {
             0 => Rendezvous::Never,

@@ -30,22 +30,26 @@ pub struct Code {
     pub(super) tree: Tree,
 }
 
-/// Takes a text as far as the lexemes that the parser gets. With `within`, it is read as if it
-/// stood at that flat offset of other code.
+/// Other code, and the flat offset in it at which a text is read. Earlier ones shadow later ones.
+pub type Within<'a> = &'a [(&'a Code, u32)];
+
+/// Takes a text as far as the lexemes that the parser gets.
 pub fn read_stream(
     store: &Store,
     loader: &dyn Loader,
     options: &Options,
     text: Span,
-    within: Option<(&Code, u32)>,
+    within: Within<'_>,
     shape: Shape,
 ) -> Result<(Preprocessed, Stream), Diagnostic> {
-    let inherited =
-        within.map(|(code, offset)| Inherited { macros: &code.preprocessed.macros, offset });
-    let outer = within.map(|(code, offset)| (&code.stream.vocabulary, offset));
+    let inherited: Vec<_> = within
+        .iter()
+        .map(|&(code, offset)| Inherited { macros: &code.preprocessed.macros, offset })
+        .collect();
+    let outer = within.iter().map(|&(code, offset)| (&code.stream.vocabulary, offset)).collect();
     let mut expander = Expander::new(store, Setting { outer, in_body: shape != Shape::Units });
     let mut sink = |tokens: &[Token]| expander.read(&lexeme::lex(store, tokens)?);
-    let preprocessed = preprocess(store, loader, options, inherited, text, &mut sink)?;
+    let preprocessed = preprocess(store, loader, options, &inherited, text, &mut sink)?;
     Ok((preprocessed, expander.finish()))
 }
 
@@ -56,7 +60,7 @@ impl Code {
         loader: &dyn Loader,
         options: &Options,
         source: Span,
-        within: Option<(&Code, u32)>,
+        within: Within<'_>,
         mut shape: Shape,
     ) -> Result<Self, Vec<Diagnostic>> {
         let (preprocessed, stream) = read_stream(store, loader, options, source, within, shape)
@@ -67,8 +71,9 @@ impl Code {
             shape = Shape::Options;
         }
         let meaning = |name| {
-            let outer =
-                || within.and_then(|(code, offset)| code.stream.vocabulary.get(name, offset));
+            let outer = || {
+                within.iter().find_map(|&(code, offset)| code.stream.vocabulary.get(name, offset))
+            };
             stream.vocabulary.get(name, u32::MAX).or_else(outer).cloned()
         };
         let tree = parse(&Input { store, lexemes: &stream.lexemes, meaning: &meaning }, shape)?;
@@ -131,7 +136,7 @@ impl Model {
         options: &Options,
         text: Span,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let code = Code::read(store, loader, options, text, None, Shape::Units)?;
+        let code = Code::read(store, loader, options, text, &[], Shape::Units)?;
         Ok(Self { code, names: OnceCell::new(), channels: OnceCell::new() })
     }
 

@@ -5,6 +5,7 @@
 
 mod channels;
 mod code;
+mod effects;
 mod lexeme;
 mod lower;
 mod names;
@@ -22,7 +23,7 @@ pub use code::{Code, Model, Shape, read_stream};
 pub use lexeme::{Class, Lexeme, needs_blank, write_lexemes};
 pub use names::{Names, PREDEFINED_VARIABLES, scope_end};
 pub use origin::{Call, CallId, Origin, OriginId, Origins};
-pub use spelling::{canonical, is_valid, quoted_length, tidy};
+pub use spelling::{canonical, is_valid, quoted_length, tidy, words};
 pub use stream::Meaning;
 pub use symbol::{Symbol, Symbols, sym};
 pub use syntax::{Kind, Node, NodeId, Tree};

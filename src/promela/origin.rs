@@ -45,7 +45,7 @@ pub struct Call {
 pub struct Place {
     pub span: Span,
     /// The calls that brought it to where it is, innermost first.
-    pub calls: Vec<(Symbol, Span)>,
+    pub calls: Vec<(Call, Span)>,
 }
 
 #[derive(Default)]
@@ -120,7 +120,7 @@ impl Origins {
                     pending.push(outer);
                 }
             });
-            calls.push((call.name, at));
+            calls.push((call, at));
         }
         Place { span, calls }
     }

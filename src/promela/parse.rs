@@ -136,8 +136,8 @@ impl Input<'_> {
     pub fn error_at(&self, index: usize, message: impl Into<String>) -> Diagnostic {
         let origin = self.lexemes[index].origin;
         let place = self.store.origins.place(origin, origin);
-        let call = place.calls.last().map(|(name, span)| {
-            (*span, format!("in this call of `{}`", self.store.symbols.text(*name)))
+        let call = place.calls.last().map(|(call, span)| {
+            (*span, format!("in this call of `{}`", self.store.symbols.text(call.name)))
         });
         let mut error = Diagnostic::error(message).at(place.span);
         error.labels.extend(call);

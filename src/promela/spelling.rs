@@ -110,10 +110,20 @@ pub fn is_valid(text: &str, most: usize, fits: impl Fn(Kind) -> bool) -> bool {
     let statement = format!("printf(\"\", {})", text);
     let source = store.sources.add(Path::new(""), statement.into()).content();
     let Ok(code) =
-        Code::read(&store, &NoFiles, &Options::default(), source, None, Shape::Statements)
+        Code::read(&store, &NoFiles, &Options::default(), source, &[], Shape::Statements)
     else {
         return false;
     };
     let steps: Vec<Node<'_>> = code.root().steps().collect();
     matches!(steps[..], [only] if only.operands().count() <= most && only.operands().all(|operand| fits(operand.kind())))
+}
+
+/// The range of each name and number in `text`.
+pub fn words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let mut end = 0;
+    text.chunk_by(move |left, right| is_word(*left) == is_word(*right)).filter_map(move |chunk| {
+        end += chunk.len();
+        is_word(chunk[0]).then_some(end - chunk.len()..end)
+    })
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use elsa::FrozenVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(u32);
@@ -72,11 +72,16 @@ impl Symbol {
 pub struct Symbols {
     texts: FrozenVec<Rc<[u8]>>,
     numbers: RefCell<FxHashMap<Rc<[u8]>, Symbol>>,
+    invented: RefCell<FxHashSet<Symbol>>,
 }
 
 impl Default for Symbols {
     fn default() -> Self {
-        let symbols = Self { texts: FrozenVec::new(), numbers: RefCell::default() };
+        let symbols = Self {
+            texts: FrozenVec::new(),
+            numbers: RefCell::default(),
+            invented: RefCell::default(),
+        };
         for byte in 0..=u8::MAX {
             symbols.texts.push(Rc::new([byte]));
         }
@@ -97,6 +102,20 @@ impl Symbols {
             self.numbers.borrow_mut().insert(text, symbol);
             symbol
         })
+    }
+
+    /// The symbol for a generated name, unless the user has that name too.
+    pub fn invent(&self, text: &[u8]) -> Option<Symbol> {
+        if let Some(known) = self.find(text) {
+            return self.is_invented(known).then_some(known);
+        }
+        let symbol = self.intern(text);
+        self.invented.borrow_mut().insert(symbol);
+        Some(symbol)
+    }
+
+    pub fn is_invented(&self, symbol: Symbol) -> bool {
+        self.invented.borrow().contains(&symbol)
     }
 
     /// The symbol for `text`, if any token so far was spelt that way.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Code, Lexeme, Symbol, sym};
+use super::{Call, Code, Lexeme, Symbol, sym};
 use crate::source::{Position, Span};
 
 macro_rules! kinds {
@@ -280,15 +280,29 @@ impl<'a> Node<'a> {
         self.code.store.sources.position(self.span())
     }
 
+    fn calls(self) -> Vec<(Call, Span)> {
+        let lexemes = self.code.lexemes(self.written_range());
+        let ends = lexemes.first().zip(lexemes.last());
+        ends.map(|(first, last)| self.code.store.origins.place(first.origin, last.origin).calls)
+            .unwrap_or_default()
+    }
+
     /// The macro and inline calls that brought it here, innermost first.
     pub fn expanded_at(self) -> Vec<(String, Position)> {
         let store = &self.code.store;
-        let lexemes = self.code.lexemes(self.written_range());
-        let Some((first, last)) = lexemes.first().zip(lexemes.last()) else { return Vec::new() };
-        let calls = store.origins.place(first.origin, last.origin).calls.into_iter();
-        calls
-            .map(|(name, at)| (store.symbols.text(name).into_owned(), store.sources.position(at)))
-            .collect()
+        let named = |(call, at): (Call, Span)| {
+            (store.symbols.text(call.name).into_owned(), store.sources.position(at))
+        };
+        self.calls().into_iter().map(named).collect()
+    }
+
+    /// Where it is written, and each macro call that stands for it. An inline call is a node itself.
+    pub fn positions(self) -> impl Iterator<Item = Position> {
+        let macros =
+            self.calls().into_iter().take_while(|(call, _)| !call.is_inline).map(|(_, at)| at);
+        std::iter::once(self.span())
+            .chain(macros)
+            .map(move |span| self.code.store.sources.position(span))
     }
 
     /// Where it is written. An empty statement is where its labels are.

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashSet;
 
-use super::Span;
+use super::{Sources, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -38,6 +38,12 @@ impl Diagnostic {
 
     pub fn note(mut self, text: impl Into<String>) -> Self {
         self.notes.push(text.into());
+        self
+    }
+
+    /// Each copy of advice can be a text of its own, and one mistake in it should be told once.
+    pub fn made_visible(mut self, sources: &Sources) -> Self {
+        self.labels.iter_mut().for_each(|(span, _)| *span = sources.visible(*span));
         self
     }
 
@@ -99,6 +105,11 @@ impl Diagnostics {
 
     pub fn has_errors(&self) -> bool {
         self.errors > 0
+    }
+
+    /// Changes each diagnostic without changing its severity.
+    pub fn amend(&mut self, change: impl FnMut(&mut Diagnostic)) {
+        self.list.iter_mut().for_each(change);
     }
 
     pub fn list(&self) -> &[Diagnostic] {

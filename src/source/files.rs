@@ -24,6 +24,10 @@ impl Span {
         Span::new(self.start, last.end.max(self.end))
     }
 
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -45,6 +49,8 @@ pub struct Derivation {
     pub cause: Span,
     /// The position that this text stands for, when that is not `cause`.
     pub position: Option<Position>,
+    /// Whether the text is `cause` byte for byte.
+    pub is_copy: bool,
 }
 
 pub struct File {
@@ -169,6 +175,15 @@ impl Sources {
         &file.bytes[file.local(span)]
     }
 
+    pub fn string(&self, span: Span) -> String {
+        String::from_utf8_lossy(self.text(span)).into_owned()
+    }
+
+    /// The size of all texts so far.
+    pub fn size(&self) -> usize {
+        self.next_base.get() as usize
+    }
+
     /// Refuses a NUL byte, the mark of UTF-16 and of files that are not text at all.
     pub fn check_is_text(&self, span: Span) -> Result<(), Diagnostic> {
         let Some(at) = memchr::memchr(0, self.text(span)) else { return Ok(()) };
@@ -180,7 +195,15 @@ impl Sources {
 
     /// The span to show users: generated text gives way to what it was made from.
     pub fn visible(&self, span: Span) -> Span {
-        self.file(span).derivation(span.start).map_or(span, |entry| entry.cause)
+        let file = self.file(span);
+        match file.derivation(span.start) {
+            None => span,
+            Some(entry) if !entry.is_copy => entry.cause,
+            Some(Derivation { offset, cause, .. }) => {
+                let moved = |at: u32| (cause.start + (at - file.base - offset)).min(cause.end);
+                Span::new(moved(span.start), moved(span.end))
+            }
+        }
     }
 
     pub fn position(&self, span: Span) -> Position {

@@ -12,6 +12,11 @@ pub const EXPANSION_TOKENS: usize = 8_000_000;
 pub const NESTING: usize = 500;
 pub const INCLUDE_DEPTH: usize = 200;
 pub const INCLUDES: usize = 100_000;
+pub const IMPORTS: usize = 10_000;
+/// The parts of one pointcut or one piece of code, with its names and parameters written out.
+pub const PARTS: usize = 100_000;
+/// All texts of one run, with each copy of advice that `$` variables make.
+pub const ALL_BYTES: usize = 2048 * MIB;
 
 pub fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::error(format!("this passes the limit of {NESTING} levels of nesting")).at(span)
@@ -19,6 +24,10 @@ pub fn too_deep(span: Span) -> Diagnostic {
 
 pub fn too_large(limit: usize, span: Span) -> Diagnostic {
     Diagnostic::error(format!("the input passes the limit of {} MiB", limit / MIB)).at(span)
+}
+
+pub fn too_many_parts(span: Span) -> Diagnostic {
+    Diagnostic::error(format!("written out, this passes the limit of {PARTS} parts")).at(span)
 }
 
 /// What expansion has used so far.

@@ -1,6 +1,7 @@
 //! The attributes and the text of each kind of element.
 
-use crate::promela::{Class, Kind, Lexeme, Meaning, Node, sym, write_lexemes};
+use crate::promela::preprocess::MacroSource;
+use crate::promela::{Class, Code, Kind, Lexeme, Meaning, Node, sym, write_lexemes};
 
 pub struct Element {
     pub attributes: Vec<(&'static str, String)>,
@@ -14,7 +15,7 @@ pub fn point(node: Node<'_>) -> Option<&'static str> {
 
 /// Promela text as XML can hold it. What is not UTF-8 or not printable can only stand in a string
 /// or in embedded C, where an octal escape means the same.
-pub(super) fn representable(bytes: &[u8]) -> String {
+fn representable(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     let escape = |text: &mut String, bytes: &[u8]| {
         text.extend(bytes.iter().map(|byte| format!("\\{byte:03o}")))
@@ -29,6 +30,33 @@ pub(super) fn representable(bytes: &[u8]) -> String {
         escape(&mut text, chunk.invalid());
     }
     text
+}
+
+/// The `<settled>` and `<macro>` elements, each with its tag.
+pub fn macros(code: &Code) -> Vec<(&'static str, Element)> {
+    let (store, preprocessed) = (&code.store, &code.preprocessed);
+    let element = |name: String, meaning: Option<(String, String)>| {
+        let mut attributes = vec![("name", name)];
+        if let Some((signature, value)) = meaning {
+            attributes.extend((!signature.is_empty()).then_some(("parameters", signature)));
+            attributes.push(("value", value));
+        }
+        Element { attributes, text: None }
+    };
+    let settled = preprocessed.settled_macros(store).into_iter();
+    let defined = preprocessed
+        .macros
+        .in_force()
+        .into_iter()
+        .filter(|defined| defined.source == MacroSource::Text);
+    let defined = defined.map(|defined| {
+        let meaning = (defined.signature(store), representable(&defined.replacement(store)));
+        ("macro", element(store.symbols.text(defined.name).into_owned(), Some(meaning)))
+    });
+    settled
+        .map(|settled| ("settled", element(settled.name, settled.meaning)))
+        .chain(defined)
+        .collect()
 }
 
 impl Element {

@@ -6,7 +6,7 @@ mod print;
 mod read;
 mod write;
 
-pub use element::point;
+pub use element::{Element, macros, point};
 pub use read::to_promela;
 pub use write::to_xml;
 

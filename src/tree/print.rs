@@ -260,7 +260,7 @@ impl<'a> Printer<'a> {
         let offset = self.text.len() as u32;
         if self.derivations.last().is_none_or(|last| last.offset < offset) {
             let (cause, position) = (self.reader.span(element), self.position(element));
-            self.derivations.push(Derivation { offset, cause, position });
+            self.derivations.push(Derivation { offset, cause, position, is_copy: false });
         }
     }
 

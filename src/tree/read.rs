@@ -40,6 +40,7 @@ pub fn to_promela(store: &Store, file: &File, line_markers: bool) -> Result<Span
         offset: offset as u32,
         cause: reader.span(root),
         position: None,
+        is_copy: false,
     };
     derivations.insert(0, at_root(0));
     derivations.push(at_root(head.len() + body.len()));

@@ -1,7 +1,6 @@
 //! Writes the tree as XML: a line for each statement, with its expressions on that line.
 
-use super::element::{Element, representable};
-use crate::promela::preprocess::MacroSource;
+use super::element::{Element, macros};
 use crate::promela::{Code, Kind, Node};
 
 /// Deeper elements are not indented further, which keeps the size linear.
@@ -34,39 +33,16 @@ fn write_node(out: &mut String, node: Node<'_>, depth: usize) {
     open(out, name, &element);
     out.push('>');
     if node.is(Kind::Model) {
-        write_macros(out, node.code);
+        for (tag, element) in macros(node.code) {
+            new_line(out, 1);
+            write_leaf(out, tag, &element);
+        }
     }
     node.children().for_each(|child| write_node(out, child, depth + 1));
     if node.children().any(has_own_line) {
         new_line(out, depth);
     }
     out.extend(["</", name, ">"]);
-}
-
-fn write_macros(out: &mut String, code: &Code) {
-    let mut write = |tag: &str, name: String, meaning: Option<(String, String)>| {
-        let mut attributes = vec![("name", name)];
-        if let Some((signature, value)) = meaning {
-            attributes.extend((!signature.is_empty()).then_some(("parameters", signature)));
-            attributes.push(("value", value));
-        }
-        new_line(out, 1);
-        write_leaf(out, tag, &Element { attributes, text: None });
-    };
-    let store = &code.store;
-    for settled in code.preprocessed.settled_macros(store) {
-        write("settled", settled.name, settled.meaning);
-    }
-    for defined in code
-        .preprocessed
-        .macros
-        .in_force()
-        .into_iter()
-        .filter(|defined| defined.source == MacroSource::Text)
-    {
-        let meaning = (defined.signature(store), representable(&defined.replacement(store)));
-        write("macro", store.symbols.text(defined.name).into_owned(), Some(meaning));
-    }
 }
 
 fn open(out: &mut String, name: &str, element: &Element) {

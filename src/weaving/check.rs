@@ -61,10 +61,10 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
         .sources
         .add(&model.store.sources.file(model.source).path, woven.text.clone())
         .content();
-    let (_, stream) = read_stream(&store, &NoFiles, &Options::default(), text, None, Shape::Units)
+    let (_, stream) = read_stream(&store, &NoFiles, &Options::default(), text, &[], Shape::Units)
         .map_err(|error| {
-            Diagnostic::error(format!("the woven model cannot be read back: {}", error.message))
-        })?;
+        Diagnostic::error(format!("the woven model cannot be read back: {}", error.message))
+    })?;
     if let Some(pair) = stream
         .lexemes
         .windows(2)

@@ -32,6 +32,7 @@ pub fn emit(model: &Code, settled: &[Settled], pieces: &[Piece<'_>], line_marker
         next_in_model: None,
         line_for_word: None,
         indent: Vec::new(),
+        with_directives: Vec::new(),
     };
     writer.header(settled);
     for piece in pieces {
@@ -44,6 +45,12 @@ pub fn emit(model: &Code, settled: &[Settled], pieces: &[Piece<'_>], line_marker
             Piece::Separator => writer.separator(),
             Piece::Gap(index) => writer.gap(*index),
             Piece::Drop(range) => writer.keep_directives(range.clone()),
+            Piece::Directives(code) => {
+                writer.with_directives.push(*code);
+                writer.directives(code, &code.preprocessed.flat.directives);
+            }
+            Piece::Break => writer.end_line(),
+            Piece::Seam => {}
         }
     }
     writer.gap(model.lexeme_count());
@@ -68,6 +75,8 @@ struct Writer<'a> {
     next_in_model: Option<u32>,
     line_for_word: Option<Line>,
     indent: Vec<u8>,
+    /// The declared code whose directives are in the output.
+    with_directives: Vec<*const Code>,
 }
 
 fn starts_group(code: &Code, index: u32) -> bool {
@@ -385,8 +394,9 @@ impl Writer<'_> {
         let (code, flat) = (run.code, &run.code.preprocessed.flat);
         let is_model = std::ptr::eq(code, self.model);
         // Directives in advice must not reach the model, so such advice is written expanded.
-        let is_plain =
-            is_model || (flat.directives.is_empty() && code.preprocessed.includes.is_empty());
+        let is_plain = is_model
+            || (flat.directives.is_empty() && code.preprocessed.includes.is_empty())
+            || self.with_directives.contains(&std::ptr::from_ref(code));
         let Range { start: mut index, end } = run.range;
         while index < end {
             let first = code.lexeme(index);
@@ -456,12 +466,24 @@ impl Writer<'_> {
         let flat = &self.model.preprocessed.flat;
         let [first, .., last] = self.model.lexemes(dropped) else { return };
         let start = flat.directives.partition_point(|directive| directive.start < first.site.start);
-        for directive in
-            flat.directives[start..].iter().take_while(|directive| directive.end <= last.site.end)
-        {
+        let count =
+            flat.directives[start..].partition_point(|directive| directive.end <= last.site.end);
+        self.directives(self.model, &flat.directives[start..start + count]);
+    }
+
+    fn directives(&mut self, code: &Code, directives: &[Span]) {
+        let flat = &code.preprocessed.flat;
+        for directive in directives {
             self.start_line(flat.line(directive.start));
             self.text(&flat.bytes[directive.range()]);
             self.text(self.model.preprocessed.line_break);
+        }
+    }
+
+    fn end_line(&mut self) {
+        if self.blank_line().is_none() && self.out != "\u{feff}".as_bytes() {
+            self.text(self.model.preprocessed.line_break);
+            self.is_broken = true;
         }
     }
 }

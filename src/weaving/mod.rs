@@ -2,20 +2,29 @@
 
 mod behaviour;
 mod check;
+mod conditions;
+mod declared;
 mod emit;
+mod expansion;
 mod pieces;
 mod plan;
+mod reader;
 mod scope;
+mod selection;
 mod snippet;
+mod spin_limits;
+mod variables;
 
 use std::rc::Rc;
 
-use crate::aspect::Aspects;
-use crate::pointcut::{self, Selection};
-use crate::promela::preprocess::Options;
-use crate::promela::{Code, Model, Shape};
-use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles};
-use snippet::Snippets;
+use crate::aspect::{Aspects, Define};
+
+use crate::promela::preprocess::{Options, Preprocessed, Replacement};
+use crate::promela::{Code, Model, Shape, Store, tidy};
+use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
+use declared::Declared;
+use reader::{Reader, Snippets};
+pub use selection::{Matches, Selections, Variant, select};
 
 /// What a weave works on.
 pub struct Job<'a> {
@@ -32,45 +41,69 @@ pub struct Woven {
     planned: Vec<check::Planned>,
 }
 
-/// The join points of each advice. Advice that has an error selects nothing.
-pub fn select(
-    model: &Rc<Model>,
+/// Reads the model with the `define` items of the aspects in force.
+pub fn read_model(
+    store: &Rc<Store>,
+    loader: &dyn Loader,
+    options: &Options,
+    text: Span,
     aspects: &Aspects,
     diagnostics: &mut Diagnostics,
-) -> Vec<Selection> {
-    let queries: Vec<_> = aspects
-        .advice
-        .iter()
-        .map(|advice| pointcut::compile(&advice.pointcut, diagnostics))
-        .collect();
-    let mut selections =
-        pointcut::select(model, &queries.iter().flatten().collect::<Vec<_>>(), diagnostics)
-            .into_iter();
-    let checked = |(advice, query): (&crate::aspect::Advice, &Option<_>)| {
-        let selection = query.as_ref().and_then(|_| selections.next()?);
-        if selection.as_ref().is_some_and(Vec::is_empty) {
-            let error = Diagnostic::error("this advice matches nothing")
-                .at(advice.pointcut.span)
-                .note("a check that is woven nowhere would pass");
-            diagnostics.push(error);
-        }
-        selection.unwrap_or_default()
+) -> Option<Rc<Model>> {
+    let replacement = |define: &Define| Replacement {
+        name: store.symbols.intern(store.sources.text(define.name)),
+        text: tidy(define.text.as_bytes()),
+        cause: define.value,
     };
-    aspects.advice.iter().zip(&queries).map(checked).collect()
+    let options = Options {
+        replacements: aspects.defines.iter().map(replacement).collect(),
+        ..options.clone()
+    };
+    let model = Model::read(store, loader, &options, text)
+        .map_err(|errors| diagnostics.extend(errors))
+        .ok()?;
+    let Preprocessed { macros, replaced, warnings, .. } = &model.code.preprocessed;
+    diagnostics.extend(warnings.iter().cloned());
+    for (define, _) in aspects
+        .defines
+        .iter()
+        .zip(&options.replacements)
+        .filter(|(_, new)| !replaced.contains(&new.name))
+    {
+        let name = store.sources.string(define.name);
+        let error =
+            Diagnostic::error(format!("the model has no `#define {name}` in force to replace"))
+                .at(define.name);
+        diagnostics
+            .push(error.suggest(&name, macros.names().map(|known| store.symbols.text(known))));
+    }
+    Some(Rc::new(model))
 }
 
 /// The woven model, unless there are errors, from this or from before.
 pub fn weave(
     job: &Job<'_>,
-    selections: &[Selection],
+    selections: &Selections,
+    variant: Option<Variant>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Woven> {
-    let snippets = Snippets::new(job);
-    let pieces = plan::plan(job, &snippets, selections, diagnostics);
+    let (aspects, snippets) = (job.aspects, Snippets::default());
+    let mut reader = Reader::new(job, &snippets);
+    let advice = aspects.advice.iter().chain(&aspects.locals).map(|advice| &advice.code);
+    advice.chain(&aspects.globals).for_each(|code| reader.reserve_words(code));
+    let declared = Declared::read(&mut reader, selections, diagnostics);
+    let uses = selections.uses(job.model, aspects, variant);
+    reader.note_redeclarations(&uses, diagnostics);
+    let mut pieces = plan::plan(reader, &declared, uses, diagnostics);
+    diagnostics.extend(spin_limits::keep_within(&job.model.code, &mut pieces));
+    for warning in snippets.all().flat_map(|snippet| &snippet.code.preprocessed.warnings) {
+        diagnostics.push(warning.clone().made_visible(&job.model.code.store.sources));
+    }
     if diagnostics.has_errors() {
         return None;
     }
-    let woven = emit::emit(&job.model.code, &snippets.settled(), &pieces, job.line_markers);
+    let woven =
+        emit::emit(&job.model.code, &snippets.settled(&job.model.code), &pieces, job.line_markers);
     diagnostics.keep(check::check(&job.model.code, &woven))?;
     Some(woven)
 }
@@ -83,7 +116,7 @@ impl Woven {
             .sources
             .add(&store.sources.file(model.code.source).path, self.text.clone())
             .content();
-        let mut code = Code::read(store, &NoFiles, &Options::default(), text, None, Shape::Units)?;
+        let mut code = Code::read(store, &NoFiles, &Options::default(), text, &[], Shape::Units)?;
         let origins = check::origins(&self.planned, &code.stream.lexemes);
         code.set_origins(origins);
         Ok(code)

@@ -28,6 +28,12 @@ pub enum Piece<'a> {
     Gap(u32),
     /// Lexemes of the model that are left out. The directives among them stay.
     Drop(Range<u32>),
+    /// The `#define`s of declared code, which reach the output, unlike those of advice.
+    Directives(&'a Code),
+    /// The end of the line, if it has any text.
+    Break,
+    /// A place beside advice where a `skip` would change nothing.
+    Seam,
 }
 
 #[derive(Default)]
@@ -45,8 +51,10 @@ impl<'a> Pieces<'a> {
         if run.range.is_empty() {
             return;
         }
-        let last =
-            self.list.iter().rposition(|piece| !matches!(piece, Piece::Separator | Piece::Gap(_)));
+        let last = self
+            .list
+            .iter()
+            .rposition(|piece| !matches!(piece, Piece::Separator | Piece::Gap(_) | Piece::Seam));
         if let Some(last) = last
             && let Piece::Copy(earlier) = &mut self.list[last]
             && std::ptr::eq(earlier.code, run.code)

@@ -1,6 +1,7 @@
 //! Checks that advice makes sense at the place where it lands.
 
 use super::behaviour::first_statement;
+use super::declared::Placement;
 use super::snippet::Snippet;
 use crate::promela::{Kind, Meaning, Model, Names, Node, PREDEFINED_VARIABLES, Symbol, sym};
 use crate::source::{Diagnostic, Position};
@@ -12,10 +13,14 @@ pub struct Scope<'a> {
     pub point: Node<'a>,
     /// The lexeme in front of which names are looked up.
     pub index: u32,
+    /// What `declare` adds to the model, and to this process.
+    pub globals: &'a [&'a Snippet],
+    pub locals: &'a [&'a Snippet],
+    pub placement: &'a Placement<'a>,
 }
 
 /// What the surroundings allow.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Surroundings {
     /// The code becomes the first statement of an option.
     pub starts_option: bool,
@@ -37,10 +42,16 @@ impl<'a> Scope<'a> {
         let names = self.model.names();
         let outer = || self.resolve(snippet, reference.subject()?);
         match reference.kind() {
-            Kind::Var => snippet
-                .names
-                .resolve(reference)
-                .or_else(|| names.variable(reference.name()?, self.point, self.index)),
+            Kind::Var => {
+                let name = reference.name()?;
+                let mut declared = self.locals.iter().chain(self.globals);
+                let outer = || {
+                    names.variable(name, self.point, self.index).or_else(|| {
+                        declared.find_map(|layer| layer.names.member(layer.code.root(), name))
+                    })
+                };
+                snippet.own_variable(reference).or_else(outer)
+            }
             Kind::Index => outer(),
             Kind::Field => {
                 let (typedef, names) = self.structure(snippet, outer()?)?;
@@ -50,10 +61,16 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The proctype or typedef of this name, and the names of the code that it is in.
+    fn unit(self, snippet: &'a Snippet, kind: Kind, name: Symbol) -> Option<(Node<'a>, &'a Names)> {
+        let others =
+            std::iter::once(&snippet).chain(self.globals).map(|other| (&other.names, &other.code));
+        let mut all = others.chain([(self.model.names(), &self.model.code)]);
+        all.find_map(|(names, code)| Some((names.unit(code, kind, name)?, names)))
+    }
+
     fn structure(self, snippet: &'a Snippet, decl: Node<'a>) -> Option<(Node<'a>, &'a Names)> {
-        let name = decl.declared_type()?.keyword();
-        let find = |names: &'a Names, code| Some((names.unit(code, Kind::Typedef, name)?, names));
-        find(&snippet.names, &snippet.code).or_else(|| find(self.model.names(), &self.model.code))
+        self.unit(snippet, Kind::Typedef, decl.declared_type()?.keyword())
     }
 
     pub fn check(
@@ -62,10 +79,28 @@ impl<'a> Scope<'a> {
         around: Surroundings,
     ) -> impl Iterator<Item = Diagnostic> {
         let nodes = snippet.dependent.iter().map(|&id| snippet.code.node(id));
-        nodes.filter_map(move |node| self.problem(snippet, node, around))
+        nodes
+            .filter_map(move |node| self.problem(snippet, node, around))
+            .chain(self.declared_too_late(snippet))
     }
 
-    fn problem(
+    fn declared_too_late(self, snippet: &'a Snippet) -> Option<Diagnostic> {
+        let (late, store) = (&self.placement.late, &snippet.code.store);
+        let mut lexemes = snippet.code.stream.lexemes.iter().take_while(|_| !late.is_empty());
+        let used = lexemes
+            .find(|lexeme| late.get(&lexeme.symbol).is_some_and(|&index| index > self.index))?;
+        let error = Diagnostic::error(format!(
+            "`{}` is declared only further down",
+            store.symbols.text(used.symbol)
+        ));
+        Some(
+            error
+                .at(store.origins.spelling(used.origin))
+                .note("its `declare` needs a name that the model defines after this process"),
+        )
+    }
+
+    pub fn problem(
         self,
         snippet: &'a Snippet,
         node: Node<'a>,
@@ -149,8 +184,14 @@ impl<'a> Scope<'a> {
         if PREDEFINED_VARIABLES.contains(&name) || self.resolve(snippet, node).is_some() {
             return None;
         }
-        let error = Diagnostic::error(format!("`{text}` is not in scope at the join point"))
-            .at(node.span());
+        if text.starts_with('$') {
+            return Some(
+                Diagnostic::error(format!("`{text}` can only stand as a statement"))
+                    .at(node.span()),
+            );
+        }
+        let place = if self.point.is(Kind::Model) { "here" } else { "at the join point" };
+        let error = Diagnostic::error(format!("`{text}` is not in scope {place}")).at(node.span());
         let mut declared = self
             .model
             .code
@@ -180,7 +221,13 @@ impl<'a> Scope<'a> {
                     .model
                     .names()
                     .variables_near(self.point)
-                    .chain(snippet.names.variables_near(node));
+                    .chain(snippet.names.variables_near(node))
+                    .chain(
+                        self.locals
+                            .iter()
+                            .chain(self.globals)
+                            .flat_map(|layer| layer.names.variables_near(layer.code.root())),
+                    );
                 error.suggest(&text, self.texts(variables.chain(constants.map(|(name, _)| name))))
             }
         })
@@ -190,7 +237,7 @@ impl<'a> Scope<'a> {
         let (names, text) = (self.model.names(), goto.name_text());
         let error = |message: String| Diagnostic::error(message).at(goto.span());
         let Some(label) = names.labels(self.point, goto.name()?).next() else {
-            let process = self.point.process_name().unwrap_or_default();
+            let process = goto.process_name().or(self.point.process_name()).unwrap_or_default();
             return Some(
                 error(format!("`{process}` has no label `{text}`"))
                     .suggest(&text, self.texts(names.labels_near(self.point))),
@@ -206,18 +253,13 @@ impl<'a> Scope<'a> {
         })
     }
 
-    fn proctype(self, snippet: &'a Snippet, name: Symbol) -> Option<(Node<'a>, &'a Names)> {
-        let find = |names: &'a Names, code| Some((names.unit(code, Kind::Proctype, name)?, names));
-        find(self.model.names(), &self.model.code).or_else(|| find(&snippet.names, &snippet.code))
-    }
-
     fn unknown_proctype(
         self,
         snippet: &'a Snippet,
         node: Node<'a>,
         name: Symbol,
     ) -> Option<Diagnostic> {
-        self.proctype(snippet, name).is_none().then(|| {
+        self.unit(snippet, Kind::Proctype, name).is_none().then(|| {
             let text = self.model.code.store.symbols.text(name);
             let known = self
                 .model
@@ -234,15 +276,13 @@ impl<'a> Scope<'a> {
 
     fn bad_remote(self, snippet: &'a Snippet, remote: Node<'a>) -> Option<Diagnostic> {
         let (process, name) = (remote.subject()?.base().name()?, remote.name()?);
-        let Some((proctype, names)) = self.proctype(snippet, process) else {
+        let Some((proctype, names)) = self.unit(snippet, Kind::Proctype, process) else {
             return self.unknown_proctype(snippet, remote, process);
         };
         let error = |message: String| Diagnostic::error(message).at(remote.span());
         let (process, text) = (proctype.name_text(), remote.name_text());
-        if std::ptr::eq(proctype.code, &self.model.code)
-            && proctype.range().start > self.index
-            && self.point.process().is_some()
-        {
+        let is_models = std::ptr::eq(proctype.code, &self.model.code);
+        if (!is_models || proctype.range().start > self.index) && self.point.process().is_some() {
             return Some(error(format!(
                 "Spin knows `{process}` only from its definition on, which is further down"
             )));

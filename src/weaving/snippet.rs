@@ -1,25 +1,22 @@
 //! Advice code, parsed as it would be read at a place in the model.
 
-use std::cell::RefCell;
-
-use elsa::FrozenVec;
-use rustc_hash::FxHashMap;
-
-use super::Job;
 use super::behaviour::{can_block, offers_choice};
-use crate::promela::preprocess::Settled;
+use super::expansion::{Author, Expansion};
 use crate::promela::{Code, Kind, Names, Node, NodeId, Shape};
-use crate::source::{Diagnostic, Span};
 
 /// What a `$` variable that stands for statements is replaced by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hole {
     Proceed,
+    Body,
+    Guard,
+    Rest,
 }
 
 pub struct Snippet {
     pub code: Code,
     pub names: Names,
+    expansion: Expansion,
     /// The nodes whose meaning depends on where the code lands.
     pub dependent: Vec<NodeId>,
     /// The variables and labels that it brings into the model. Those of inlines have their own scope.
@@ -32,75 +29,26 @@ pub struct Snippet {
     pub has_loop: bool,
 }
 
-type Parsed = Result<Snippet, Vec<Diagnostic>>;
-
-/// Code is parsed once for each state of the macros and names around it.
-pub struct Snippets<'a> {
-    job: &'a Job<'a>,
-    parsed: FrozenVec<Box<Parsed>>,
-    known: RefCell<FxHashMap<(Span, Shape, usize, usize), usize>>,
-}
-
-impl<'a> Snippets<'a> {
-    pub fn new(job: &'a Job<'a>) -> Self {
-        Self { job, parsed: FrozenVec::new(), known: RefCell::default() }
-    }
-
-    /// `text` as it is read at a flat offset of the model.
-    pub fn at(&self, text: Span, shape: Shape, offset: u32) -> &Parsed {
-        let Job { model, loader, options, .. } = self.job;
-        let model = &model.code;
-        let key = (
-            text,
-            shape,
-            model.preprocessed.macros.epoch(offset),
-            model.stream.vocabulary.epoch(offset),
-        );
-        let index = *self.known.borrow_mut().entry(key).or_insert_with(|| {
-            let code =
-                Code::read(&model.store, *loader, options, text, Some((model, offset)), shape);
-            self.parsed.push(Box::new(code.map(Snippet::new)));
-            self.parsed.len() - 1
-        });
-        &self.parsed[index]
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = &Snippet> {
-        self.parsed.iter().flatten()
-    }
-
-    /// The macros that settled a conditional, in the model or in advice.
-    pub fn settled(&self) -> Vec<Settled> {
-        let model = &self.job.model.code;
-        let mut settled = model.preprocessed.settled_macros(&model.store);
-        for more in
-            self.all().flat_map(|snippet| snippet.code.preprocessed.settled_macros(&model.store))
-        {
-            if settled.iter().all(|known| known.name != more.name) {
-                settled.push(more);
-            }
-        }
-        settled
-    }
-}
-
 impl Snippet {
-    fn new(code: Code) -> Self {
+    pub fn new(code: Code, expansion: Expansion) -> Self {
         let names = Names::of(&code);
         let nodes = || code.root().subtree();
         let holes: Vec<_> = nodes().filter_map(|node| Some((node.id, hole(node)?))).collect();
         let is_dependent = |node: &Node<'_>| match node.kind() {
             Kind::Var => {
+                let is_temporary = || {
+                    author(&expansion, *node) == Author::Model
+                        && node.name().is_some_and(|name| code.store.symbols.is_invented(name))
+                };
                 node.is_variable()
-                    && names.resolve(*node).is_none()
+                    && own_variable(&names, &expansion, *node).is_none()
                     && node.parent().and_then(hole).is_none()
+                    && !is_temporary()
             }
             Kind::Goto => {
                 node.name().is_some_and(|label| names.labels(*node, label).next().is_none())
             }
-            Kind::Break => {
-                !node.ancestors().any(|outer| matches!(outer.kind(), Kind::Do | Kind::For))
-            }
+            Kind::Break => node.breaks_out_of(code.root()),
             Kind::Field
             | Kind::Run
             | Kind::Remote
@@ -117,10 +65,39 @@ impl Snippet {
         let is_straight = choice.is_none() && !leaves && !nodes().any(can_block);
         let has_loop =
             nodes().any(|node| matches!(node.kind(), Kind::Do | Kind::For | Kind::Select));
-        let is_own =
-            |node: &Node<'_>| matches!(node.kind(), Kind::Decl | Kind::Label) && !is_inlined(*node);
+        let is_own = |node: &Node<'_>| {
+            matches!(node.kind(), Kind::Decl | Kind::Label)
+                && !is_inlined(*node)
+                && node.parent().and_then(hole).is_none()
+        };
         let definitions = nodes().filter(is_own).map(|node| node.id).collect();
-        Self { code, names, dependent, definitions, holes, choice, is_straight, has_loop }
+        Self {
+            code,
+            names,
+            expansion,
+            dependent,
+            definitions,
+            holes,
+            choice,
+            is_straight,
+            has_loop,
+        }
+    }
+
+    /// The declaration in this code that `var` means.
+    pub fn own_variable<'a>(&self, var: Node<'a>) -> Option<Node<'a>> {
+        own_variable(&self.names, &self.expansion, var)
+    }
+
+    /// Its own definition of the name that a declaration or a label of the model defines.
+    pub fn redefinition(&self, original: Node<'_>) -> Option<Node<'_>> {
+        let mut definitions = self.definitions.iter().map(|&id| self.code.node(id));
+        definitions
+            .find(|defined| defined.kind() == original.kind() && defined.name() == original.name())
+    }
+
+    pub fn count(&self, wanted: Hole) -> usize {
+        self.holes.iter().filter(|(_, hole)| *hole == wanted).count()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -141,7 +118,33 @@ pub fn is_inlined(node: Node<'_>) -> bool {
     node.ancestors().any(|outer| outer.is(Kind::Call) && outer.range().start < node.range().start)
 }
 
+fn author(expansion: &Expansion, named: Node<'_>) -> Author {
+    let name = named.code.lexeme(named.name_index().unwrap_or(named.range().start));
+    expansion.author(named.code.store.origins.spelling(name.origin))
+}
+
+/// A local of advice does not capture a name that came in through a variable or a parameter.
+fn own_variable<'a>(names: &Names, expansion: &Expansion, var: Node<'a>) -> Option<Node<'a>> {
+    let is_meant = |decl: &Node<'_>| {
+        let declarer = author(expansion, *decl);
+        declarer == Author::Model
+            || declarer == author(expansion, var)
+            || var.code.shape == Shape::Units
+    };
+    names.resolve(var).filter(is_meant)
+}
+
 fn hole(node: Node<'_>) -> Option<Hole> {
-    let name = node.subject().filter(|only| node.is(Kind::Expr) && only.is(Kind::Var))?.name()?;
-    (node.code.store.symbols.bytes(name) == b"$proceed").then_some(Hole::Proceed)
+    let named = match node.kind() {
+        Kind::Expr => node.subject().filter(|only| only.is(Kind::Var))?,
+        Kind::Declaration => node.child(Kind::Decl)?,
+        _ => return None,
+    };
+    match node.code.store.symbols.bytes(named.name()?) {
+        b"$proceed" => Some(Hole::Proceed),
+        b"$body" => Some(Hole::Body),
+        b"$guard" => Some(Hole::Guard),
+        b"$rest" => Some(Hole::Rest),
+        _ => None,
+    }
 }

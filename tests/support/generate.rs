@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 const PRELUDE: &str = "#define BUMP(v) v = (v + 1) % 3\n#define BOTH a = b; f = !f\nbyte a, b;\nbit f;\n\
-    chan q = [1] of { byte };\nchan r = [0] of { byte };\n\
+    chan q = [1] of { byte };\nchan r = [0] of { byte };\nchan own = [1] of { byte };\n\
     inline take(v) { q?v; f = 0 }\ninline turn(v) {\n  if\n  :: v == 0 -> v = 2\n  :: else -> v--\n  fi\n}\n";
 
 #[derive(Clone, Copy, Default)]
@@ -39,6 +39,7 @@ impl Generator {
     }
 
     pub fn model(&mut self) -> String {
+        let is_claimed = self.one_in(4);
         let process = |this: &mut Self, name: &str| {
             let (first, second) =
                 (this.sequence(Place::default()), this.statement(Place::default()));
@@ -47,7 +48,10 @@ impl Generator {
             } else {
                 format!("back: {{ {first} }};\n{second}")
             };
-            format!("active proctype {name}() {{\nbyte l, i;\n{body}\n}}\n")
+            let claim =
+                if is_claimed { if name == "P" { "xs own;\n" } else { "xr own;\n" } } else { "" };
+            format!("active proctype {name}() {{\nbyte l, i, n;\n{claim}{body}\n}}\n")
+                .replace("OWN", if name == "P" { "own!l" } else { "own?l" })
         };
         [PRELUDE.to_owned(), process(self, "P"), process(self, "Q")].concat()
     }
@@ -92,7 +96,9 @@ impl Generator {
         let may_wait = !place.in_d_step;
         let may_use_channel = may_wait && !place.avoids_channels;
         let variable = self.pick(&["a", "b", "l"]);
-        match self.random.u32(..20) {
+        match self.random.u32(..22) {
+            20 if may_use_channel => "OWN".into(),
+            19 | 21 => "n = 1 - n".into(),
             0..=2 if may_wait => self.condition(),
             3 if may_use_channel => format!("q!{variable}"),
             4 if may_use_channel => self
@@ -155,7 +161,13 @@ impl Generator {
             5 if self.one_in(2) => format!("{{ {} }}", self.sequence(place)),
             6 if self.one_in(3) => format!(
                 "for (i : 0 .. 1) {{ {} }}",
-                self.simple(Place { avoids_channels: false, in_loop: false, ..place })
+                self.sequence(Place {
+                    depth: place.depth + 1,
+                    avoids_channels: false,
+                    in_loop: true,
+                    is_guard: false,
+                    ..place
+                })
             ),
             _ => self.simple(outer),
         }

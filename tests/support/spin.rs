@@ -6,6 +6,10 @@ use super::Folder;
 pub enum Search {
     /// As the corpus manifest was measured: without claims.
     Safety,
+    /// A safety search that ignores deadlocks.
+    Assertions,
+    /// One that ignores assertions.
+    Deadlocks,
     Acceptance,
     NonProgress,
 }
@@ -42,20 +46,24 @@ impl Verifier {
     }
 
     pub fn search(&self, search: Search, compiler_flags: &[&str]) -> Result<Outcome, String> {
-        let (defines, flag): (&[&str], _) = match search {
-            Search::Safety => (&["-DSAFETY", "-DNOCLAIM"], "-n"),
-            Search::Acceptance => (&[], "-a"),
-            Search::NonProgress => (&["-DNP", "-DNOCLAIM"], "-l"),
+        let (defines, flags): (&[&str], &[&str]) = match search {
+            Search::Safety => (&["-DSAFETY", "-DNOCLAIM"], &[]),
+            Search::Assertions => (&["-DSAFETY", "-DNOCLAIM"], &["-E"]),
+            Search::Deadlocks => (&["-DSAFETY", "-DNOCLAIM"], &["-A"]),
+            Search::Acceptance => (&[], &["-a"]),
+            Search::NonProgress => (&["-DNP", "-DNOCLAIM"], &["-l"]),
         };
-        let build = self
-            .folder
-            .run("tcc", &[&["-w", "-DMEMLIM=2048", "-o", "pan", "pan.c"], defines, compiler_flags].concat());
+        let build = self.folder.run(
+            "tcc",
+            &[&["-w", "-DMEMLIM=2048", "-o", "pan", "pan.c"], defines, compiler_flags].concat(),
+        );
         if build.status != Some(0) {
             return Err(build.stderr);
         }
-        let run = self
-            .folder
-            .run("timeout", &[&self.patience.to_string(), "./pan", "-m100000", "-w18", "-n", flag]);
+        let run = self.folder.run(
+            "timeout",
+            &[&[&self.patience.to_string(), "./pan", "-m100000", "-w18", "-n"], flags].concat(),
+        );
         let printed = run.stdout;
         let number =
             |text: Option<&str>| text.and_then(|text| text.trim().parse().ok()).unwrap_or(0);

@@ -4,9 +4,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::macros::macro_name;
-use super::{Frame, Line, Macro, MacroSource, Preprocessor, Token, TokenKind, condition, join};
+use super::scanner::Scanner;
+use super::{
+    Frame, Line, Macro, MacroSource, Preprocessor, Replacement, Token, TokenKind, condition, join,
+};
 use crate::promela::sym;
-use crate::source::{Diagnostic, Span, limits, line_starts};
+use crate::source::{Derivation, Diagnostic, Span, limits, line_starts};
 
 /// GCC writes a gap of fewer lines as blank lines, and a longer one as a marker. Spin can tell.
 const LONGEST_BLANK_GAP: usize = 7;
@@ -95,9 +98,56 @@ impl Preprocessor<'_> {
                 .note(format!("put it inside `#ifndef {name}` to let the command line decide"));
             self.out.warnings.push(warning);
         }
+        let replacement = self
+            .options
+            .replacements
+            .iter()
+            .find(|replacement| replacement.name == name && self.inherited.is_empty());
+        if let Some((original, replacement)) = meaning.as_ref().zip(replacement) {
+            return self.replace_definition(directive.span, original, replacement);
+        }
         let flat = self.flat_span(directive.span);
         self.out.flat.directives.push(flat);
         self.out.macros.set(name, flat.end, meaning);
+        Ok(())
+    }
+
+    /// Writes another `#define` in the place of `directive`, over as many lines.
+    fn replace_definition(
+        &mut self,
+        directive: Span,
+        original: &Macro,
+        replacement: &Replacement,
+    ) -> Result<(), Diagnostic> {
+        let (store, name) = (self.store, original.name);
+        let text = format!(
+            "#define {}{} {}",
+            store.symbols.text(name),
+            original.signature(store),
+            replacement.text
+        );
+        let whole =
+            Derivation { offset: 0, cause: replacement.cause, position: None, is_copy: false };
+        let line =
+            store.sources.add_derived(Path::new(""), text.clone().into(), vec![whole]).content();
+        let meaning = Macro::parse(
+            store,
+            &Scanner::new(store, line).rest_of_line()?[2..],
+            line,
+            MacroSource::Text,
+        )?;
+        let old = self.frame.scanner.file.local(directive);
+        self.copy_up_to(old.start);
+        self.frame.copied = old.end;
+        let flat = &mut self.out.flat;
+        let start = flat.end();
+        flat.bytes.extend(text.bytes());
+        flat.directives.push(Span::new(start, flat.end()));
+        self.out.macros.set(name, flat.end(), Some(meaning));
+        flat.bytes.extend(
+            self.out.line_break.repeat(line_starts(store.sources.text(directive)).len() - 1),
+        );
+        self.out.replaced.push(name);
         Ok(())
     }
 

@@ -159,6 +159,15 @@ impl MacroTable {
         self.history.contains_key(&name)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = Symbol> {
+        self.history.keys().copied()
+    }
+
+    /// The flat offset from which `name` keeps its meaning to the end.
+    pub fn last_change(&self, name: Symbol) -> Option<u32> {
+        self.change(name, u32::MAX).map(|(offset, _)| *offset)
+    }
+
     /// A number that is the same for two offsets when no macro changes between them.
     pub fn epoch(&self, offset: u32) -> usize {
         self.changes.partition_point(|&at| at <= offset)

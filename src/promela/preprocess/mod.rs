@@ -96,6 +96,16 @@ pub struct Options {
     /// In the order of the command line.
     pub macros: Vec<MacroFlag>,
     pub include_folders: Vec<PathBuf>,
+    pub replacements: Vec<Replacement>,
+}
+
+/// What each `#define` of a name in the model is to say.
+#[derive(Clone, Debug)]
+pub struct Replacement {
+    pub name: Symbol,
+    /// One line.
+    pub text: String,
+    pub cause: Span,
 }
 
 #[derive(Default)]
@@ -105,6 +115,8 @@ pub struct Preprocessed {
     /// Names whose meaning came from outside the text and mattered: every `-D` and `-U`, and each
     /// name that a conditional tested before the text gave it a meaning.
     pub settled: Vec<Symbol>,
+    /// The names whose `#define` was replaced.
+    pub replaced: Vec<Symbol>,
     pub includes: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
     /// What ends the text's first line, and so each line that is added to it.
@@ -126,7 +138,7 @@ pub fn preprocess(
     store: &Store,
     loader: &dyn Loader,
     options: &Options,
-    inherited: Option<Inherited<'_>>,
+    inherited: &[Inherited<'_>],
     text: Span,
     sink: Sink<'_>,
 ) -> Result<Preprocessed, Diagnostic> {
@@ -161,8 +173,11 @@ pub fn preprocess(
         consulted: FxHashSet::default(),
     };
     preprocessor.count_source(text, Span::new(text.start, text.start))?;
-    if inherited.is_none() {
+    if inherited.is_empty() {
         preprocessor.define_initial_macros()?;
+    } else {
+        // Advice with its variables put in is a text of its own, but Spin should name the aspect.
+        preprocessor.frame.first_line.number = store.sources.position(text).line;
     }
     preprocessor.run(sink)?;
     Ok(preprocessor.out)
@@ -206,7 +221,7 @@ struct Preprocessor<'a> {
     store: &'a Store,
     loader: &'a dyn Loader,
     options: &'a Options,
-    inherited: Option<Inherited<'a>>,
+    inherited: &'a [Inherited<'a>],
     out: Preprocessed,
     frame: Frame<'a>,
     outer_frames: Vec<Frame<'a>>,
@@ -330,10 +345,9 @@ impl Preprocessor<'_> {
     }
 
     fn lookup(&self, name: Symbol) -> Option<&Rc<Macro>> {
-        match self.out.macros.change(name, u32::MAX) {
-            Some((_, meaning)) => meaning.as_ref(),
-            None => self.inherited.and_then(|outer| outer.macros.get(name, outer.offset)),
-        }
+        let inherited =
+            || self.inherited.iter().find_map(|outer| outer.macros.change(name, outer.offset));
+        self.out.macros.change(name, u32::MAX).or_else(inherited)?.1.as_ref()
     }
 
     fn may_expand(&self, token: &Token) -> bool {
@@ -352,7 +366,8 @@ impl Preprocessor<'_> {
 
     /// Notes that a conditional depends on `name`, if a `-D` could have decided what it means.
     fn consult(&mut self, name: Symbol) {
-        let inherited = self.inherited.and_then(|outer| outer.macros.change(name, outer.offset));
+        let inherited =
+            self.inherited.iter().find_map(|outer| outer.macros.change(name, outer.offset));
         let is_open = inherited.is_none() && !self.out.macros.mentions(name);
         if is_open && !self.is_builtin(name) && self.consulted.insert(name) {
             self.out.settled.push(name);

@@ -24,7 +24,7 @@ fn lines(path: &Path, text: Vec<u8>) -> Option<Vec<Vec<String>>> {
         tokens.extend_from_slice(more);
         Ok(())
     };
-    preprocess(&store, &Files, &Options::default(), None, text, &mut sink).ok()?;
+    preprocess(&store, &Files, &Options::default(), &[], text, &mut sink).ok()?;
     let lexemes = lexeme::lex(&store, &tokens).ok()?;
     let words = |line: &[lexeme::Lexeme]| {
         line.iter().map(|lexeme| store.symbols.text(lexeme.symbol).into()).collect()

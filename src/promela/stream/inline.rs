@@ -71,7 +71,7 @@ impl Expander<'_> {
             + bracketed(&lexemes[head..], sym::OPEN_BRACE, sym::CLOSE_BRACE)
                 .ok_or_else(|| Diagnostic::error("this `{` is never closed").at(self.span(open)))?;
         let span = self.span(&name);
-        if let Some(Meaning::Inline(earlier)) = self.meaning(name.symbol) {
+        if let Some(Meaning::Inline(earlier)) = self.out.vocabulary.get(name.symbol, u32::MAX) {
             let name = self.store.symbols.text(name.symbol);
             return Err(Diagnostic::error(format!("inline `{name}` is defined twice"))
                 .at(span)

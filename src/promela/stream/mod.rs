@@ -52,16 +52,15 @@ pub struct Stream {
     pub arguments: FxHashMap<u32, Vec<Vec<Lexeme>>>,
 }
 
-/// Where a text stands: by itself, or at an offset of another, as statements or as whole units.
-#[derive(Clone, Copy, Default)]
+/// Where a text stands: by itself, or at an offset of others, as statements or as whole units.
 pub struct Setting<'a> {
-    pub outer: Option<(&'a Vocabulary, u32)>,
+    pub outer: Vec<(&'a Vocabulary, u32)>,
     pub in_body: bool,
 }
 
 pub struct Expander<'a> {
     store: &'a Store,
-    outer: Option<(&'a Vocabulary, u32)>,
+    outer: Vec<(&'a Vocabulary, u32)>,
     out: Stream,
     /// The inlines that are being expanded, and the span of each call.
     calls: Vec<(Symbol, Span)>,
@@ -94,7 +93,8 @@ impl<'a> Expander<'a> {
     }
 
     fn meaning(&self, name: Symbol) -> Option<&Meaning> {
-        let outer = || self.outer.and_then(|(vocabulary, offset)| vocabulary.get(name, offset));
+        let outer =
+            || self.outer.iter().find_map(|&(vocabulary, offset)| vocabulary.get(name, offset));
         self.out.vocabulary.get(name, u32::MAX).or_else(outer)
     }
 

@@ -6,30 +6,9 @@ use super::{At, Context, Enclosure, Planner, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, Node, NodeId, Shape, Symbol, sym};
 use crate::source::Diagnostic;
-use crate::weaving::pieces::{Renames, Run};
+use crate::weaving::pieces::{Piece, Renames, Run};
 use crate::weaving::scope::{Scope, Surroundings};
 use crate::weaving::snippet::Snippet;
-
-/// The steps at the start of a process that take no step: declarations, `xr` and `xs`.
-pub(super) fn leading(process: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    process
-        .steps()
-        .take_while(|step| matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs))
-}
-
-/// The lexeme in front of which advice on `point` looks up its names.
-pub(super) fn scope(timing: Timing, point: Node<'_>) -> u32 {
-    let range = point.range();
-    match timing {
-        Timing::After if point.kind().is_process() => range.end - 1,
-        Timing::After => range.end,
-        _ if point.kind().is_process() => {
-            let first = point.steps().nth(leading(point).count());
-            first.map_or(range.end - 1, Node::start_with_labels)
-        }
-        _ => range.start,
-    }
-}
 
 impl Context {
     pub(super) fn surroundings(self) -> Surroundings {
@@ -46,20 +25,11 @@ impl Context {
 impl<'a> Planner<'a, '_> {
     /// The advice's code as it reads at its join point, or `None` with its errors reported.
     pub(super) fn snippet(&mut self, usage: Use<'a>) -> Option<&'a Snippet> {
-        let code = &self.model.code;
-        let offset = match usage.advice.timing {
-            Timing::After => code.lexeme(usage.scope - 1).site.end,
-            _ => code.lexeme(usage.scope).site.start,
-        };
-        let shape = if usage.point.process().is_some() { Shape::Statements } else { Shape::Units };
-        let parsed = self.snippets.at(usage.advice.code, shape, offset).as_ref();
-        parsed
-            .map_err(|errors| errors.iter().for_each(|error| self.report(usage, error.clone())))
-            .ok()
+        self.reader.advice(usage, self.diagnostics)
     }
 
     pub(super) fn scope(&self, usage: Use<'a>) -> Scope<'a> {
-        Scope { model: self.model, point: usage.point, index: usage.scope }
+        self.declared.scope(self.model, usage.point, usage.scope)
     }
 
     /// The declaration that a reference in `at`'s code ends in.
@@ -94,15 +64,6 @@ impl<'a> Planner<'a, '_> {
         }
         for error in self.scope(usage).check(snippet, surroundings) {
             self.report(usage, error);
-        }
-        if let Some((hole, _)) =
-            snippet.holes.first().filter(|_| usage.advice.timing != Timing::Around)
-        {
-            self.report(
-                usage,
-                Diagnostic::error("only `around` advice has `$proceed`")
-                    .at(code.node(*hole).span()),
-            );
         }
         if let Some(choice) = snippet.choice.filter(|_| surroundings.in_d_step) {
             let error = Diagnostic::error(
@@ -150,7 +111,7 @@ impl<'a> Planner<'a, '_> {
         for &id in &snippet.definitions {
             let defined = snippet.code.node(id);
             if let Some(name) = defined.name().filter(|_| !keeps(defined)) {
-                fresh.insert(id, self.fresh_name(name));
+                fresh.insert(id, self.reader.fresh_name(name));
             }
         }
         if fresh.is_empty() {
@@ -159,7 +120,7 @@ impl<'a> Planner<'a, '_> {
         let rename = |node: Node<'a>| {
             let defined = match node.kind() {
                 Kind::Decl | Kind::Label => Some(node),
-                Kind::Var => snippet.names.resolve(node),
+                Kind::Var => snippet.own_variable(node),
                 Kind::Goto => snippet.names.labels(node, node.name()?).next(),
                 _ => None,
             };
@@ -193,6 +154,7 @@ impl<'a> Planner<'a, '_> {
             self.pieces.copy(Run { code, range: 0..code.lexeme_count(), renames });
             self.words(if needs_braces { &[sym::CLOSE_BRACE] } else { &[] });
             self.separator();
+            self.pieces.push(Piece::Seam);
             self.may_jump_here = snippet.has_loop;
         }
     }

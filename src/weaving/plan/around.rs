@@ -3,22 +3,16 @@
 use std::rc::Rc;
 
 use super::blocks::Branch;
-use super::{At, Context, Guard, Instance, Planner, Spot, Use};
+use super::{At, Context, Enclosure, Guard, Instance, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, Node, scope_end, sym};
 use crate::source::Diagnostic;
 use crate::weaving::pieces::Piece;
-use crate::weaving::scope::Surroundings;
-use crate::weaving::snippet::{Hole, Snippet, is_inlined};
-
-/// A part of the model that is not in the output.
-pub(super) struct Removal<'a> {
-    usage: Use<'a>,
-    replacement: Option<&'a Snippet>,
-}
+use crate::weaving::scope::{Surroundings, is_liveness_label};
+use crate::weaving::snippet::{Hole, is_inlined};
 
 /// The labels and variables inside `node` that can be named from outside it.
-fn exposed(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub(super) fn exposed(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     node.subtree().filter(move |inner| match inner.kind() {
         Kind::Label => inner.parent() != Some(node),
         Kind::Decl => scope_end(*inner) > node.range().end,
@@ -36,10 +30,25 @@ pub(super) fn unrepeatable(node: Node<'_>) -> Option<Node<'_>> {
     })
 }
 
-fn defines(snippet: &Snippet, original: Node<'_>) -> bool {
-    let mut definitions = snippet.definitions.iter().map(|&id| snippet.code.node(id));
-    definitions
-        .any(|defined| defined.kind() == original.kind() && defined.name() == original.name())
+/// The statements that a hole stands for. `$proceed` has the join point itself.
+fn statements(hole: Hole, point: Node<'_>) -> Vec<Node<'_>> {
+    match hole {
+        Hole::Proceed => vec![point],
+        Hole::Body => point.steps().collect(),
+        Hole::Guard => point.steps().take(1).collect(),
+        Hole::Rest => point.steps().skip(1).collect(),
+    }
+}
+
+/// Whether it is the `$rest` of an option that has only its guard.
+pub(super) fn stands_for_nothing(at: &At<'_>) -> bool {
+    let is_empty = |instance: &Rc<Instance<'_>>| {
+        instance
+            .snippet
+            .hole(at.node)
+            .is_some_and(|hole| statements(hole, instance.usage.point).is_empty())
+    };
+    at.instance.as_ref().is_some_and(is_empty) && at.node.labels().next().is_none()
 }
 
 impl<'a> Planner<'a, '_> {
@@ -58,10 +67,12 @@ impl<'a> Planner<'a, '_> {
             return Some(None);
         };
         let point = usage.point;
-        if snippet.holes.is_empty() {
+        if snippet.count(Hole::Proceed) == 0 {
             self.note_removal(usage, level, Some(snippet));
         }
-        if let Some(defined) = unrepeatable(point).filter(|_| snippet.holes.len() > 1) {
+        let parts = [Hole::Body, Hole::Guard, Hole::Rest].map(|hole| snippet.count(hole));
+        let copies = snippet.count(Hole::Proceed) + parts.into_iter().max().unwrap_or(0);
+        if let Some(defined) = unrepeatable(point).filter(|_| copies > 1) {
             let reason = format!(
                 "`$proceed` stands more than once, which would define `{}` twice",
                 defined.name_text()
@@ -84,11 +95,12 @@ impl<'a> Planner<'a, '_> {
         let (starts_option, is_leading) =
             (spot.entry.guard == Guard::OfChoice, spot.entry.is_leading);
         let is_atomic =
-            self.uses_at(at, Timing::Around).get(level).is_some_and(|usage| usage.advice.is_atomic);
-        let is_wrapped = is_atomic && spot.context.enclosure == super::Enclosure::None;
+            self.uses_at(at, Timing::Around).get(level).is_some_and(|usage| usage.is_atomic());
+        let is_wrapped =
+            is_atomic && !at.node.is(Kind::Decl) && spot.context.enclosure == Enclosure::None;
         if is_wrapped {
             spot.entry.guard = spot.entry.guard.max(Guard::OfBlock);
-            spot = spot.enclosed(super::Enclosure::Atomic);
+            spot = spot.enclosed(Enclosure::Atomic);
         }
         let surroundings =
             Surroundings { starts_option, is_leading, ..spot.context.surroundings() };
@@ -125,8 +137,13 @@ impl<'a> Planner<'a, '_> {
             }
             self.words(&[sym::SKIP, sym::SEMICOLON]);
         }
+        let is_among_statements =
+            !is_leading && !node.parent().is_some_and(|parent| parent.is(Kind::Unless));
         self.sequence(steps, spot);
         self.words(if needs_braces { &[sym::CLOSE_BRACE] } else { &[] });
+        if is_among_statements && snippet.code.lexeme_count() > 1 {
+            self.pieces.push(Piece::Seam);
+        }
         self.may_jump_here |= snippet.has_loop;
     }
 
@@ -162,6 +179,9 @@ impl<'a> Planner<'a, '_> {
         match self.instance(option, level, context.surroundings()) {
             None | Some(None) => vec![option.clone()],
             Some(Some(instance)) => {
+                if instance.snippet.holes.is_empty() {
+                    self.pieces.push(Piece::Drop(option.node.range()));
+                }
                 let root = At { node: instance.snippet.code.root(), instance: Some(instance) };
                 root.node.options().map(|replacement| root.to(replacement)).collect()
             }
@@ -169,13 +189,21 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Writes what a hole in a copy of advice stands for.
-    pub(super) fn fill(&mut self, hole: Hole, instance: &Instance<'a>, spot: Spot<'a>) {
+    pub(super) fn fill(
+        &mut self,
+        hole: Hole,
+        place: Node<'a>,
+        instance: &Instance<'a>,
+        mut spot: Spot<'a>,
+    ) {
         let (point, level) = (At::model(instance.usage.point), instance.level);
+        let parts = statements(hole, point.node);
+        self.check_moved(&parts, place, instance.usage, &spot);
         match (hole, point.node.kind()) {
             (Hole::Proceed, Kind::Option) => {
                 match &self.replace_option(&point, level, spot.context)[..] {
                     [] => self.words(&[sym::FALSE]),
-                    [only] => self.sequence(only.steps(), spot),
+                    [only] => self.steps_of(only, spot),
                     several => {
                         let branch = |at: &At<'a>| Branch {
                             at: at.clone(),
@@ -190,84 +218,91 @@ impl<'a> Planner<'a, '_> {
             }
             (Hole::Proceed, kind) if kind.is_process() => self.body(&point, level, spot),
             (Hole::Proceed, _) => self.advised(&point, level, spot),
-        }
-    }
-
-    fn note_removal(&mut self, usage: Use<'a>, level: usize, replacement: Option<&'a Snippet>) {
-        let point = usage.point;
-        let inner_arounds =
-            self.uses_at(&At::model(point), Timing::Around).into_iter().skip(level + 1);
-        let kept = if point.kind().is_process() { usage.scope } else { 0 };
-        let inside = point
-            .subtree()
-            .skip(1)
-            .filter(|inner| self.is_advised[inner.id.0 as usize] && inner.range().start >= kept);
-        let swallowed = inner_arounds
-            .chain(inside.filter_map(|inner| self.uses.get(&inner.id)?.first().copied()))
-            .next();
-        if let Some(lost) = swallowed {
-            let warning =
-                Diagnostic::warning("this `around` has no `$proceed`, and swallows another match")
-                    .at(usage.advice.head)
-                    .label(point.span(), "this is replaced")
-                    .label(
-                        lost.advice.head,
-                        format!("so this advice is not woven at `{}`", lost.point.summary()),
-                    );
-            self.diagnostics.push(warning);
-        }
-        self.removed.push(Removal { usage, replacement });
-    }
-
-    /// Refuses to remove a label or a variable that the rest of the model still names.
-    pub(super) fn check_removals(&mut self) {
-        let removed = std::mem::take(&mut self.removed);
-        let mut lost = rustc_hash::FxHashMap::default();
-        let mut is_removed =
-            vec![false; if removed.is_empty() { 0 } else { self.is_advised.len() }];
-        for Removal { usage, replacement } in &removed {
-            let point = usage.point;
-            let kept = if point.kind().is_process() { usage.scope } else { 0 };
-            point
-                .subtree()
-                .filter(|node| node.range().start >= kept)
-                .for_each(|node| is_removed[node.id.0 as usize] = true);
-            let gone = exposed(point)
-                .filter(|old| replacement.is_none_or(|snippet| !defines(snippet, *old)));
-            lost.extend(gone.map(|old| (old.id, *usage)));
-        }
-        if lost.is_empty() {
-            return;
-        }
-        let (code, names) = (&self.model.code, self.model.names());
-        for node in code.root().subtree().filter(|node| !is_removed[node.id.0 as usize]) {
-            let label_in = |process: Option<Node<'a>>| {
-                let labels: Vec<_> = names.labels(process?, node.name()?).collect();
-                labels
-                    .first()
-                    .copied()
-                    .filter(|_| labels.iter().all(|label| lost.contains_key(&label.id)))
-            };
-            let named =
-                match node.kind() {
-                    Kind::Var => names.resolve(node).filter(|_| node.is_variable()),
-                    Kind::Goto => label_in(node.process()),
-                    Kind::Remote => label_in(node.subject().and_then(|process| {
-                        names.unit(code, Kind::Proctype, process.base().name()?)
-                    })),
-                    _ => None,
-                };
-            if let Some((old, usage)) = named.and_then(|old| Some((old, lost.get(&old.id)?))) {
-                let error = Diagnostic::error(format!(
-                    "this `around` removes `{}`, which is still referred to",
-                    old.name_text()
-                ))
-                .at(usage.advice.head)
-                .label(old.span(), "removed")
-                .label(node.span(), "referred to here")
-                .note("define it again in the advice, or replace less");
-                self.diagnostics.push(error);
+            _ => {
+                let Some(&first) = parts.first() else { return self.nothing(&point, spot) };
+                // Braces keep the scope of a block's declarations, and a jump away from a `d_step`.
+                let needs_braces = hole == Hole::Body
+                    && (first.is(Kind::DStep)
+                        || parts.iter().any(|part| part.is(Kind::Declaration)));
+                self.words(if needs_braces { &[sym::OPEN_BRACE] } else { &[] });
+                spot.entry.opens_block |= needs_braces;
+                self.sequence(parts.into_iter().map(At::model).collect(), spot);
+                self.words(if needs_braces { &[sym::CLOSE_BRACE] } else { &[] });
             }
+        }
+    }
+
+    /// Writes the steps of an option or a body, as one step if `atomic around` advice gives them.
+    pub(super) fn steps_of(&mut self, at: &At<'a>, mut spot: Spot<'a>) {
+        if !at.is_atomic_copy() || spot.context.enclosure != Enclosure::None {
+            return self.sequence(at.steps(), spot);
+        }
+        self.words(&[sym::ATOMIC, sym::OPEN_BRACE]);
+        spot.entry.guard = spot.entry.guard.max(Guard::OfBlock);
+        spot.entry.opens_block = true;
+        self.sequence(at.steps(), spot.enclosed(Enclosure::Atomic));
+        self.words(&[sym::CLOSE_BRACE]);
+    }
+
+    /// Refuses to put statements of the model at a `place` in advice that changes what they mean.
+    fn check_moved(
+        &mut self,
+        parts: &[Node<'a>],
+        place: Node<'a>,
+        usage: Use<'a>,
+        spot: &Spot<'a>,
+    ) {
+        let point = usage.point;
+        let is_indivisible = |node: Node<'_>| matches!(node.kind(), Kind::Atomic | Kind::DStep);
+        let in_own_loop =
+            place.ancestors().any(|outer| matches!(outer.kind(), Kind::Do | Kind::For));
+        let is_wrapped =
+            spot.context.enclosure != Enclosure::None && !point.ancestors().any(is_indivisible);
+        let is_loop_body = point.is(Kind::For) && parts.first() != Some(&point);
+        let inner = parts.iter().flat_map(|&part| part.subtree().map(move |node| (part, node)));
+        for (part, node) in inner.take_while(|_| in_own_loop || is_wrapped || is_loop_body) {
+            let leaves = node.breaks_out_of(
+                part.parent()
+                    .filter(|_| matches!(part.kind(), Kind::Do | Kind::For))
+                    .unwrap_or(part),
+            );
+            if leaves && in_own_loop != is_loop_body {
+                self.refuse(
+                    usage,
+                    node,
+                    "this `break` would leave another loop than it did",
+                    "use `goto`, or no loop around the statements",
+                );
+            }
+            let is_moved_in = is_wrapped
+                && node.parent() != Some(point)
+                && !node.ancestors().skip(1).any(is_indivisible);
+            if node.is(Kind::Label) && is_moved_in && is_liveness_label(&node.name_text()) {
+                let reason = format!(
+                    "the label `{}` would end up inside `atomic` or `d_step`, where it does not count",
+                    node.name_text()
+                );
+                self.refuse(usage, point, &reason, "advise the statements beside the label");
+            }
+        }
+        let Some(&first) = parts.first() else { return };
+        if first.openers().any(|opener| opener.is(Kind::Else))
+            && spot.entry.guard != Guard::OfChoice
+        {
+            self.refuse(
+                usage,
+                first,
+                "`else` would no longer start its option",
+                "put the advice behind it, or use `before`",
+            );
+        }
+        if first != point && spot.entry.opens_block && first.labels().next().is_some() {
+            self.refuse(
+                usage,
+                first,
+                "Spin takes no label at the start of a block or an option",
+                "put a `skip` in front of the variable",
+            );
         }
     }
 }

@@ -3,8 +3,9 @@
 use super::sequence::{Own, is_jump, start};
 use super::{At, Context, Enclosure, Entry, Exit, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
-use crate::promela::{Kind, Node, Symbol, sym};
+use crate::promela::{Kind, Symbol, sym};
 use crate::weaving::behaviour::first_statement;
+use crate::weaving::snippet::Hole;
 
 /// An option, and the advice that it has or takes over from the option that it replaces.
 #[derive(Clone)]
@@ -12,16 +13,6 @@ pub(super) struct Branch<'a> {
     pub at: At<'a>,
     pub before: Vec<Use<'a>>,
     pub after: Vec<Use<'a>>,
-}
-
-/// Whether a `break` of its own leaves the loop.
-fn has_break(body: Node<'_>) -> bool {
-    let loop_of = |jump: Node<'_>| {
-        jump.ancestors()
-            .find(|outer| matches!(outer.kind(), Kind::Do | Kind::For))
-            .map(|outer| outer.id)
-    };
-    body.subtree().any(|node| node.is(Kind::Break) && loop_of(node) == Some(body.id))
 }
 
 impl<'a> Planner<'a, '_> {
@@ -96,27 +87,31 @@ impl<'a> Planner<'a, '_> {
     fn for_loop(&mut self, at: &At<'a>, spot: Spot<'a>) {
         let (context, tails) = (spot.context, spot.exit.tails);
         self.heads_apart(at, &spot.entry.heads, context);
+        if let Some(&usage) = tails.first().filter(|_| context.in_claim) {
+            self.refuse_in_claim(usage, at.node);
+        }
+        let has_break = || at.node.subtree().any(|node| node.breaks_out_of(at.node));
+        // A `break` runs the tails itself, and so must get past those behind the loop.
+        let break_target = (!tails.is_empty() && has_break()).then(|| self.fresh("past"));
+        let on_break = if break_target.is_some() { tails.clone() } else { Vec::new() };
         self.braces(
             at,
             Spot {
                 context: Context { in_loop: true, ..context },
-                entry: Entry::default(),
+                on_break,
+                break_target,
                 ..Spot::default()
             },
         );
-        // The loop ends with a step that changes nothing, so advice behind it sees what that step left.
-        if let Some(&usage) = tails.first() {
-            if context.in_claim || has_break(at.node) {
-                let reason = "the loop has no last statement that the advice can share a step with";
-                return self.refuse(
-                    usage,
-                    at.node,
-                    reason,
-                    "advise the statement behind the loop, or the `break`",
-                );
-            }
+        if !tails.is_empty() {
+            // The loop ends with a step that changes nothing, so advice behind it sees what that step left.
             self.separator();
+            self.note_steps(&tails, context);
             self.apart(&[], &tails, context);
+        }
+        if let Some(past) = break_target {
+            self.words(&[sym::GOTO, past, sym::SEMICOLON]);
+            self.landing(past);
         }
     }
 
@@ -154,11 +149,12 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn wraps_else(&self, branch: &Branch<'a>, spot: &Spot<'a>) -> bool {
-        let replaced = branch
-            .at
-            .instance
-            .as_ref()
-            .filter(|instance| instance.snippet.has_hole_in(first_statement(branch.at.node)));
+        let replaced = branch.at.instance.as_ref().filter(|instance| {
+            instance
+                .snippet
+                .hole(first_statement(branch.at.node))
+                .is_some_and(|hole| hole != Hole::Rest)
+        });
         let original =
             replaced.map(|instance| instance.usage.point).filter(|point| point.is(Kind::Option));
         let Some(guard) =
@@ -168,7 +164,7 @@ impl<'a> Planner<'a, '_> {
         };
         let own = self.uses.get(&guard.id).filter(|_| branch.at.instance.is_none());
         let is_plain_after =
-            |usage: &Use<'a>| usage.advice.timing == Timing::After && !usage.advice.is_atomic;
+            |usage: &Use<'a>| usage.advice.timing == Timing::After && !usage.is_atomic();
         let shares_step = spot.context.is_escapable || spot.context.in_claim || spot.has_advice();
         let jumps = guard
             .next_sibling()
@@ -177,8 +173,9 @@ impl<'a> Planner<'a, '_> {
         let uses: Vec<&Use<'a>> =
             own.into_iter().flatten().chain(&branch.before).chain(&branch.after).collect();
         original.is_some()
+            || branch.at.is_atomic_copy()
             || !uses.iter().all(|usage| is_plain_after(usage))
-            || jumps.is_some_and(|uses| uses.iter().any(|usage| usage.advice.is_atomic))
+            || jumps.is_some_and(|uses| uses.iter().any(|usage| usage.is_atomic()))
             || (shares_step && (spot.has_advice() || !uses.is_empty() || jumps.is_some()))
     }
 
@@ -206,7 +203,7 @@ impl<'a> Planner<'a, '_> {
         let mut may_jump_here = false;
         for branch in branches {
             self.open_option(&branch.at);
-            self.sequence(branch.at.steps(), Self::branch_spot(branch, spot));
+            self.steps_of(&branch.at, Self::branch_spot(branch, spot));
             may_jump_here |= self.may_jump_here;
         }
         self.may_jump_here = may_jump_here;
@@ -311,6 +308,16 @@ impl<'a> Planner<'a, '_> {
         usage: Use<'a>,
         top: Symbol,
     ) -> (Vec<At<'a>>, Vec<At<'a>>, Symbol) {
+        if let Some(instance) = branch.at.instance.as_ref().filter(|_| branch.at.is_atomic_copy()) {
+            let reason =
+                "advice before this loop must jump into the option, which would split the step";
+            self.refuse(
+                instance.usage,
+                instance.usage.point,
+                reason,
+                "advise the statement that leads to the loop",
+            );
+        }
         let mut guard = branch.at.steps();
         let has_jump = guard
             .get(1)

@@ -25,11 +25,12 @@ impl<'a> Planner<'a, '_> {
         )
     }
 
-    fn rendezvous(&self, at: &At<'a>) -> Rendezvous {
+    pub(super) fn rendezvous(&self, at: &At<'a>) -> Rendezvous {
         match self.channel(at) {
-            Some(decl) if std::ptr::eq(decl.code, &self.model.code) => {
-                self.model.channels().rendezvous(decl)
-            }
+            Some(decl) if std::ptr::eq(decl.code, &self.model.code) => self
+                .model
+                .channels()
+                .rendezvous(decl, |own| *self.reader.redeclared.get(&own.id).unwrap_or(&own)),
             // A channel variable of advice can hold any channel.
             Some(decl) => Rendezvous::of_declaration(decl),
             None => Rendezvous::Never,
@@ -61,6 +62,10 @@ impl<'a> Planner<'a, '_> {
     pub(super) fn simple(&mut self, at: &At<'a>, spot: Spot<'a>) {
         let (node, context) = (at.node, spot.context);
         let (mut heads, mut tails) = (spot.entry.heads, spot.exit.tails);
+        if let Some(target) = spot.break_target.filter(|_| node.is(Kind::Break)) {
+            self.heads_apart(at, &heads, context);
+            return self.words(&[sym::GOTO, target]);
+        }
         if heads.is_empty() && tails.is_empty() {
             return self.bare(at);
         }
@@ -68,6 +73,7 @@ impl<'a> Planner<'a, '_> {
         if is_jump(node)
             || matches!(node.kind(), Kind::Decl | Kind::Declaration | Kind::Xr | Kind::Xs)
         {
+            self.note_steps(&tails, context);
             self.heads_apart(at, &heads, context);
             self.bare(at);
             self.separator();
@@ -82,7 +88,7 @@ impl<'a> Planner<'a, '_> {
                 &spot.entry.marks,
                 context,
             );
-            if let Some(&usage) = tails.iter().find(|usage| usage.advice.is_atomic) {
+            if let Some(&usage) = tails.iter().find(|usage| usage.is_atomic()) {
                 let reason = "a rendezvous send hands control to the receiver, so it cannot share a step with advice";
                 return self.refuse(
                     usage,
@@ -92,7 +98,11 @@ impl<'a> Planner<'a, '_> {
                 );
             }
         }
+        // For `c?<x>` at the start of a `d_step`, Spin writes C that does not compile.
+        let peeks = node.keeps_message()
+            || (node.is(Kind::Receive) && !heads.is_empty() && self.has_channel_claims());
         let can_shield = !is_handshake
+            && !peeks
             && !node.is(Kind::Select)
             && self.are_straight(&heads)
             && self.are_straight(&tails);
@@ -106,7 +116,7 @@ impl<'a> Planner<'a, '_> {
             return self.words(&[sym::CLOSE_BRACE, sym::CLOSE_BRACE]);
         }
         let is_indivisible =
-            !heads.is_empty() || !needs_shield || tails.iter().any(|usage| usage.advice.is_atomic);
+            !heads.is_empty() || !needs_shield || tails.iter().any(|usage| usage.is_atomic());
         if context.enclosure != Enclosure::None || !is_indivisible {
             self.with_heads(at, &heads, context);
             return self.tails(&std::mem::take(&mut tails), context);
@@ -142,7 +152,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// A label from which control goes on to whatever follows, without a step.
-    fn landing(&mut self, label: Symbol) {
+    pub(super) fn landing(&mut self, label: Symbol) {
         self.words(&[
             sym::DO,
             sym::OPTION,
@@ -234,7 +244,7 @@ impl<'a> Planner<'a, '_> {
         marks: &[Node<'a>],
         context: Context,
     ) {
-        let refused = heads.iter().find(|usage| guard == Guard::OfChoice || usage.advice.is_atomic);
+        let refused = heads.iter().find(|usage| guard == Guard::OfChoice || usage.is_atomic());
         if let Some(&usage) = refused {
             let reason =
                 "this can be a rendezvous send, and nothing can test for a waiting receiver";
@@ -391,7 +401,13 @@ impl<'a> Planner<'a, '_> {
         self.repeat(at, channel.range().start..channel.range().end + 1);
         self.message(at, |planner, field| {
             let temporaries = planner.scalars(at, field).into_iter().map(|(path, decl)| {
-                let temporary = planner.temporary(decl);
+                let process = at
+                    .instance
+                    .as_ref()
+                    .map_or(node, |instance| instance.usage.point)
+                    .process()
+                    .unwrap_or(node);
+                let temporary = planner.reader.temporary(process, "received", decl.declared_type());
                 handed_on.push((field, path, temporary));
                 temporary
             });

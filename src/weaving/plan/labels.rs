@@ -46,7 +46,7 @@ fn labels_its_loop(node: Node<'_>) -> bool {
 impl<'a> Planner<'a, '_> {
     fn is_remote(&mut self, target: Target) -> bool {
         let codes = std::iter::once(&self.model.code)
-            .chain(self.snippets.all().map(|snippet| &snippet.code));
+            .chain(self.reader.snippets.all().map(|snippet| &snippet.code));
         self.labels
             .remote
             .get_or_insert_with(|| {
@@ -82,7 +82,7 @@ impl<'a> Planner<'a, '_> {
                 );
                 self.refuse(usage, usage.point, &reason, "advise the whole `atomic` block");
             }
-            let copy = self.fresh_name(name);
+            let copy = self.reader.fresh_name(name);
             if let Some(process) = label.process().and_then(Node::name) {
                 self.labels.copies.entry((process, name)).or_default().push(copy);
             }
@@ -113,6 +113,7 @@ impl<'a> Planner<'a, '_> {
             self.advise(before, context);
         } else {
             self.advise_as_one_step(before, context);
+            self.pieces.list.pop_if(|last| matches!(last, Piece::Seam));
         }
         let is_written = before
             .iter()

@@ -11,6 +11,7 @@ mod blocks;
 mod fuse;
 mod labels;
 mod process;
+mod removal;
 mod sequence;
 mod warnings;
 
@@ -19,22 +20,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Job;
+use super::declared::Declared;
 use super::pieces::{Piece, Pieces, Renames, Run};
-use super::snippet::{Snippet, Snippets};
-use crate::aspect::{Advice, Timing};
-use crate::pointcut::Selection;
-use crate::promela::{Model, Node, NodeId, Origin, OriginId, Symbol, sym};
+use super::reader::Reader;
+use super::selection::Use;
+use super::snippet::Snippet;
+use crate::aspect::Timing;
+use crate::promela::{Kind, Model, Node, NodeId, Origin, OriginId, Symbol, sym};
 use crate::source::{Diagnostic, Diagnostics};
-
-/// One advice at one join point.
-#[derive(Clone, Copy)]
-struct Use<'a> {
-    advice: &'a Advice,
-    point: Node<'a>,
-    /// The lexeme of the model at which its names and macros are looked up.
-    scope: u32,
-}
 
 /// One copy of `around` advice.
 struct Instance<'a> {
@@ -59,6 +52,13 @@ impl<'a> At<'a> {
 
     fn to(&self, node: Node<'a>) -> Self {
         Self { node, instance: self.instance.clone() }
+    }
+
+    /// Whether it is an option or a body that `atomic around` advice gives.
+    fn is_atomic_copy(&self) -> bool {
+        let is_outermost = self.node.parent().is_none_or(|parent| parent.parent().is_none());
+        let is_whole = is_outermost && (self.node.parent().is_none() || self.node.is(Kind::Option));
+        is_whole && self.instance.as_ref().is_some_and(|instance| instance.usage.is_atomic())
     }
 
     fn steps(&self) -> Vec<Self> {
@@ -132,25 +132,34 @@ struct Spot<'a> {
     exit: Exit<'a>,
     /// The tails of the enclosing loop, for its `break`s.
     on_break: Vec<Use<'a>>,
+    /// The label that those `break`s jump to instead.
+    break_target: Option<Symbol>,
 }
 
 impl Spot<'_> {
     fn has_advice(&self) -> bool {
-        let Self { entry, exit, on_break, .. } = self;
+        let Self { entry, exit, on_break, break_target, .. } = self;
         [&entry.heads, &entry.before, &exit.tails, &exit.after, on_break]
             .iter()
             .any(|uses| !uses.is_empty())
+            || break_target.is_some()
     }
 
     /// A spot in the middle of the same sequence.
     fn further(&self) -> Self {
-        Self { context: self.context, on_break: self.on_break.clone(), ..Self::default() }
+        Self {
+            context: self.context,
+            on_break: self.on_break.clone(),
+            break_target: self.break_target,
+            ..Self::default()
+        }
     }
 }
 
 struct Planner<'a, 'd> {
     model: &'a Model,
-    snippets: &'a Snippets<'a>,
+    reader: Reader<'a>,
+    declared: &'a Declared<'a>,
     diagnostics: &'d mut Diagnostics,
     uses: FxHashMap<NodeId, Vec<Use<'a>>>,
     /// For each node of the model, whether advice lands on it or in it.
@@ -158,62 +167,62 @@ struct Planner<'a, 'd> {
     pieces: Pieces<'a>,
     /// What generated words are blamed on.
     origin: Option<OriginId>,
-    fresh_names: FxHashMap<Symbol, usize>,
+
     /// Whether the last statement written may be left by a jump that the model did not have.
     may_jump_here: bool,
-    /// The declarations of the fresh locals that the current process needs.
-    temporaries: Vec<Symbol>,
+
     labels: labels::Labels,
     detours: Vec<fuse::Detour<'a>>,
-    removed: Vec<around::Removal<'a>>,
+    removed: Vec<removal::Removal<'a>>,
     noticed: warnings::Noticed<'a>,
 }
 
 pub fn plan<'a>(
-    job: &'a Job<'a>,
-    snippets: &'a Snippets<'a>,
-    selections: &[Selection],
+    reader: Reader<'a>,
+    declared: &'a Declared<'a>,
+    uses: Vec<Use<'a>>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Piece<'a>> {
-    let code = &job.model.code;
+    let model = &**reader.job.model;
+    let code = &model.code;
     let mut planner = Planner {
-        model: job.model,
-        snippets,
+        model,
+        reader,
+        declared,
         diagnostics,
         uses: FxHashMap::default(),
         is_advised: vec![false; code.root().ids().len()],
         pieces: Pieces::default(),
         origin: None,
-        fresh_names: FxHashMap::default(),
+
         may_jump_here: false,
-        temporaries: Vec::new(),
+
         labels: labels::Labels::default(),
         detours: Vec::new(),
         removed: Vec::new(),
         noticed: warnings::Noticed::default(),
     };
-    for (advice, selection) in job.aspects.advice.iter().zip(selections) {
-        planner.register(advice, selection);
-    }
+    uses.into_iter().for_each(|usage| planner.register(usage));
+    declared.locals.keys().for_each(|process| planner.is_advised[process.0 as usize] = true);
     planner.units(code.root());
     planner.check_removals();
     planner.finish()
 }
 
 impl<'a> Planner<'a, '_> {
-    fn register(&mut self, advice: &'a Advice, selection: &Selection) {
-        for (index, point) in selection.iter().map(|&id| self.model.code.node(id)).enumerate() {
-            let usage = Use { advice, point, scope: advice::scope(advice.timing, point) };
-            self.uses.entry(point.id).or_default().push(usage);
-            for node in std::iter::once(point).chain(point.ancestors()) {
-                if std::mem::replace(&mut self.is_advised[node.id.0 as usize], true) {
-                    break;
-                }
+    fn register(&mut self, usage: Use<'a>) {
+        self.uses.entry(usage.point.id).or_default().push(usage);
+        for node in std::iter::once(usage.point).chain(usage.point.ancestors()) {
+            if std::mem::replace(&mut self.is_advised[node.id.0 as usize], true) {
+                break;
             }
-            // Reading each advice now keeps generated names and label copies clear of all of them.
-            if index == 0 {
-                self.snippet(usage);
-            }
+        }
+        // Labels are copied for the remote references of all advice, so those must be known first.
+        if usage.number == 1
+            || usage.advice.modifiers.is_each
+            || usage.advice.code.mentions().next().is_some()
+        {
+            self.snippet(usage);
         }
     }
 
@@ -272,33 +281,20 @@ impl<'a> Planner<'a, '_> {
         self.pieces.push(Piece::Separator);
     }
 
-    /// A name that starts like `stem`, and that no text of this weave has.
-    fn fresh_name(&mut self, stem: Symbol) -> Symbol {
-        let symbols = &self.model.code.store.symbols;
-        let count = self.fresh_names.entry(stem).or_default();
-        loop {
-            *count += 1;
-            let name = format!("{}_w{count}", symbols.text(stem));
-            if symbols.find(name.as_bytes()).is_none() {
-                return symbols.intern(name.as_bytes());
-            }
-        }
-    }
-
     fn fresh(&mut self, stem: &str) -> Symbol {
-        self.fresh_name(self.model.code.store.symbols.intern(stem.as_bytes()))
+        self.reader.fresh_name(self.model.code.store.symbols.intern(stem.as_bytes()))
     }
 
     /// Reports a mistake in advice, with a second label at its join point.
     fn report(&mut self, usage: Use<'a>, error: Diagnostic) {
-        let word = usage.advice.timing.word();
-        self.diagnostics.push(error.label(usage.point.span(), format!("woven {word} this")));
+        self.diagnostics.push(usage.blame(error));
     }
 
     /// Refuses a placement that would change what the model means.
     fn refuse(&mut self, usage: Use<'a>, statement: Node<'a>, reason: &str, way_forward: &str) {
         let message = format!(
-            "cannot weave `{}` at `{}`: {reason}",
+            "cannot weave `{}{}` at `{}`: {reason}",
+            if usage.is_atomic() { "atomic " } else { "" },
             usage.advice.timing.word(),
             statement.summary()
         );
@@ -306,6 +302,11 @@ impl<'a> Planner<'a, '_> {
             .at(usage.advice.head)
             .label(statement.span(), "the statement")
             .note(way_forward);
-        self.diagnostics.push(error);
+        let selected =
+            (usage.point != statement).then(|| (usage.point.span(), "the join point".to_owned()));
+        self.diagnostics.push(Diagnostic {
+            labels: error.labels.iter().cloned().chain(selected).collect(),
+            ..error
+        });
     }
 }

@@ -1,21 +1,25 @@
 //! Top-level units: global declarations, and the bodies of processes.
 
-use super::advice::leading;
 use super::sequence::{Own, start};
 use super::{At, Context, Entry, Exit, Planner, Spot, Use};
 use crate::aspect::Timing;
-use crate::promela::{Kind, Node, Symbol, sym};
+use crate::promela::{Kind, Node, Rendezvous, sym};
 use crate::source::Diagnostic;
 use crate::weaving::pieces::{Piece, Run};
 use crate::weaving::scope::Surroundings;
 
 impl<'a> Planner<'a, '_> {
     pub(super) fn units(&mut self, root: Node<'a>) {
-        let whole = At::model(root);
-        let mut copied = 0;
+        let (whole, end) = (At::model(root), root.range().end);
+        let (mut copied, mut declared) = (0, &self.declared.placement.units[..]);
         for unit in root.children().map(At::model) {
+            let start = unit.node.range().start;
+            if self.has_declarations_at(start, declared) {
+                self.copy(&whole, std::mem::replace(&mut copied, start)..start);
+                self.declarations(start, &mut declared);
+            }
             if self.is_touched(&unit, &Spot::default()) {
-                self.copy(&whole, copied..unit.node.range().start);
+                self.copy(&whole, copied..start);
                 if unit.node.kind().is_process() {
                     self.process(&unit)
                 } else {
@@ -24,7 +28,40 @@ impl<'a> Planner<'a, '_> {
                 copied = unit.node.range().end;
             }
         }
-        self.copy(&whole, copied..root.range().end);
+        self.copy(&whole, copied..end);
+        if self.has_declarations_at(end, declared) {
+            self.declarations(end, &mut declared);
+        }
+    }
+
+    fn has_declarations_at(&self, index: u32, pending: &[(u32, Node<'a>)]) -> bool {
+        let has_directives =
+            index == self.declared.placement.first && !self.declared.globals.is_empty();
+        has_directives || pending.first().is_some_and(|(at, _)| *at == index)
+    }
+
+    /// Writes what `declare` puts in front of lexeme `index`, and takes it off `pending`.
+    fn declarations(&mut self, index: u32, pending: &mut &[(u32, Node<'a>)]) {
+        self.gap(&At::model(self.model.code.root()), index);
+        self.pieces.push(Piece::Break);
+        for snippet in
+            self.declared.globals.iter().filter(|_| index == self.declared.placement.first)
+        {
+            self.pieces.push(Piece::Directives(&snippet.code));
+        }
+        let (here, later) = pending.split_at(pending.partition_point(|(at, _)| *at <= index));
+        *pending = later;
+        for (_, unit) in here {
+            self.pieces.push(Piece::Copy(Run {
+                code: unit.code,
+                range: unit.range(),
+                renames: None,
+            }));
+            if unit.is(Kind::Declaration) {
+                self.pieces.push(Piece::Word(sym::SEMICOLON, unit.lexemes()[0].origin));
+            }
+            self.pieces.push(Piece::Break);
+        }
     }
 
     fn globals(&mut self, declaration: &At<'a>) {
@@ -43,17 +80,29 @@ impl<'a> Planner<'a, '_> {
             }
             self.words(if index > 0 { &[sym::SEMICOLON] } else { &[] });
             self.gap(decl, start(decl.node));
-            let surroundings =
-                Surroundings { is_leading: true, ..Context::default().surroundings() };
-            match self.instance(decl, 0, surroundings) {
-                None => self.simple(decl, Spot::default()),
-                Some(None) => {}
-                Some(Some(instance)) => {
-                    let code = &instance.snippet.code;
-                    self.pieces.copy(Run { code, range: 0..code.lexeme_count(), renames: None });
-                }
-            }
+            self.global(decl, 0);
         }
+    }
+
+    /// Writes one global variable, inside `level` of its `around`s.
+    fn global(&mut self, decl: &At<'a>, level: usize) {
+        let instance = match self.instance(
+            decl,
+            level,
+            Surroundings { is_leading: true, ..Surroundings::default() },
+        ) {
+            None => return self.simple(decl, Spot::default()),
+            Some(None) => return,
+            Some(Some(instance)) => instance,
+        };
+        let code = &instance.snippet.code;
+        let mut copied = 0;
+        for hole in instance.snippet.holes.iter().map(|(id, _)| code.node(*id).range()) {
+            self.pieces.copy(Run { code, range: copied..hole.start, renames: None });
+            self.global(decl, level + 1);
+            copied = hole.end;
+        }
+        self.pieces.copy(Run { code, range: copied..code.lexeme_count(), renames: None });
     }
 
     fn process(&mut self, at: &At<'a>) {
@@ -62,8 +111,8 @@ impl<'a> Planner<'a, '_> {
         let first = node.steps().next().map_or(node.range().end - 1, start);
         self.copy(at, node.range().start..first);
         let mut before = self.uses_at(at, Timing::Before);
-        let scope = super::advice::scope(Timing::Before, node);
-        let declarations = self.split_declarations(leading(node).map(At::model).collect());
+        let scope = crate::weaving::selection::scope(Timing::Before, node);
+        let declarations = self.split_declarations(node.leading().map(At::model).collect());
         for (index, declaration) in declarations.iter().enumerate() {
             let own = [Timing::Before, Timing::After]
                 .map(|timing| self.uses_at(declaration, timing))
@@ -80,11 +129,21 @@ impl<'a> Planner<'a, '_> {
                 },
             );
         }
+        for snippet in self.declared.locals.get(&node.id).into_iter().flatten() {
+            self.gap(at, scope);
+            self.separator();
+            self.pieces.copy(Run {
+                code: &snippet.code,
+                range: 0..snippet.code.lexeme_count(),
+                renames: None,
+            });
+            self.separator();
+        }
         let slot = self.pieces.list.len();
         let mut spot = Spot { context, ..Spot::default() };
         let after = self.uses_at(at, Timing::After);
         if context.in_claim {
-            let first = node.steps().nth(leading(node).count());
+            let first = node.steps().nth(node.leading().count());
             if let Some(&usage) =
                 before.first().filter(|_| first.is_none_or(|first| first.labels().next().is_some()))
             {
@@ -93,6 +152,16 @@ impl<'a> Planner<'a, '_> {
             (spot.entry.heads, spot.exit) = (before, Exit { tails: after, after: Vec::new() });
             self.body(at, 0, spot);
         } else {
+            let can_fuse = before.iter().any(|usage| usage.is_atomic()) && self.starts_once(node);
+            // Advice on a declaration should run even if the first statement never does.
+            let is_noticed = can_fuse && self.observer().is_some();
+            let (heads, before): (Vec<_>, Vec<_>) = before.into_iter().partition(|usage| {
+                usage.is_atomic() && can_fuse && (usage.point == node || is_noticed)
+            });
+            let has_statement = node.steps().count() > node.leading().count();
+            let (tails, after): (Vec<_>, Vec<_>) =
+                after.into_iter().partition(|usage| usage.is_atomic() && has_statement);
+            (spot.entry.heads, spot.exit.tails) = (heads, tails);
             spot.entry.is_leading = before.is_empty();
             if !before.is_empty() {
                 self.gap(at, scope);
@@ -105,7 +174,23 @@ impl<'a> Planner<'a, '_> {
             self.advise(&after, context);
         }
         self.copy(at, node.range().end - 1..node.range().end);
-        self.declare_temporaries(slot, first);
+        self.declare_temporaries(node, slot, first);
+    }
+
+    /// Whether advice can share a step with the first statement of `process`, and still run once.
+    fn starts_once(&self, process: Node<'a>) -> bool {
+        let Some(first) = process.steps().nth(process.leading().count()) else { return false };
+        let labels: Vec<_> = first.openers().flat_map(Node::labels).map(Node::name).collect();
+        let is_jumped_to =
+            process.subtree().any(|node| node.is(Kind::Goto) && labels.contains(&node.name()));
+        let is_handshake = |node: Node<'a>| {
+            node.is(Kind::Send) && self.rendezvous(&At::model(node)) != Rendezvous::Never
+        };
+        !is_jumped_to
+            && !first.subtree().any(|node| {
+                is_handshake(node)
+                    && (node.is_guard() || first.openers().any(|opener| opener == node))
+            })
     }
 
     /// Behind a statement, a declaration becomes a step and is initialised later.
@@ -132,43 +217,32 @@ impl<'a> Planner<'a, '_> {
 
     /// Writes the statements of a process, inside `level` of its `around`s.
     pub(super) fn body(&mut self, at: &At<'a>, level: usize, mut spot: Spot<'a>) {
-        let statements = at.steps().split_off(leading(at.node).count());
+        let statements = at.steps().split_off(at.node.leading().count());
         let surroundings =
             Surroundings { is_leading: spot.entry.is_leading, ..spot.context.surroundings() };
-        let steps = match self.instance(at, level, surroundings) {
-            None => statements,
-            Some(None) => return,
-            Some(Some(instance)) => {
-                self.gap(at, instance.usage.scope);
-                if instance.snippet.holes.is_empty() {
-                    self.pieces.push(Piece::Drop(instance.usage.scope..at.node.range().end - 1));
-                }
-                At { node: instance.snippet.code.root(), instance: Some(instance) }.steps()
-            }
-        };
         spot.entry.is_leading = false;
-        if steps.is_empty() && self.uses_at(at, Timing::Around).len() + level > 0 {
-            self.words(&[sym::SKIP]);
+        let instance = match self.instance(at, level, surroundings) {
+            None if statements.is_empty() && level > 0 => return self.words(&[sym::SKIP]),
+            None => return self.sequence(statements, spot),
+            Some(None) => return,
+            Some(Some(instance)) => instance,
+        };
+        self.gap(at, instance.usage.scope);
+        if instance.snippet.holes.is_empty() {
+            self.pieces.push(Piece::Drop(instance.usage.scope..at.node.range().end - 1));
         }
-        self.sequence(steps, spot);
-    }
-
-    /// A fresh local that can hold what `like` holds.
-    pub(super) fn temporary(&mut self, like: Node<'a>) -> Symbol {
-        let name = self.fresh("received");
-        let kind =
-            like.declared_type().map_or(&[][..], Node::lexemes).iter().map(|lexeme| lexeme.symbol);
-        self.temporaries
-            .extend(kind.map(|word| if word == sym::UNSIGNED { sym::INT } else { word }));
-        self.temporaries.extend([name, sym::SEMICOLON]);
-        name
+        match instance.snippet.is_empty() {
+            true => self.words(&[sym::SKIP]),
+            false => self.steps_of(
+                &At { node: instance.snippet.code.root(), instance: Some(instance) },
+                spot,
+            ),
+        }
     }
 
     /// Puts the temporaries first in the body, at lexeme `first`. The pieces from `slot` on follow it.
-    fn declare_temporaries(&mut self, slot: usize, first: u32) {
-        if self.temporaries.is_empty() {
-            return;
-        }
+    fn declare_temporaries(&mut self, process: Node<'a>, slot: usize, first: u32) {
+        let Some(words) = self.reader.temporaries.remove(&process.id) else { return };
         let holds_start = |piece: &Piece<'a>| matches!(piece, Piece::Copy(run) if std::ptr::eq(run.code, &self.model.code) && run.range.contains(&(first - 1)));
         let Some(index) = self.pieces.list[..slot].iter().rposition(holds_start) else { return };
         let mut later = self.pieces.list.split_off(index + 1);
@@ -179,7 +253,7 @@ impl<'a> Planner<'a, '_> {
             );
             run.range.end = first;
         }
-        let words = std::mem::take(&mut self.temporaries);
+
         self.words(&words);
         self.pieces.list.append(&mut later);
     }

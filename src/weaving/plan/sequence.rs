@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::around::stands_for_nothing;
 use super::{At, Enclosure, Entry, Exit, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, Node, sym};
@@ -52,7 +53,10 @@ impl<'a> Planner<'a, '_> {
     }
 
     pub(super) fn sequence(&mut self, steps: Vec<At<'a>>, mut spot: Spot<'a>) {
-        let steps = self.split_declarations(steps);
+        let mut steps = self.split_declarations(steps);
+        let first = steps.first().cloned();
+        steps.retain(|step| !stands_for_nothing(step));
+        steps.extend(first.filter(|_| steps.is_empty()));
         let is_gone = self.removable(&steps);
         let takes_step = |index: &usize| {
             !is_gone[*index] && !matches!(steps[*index].node.kind(), Kind::Xr | Kind::Xs)
@@ -114,7 +118,7 @@ impl<'a> Planner<'a, '_> {
         let must_fuse = context.is_escapable
             || context.in_claim
             || !on_break.is_empty()
-            || uses.iter().any(|usage| usage.advice.is_atomic);
+            || uses.iter().any(|usage| usage.is_atomic());
         if must_fuse {
             option_after.clear();
             before_jump.exit.tails.extend(uses);
@@ -156,7 +160,7 @@ impl<'a> Planner<'a, '_> {
             .and_then(|instance| Some((instance.snippet.hole(node)?, instance)));
         if let Some((hole, instance)) = hole {
             self.copy(at, node.start_with_labels()..node.range().start);
-            self.fill(hole, instance, spot);
+            self.fill(hole, node, instance, spot);
             return self.separator();
         }
         self.advised(at, 0, spot);
@@ -182,10 +186,10 @@ impl<'a> Planner<'a, '_> {
         }
         let must_lead = spot.entry.guard != Guard::No || context.in_claim;
         let (heads, before): (Vec<_>, Vec<_>) =
-            before.into_iter().partition(|usage| must_lead || usage.advice.is_atomic);
+            before.into_iter().partition(|usage| must_lead || usage.is_atomic());
         let must_trail = context.is_escapable || context.in_claim;
         let (tails, after): (Vec<_>, Vec<_>) =
-            after.into_iter().partition(|usage| must_trail || usage.advice.is_atomic);
+            after.into_iter().partition(|usage| must_trail || usage.is_atomic());
         spot.entry.heads.extend(heads);
         spot.exit.tails.splice(0..0, tails);
 
@@ -252,6 +256,9 @@ impl<'a> Planner<'a, '_> {
         });
         if last != Some(sym::COLON) {
             self.separator();
+        }
+        if !matches!(last, Some(sym::COLON | sym::OPEN_BRACE | sym::OPTION)) {
+            self.pieces.push(Piece::Seam);
         }
     }
 }

@@ -38,19 +38,29 @@ fn means_of_noticing(node: Node<'_>) -> Option<&'static str> {
 impl<'a> Planner<'a, '_> {
     pub(super) fn has_channel_claims(&self) -> bool {
         let is_claim = |node: Node<'_>| matches!(node.kind(), Kind::Xr | Kind::Xs);
+        *self.noticed.has_channel_claims.get_or_init(|| self.nodes().any(is_claim))
+    }
+
+    /// Those of the model, and of what `declare` adds to it.
+    fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
+        let declared = self.declared.globals.iter().chain(self.declared.locals.values().flatten());
+        std::iter::once(&self.model.code)
+            .chain(declared.map(|snippet| &snippet.code))
+            .flat_map(|code| code.root().subtree())
+    }
+
+    /// What in the model can notice a step that changes nothing, and by which means.
+    pub(super) fn observer(&self) -> Option<(Node<'a>, &'static str)> {
         *self
             .noticed
-            .has_channel_claims
-            .get_or_init(|| self.model.code.root().subtree().any(is_claim))
+            .observer
+            .get_or_init(|| self.nodes().find_map(|node| Some((node, means_of_noticing(node)?))))
     }
 
     /// Warns, once for each advice, if the model can notice that it is a step of its own.
     pub(super) fn note_steps(&mut self, uses: &[Use<'a>], context: Context) {
         for usage in uses.iter().filter(|_| context.enclosure == Enclosure::None) {
-            let root = self.model.code.root();
-            let observer = *self.noticed.observer.get_or_init(|| {
-                root.subtree().find_map(|node| Some((node, means_of_noticing(node)?)))
-            });
+            let observer = self.observer();
             let progress = usage.point.process().and_then(|process| {
                 let is_progress = |node: &Node<'_>| {
                     node.is(Kind::Label) && node.name_text().starts_with("progress")
@@ -73,7 +83,12 @@ impl<'a> Planner<'a, '_> {
                 ))
                 .at(usage.advice.head)
                 .label(node.span(), "noticed here")
-                .note(format!("`atomic {}` adds no step", usage.advice.timing.word()));
+                .note(match usage.is_atomic() {
+                    true => {
+                        format!("at `{}` there is no step for it to share", usage.point.summary())
+                    }
+                    false => format!("`atomic {}` adds no step", usage.advice.timing.word()),
+                });
                 self.diagnostics.push(warning);
             }
         }

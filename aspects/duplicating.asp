@@ -1,0 +1,23 @@
+// Delivers messages twice.
+//
+//     import duplicating(channel = "link")
+//
+// The receiver gets a copy and leaves the message, so this works with a capacity of 1 too.
+
+param channel = ""
+param budget = 1 // -1 for no limit
+param at = chan($channel, "?") || chan($channel, "??")
+
+import fault_budget(budget = $budget)
+
+error : $at && rendezvous() "`$chan` can be a rendezvous channel, which holds no message to duplicate"
+
+around : $at && !rendezvous() {#
+	if
+	:: $proceed
+	:: atomic { $enabled && faults_left != 0 -> spend_fault(); $chan$op<$args> }
+	fi
+#}
+
+// This use of the channel goes against `xr` and `xs`.
+optional around : xr() || xs() {# #}

@@ -1,0 +1,12 @@
+// Fails when one event happens before another has.
+//
+//     import order(first = receive("grant"), then = assign("record"))
+
+param first
+param then
+param again = 0 // 1 if each `then` needs a `first` of its own
+
+declare {# bool first_has_happened; #}
+
+atomic after : $then {# assert(first_has_happened); first_has_happened = !($again) #}
+atomic after : $first {# first_has_happened = true #}

@@ -1,0 +1,7 @@
+// Marks statements as progress, for a search for non-progress cycles (`pan -l`).
+//
+//     import progress(at = assign("served"))
+
+param at
+
+after : $at {# progress: skip #}

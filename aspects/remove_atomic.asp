@@ -1,0 +1,7 @@
+// Makes a variant without each `atomic` in turn.
+//
+// If a variant still passes, nothing that is checked needs that `atomic`.
+
+param within = proctype() || init()
+
+each around : atomic() && allStmnt($within) {# $body #}

@@ -1,0 +1,21 @@
+// Lets the oldest message in a channel be overtaken by all the others.
+//
+//     import reordering(channel = "link")
+
+param channel = ""
+param budget = 1 // -1 for no limit
+param at = send($channel)
+
+import fault_budget(budget = $budget)
+
+error : $at && rendezvous() "`$chan` can be a rendezvous channel, which holds no messages to reorder"
+
+atomic after : $at && !rendezvous() {#
+	do
+	:: len($chan) > 1 && faults_left != 0 -> spend_fault(); $chan?$temps; $chan!$temps
+	:: break
+	od
+#}
+
+// This use of the channel goes against `xr` and `xs`.
+optional around : xr() || xs() {# #}

@@ -1,0 +1,312 @@
+//! Reads aspect files with all that they import, and gives each parameter its value.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::syntax::{Expression, Form, Item, ItemKind};
+use super::{library, parse};
+use crate::source::{Diagnostic, Diagnostics, Loader, Sources, Span, limits};
+
+/// One reading of an aspect file. A file that is imported twice is two modules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModuleId(usize);
+
+/// An expression, and the module whose names it uses.
+#[derive(Clone)]
+pub(super) struct Value {
+    pub expression: Rc<Expression>,
+    pub module: ModuleId,
+}
+
+#[derive(Default)]
+pub(super) struct Module {
+    text: Span,
+    is_built_in: bool,
+    /// The module that imports it, and that item.
+    importer: Option<(ModuleId, Span)>,
+    pub items: Vec<Item>,
+    /// By the start of the item.
+    pub imports: Vec<(u32, ModuleId)>,
+    /// `None` if it lacks a value, which has been reported.
+    pub parameters: FxHashMap<String, Option<Value>>,
+    pub pointcuts: FxHashMap<String, Value>,
+}
+
+#[derive(Default)]
+pub struct Modules {
+    list: Vec<Module>,
+}
+
+impl Modules {
+    /// One module that defines nothing.
+    pub(super) fn with_empty(text: Span) -> (Self, ModuleId) {
+        (Self { list: vec![Module { text, ..Module::default() }] }, ModuleId(0))
+    }
+
+    pub(super) fn get(&self, id: ModuleId) -> &Module {
+        &self.list[id.0]
+    }
+
+    /// The module, the one that imports it, and so on up to a file of the command line.
+    pub fn lineage(&self, id: ModuleId) -> impl Iterator<Item = ModuleId> {
+        std::iter::successors(Some(id), |&id| Some(self.get(id).importer?.0))
+    }
+
+    pub fn is_imported(&self, id: ModuleId) -> bool {
+        self.get(id).importer.is_some()
+    }
+
+    pub fn is_built_in(&self, id: ModuleId) -> bool {
+        self.get(id).is_built_in
+    }
+
+    /// Adds the import that led to a message. Users cannot open the library, so for a message about
+    /// that, their own import comes first.
+    pub fn show_import(&self, sources: &Sources, diagnostic: &mut Diagnostic) {
+        let module_at = |span: Span| {
+            let span = sources.visible(span);
+            let after = self.list.partition_point(|module| module.text.start <= span.start);
+            after.checked_sub(1).map(ModuleId).filter(|&id| self.get(id).text.contains(span))
+        };
+        let mut imported = diagnostic.labels.iter().enumerate().filter_map(|(index, (span, _))| {
+            Some((index, module_at(*span).filter(|&id| self.is_imported(id))?))
+        });
+        let Some((index, id)) = imported.next() else { return };
+        let mut importers = self.lineage(id).filter_map(|id| self.get(id).importer);
+        let Some((_, item)) = importers.find(|(importer, _)| !self.get(*importer).is_built_in)
+        else {
+            return;
+        };
+        if index == 0 && self.get(id).is_built_in {
+            let label = &mut diagnostic.labels[0].1;
+            if label.is_empty() {
+                "in the library".clone_into(label);
+            }
+            diagnostic.labels.insert(0, (item, String::new()));
+        } else {
+            diagnostic.labels.push((item, "imported here".into()));
+        }
+    }
+}
+
+/// One `-P NAME=VALUE`.
+struct Flag {
+    name: String,
+    value: Rc<Expression>,
+    is_taken: bool,
+}
+
+pub(super) struct Importer<'a> {
+    sources: &'a Sources,
+    loader: &'a dyn Loader,
+    diagnostics: &'a mut Diagnostics,
+    flags: Vec<Flag>,
+    modules: Modules,
+    bytes: usize,
+    is_past_limit: bool,
+}
+
+impl<'a> Importer<'a> {
+    pub fn new(
+        sources: &'a Sources,
+        loader: &'a dyn Loader,
+        flags: &[(String, String)],
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
+        let flag = |(name, value): &(String, String)| {
+            let whole = sources
+                .add(Path::new("<command line>"), format!("-P {name}={value}").into())
+                .content();
+            let span = Span::new(whole.end - value.len() as u32, whole.end);
+            Flag {
+                name: name.clone(),
+                value: Rc::new(Expression { span, form: Form::Bare }),
+                is_taken: false,
+            }
+        };
+        let flags = flags.iter().map(flag).collect();
+        Self {
+            sources,
+            loader,
+            diagnostics,
+            flags,
+            modules: Modules::default(),
+            bytes: 0,
+            is_past_limit: false,
+        }
+    }
+
+    /// Reads a file of the command line.
+    pub fn add(&mut self, text: Span) -> ModuleId {
+        // A copy keeps the modules in the order of their offsets.
+        let copy =
+            self.sources.add(&self.sources.file(text).path, self.sources.text(text).to_vec());
+        self.read(copy.content(), false, None, &[])
+    }
+
+    /// A misspelt `-P` would silently check something else, so one that sets nothing is an error.
+    pub fn finish(self) -> Modules {
+        let names = || self.modules.list.iter().flat_map(|module| module.parameters.keys());
+        for Flag { name, .. } in self.flags.iter().filter(|flag| !flag.is_taken) {
+            let error = Diagnostic::error(format!("`-P {name}` sets no parameter"));
+            self.diagnostics.push(match names().any(|known| known == name) {
+                true => error.note(format!(
+                    "the import sets it; declare `param {name}` and pass `${name}` on"
+                )),
+                false => error.suggest(name, names()),
+            });
+        }
+        self.modules
+    }
+
+    fn read(
+        &mut self,
+        text: Span,
+        is_built_in: bool,
+        importer: Option<(ModuleId, Span)>,
+        arguments: &[(Span, Expression)],
+    ) -> ModuleId {
+        let id = ModuleId(self.modules.list.len());
+        let items = self.parse(text);
+        self.modules.list.push(Module { text, is_built_in, importer, ..Module::default() });
+        self.name_items(id, &items, arguments);
+        for Item { head, kind } in &items {
+            if let ItemKind::Import { source, arguments } = kind
+                && !self.is_past_limit
+            {
+                let found = self.load(id, source).map_err(|error| error.at(source.span));
+                if let Some(text) = self.diagnostics.keep(found) {
+                    let imported = self.read(
+                        text,
+                        matches!(source.form, Form::Bare),
+                        Some((id, *head)),
+                        arguments,
+                    );
+                    self.modules.list[id.0].imports.push((head.start, imported));
+                }
+            }
+        }
+        self.modules.list[id.0].items = items;
+        id
+    }
+
+    fn parse(&mut self, text: Span) -> Vec<Item> {
+        let (start, errors) = (Span::new(text.start, text.start), self.diagnostics.error_count());
+        self.bytes += text.range().len();
+        if self.bytes > limits::SOURCE_BYTES {
+            self.is_past_limit = true;
+            self.diagnostics.push(limits::too_large(limits::SOURCE_BYTES, start));
+            return Vec::new();
+        }
+        let is_text = self.diagnostics.keep(self.sources.check_is_text(text)).is_some();
+        let items =
+            if is_text { parse::items(self.sources, text, self.diagnostics) } else { Vec::new() };
+        if items.is_empty() && self.diagnostics.error_count() == errors {
+            self.diagnostics.push(
+                Diagnostic::error("this aspect is empty, so it would check nothing").at(start),
+            );
+        }
+        items
+    }
+
+    fn load(&mut self, importer: ModuleId, source: &Expression) -> Result<Span, Diagnostic> {
+        let depth = self.modules.lineage(importer).count();
+        self.is_past_limit =
+            self.modules.list.len() > limits::IMPORTS || depth > limits::INCLUDE_DEPTH;
+        if self.is_past_limit {
+            let (count, depth) = (limits::IMPORTS, limits::INCLUDE_DEPTH);
+            return Err(Diagnostic::error(format!(
+                "imports pass the limit of {count} files or {depth} levels"
+            )));
+        }
+        let name = self.sources.string(source.content());
+        if matches!(source.form, Form::Bare) {
+            let entry = library::find(&name)?;
+            return Ok(self
+                .sources
+                .add(Path::new(&format!("<{}>", entry.name)), entry.text.into())
+                .content());
+        }
+        let path_of = |id| self.sources.file(self.modules.get(id).text).path.as_path();
+        let path = path_of(importer).parent().unwrap_or(Path::new("")).join(name);
+        let identity = self.loader.identity(&path);
+        if self.modules.lineage(importer).any(|id| self.loader.identity(path_of(id)) == identity) {
+            return Err(Diagnostic::error(format!("`{}` imports itself", path.display())));
+        }
+        let bytes = self.loader.read(&path, limits::SOURCE_BYTES);
+        let bytes = bytes.map_err(|error| {
+            Diagnostic::error(format!("cannot read `{}`: {error}", path.display()))
+        })?;
+        Ok(self.sources.add(&path, bytes).content())
+    }
+
+    /// Fills the module's tables of parameters and pointcuts.
+    fn name_items(&mut self, id: ModuleId, items: &[Item], arguments: &[(Span, Expression)]) {
+        let sources = self.sources;
+        let importer = self.modules.get(id).importer;
+        let value = |expression: &Expression, module| Value {
+            expression: Rc::new(expression.clone()),
+            module,
+        };
+        let mut given = FxHashMap::default();
+        for (name, expression) in arguments {
+            if given.insert(sources.string(*name), expression).is_some() {
+                self.diagnostics.push(Diagnostic::error("this parameter is set twice").at(*name));
+            }
+        }
+        let mut places = FxHashMap::default();
+        for Item { kind, .. } in items {
+            let (ItemKind::Parameter { name: span, .. } | ItemKind::Pointcut { name: span, .. }) =
+                kind
+            else {
+                continue;
+            };
+            let name = sources.string(*span);
+            if let Some(first) = places.insert(name.clone(), *span) {
+                let error = Diagnostic::error(format!("`{name}` is defined twice"));
+                self.diagnostics.push(error.at(*span).label(first, "first defined here"));
+            }
+            match kind {
+                ItemKind::Pointcut { value: pointcut, .. } => {
+                    self.modules.list[id.0].pointcuts.insert(name, value(pointcut, id));
+                }
+                ItemKind::Parameter { default, .. } => {
+                    let argument =
+                        given.get(&name).zip(importer).map(|(given, (from, _))| value(given, from));
+                    let found = argument
+                        .or_else(|| Some(Value { expression: self.take_flag(&name)?, module: id }))
+                        .or_else(|| Some(value(default.as_ref()?, id)));
+                    if found.is_none() {
+                        let error =
+                            Diagnostic::error(format!("the parameter `{name}` has no value"))
+                                .at(*span);
+                        self.diagnostics.push(error.note(format!(
+                            "set it with `-P {name}=VALUE`, or with `({name} = VALUE)` in an import"
+                        )));
+                    }
+                    self.modules.list[id.0].parameters.insert(name, found);
+                }
+                _ => {}
+            }
+        }
+        let known = &self.modules.get(id).parameters;
+        for (span, _) in
+            arguments.iter().filter(|(name, _)| !known.contains_key(&sources.string(*name)))
+        {
+            let name = sources.string(*span);
+            let error = Diagnostic::error(format!("the imported aspect has no parameter `{name}`"));
+            self.diagnostics.push(error.at(*span).suggest(&name, known.keys()));
+        }
+    }
+
+    /// The value of the last `-P` of this name.
+    fn take_flag(&mut self, name: &str) -> Option<Rc<Expression>> {
+        let mut value = None;
+        for flag in self.flags.iter_mut().filter(|flag| flag.name == name) {
+            (flag.is_taken, value) = (true, Some(flag.value.clone()));
+        }
+        value
+    }
+}

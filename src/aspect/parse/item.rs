@@ -1,0 +1,185 @@
+//! The items of an aspect file.
+
+use nom::Parser;
+use nom::branch::alt;
+use nom::character::complete::space0;
+use nom::combinator::{not, opt, peek, verify};
+use nom::multi::{many0, many0_count};
+use nom::sequence::{preceded, terminated};
+
+use super::Text;
+use super::tokens::{
+    Cause, Input, Outcome, blanks, code, delimited, end_of_line, expect, fail, hyphenated, keyword,
+    mark, name, rest_of_line, word,
+};
+use crate::aspect::syntax::{Demand, Expression, Form, Item, ItemKind, Modifiers, Timing};
+use crate::source::Span;
+
+pub const ITEM_WORDS: [&str; 17] = [
+    "before", "after", "around", "atomic", "each", "optional", "pointcut", "declare", "define",
+    "param", "import", "warning", "error", "require", "model", "search", "expect",
+];
+pub const AN_ITEM: &str = "advice or another item";
+const AFTER_POINTCUT: &str = "`&&`, `||`, `contains` or `{#`";
+
+/// Whether an item starts at `input`, and not Promela's `atomic {` or a label.
+pub fn starts_here(input: Input<'_>) -> bool {
+    let first =
+        verify(word, |found: Input<'_>| ITEM_WORDS.iter().any(|known| known.as_bytes() == found));
+    (first, alt((mark(":"), mark("{#"), mark("\""), name))).parse(input).is_ok()
+}
+
+fn modifiers(mut input: Input<'_>) -> Outcome<'_, Modifiers> {
+    let mut modifiers = Modifiers::default();
+    loop {
+        let (rest, found) = opt(word).parse(input)?;
+        match found {
+            Some(b"atomic") => modifiers.is_atomic = true,
+            Some(b"each") => modifiers.is_each = true,
+            Some(b"optional") => modifiers.is_optional = true,
+            _ => return Ok((input, modifiers)),
+        }
+        input = rest;
+    }
+}
+
+fn search(input: Input<'_>) -> Outcome<'_, usize> {
+    let kind = alt((keyword("safety"), keyword("acceptance"), keyword("non-progress")));
+    let claim = preceded(keyword("claim"), expect("the name of a claim, or `none`", name));
+    let options = many0_count(alt((keyword("fair"), keyword("ignore-end"), claim)));
+    preceded(expect("`safety`, `acceptance` or `non-progress`", kind), options).parse(input)
+}
+
+fn expectation(input: Input<'_>) -> Outcome<'_, Input<'_>> {
+    let reason = |input| match starts_here(input) {
+        true => Ok((input, None)),
+        false => opt(preceded(not(end_of_line), hyphenated)).parse(input),
+    };
+    let failure = terminated(keyword("fail"), (reason, opt(preceded(blanks, delimited("\"")))));
+    expect("`pass` or `fail`", alt((keyword("pass"), failure)))(input)
+}
+
+impl<'a> Text<'a> {
+    pub(super) fn item(self, input: Input<'a>) -> Outcome<'a, Item> {
+        let (start, modifiers) = modifiers(input)?;
+        let (rest, first) = opt(word).parse(start)?;
+        let is_modified = start.len() < input.len();
+        let suits_declare = !modifiers.is_atomic && !modifiers.is_each;
+        let advice = |timing| {
+            let (rest, pointcut) = self.selection(rest)?;
+            let (rest, code) = expect(AFTER_POINTCUT, code)(rest)?;
+            Ok((rest, ItemKind::Advice { timing, modifiers, pointcut, code: self.span(code) }))
+        };
+        let (rest, kind) = match first.unwrap_or_default() {
+            b"before" => advice(Timing::Before),
+            b"after" => advice(Timing::After),
+            b"around" => advice(Timing::Around),
+            b"declare" if suits_declare => self.declare(rest, modifiers),
+            _ if is_modified => {
+                fail(blanks(start)?.0, Cause::Expected("`before`, `after` or `around`"))
+            }
+            b"pointcut" => (self.name(), expect("`=`", mark("=")), |input| self.pointcut(input, 0))
+                .map(|(name, _, value)| ItemKind::Pointcut { name, value })
+                .parse(rest),
+            b"param" => (self.name(), opt(preceded(mark("="), |input| self.default_value(input))))
+                .map(|(name, default)| ItemKind::Parameter { name, default })
+                .parse(rest),
+            b"define" => (self.name(), expect("`=`", mark("=")), |input| self.line(input))
+                .map(|(name, _, value)| ItemKind::Define { name, value })
+                .parse(rest),
+            b"import" => self.import(rest),
+            b"warning" => self.rule(rest, Demand::Warning),
+            b"error" => self.rule(rest, Demand::Error),
+            b"require" => self.rule(rest, Demand::Require),
+            b"model" => {
+                expect("a file name in quotes", self.text()).map(|_| ItemKind::Setting).parse(rest)
+            }
+            b"search" => search.map(|_| ItemKind::Setting).parse(rest),
+            b"expect" => expectation.map(|_| ItemKind::Setting).parse(rest),
+            _ => fail(blanks(start)?.0, Cause::Expected(AN_ITEM)),
+        }?;
+        let whole = self.between(input, rest);
+        let end = match &kind {
+            ItemKind::Advice { code, .. } | ItemKind::Declare { code, .. } => {
+                let head = &self.bytes
+                    [(whole.start - self.start) as usize..(code.start - 2 - self.start) as usize];
+                self.span(head.trim_ascii_end()).end
+            }
+            _ => whole.end,
+        };
+        Ok((opt(mark(";")).parse(rest)?.0, Item { head: Span::new(whole.start, end), kind }))
+    }
+
+    fn name(self) -> impl Fn(Input<'a>) -> Outcome<'a, Span> {
+        move |input| expect("a name", name).map(|name| self.span(name)).parse(input)
+    }
+
+    fn text(self) -> impl Fn(Input<'a>) -> Outcome<'a, Expression> {
+        move |input| {
+            let (rest, _) = preceded(blanks, delimited("\"")).parse(input)?;
+            Ok((rest, Expression { span: self.between(input, rest), form: Form::Text }))
+        }
+    }
+
+    fn selection(self, input: Input<'a>) -> Outcome<'a, Expression> {
+        self.pointcut(expect("`:`", mark(":"))(input)?.0, 0)
+    }
+
+    fn line(self, input: Input<'a>) -> Outcome<'a, Expression> {
+        if space0::<_, ()>(input).is_ok_and(|(rest, _)| rest.starts_with(b"{#")) {
+            return self.value(input);
+        }
+        rest_of_line.map(|text| Expression { span: self.span(text), form: Form::Bare }).parse(input)
+    }
+
+    /// A value, or else Promela up to the end of the line.
+    fn default_value(self, input: Input<'a>) -> Outcome<'a, Expression> {
+        match self.value(input) {
+            Ok((rest, value)) if end_of_line(rest).is_ok() || starts_here(rest) => {
+                Ok((rest, value))
+            }
+            _ => self.line(input),
+        }
+    }
+
+    fn declare(self, input: Input<'a>, modifiers: Modifiers) -> Outcome<'a, ItemKind> {
+        let (rest, pointcut) =
+            opt(preceded(mark(":"), |input| self.pointcut(input, 0))).parse(input)?;
+        let (rest, code) =
+            expect(if pointcut.is_some() { AFTER_POINTCUT } else { "`:` or `{#`" }, code)(rest)?;
+        Ok((rest, ItemKind::Declare { modifiers, pointcut, code: self.span(code) }))
+    }
+
+    fn import(self, input: Input<'a>) -> Outcome<'a, ItemKind> {
+        let built_in =
+            hyphenated.map(|name| Expression { span: self.span(name), form: Form::Bare });
+        let source = expect(
+            "a file name in quotes, or the name of a library aspect",
+            alt((self.text(), built_in)),
+        );
+        let argument = (
+            name.map(|name| self.span(name)),
+            preceded(expect("`=`", mark("=")), |input| self.value(input)),
+            expect("`,` or `)`", alt((mark(","), peek(mark(")"))))),
+        );
+        let list = terminated(
+            many0(argument.map(|(name, value, _)| (name, value))),
+            expect("`NAME = VALUE` or `)`", mark(")")),
+        );
+        (source, opt(preceded(mark("("), list)))
+            .map(|(source, arguments)| ItemKind::Import {
+                source,
+                arguments: arguments.unwrap_or_default(),
+            })
+            .parse(input)
+    }
+
+    fn rule(self, input: Input<'a>, demand: Demand) -> Outcome<'a, ItemKind> {
+        let (rest, pointcut) = self.selection(input)?;
+        let (rest, message) = match demand {
+            Demand::Require => (rest, None),
+            _ => expect("a message in quotes", self.text()).map(Some).parse(rest)?,
+        };
+        Ok((rest, ItemKind::Rule { demand, pointcut, message }))
+    }
+}

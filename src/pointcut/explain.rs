@@ -1,0 +1,173 @@
+//! Why a pointcut matches nothing.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::compile::shape;
+use super::subject::Subject;
+use super::{Selection, compile, select};
+use crate::aspect::{Construct, Pattern, Pointcut, Selector};
+use crate::promela::{Kind, Model, Node};
+use crate::source::{Diagnostic, Diagnostics, Span, nearest};
+
+/// Each costs a pass over the tree.
+const MOST_TRIALS: usize = 32;
+const MOST_NAMES: usize = 8;
+
+/// Adds to `diagnostic` which operand of `pointcut` is empty, and what the model has instead.
+pub fn explain_empty(model: &Rc<Model>, pointcut: &Pointcut, diagnostic: Diagnostic) -> Diagnostic {
+    let mut explainer = Explainer { model, diagnostic, trials: 0 };
+    explainer.explain(pointcut);
+    explainer.diagnostic
+}
+
+struct Explainer<'a> {
+    model: &'a Rc<Model>,
+    diagnostic: Diagnostic,
+    trials: usize,
+}
+
+fn listed(names: &[String]) -> String {
+    let shown: Vec<_> = names.iter().take(MOST_NAMES).map(|name| format!("`{name:.60}`")).collect();
+    let more =
+        names.len().checked_sub(MOST_NAMES + 1).map(|more| format!(" and {} more", more + 1));
+    shown.join(", ") + &more.unwrap_or_default()
+}
+
+impl Explainer<'_> {
+    /// `None` once there have been too many trials.
+    fn try_out(&mut self, selector: Selector) -> Option<Selection> {
+        self.trials += 1;
+        (self.trials <= MOST_TRIALS).then_some(())?;
+        let ignored = &mut Diagnostics::default();
+        let query = compile(&Pointcut { span: Span::default(), selector }, ignored)?;
+        select(self.model, &[&query], ignored).pop()?
+    }
+
+    fn label(&mut self, span: Span, text: String) {
+        match self
+            .diagnostic
+            .labels
+            .iter_mut()
+            .find(|(known, label)| *known == span && label.is_empty())
+        {
+            Some((_, label)) => *label = text,
+            None => self.diagnostic.labels.push((span, text)),
+        }
+    }
+
+    fn explain(&mut self, Pointcut { span, selector }: &Pointcut) -> Option<()> {
+        match selector {
+            Selector::Construct(construct, Some(pattern)) => {
+                let all = self.try_out(Selector::Construct(*construct, None))?;
+                self.name_others(*span, pattern, &all, |node| match construct {
+                    Construct::Label => node.labels().map(Node::name_text).collect(),
+                    _ => shape(*construct).1.names(node),
+                });
+            }
+            Selector::Channel { channel, operators, message }
+                if channel.is_some() || message.is_some() =>
+            {
+                let with = |channel| Selector::Channel { channel, operators, message: None };
+                let on_channel = self.try_out(with(channel.clone()))?;
+                let (pattern, subject, all) = match message {
+                    Some(message) if channel.is_none() || !on_channel.is_empty() => {
+                        (message, Subject::Message, on_channel)
+                    }
+                    _ => (channel.as_ref()?, Subject::Channel, self.try_out(with(None))?),
+                };
+                let model = self.model;
+                self.name_others(*span, pattern, &all, |node| {
+                    let operations = std::iter::once(node)
+                        .filter(|node| matches!(node.kind(), Kind::Send | Kind::Receive));
+                    let names = |operation: Node<'_>| {
+                        let decl =
+                            operation.subject().and_then(|channel| model.names().resolve(channel));
+                        let held = decl
+                            .filter(|_| subject == Subject::Channel)
+                            .map(|decl| model.channels().declarations(decl));
+                        [
+                            subject.names(operation),
+                            held.into_iter().flatten().map(Node::name_text).collect(),
+                        ]
+                        .concat()
+                    };
+                    operations.chain(node.parts(Kind::Poll)).flat_map(names).collect()
+                });
+            }
+            Selector::All(operands) => {
+                self.operands(operands, "no join point is in all of them")?
+            }
+            Selector::Any(operands) => {
+                operands.iter().try_for_each(|operand| self.explain(operand))?
+            }
+            Selector::Contains(outer, inner) => {
+                self.operands([&**outer, inner], "none of the first holds one of the second")?
+            }
+            Selector::Inside(outer) => {
+                self.operands([&**outer], "no join point is inside one of them")?
+            }
+            Selector::WithoutScoped(inner) => {
+                self.operands([&**inner], "all of them are scoped")?
+            }
+            Selector::GuardedBy(guard) => {
+                self.operands([&**guard], "none of them is the guard of an option")?
+            }
+            Selector::Lines(..) => self.label(*span, "no statement starts there".into()),
+            Selector::Construct(..) | Selector::Channel { .. } => {
+                self.label(*span, "the model has none".into())
+            }
+            Selector::Not(_) | Selector::XPath(_) => {
+                self.label(*span, "this gives no join point".into())
+            }
+        }
+        Some(())
+    }
+
+    fn operands<'p>(
+        &mut self,
+        operands: impl IntoIterator<Item = &'p Pointcut>,
+        otherwise: &str,
+    ) -> Option<()> {
+        let count =
+            |operand: &'p Pointcut| Some((operand, self.try_out(operand.selector.clone())?.len()));
+        let counted: Vec<_> = operands.into_iter().map(count).collect::<Option<_>>()?;
+        if counted.iter().all(|(_, count)| *count > 0) {
+            for (operand, count) in &counted {
+                self.label(
+                    operand.span,
+                    format!("this has {count} match{}", if *count == 1 { "" } else { "es" }),
+                );
+            }
+            self.diagnostic.notes.push(otherwise.to_owned());
+        }
+        counted
+            .iter()
+            .filter(|(_, count)| *count == 0)
+            .try_for_each(|(operand, _)| self.explain(operand))
+    }
+
+    /// `all` is what the pointcut at `span` would match without its pattern.
+    fn name_others(
+        &mut self,
+        span: Span,
+        pattern: &Pattern,
+        all: &Selection,
+        names: impl Fn(Node<'_>) -> Vec<String>,
+    ) {
+        if all.is_empty() {
+            return self.label(span, "the model has none, whatever the pattern".into());
+        }
+        let known: BTreeSet<String> =
+            all.iter().flat_map(|&id| names(self.model.code.node(id))).collect();
+        let mut close = nearest(&pattern.text, &known);
+        if close.is_empty() {
+            close.extend(known.iter().filter(|name| name.contains(&pattern.text)).cloned());
+        }
+        let hint = match close.is_empty() {
+            true => format!("the model has {}", listed(&Vec::from_iter(known))),
+            false => format!("did you mean {}?", listed(&close)),
+        };
+        self.label(pattern.span, format!("no `{:.60}` here; {hint}", pattern.text));
+    }
+}

@@ -1,0 +1,144 @@
+//! The functions that compiled pointcuts add to XPath. Each tests the context element.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use sxd_xpath::context::Evaluation;
+use sxd_xpath::function::{Args, Error, Function};
+use sxd_xpath::{Context, Value};
+
+use super::document::node_id;
+use super::pattern::Matcher;
+use super::subject::{Fit, Subject};
+use super::{Query, Selection};
+use crate::promela::{Kind, Model, Node, NodeId, Rendezvous};
+use crate::source::Diagnostic;
+
+pub struct State {
+    model: Rc<Model>,
+    matchers: RefCell<FxHashMap<(Subject, String), Matcher>>,
+    pub stages: RefCell<Vec<Selection>>,
+    /// The operations whose channel may or may not be the one that a pattern asks for.
+    doubts: RefCell<Vec<(NodeId, Fit, String)>>,
+}
+
+impl State {
+    pub fn new(model: &Rc<Model>) -> Rc<Self> {
+        let (matchers, stages, doubts) = Default::default();
+        Rc::new(Self { model: model.clone(), matchers, stages, doubts })
+    }
+
+    pub fn warnings(&self, query: &Query) -> Vec<Diagnostic> {
+        let mut doubts = self.doubts.take();
+        doubts.sort();
+        let stages = self.stages.borrow();
+        let is_selected = |node: Node<'_>| {
+            let mut around = std::iter::once(node).chain(node.ancestors());
+            around.any(|node| {
+                stages.last().is_some_and(|selection| selection.binary_search(&node.id).is_ok())
+            })
+        };
+        let warning = |(id, fit, pattern): (NodeId, Fit, String)| {
+            let operation = self.model.code.node(id);
+            let channel = operation.subject()?.text();
+            let (message, label) = match (fit, is_selected(operation)) {
+                (Fit::Sometimes, true) => (
+                    format!("`{channel}` can hold `{pattern}`, and other channels too"),
+                    "selected whichever it holds",
+                ),
+                (Fit::UnknownIndex, false) => (
+                    format!("`{channel}` may be `{pattern}`, but is not selected"),
+                    "the index is not a constant",
+                ),
+                _ => return None,
+            };
+            Some(Diagnostic::warning(message).at(query.span).label(operation.span(), label))
+        };
+        doubts.into_iter().filter_map(warning).collect()
+    }
+}
+
+type Test = fn(&State, Node<'_>, Args<'_>) -> Result<bool, Error>;
+
+struct Predicate(Rc<State>, Test);
+
+impl Function for Predicate {
+    fn evaluate<'d>(
+        &self,
+        context: &Evaluation<'_, 'd>,
+        arguments: Vec<Value<'d>>,
+    ) -> Result<Value<'d>, Error> {
+        let Self(state, test) = self;
+        let node = node_id(context.node).map(|id| state.model.code.node(id));
+        node.map_or(Ok(false), |node| test(state, node, Args(arguments))).map(Value::Boolean)
+    }
+}
+
+pub fn context<'d>(state: &Rc<State>) -> Context<'d> {
+    let tests: [(&str, Test); 7] = [
+        ("matches", matches),
+        ("member", |state, node, arguments| any_member(state, [node], arguments)),
+        ("guarded-by", |state, option, arguments| {
+            any_member(state, option.openers().skip(1), arguments)
+        }),
+        ("is-guard", |_, node, _| Ok(node.is_guard())),
+        ("is-statement", |_, node, _| Ok(is_statement(node))),
+        ("is-rendezvous", |state, node, _| Ok(is_rendezvous(&state.model, node))),
+        ("on-lines", on_lines),
+    ];
+    let mut context = Context::new();
+    for (name, test) in tests {
+        context.set_function(name, Predicate(state.clone(), test));
+    }
+    context
+}
+
+/// `matches(subject, pattern)`: whether that part of the element fits the pattern.
+fn matches(state: &State, node: Node<'_>, mut arguments: Args<'_>) -> Result<bool, Error> {
+    arguments.exactly(2)?;
+    let (pattern, subject) = (arguments.pop_string()?, arguments.pop_string()?);
+    let known = Subject::named(&subject)
+        .ok_or_else(|| Error::Other(format!("unknown subject `{subject}`")))?;
+    let (key, mut matchers) = ((known, pattern), state.matchers.borrow_mut());
+    if !matchers.contains_key(&key) {
+        matchers.insert(key.clone(), Matcher::new(key.0, &key.1).map_err(Error::Other)?);
+    }
+    let fit = key.0.fit(&state.model, node, &matchers[&key]);
+    if matches!(fit, Fit::Sometimes | Fit::UnknownIndex) {
+        state.doubts.borrow_mut().push((node.id, fit, key.1));
+    }
+    Ok(fit >= Fit::Sometimes)
+}
+
+/// Whether the stage with the given number selected one of `nodes`.
+fn any_member<'a>(
+    state: &State,
+    nodes: impl IntoIterator<Item = Node<'a>>,
+    mut arguments: Args<'_>,
+) -> Result<bool, Error> {
+    arguments.exactly(1)?;
+    let (number, stages) = (arguments.pop_number()? as usize, state.stages.borrow());
+    let stage = stages
+        .get(number.wrapping_sub(1))
+        .ok_or_else(|| Error::Other(format!("there is no stage {number}")))?;
+    Ok(nodes.into_iter().any(|node| stage.binary_search(&node.id).is_ok()))
+}
+
+fn is_statement(node: Node<'_>) -> bool {
+    node.is_join_point()
+        && !node.is(Kind::Option)
+        && node.process().is_some_and(|process| process != node)
+}
+
+fn is_rendezvous(model: &Model, node: Node<'_>) -> bool {
+    let channel = node.subject().and_then(|channel| model.names().resolve(channel));
+    channel.is_some_and(|decl| model.channels().rendezvous(decl, |own| own) != Rendezvous::Never)
+}
+
+/// `on-lines(first, last)`.
+fn on_lines(_: &State, node: Node<'_>, mut arguments: Args<'_>) -> Result<bool, Error> {
+    arguments.exactly(2)?;
+    let (last, first) = (arguments.pop_number()?, arguments.pop_number()?);
+    Ok(node.positions().any(|position| (first..=last).contains(&position.line.into())))
+}

@@ -1,0 +1,97 @@
+//! What one statement reads, writes and decides, apart from the statements inside it.
+
+use super::{Kind, Node, sym};
+
+impl<'a> Node<'a> {
+    /// The expressions that executing it evaluates or assigns to.
+    fn expressions(self) -> impl Iterator<Item = Self> {
+        let holder =
+            self.children().find(|child| matches!(child.kind(), Kind::Range | Kind::Values));
+        let is_executed = !matches!(self.kind(), Kind::Call | Kind::Xr | Kind::Xs);
+        holder.unwrap_or(self).operands().filter(move |_| is_executed)
+    }
+
+    /// The parts of its expressions that are of one kind.
+    pub fn parts(self, kind: Kind) -> impl Iterator<Item = Self> {
+        self.expressions().flat_map(Node::subtree).filter(move |part| part.is(kind))
+    }
+
+    /// The variables that it assigns to.
+    pub fn writes(self) -> Vec<Self> {
+        match self.kind() {
+            Kind::Assign | Kind::For | Kind::Select => self.expressions().take(1).collect(),
+            Kind::Receive => {
+                self.operands().skip(1).filter(|field| field.kind().is_reference()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variables whose value it uses.
+    pub fn reads(self) -> Vec<Self> {
+        let is_overwritten = |index: usize| match self.kind() {
+            Kind::Assign => index == 0 && self.operator() == sym::EQUALS,
+            Kind::For | Kind::Select => index == 0,
+            Kind::Receive => index > 0,
+            _ => false,
+        };
+        let mut found = Vec::new();
+        for (index, expression) in self.expressions().enumerate() {
+            expression.collect_reads(!is_overwritten(index), &mut found);
+        }
+        found
+    }
+
+    fn collect_reads(self, is_read: bool, found: &mut Vec<Self>) {
+        let is_reference = self.kind().is_reference();
+        found.extend((is_reference && is_read && self.base().is_variable()).then_some(self));
+        for (index, operand) in self.operands().enumerate() {
+            // The array of `a[i]` is part of the same reference, and a variable in a poll matches anything.
+            let is_passed_over =
+                if is_reference { index == 0 } else { self.is(Kind::Poll) && index > 0 };
+            operand.collect_reads(!is_passed_over, found);
+        }
+    }
+
+    /// The start of a process that takes no step: its first declarations, `xr` and `xs`.
+    pub fn leading(self) -> impl Iterator<Item = Self> {
+        self.steps()
+            .take_while(|step| matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs))
+    }
+
+    /// It, its first statement, the first of that, and so on, as far as they start together.
+    pub fn openers(self) -> impl Iterator<Item = Self> {
+        let is_entered = |outer: &Self| {
+            outer.is(Kind::Unless) || (outer.kind().holds_sequence() && !outer.is(Kind::For))
+        };
+        std::iter::successors(Some(self), move |outer| match outer.kind() {
+            Kind::Declaration => outer.child(Kind::Decl),
+            _ => outer.steps().next().filter(|_| is_entered(outer)),
+        })
+    }
+
+    /// Whether it is the first statement of an option, an escape, an `atomic` or a `d_step`, looking
+    /// through braces and inline calls.
+    pub fn is_guard(self) -> bool {
+        let mut inner = self;
+        for outer in self.ancestors() {
+            let is_first = outer.openers().nth(1) == Some(inner);
+            match outer.kind() {
+                Kind::Unless if !is_first => break,
+                Kind::Option | Kind::Atomic | Kind::DStep if is_first => break,
+                Kind::Block | Kind::Call | Kind::Unless | Kind::Declaration if is_first => {
+                    inner = outer
+                }
+                _ => return false,
+            }
+        }
+        self.is_join_point() && !self.is(Kind::Call)
+    }
+
+    /// Whether it is a `break` that leaves `outer`, or a loop around that.
+    pub fn breaks_out_of(self, outer: Self) -> bool {
+        let own_loop =
+            || self.ancestors().find(|around| matches!(around.kind(), Kind::Do | Kind::For));
+        self.is(Kind::Break) && own_loop().is_none_or(|own| own.id <= outer.id)
+    }
+}

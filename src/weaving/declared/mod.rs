@@ -1,0 +1,129 @@
+//! `declare` items: what they add to the model, and where.
+
+mod names;
+mod place;
+mod warnings;
+
+use rustc_hash::FxHashMap;
+
+use super::reader::Reader;
+use super::scope::{Scope, Surroundings};
+use super::selection::{Matches, Selections, Use, scope};
+use super::snippet::Snippet;
+use crate::aspect::Timing;
+use crate::promela::{Kind, Model, Node, NodeId};
+use crate::source::{Diagnostic, Diagnostics};
+
+pub use place::Placement;
+
+#[derive(Default)]
+pub struct Declared<'a> {
+    pub globals: Vec<&'a Snippet>,
+    pub placement: Placement<'a>,
+    /// By process.
+    pub locals: FxHashMap<NodeId, Vec<&'a Snippet>>,
+}
+
+/// Each `declare` with a pointcut, once for each process that has one of its matches.
+fn local_uses<'a>(
+    reader: &Reader<'a>,
+    selections: &'a Selections,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Use<'a>> {
+    let mut uses = Vec::new();
+    for (advice, matches) in reader.job.aspects.locals.iter().zip(&selections.locals) {
+        let Some(Matches { query, points }) = matches else { continue };
+        let mut processes: Vec<_> =
+            points.iter().filter_map(|&id| reader.job.model.code.node(id).process()).collect();
+        processes.dedup();
+        if processes.is_empty() && !points.is_empty() {
+            diagnostics.push(
+                Diagnostic::error("this `declare` selects nothing that is in a process")
+                    .at(advice.head),
+            );
+        }
+        uses.extend(
+            processes
+                .into_iter()
+                .enumerate()
+                .map(|(index, process)| Use::new(advice, query, process, index)),
+        );
+    }
+    uses
+}
+
+impl<'a> Declared<'a> {
+    /// Also makes `reader` read all later code with these declarations in view.
+    pub fn read(
+        reader: &mut Reader<'a>,
+        selections: &'a Selections,
+        diagnostics: &mut Diagnostics,
+    ) -> Self {
+        let (model, aspects) = (&**reader.job.model, reader.job.aspects);
+        let uses = local_uses(reader, selections, diagnostics);
+        if aspects.globals.is_empty() && uses.is_empty() {
+            return Self::default();
+        }
+        names::give_imports_their_own(reader, &uses);
+        for template in &aspects.globals {
+            let snippet = reader.global(template, diagnostics);
+            reader.layers.extend(snippet);
+        }
+        let globals = reader.layers.clone();
+        let mut declared = Self {
+            placement: Placement::of(model, &globals),
+            globals,
+            locals: FxHashMap::default(),
+        };
+        declared.check_globals(model, diagnostics);
+        for usage in uses {
+            let Some(snippet) = reader.advice(usage, diagnostics) else { continue };
+            let misfit = snippet
+                .code
+                .root()
+                .children()
+                .find(|step| !matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs));
+            let misfit = misfit.map(|step| {
+                Diagnostic::error("a `declare` with a pointcut holds only declarations")
+                    .at(step.span())
+                    .note("`before` the process can run a statement")
+            });
+            let surroundings = Surroundings { is_leading: true, ..Surroundings::default() };
+            let errors: Vec<_> = declared
+                .scope(model, usage.point, usage.scope)
+                .check(snippet, surroundings)
+                .chain(misfit)
+                .collect();
+            diagnostics.extend(errors.into_iter().map(|error| usage.blame(error)));
+            declared.locals.entry(usage.point.id).or_default().push(snippet);
+        }
+        diagnostics.extend(names::clashes(model, &declared));
+        diagnostics.extend(warnings::about_processes(model, &declared.globals));
+        declared
+    }
+
+    /// The names in front of lexeme `index`, in the process of `point`.
+    pub fn scope<'s>(&'s self, model: &'s Model, point: Node<'s>, index: u32) -> Scope<'s> {
+        let process = point.process().filter(|process| {
+            self.locals.contains_key(&process.id) && scope(Timing::Before, *process) <= index
+        });
+        let locals = process.map_or(&[][..], |process| &self.locals[&process.id]);
+        Scope { model, point, index, globals: &self.globals, locals, placement: &self.placement }
+    }
+
+    fn check_globals(&self, model: &Model, diagnostics: &mut Diagnostics) {
+        let at_end = self.scope(model, model.code.root(), model.code.lexeme_count());
+        for (index, snippet) in self.globals.iter().enumerate() {
+            for node in snippet.dependent.iter().map(|&id| snippet.code.node(id)) {
+                // Processes and claims go last, so they can also use what is declared after them.
+                let goes_last = node.ancestors().any(|unit| place::goes_last(unit).is_some());
+                let scope = if goes_last {
+                    at_end
+                } else {
+                    Scope { globals: &self.globals[..index], ..at_end }
+                };
+                diagnostics.extend(scope.problem(snippet, node, Surroundings::default()));
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What a declared process or claim can do to the verdict on the rest of the model.
+
+use crate::promela::{Kind, Model, Node, sym};
+use crate::source::Diagnostic;
+use crate::weaving::snippet::Snippet;
+
+/// Whether `step`, once passed, cannot be passed again without another process moving.
+fn ends_spinning(step: Node<'_>) -> bool {
+    let fails = || step.subject().and_then(Node::constant_value) == Some(0);
+    match step.kind() {
+        Kind::Receive => !step.keeps_message(),
+        Kind::Break | Kind::Goto => true,
+        Kind::Assert | Kind::Expr => fails(),
+        Kind::If => step.options().all(ends_spinning),
+        kind => kind.holds_sequence() && step.steps().any(ends_spinning),
+    }
+}
+
+/// A part of `process` by which it may move for ever while all others are stuck.
+fn endless_loop(process: Node<'_>) -> Option<Node<'_>> {
+    let labels: Vec<_> = process.subtree().filter(|node| node.is(Kind::Label)).collect();
+    process.subtree().find(|&node| match node.kind() {
+        Kind::Do => !node.options().all(ends_spinning),
+        Kind::Goto => labels.iter().any(|label| label.name() == node.name() && label.id < node.id),
+        _ => false,
+    })
+}
+
+/// Where the model depends on a number that one more process changes.
+fn pid_reader(model: &Model) -> Option<Node<'_>> {
+    let nodes = || model.code.root().subtree();
+    let started: Vec<_> =
+        nodes().filter(|node| node.is(Kind::Run)).filter_map(Node::name).collect();
+    let is_started = |process: Option<Node<'_>>| {
+        process.and_then(Node::name).is_some_and(|name| started.contains(&name))
+    };
+    nodes().find(|&node| match (node.kind(), node.keyword()) {
+        (Kind::Var, sym::PROCESS_COUNT) => true,
+        _ if started.is_empty() => false,
+        (Kind::Var, sym::OWN_PID) => is_started(node.process()),
+        (Kind::Remote, _) => node
+            .subject()
+            .is_some_and(|process| process.is(Kind::Index) && is_started(Some(process.base()))),
+        (Kind::Run, _) => node
+            .ancestors()
+            .find(|outer| !outer.is(Kind::Parentheses))
+            .is_some_and(|outer| !outer.is(Kind::Expr)),
+        (Kind::Var, sym::LAST_PID)
+        | (Kind::Function, sym::ENABLED | sym::PC_VALUE | sym::GET_PRIORITY)
+        | (Kind::SetPriority, _) => true,
+        _ => false,
+    })
+}
+
+pub fn about_processes(model: &Model, globals: &[&Snippet]) -> Vec<Diagnostic> {
+    let units = || globals.iter().flat_map(|snippet| snippet.code.root().children());
+    let mut warnings = Vec::new();
+    for process in units().filter(|unit| matches!(unit.kind(), Kind::Proctype | Kind::Init)) {
+        warnings.extend(endless_loop(process).map(|cause| {
+            Diagnostic::warning("this process may always have a move, which hides a deadlock of the model and keeps `timeout` false")
+                .at(process.span())
+                .label(cause.span(), "it can repeat this by itself")
+                .note("a monitor as `atomic after` advice needs no process")
+        }));
+        warnings.extend(pid_reader(model).map(|reader| {
+            Diagnostic::warning(
+                "this process changes `_nr_pr`, and the pids of those that `run` starts",
+            )
+            .at(process.span())
+            .label(reader.span(), "the model reads one here")
+        }));
+    }
+    let is_claim = |unit: &Node<'_>| matches!(unit.kind(), Kind::Ltl | Kind::Never);
+    let first = model.code.root().children().chain(units()).find(is_claim);
+    for (claim, first) in units()
+        .filter(is_claim)
+        .filter_map(|claim| Some((claim, first.filter(|first| *first != claim)?)))
+    {
+        let warning =
+            Diagnostic::warning("pan checks one claim at a time, and this is not the only one");
+        warnings.push(
+            warning
+                .at(claim.span())
+                .label(first.span(), "another claim")
+                .note("give it a name, and choose it with `pan -a -N NAME`"),
+        );
+    }
+    warnings
+}

@@ -1,0 +1,180 @@
+//! Which join points each item of the aspects has, and the variants that `each` makes of them.
+
+use std::fmt;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::variables::Site;
+use crate::aspect::{Advice, Aspects, Demand, Pointcut, Rule, Timing};
+use crate::pointcut::{self, Query, Selection};
+use crate::promela::{Model, Node};
+use crate::source::{Diagnostic, Diagnostics, Span};
+
+pub struct Matches {
+    pub query: Query,
+    pub points: Selection,
+}
+
+/// An item that has an error has `None`.
+pub struct Selections {
+    pub advice: Vec<Option<Matches>>,
+    pub locals: Vec<Option<Matches>>,
+}
+
+/// One match of one `each` advice. Both count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant {
+    pub advice: usize,
+    pub number: usize,
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}.{}", self.advice, self.number)
+    }
+}
+
+/// One advice at one join point.
+#[derive(Clone, Copy)]
+pub(super) struct Use<'a> {
+    pub advice: &'a Advice,
+    pub query: &'a Query,
+    pub point: Node<'a>,
+    /// Its place among the matches of the advice, from 1.
+    pub number: u32,
+    /// The lexeme of the model at which its names and macros are looked up.
+    pub scope: u32,
+}
+
+/// The lexeme in front of which advice on `point` looks up its names.
+pub(super) fn scope(timing: Timing, point: Node<'_>) -> u32 {
+    let range = point.range();
+    match timing {
+        Timing::After if point.kind().is_process() => range.end - 1,
+        Timing::After => range.end,
+        _ if point.kind().is_process() => {
+            let first = point.steps().nth(point.leading().count());
+            first.map_or(range.end - 1, Node::start_with_labels)
+        }
+        _ => range.start,
+    }
+}
+
+impl<'a> Use<'a> {
+    pub fn new(advice: &'a Advice, query: &'a Query, point: Node<'a>, index: usize) -> Self {
+        Self { advice, query, point, number: index as u32 + 1, scope: scope(advice.timing, point) }
+    }
+
+    pub fn is_atomic(self) -> bool {
+        self.advice.modifiers.is_atomic
+    }
+}
+
+/// Also reports what the `warning`, `error` and `require` items find.
+pub fn select(model: &Rc<Model>, aspects: &Aspects, diagnostics: &mut Diagnostics) -> Selections {
+    let advice = || aspects.advice.iter().chain(&aspects.locals);
+    let pointcuts = advice()
+        .map(|advice| &advice.pointcut)
+        .chain(aspects.rules.iter().map(|rule| &rule.pointcut));
+    let queries: Vec<_> =
+        pointcuts.map(|pointcut| pointcut::compile(pointcut, diagnostics)).collect();
+    let mut selections =
+        pointcut::select(model, &Vec::from_iter(queries.iter().flatten()), diagnostics).into_iter();
+    let with_points =
+        |query: Option<Query>| Some(Matches { query: query?, points: selections.next()?? });
+    let mut matches: Vec<_> = queries.into_iter().map(with_points).collect();
+    let is_empty = |matches: &Option<Matches>| {
+        matches.as_ref().is_some_and(|matches| matches.points.is_empty())
+    };
+    for (advice, _) in advice()
+        .zip(&matches)
+        .filter(|(advice, matches)| !advice.modifiers.is_optional && is_empty(matches))
+    {
+        let error = unmatched(model, "this advice matches nothing", advice.head, &advice.pointcut);
+        diagnostics
+            .push(error.note("a check that is woven nowhere would pass; `optional` allows it"));
+    }
+    for (rule, matches) in aspects.rules.iter().zip(matches.split_off(advice().count())) {
+        if rule.demand == Demand::Require && is_empty(&matches) {
+            diagnostics.push(unmatched(
+                model,
+                "this required pointcut matches nothing",
+                rule.head,
+                &rule.pointcut,
+            ));
+        }
+        diagnostics.extend(matches.iter().flat_map(|matches| findings(model, rule, matches)));
+    }
+    Selections { locals: matches.split_off(aspects.advice.len()), advice: matches }
+}
+
+fn unmatched(model: &Rc<Model>, message: &str, head: Span, pointcut: &Pointcut) -> Diagnostic {
+    // The pointcut may be a name for one that is written elsewhere.
+    let at = if head.contains(pointcut.span) { pointcut.span } else { head };
+    pointcut::explain_empty(model, pointcut, Diagnostic::error(message).at(at))
+}
+
+fn findings<'a>(
+    model: &'a Model,
+    rule: &'a Rule,
+    Matches { query, points }: &'a Matches,
+) -> impl Iterator<Item = Diagnostic> {
+    points.iter().enumerate().filter_map(move |(index, &id)| {
+        let point = model.code.node(id);
+        let site = Site {
+            model,
+            query,
+            point,
+            number: index as u32 + 1,
+            is_replaced: false,
+            current: &FxHashMap::default(),
+        };
+        let text =
+            rule.message.as_ref()?.fill(&model.code.store.sources, |mention| site.value(mention));
+        Some(match text {
+            Ok(text) if rule.demand == Demand::Error => {
+                Diagnostic::error(text).at(point.span()).label(rule.head, "by this rule")
+            }
+            Ok(text) => Diagnostic::warning(text).at(point.span()).label(rule.head, "by this rule"),
+            Err(error) => error.label(point.span(), "the join point"),
+        })
+    })
+}
+
+impl Selections {
+    pub fn variants(&self, aspects: &Aspects) -> Vec<Variant> {
+        let all = aspects.advice.iter().zip(&self.advice).enumerate();
+        let of_advice = |(index, (advice, matches)): (usize, (&Advice, &Option<Matches>))| {
+            let count = matches
+                .as_ref()
+                .filter(|_| advice.modifiers.is_each)
+                .map_or(0, |matches| matches.points.len());
+            (1..=count).map(move |number| Variant { advice: index + 1, number })
+        };
+        all.flat_map(of_advice).collect()
+    }
+
+    /// What a variant weaves. With no variant, `each` advice is left out.
+    pub(super) fn uses<'a>(
+        &'a self,
+        model: &'a Model,
+        aspects: &'a Aspects,
+        variant: Option<Variant>,
+    ) -> Vec<Use<'a>> {
+        let mut uses = Vec::new();
+        for (advice_index, (advice, matches)) in aspects.advice.iter().zip(&self.advice).enumerate()
+        {
+            let Some(Matches { query, points }) = matches else { continue };
+            let is_woven = |(index, _): &(usize, _)| {
+                !advice.modifiers.is_each
+                    || variant == Some(Variant { advice: advice_index + 1, number: index + 1 })
+            };
+            let woven = points.iter().enumerate().filter(is_woven);
+            uses.extend(
+                woven.map(|(index, &id)| Use::new(advice, query, model.code.node(id), index)),
+            );
+        }
+        uses
+    }
+}

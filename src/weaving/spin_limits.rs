@@ -1,0 +1,159 @@
+//! Spin's limits on the size of one step, which advice can push a model past.
+//!
+//! Spin merges a run of simple statements into one transition, and gives up if that needs more than
+//! 255 backups of variables. A `skip` ends such a run, so one goes into a seam where a run may get too
+//! long. Nothing can shorten a `d_step`, so one that gets too long is refused.
+
+use super::pieces::Piece;
+use crate::promela::{Class, Code, Lexeme, OriginId, Symbol, sym};
+use crate::source::Diagnostic;
+
+const MOST_BACKUPS: usize = 255;
+const MOST_D_STEP_STATES: usize = 2047;
+
+pub fn keep_within(model: &Code, pieces: &mut Vec<Piece<'_>>) -> Vec<Diagnostic> {
+    let mut merged = MergedRun::default();
+    let (mut d_step, mut errors, mut cuts) = (None::<DStep>, Vec::new(), Vec::new());
+    for (index, piece) in pieces.iter().enumerate() {
+        let word;
+        let (lexemes, is_models): (&[Lexeme], _) = match piece {
+            Piece::Copy(run) | Piece::Repeat(run) => {
+                (run.code.lexemes(run.range.clone()), std::ptr::eq(run.code, model))
+            }
+            Piece::Word(symbol, origin) => {
+                word = [Lexeme::generated(Class::Name, *symbol, *origin)];
+                (&word, false)
+            }
+            Piece::Separator => {
+                d_step.iter_mut().for_each(|open| open.awaits_statement = true);
+                continue;
+            }
+            Piece::Seam if d_step.is_none() => {
+                merged.seam(index);
+                continue;
+            }
+            _ => continue,
+        };
+        for lexeme in lexemes {
+            cuts.extend(merged.read(lexeme).map(|seam| (seam, lexeme.origin)));
+            match &mut d_step {
+                Some(open) => open.read(lexeme, is_models),
+                None if lexeme.symbol == sym::D_STEP => d_step = Some(DStep::new(lexeme.origin)),
+                None => {}
+            }
+            let closed =
+                d_step.take_if(|open| open.depth == 0 && lexeme.symbol == sym::CLOSE_BRACE);
+            errors.extend(closed.and_then(|closed| closed.error(model)));
+        }
+    }
+    insert_skips(pieces, &cuts);
+    errors
+}
+
+/// `cuts` are in the order of the pieces.
+fn insert_skips(pieces: &mut Vec<Piece<'_>>, cuts: &[(usize, OriginId)]) {
+    if cuts.is_empty() {
+        return;
+    }
+    let mut cuts = cuts.iter().peekable();
+    for (index, piece) in std::mem::take(pieces).into_iter().enumerate() {
+        match cuts.next_if(|(seam, _)| *seam == index) {
+            Some(&(_, origin)) => {
+                pieces.extend([Piece::Separator, Piece::Word(sym::SKIP, origin), Piece::Separator])
+            }
+            None => pieces.push(piece),
+        }
+    }
+}
+
+/// An upper bound on the backups of the run so far: one for each assignment, and one for each name,
+/// as Spin may clear a variable after its last use.
+#[derive(Default)]
+struct MergedRun {
+    backups: usize,
+    /// The last seam in the run, and the backups in front of it.
+    seam: Option<(usize, usize)>,
+    /// For each open `if` or `do`, the most backups with which one of its options ends.
+    option_ends: Vec<usize>,
+}
+
+impl MergedRun {
+    fn seam(&mut self, piece: usize) {
+        self.seam = Some((piece, self.backups));
+    }
+
+    fn restart(&mut self, backups: usize) {
+        (self.backups, self.seam) = (backups, None);
+    }
+
+    /// Gives the seam at which to cut, if the run is now too long.
+    fn read(&mut self, lexeme: &Lexeme) -> Option<usize> {
+        match lexeme.symbol {
+            sym::IF | sym::DO => {
+                self.option_ends.push(0);
+                self.restart(0);
+            }
+            sym::OPTION => {
+                self.option_ends
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|most| *most = self.backups.max(*most));
+                self.restart(0);
+            }
+            sym::FI | sym::OD => {
+                let most = self.option_ends.pop().unwrap_or(0).max(self.backups);
+                self.restart(most);
+            }
+            sym::D_STEP | sym::PROCTYPE | sym::INIT | sym::NEVER | sym::SKIP => self.restart(0),
+            sym::EQUALS | sym::INCREMENT | sym::DECREMENT => self.backups += 1,
+            _ => self.backups += usize::from(lexeme.class == Class::Name),
+        }
+        let (piece, before) = self.seam.take_if(|_| self.backups > MOST_BACKUPS)?;
+        self.backups -= before;
+        Some(piece)
+    }
+}
+
+/// Counts the states that Spin makes for one `d_step`.
+struct DStep {
+    origin: OriginId,
+    depth: usize,
+    states: usize,
+    awaits_statement: bool,
+    has_advice: bool,
+}
+
+/// The states that a construct has beyond its own.
+fn extra_states(keyword: Symbol) -> usize {
+    match keyword {
+        sym::IF => 1,
+        sym::DO => 2,
+        sym::FOR => 7,
+        _ => 0,
+    }
+}
+
+impl DStep {
+    fn new(origin: OriginId) -> Self {
+        Self { origin, depth: 0, states: 0, awaits_statement: false, has_advice: false }
+    }
+
+    fn read(&mut self, lexeme: &Lexeme, is_models: bool) {
+        self.has_advice |= !is_models;
+        self.depth += usize::from(lexeme.symbol == sym::OPEN_BRACE);
+        self.depth = self.depth.saturating_sub(usize::from(lexeme.symbol == sym::CLOSE_BRACE));
+        let opens = matches!(lexeme.symbol, sym::OPEN_BRACE | sym::OPTION);
+        let is_statement = !lexeme.is_separator() && !super::emit::closes_sequence(lexeme.symbol);
+        self.states +=
+            usize::from(self.awaits_statement && is_statement) + extra_states(lexeme.symbol);
+        self.awaits_statement = opens || lexeme.is_separator();
+    }
+
+    fn error(self, model: &Code) -> Option<Diagnostic> {
+        (self.has_advice && self.states > MOST_D_STEP_STATES).then(|| {
+            Diagnostic::error(format!("with its advice, this `d_step` would pass Spin's limit of {MOST_D_STEP_STATES} statements"))
+                .label(model.store.origins.spelling(self.origin), format!("it would have {}", self.states))
+                .note("advise the whole `d_step`, or leave it out with `&& !allStmnt(d_step())`")
+        })
+    }
+}

@@ -1,0 +1,318 @@
+//! The value of each `$` variable at a join point, as Promela text.
+
+use rustc_hash::FxHashMap;
+
+use super::conditions::{enabled, negated, operand};
+use crate::aspect::{Mention, Role, Variable};
+use crate::pointcut::Query;
+use crate::promela::{Kind, Model, Node, NodeId, Rendezvous, is_valid, sym, write_lexemes};
+use crate::source::Diagnostic;
+
+/// For a declaration of the model, the one that `around` advice puts in its place.
+pub type Redeclared<'a> = FxHashMap<NodeId, Node<'a>>;
+
+/// The error says why the join point lacks the variable.
+type Value<T = String> = Result<T, &'static str>;
+
+pub struct Site<'s, 'a> {
+    pub model: &'a Model,
+    pub query: &'a Query,
+    pub point: Node<'a>,
+    pub number: u32,
+    /// Whether the text takes the place of the join point, and so can hold its statements.
+    pub is_replaced: bool,
+    pub current: &'s Redeclared<'a>,
+}
+
+/// `text` as it must stand in the format of a `printf`.
+pub fn escaped(text: &[u8]) -> Vec<u8> {
+    let escape = |&byte: &u8| match byte {
+        b'\\' | b'"' => vec![b'\\', byte],
+        b'%' => b"%%".to_vec(),
+        b'\n' | b'\r' => vec![b' '],
+        _ => vec![byte],
+    };
+    text.iter().flat_map(escape).collect()
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", String::from_utf8_lossy(&escaped(text.as_bytes())))
+}
+
+fn joined<'a>(steps: impl Iterator<Item = Node<'a>>) -> String {
+    steps.map(Node::summary).collect::<Vec<_>>().join("; ")
+}
+
+/// A constant as a number, which `#if` can test too.
+fn number(expression: Node<'_>) -> String {
+    expression.constant_value().map_or_else(|| operand(expression), |value| value.to_string())
+}
+
+impl<'a> Site<'_, 'a> {
+    pub fn lack(&self, mention: &Mention, reason: &str) -> Diagnostic {
+        let name = self.model.code.store.sources.string(mention.span);
+        Diagnostic::error(format!("`{name}` has no value at this join point"))
+            .label(mention.span, reason)
+    }
+
+    pub fn value(&self, mention: &Mention) -> Result<String, Diagnostic> {
+        self.text(mention).map_err(|reason| self.lack(mention, reason))
+    }
+
+    fn text(&self, &Mention { variable, number: index, role, .. }: &Mention) -> Value {
+        let point = self.point;
+        let is_code = !matches!(role, Role::Quoted | Role::Prose);
+        let expression = |node: Node<'_>| if is_code { operand(node) } else { node.text() };
+        Ok(match variable {
+            Variable::Proceed | Variable::Body | Variable::Guard | Variable::Rest => {
+                self.statements(variable, role)?
+            }
+            Variable::File if is_code => quoted(&point.position().file),
+            Variable::File => point.position().file,
+            Variable::Line => point.position().line.to_string(),
+            Variable::Process => point.process_name().ok_or("it is in no process")?,
+            Variable::Id => self.number.to_string(),
+            Variable::Text if is_code => point.text(),
+            Variable::Text => point.summary().chars().take(500).collect(),
+            Variable::Name => self.name()?,
+            Variable::Channel => self.operation()?.subject().map(Node::text).unwrap_or_default(),
+            Variable::Operator if is_code => {
+                point.code.store.symbols.text(self.operation()?.operator()).into()
+            }
+            Variable::Operator => self.operation()?.channel_operator(),
+            Variable::Arguments => self.arguments(Role::Message)?.join(","),
+            Variable::Argument => {
+                self.arguments(role)?.into_iter().nth(index - 1).ok_or("it has fewer arguments")?
+            }
+            Variable::Target => self.target()?.text(),
+            Variable::Value => match (point.kind(), point.operator(), point.operands().nth(1)) {
+                (Kind::Assign, sym::INCREMENT, _) => format!("({} + 1)", self.target()?.text()),
+                (Kind::Assign, sym::DECREMENT, _) => format!("({} - 1)", self.target()?.text()),
+                (Kind::Assign, _, Some(value)) => expression(value),
+                _ => return Err("it is not an assignment"),
+            },
+            Variable::Condition => expression(self.condition()?.without_parentheses()),
+            Variable::Negated if point.parts(Kind::Run).next().is_some() => {
+                return Err("a `run` has no opposite");
+            }
+            Variable::Negated => negated(self.condition()?),
+            Variable::Enabled => enabled(point, &|operation| self.is_handshake(operation))?,
+            Variable::Type => match self.declaration()?.declared_type().ok_or("it has no type")? {
+                // The width of an `unsigned` stands behind the name, where this cannot put it.
+                kind if is_code && kind.keyword() == sym::UNSIGNED => "int".into(),
+                kind => kind.text(),
+            },
+            Variable::Min => self.range()?.0,
+            Variable::Max => self.range()?.1,
+            Variable::Size => number(
+                self.declaration()?
+                    .child(Kind::Size)
+                    .and_then(Node::subject)
+                    .ok_or("the variable is not an array")?,
+            ),
+            Variable::Declarator => {
+                let decl = self.declaration()?;
+                let suffix = decl.child(Kind::Size).or(decl.child(Kind::Width));
+                decl.name_text() + &suffix.map(Node::text).unwrap_or_default()
+            }
+            Variable::Capacity => {
+                self.of_channel(|channel| channel.subject().map(number).unwrap_or_default())?
+            }
+            Variable::Fields => {
+                self.fields()?.into_iter().map(Node::text).collect::<Vec<_>>().join(", ")
+            }
+            Variable::Temporaries | Variable::Temporary => {
+                return Err("only the code of advice has locals");
+            }
+        })
+    }
+
+    /// In code, a hole for the planner to fill, so that the statements bring their own advice.
+    fn statements(&self, variable: Variable, role: Role) -> Value {
+        let point = self.point;
+        let (name, steps): (_, Vec<_>) = match (variable, point.kind()) {
+            (Variable::Proceed, _) => ("$proceed", vec![point]),
+            (Variable::Body, Kind::Decl) => {
+                let value =
+                    point.children().find(|part| !matches!(part.kind(), Kind::Size | Kind::Width));
+                return Ok(value.map_or("0".into(), operand));
+            }
+            (Variable::Body, kind) if kind.is_process() => ("$proceed", point.steps().collect()),
+            (Variable::Body, Kind::Option) => ("$proceed", point.steps().collect()),
+            (Variable::Body, kind) if kind.holds_sequence() => ("$body", point.steps().collect()),
+            (Variable::Body, _) => {
+                return Err("it has no body in braces, and is not a declaration");
+            }
+            (Variable::Guard, Kind::Option) if role == Role::Operand => {
+                return self.condition().map(operand);
+            }
+            (Variable::Guard, Kind::Option) => ("$guard", point.steps().take(1).collect()),
+            (Variable::Rest, Kind::Option) => ("$rest", point.steps().skip(1).collect()),
+            _ => return Err("it is not an option"),
+        };
+        match role {
+            Role::Quoted | Role::Prose => Ok(joined(steps.into_iter())),
+            _ if !self.is_replaced => {
+                Err("only `around` advice can hold the statements of its join point")
+            }
+            // Outside a process, only a declaration parses.
+            _ if point.process().is_none() => Ok(format!("bit {name}")),
+            _ => Ok(name.into()),
+        }
+    }
+
+    fn name(&self) -> Value {
+        let point = self.point;
+        let meant = self.query.focus(point, |kind| !kind.is_reference() || !point.is(Kind::Decl));
+        let own = Some(point).filter(|point| point.name().is_some());
+        let named = meant
+            .or(own)
+            .or_else(|| point.labels().next())
+            .or_else(|| point.parts(Kind::Run).next());
+        match named.filter(|_| !point.kind().is_process()) {
+            Some(named) => Ok(named.base().name_text()),
+            None => point
+                .process_name()
+                .filter(|_| point.kind().is_process())
+                .ok_or("it has no name and no label"),
+        }
+    }
+
+    fn operation(&self) -> Value<Node<'a>> {
+        let own =
+            Some(self.point).filter(|point| matches!(point.kind(), Kind::Send | Kind::Receive));
+        own.or_else(|| self.point.parts(Kind::Poll).next()).ok_or("it is not a channel operation")
+    }
+
+    fn is_handshake(&self, operation: Node<'a>) -> bool {
+        let decl = operation.subject().and_then(|channel| self.model.names().resolve(channel));
+        decl.is_some_and(|decl| {
+            self.model.channels().rendezvous(decl, |own| self.current(own)) != Rendezvous::Never
+        })
+    }
+
+    fn arguments(&self, role: Role) -> Value<Vec<String>> {
+        let point = self.point;
+        if let Some(arguments) =
+            point.code.stream.arguments.get(&point.range().start).filter(|_| point.is(Kind::Call))
+        {
+            let text = |argument: &Vec<_>| {
+                let mut text = Vec::new();
+                write_lexemes(&point.code.store, argument, false, &mut text);
+                let text = String::from_utf8_lossy(&text).into_owned();
+                if role == Role::Operand && !is_valid(&text, 1, |kind| kind > Kind::Unary) {
+                    format!("({text})")
+                } else {
+                    text
+                }
+            };
+            return Ok(arguments.iter().map(text).collect());
+        }
+        let run = self
+            .query
+            .focus(point, |kind| kind == Kind::Run)
+            .or_else(|| point.parts(Kind::Run).next());
+        let list: Vec<_> = match (self.operation(), run) {
+            (Ok(operation), _) => operation.operands().skip(1).collect(),
+            (_, Some(run)) => run.operands().collect(),
+            _ => return Err("it is not a channel operation, a `run` or an inline call"),
+        };
+        let text = |argument: Node<'_>| match role {
+            Role::Message | Role::Quoted | Role::Prose => argument.text(),
+            _ => {
+                operand(argument.subject().filter(|_| argument.is(Kind::Eval)).unwrap_or(argument))
+            }
+        };
+        Ok(list.into_iter().map(text).collect())
+    }
+
+    fn target(&self) -> Value<Node<'a>> {
+        let written = self.point.writes();
+        let meant = self
+            .query
+            .focus(self.point, Kind::is_reference)
+            .filter(|meant| written.contains(meant));
+        meant
+            .or(written.first().copied().filter(|_| written.len() == 1))
+            .ok_or("it does not write exactly one variable")
+    }
+
+    fn condition(&self) -> Value<Node<'a>> {
+        let statement =
+            self.point.steps().next().filter(|_| self.point.is(Kind::Option)).unwrap_or(self.point);
+        let has_one = matches!(statement.kind(), Kind::Expr | Kind::Assert);
+        statement.subject().filter(|_| has_one).ok_or("it is not an expression or an assertion")
+    }
+
+    fn current(&self, decl: Node<'a>) -> Node<'a> {
+        self.current.get(&decl.id).copied().filter(|_| decl != self.point).unwrap_or(decl)
+    }
+
+    /// Of the variable that the pointcut names, or else the one that the join point is about.
+    fn declaration(&self) -> Value<Node<'a>> {
+        let point = self.point;
+        let meant = self.query.focus(point, Kind::is_reference);
+        let used = || match point.kind() {
+            Kind::Xr | Kind::Xs => point.subject(),
+            _ => self.operation().ok().and_then(Node::subject).or(self.target().ok()),
+        };
+        let decl = match meant.or_else(used) {
+            Some(reference) => {
+                self.model.names().resolve(reference).ok_or("its variable is one of Spin's own")?
+            }
+            None if point.is(Kind::Decl) => point,
+            None => return Err("it is not about one variable"),
+        };
+        Ok(self.current(decl))
+    }
+
+    fn range(&self) -> Value<(String, String)> {
+        let decl = self.declaration()?;
+        let width = decl.child(Kind::Width).and_then(|width| width.name_text().parse::<u32>().ok());
+        let (min, max) = match decl.declared_type().map(Node::keyword) {
+            Some(sym::BIT | sym::BOOL) => ("0", 1),
+            Some(sym::BYTE | sym::PID | sym::MTYPE | sym::CHAN) => ("0", u8::MAX.into()),
+            Some(sym::SHORT) => ("(-32768)", i16::MAX.into()),
+            // Spin's numbers have no sign, and 2147483648 is too large for one.
+            Some(sym::INT) => ("(-2147483647 - 1)", i32::MAX),
+            Some(sym::UNSIGNED) => ("0", i32::MAX >> 31u32.saturating_sub(width.unwrap_or(31))),
+            _ => return Err("the variable is a structure"),
+        };
+        Ok((min.into(), max.to_string()))
+    }
+
+    /// The `[n] of {…}` of each channel that the join point can be about.
+    fn channels(&self) -> Value<Vec<Node<'a>>> {
+        let reference = self
+            .operation()
+            .ok()
+            .and_then(Node::subject)
+            .or(self.query.focus(self.point, Kind::is_reference));
+        let reference =
+            reference.or(self.point.subject().filter(|subject| subject.kind().is_reference()));
+        let decl = reference.and_then(|reference| self.model.names().resolve(reference));
+        let decl = Some(self.point)
+            .filter(|point| point.is(Kind::Decl))
+            .or(decl)
+            .ok_or("it is not about a channel")?;
+        let declarations = self.model.channels().declarations(decl).into_iter();
+        Ok(declarations.filter_map(|decl| self.current(decl).child(Kind::Channel)).collect())
+    }
+
+    fn of_channel(&self, property: impl Fn(Node<'a>) -> String) -> Value {
+        let mut values: Vec<_> = self.channels()?.into_iter().map(property).collect();
+        values.dedup();
+        match (values.pop(), values.is_empty()) {
+            (Some(value), true) => Ok(value),
+            (Some(_), false) => Err("its variable can hold channels that differ in this"),
+            (None, _) => Err("its variable holds no channel"),
+        }
+    }
+
+    /// The types of the channel's fields.
+    pub fn fields(&self) -> Value<Vec<Node<'a>>> {
+        let types = |channel: Node<'a>| channel.children().filter(|part| part.is(Kind::Type));
+        self.of_channel(|channel| types(channel).map(|kind| kind.text() + ",").collect())?;
+        Ok(self.channels()?.into_iter().take(1).flat_map(types).collect())
+    }
+}

@@ -1,0 +1,109 @@
+//! On generated concurrent models, advice changes nothing but what it says.
+//!
+//! `WEAVE_MODELS=5000` makes this a long run.
+
+mod support;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use support::generate::Generator;
+use support::spin::{Search, Verifier};
+use support::{Folder, check_all, harmless, require};
+
+const UNREDUCED: &[&str] = &["-DNOREDUCE"];
+
+fn seeds() -> Vec<u64> {
+    (0..std::env::var("WEAVE_MODELS").map_or(80, |count| count.parse().unwrap())).collect()
+}
+
+/// The first model of a seed that Spin accepts and can search to the end, and its verdict.
+fn searchable(seed: u64, search: Search, label: Option<&'static str>) -> (String, String) {
+    let attempt = |number: u64| {
+        let mut model = Generator::new(seed << 8 | number, label).model();
+        if search != Search::Assertions {
+            model = model.replace("assert(", "printf(\"%d\", ");
+        }
+        let verdict = Verifier::generate(&model).ok()?.search(search, UNREDUCED).ok()?.verdict;
+        let is_expected =
+            ["pass", "assertion", "invalid-end", "acceptance-cycle", "non-progress-cycle"]
+                .contains(&verdict.as_str());
+        is_expected.then_some((model, verdict))
+    };
+    (0..256).find_map(attempt).unwrap()
+}
+
+#[test]
+fn advice_that_does_nothing_changes_no_verdict() {
+    let [points, refused, exempt, failing] = [const { AtomicUsize::new(0) }; 4];
+    let seeds = seeds();
+    check_all(&seeds, |&seed| {
+        let (search, label) = [
+            (Search::Assertions, None),
+            (Search::Deadlocks, None),
+            (Search::Acceptance, Some("accept")),
+            (Search::NonProgress, Some("progress")),
+        ][seed as usize % 4];
+        let (model, expected) = searchable(seed, search, label);
+        failing.fetch_add(usize::from(expected != "pass"), Relaxed);
+        let folder = Folder::with(&model, "");
+        harmless::KINDS.into_iter().try_for_each(|kind| {
+            let blame =
+                |complaint: String| format!("seed {seed}, {kind}: {complaint:.300}\n{model}");
+            let woven = harmless::weave(&folder.join("model.pml"), kind).map_err(blame)?;
+            points.fetch_add(woven.points, Relaxed);
+            refused.fetch_add(woven.refused, Relaxed);
+            let verifier = Verifier::generate(woven.text.unwrap()).map_err(blame)?;
+            let found = verifier.search(search, UNREDUCED).map_err(blame)?.verdict;
+            // An acceptance search also reports a deadlock, if it meets that first.
+            let is_same = found == expected
+                || (search == Search::Acceptance && found != "pass" && expected != "pass");
+            let is_exempt = woven.is_noticed
+                && search == Search::NonProgress
+                && matches!(kind, "before" | "after");
+            exempt.fetch_add(usize::from(!is_same && is_exempt), Relaxed);
+            require(is_same || is_exempt, || blame(format!("{found}, not {expected}")))
+        })
+    });
+    let failing = failing.into_inner();
+    println!(
+        "{} models, of which {failing} fail; {refused:?} of {points:?} placements refused; {exempt:?} verdicts exempt",
+        seeds.len()
+    );
+    assert!(
+        failing * 10 > seeds.len() && failing * 10 < 9 * seeds.len(),
+        "the models must have both verdicts"
+    );
+}
+
+/// The model flips `n` by itself, which tells how often that statement has run.
+const COUNTING: [&str; 5] = [
+    "atomic before : assign(\"n\") {# assert(m == n); m = 1 - m #}",
+    "atomic after : assign(\"n\") {# m = 1 - m; assert(m == n) #}",
+    "after : assign(\"n\") {# m = 1 - m; assert(m == n) #}",
+    "atomic around : assign(\"n\") {# $proceed; m = 1 - m; assert(m == n) #}",
+    // Each statement that starts also ends, and ends before the next starts.
+    "pointcut step = expr() || assign() || send(\"q|own\") || receive() || else() || print()\n\
+     atomic before : step() {# assert(!m); m = 1 #}\n\
+     atomic after : step() {# assert(m); m = 0 #}",
+];
+
+#[test]
+fn counting_advice_runs_once_for_each_execution() {
+    check_all(&seeds(), |&seed| {
+        let model = searchable(seed, Search::Deadlocks, None).0;
+        let model = model.replace("\n}\nactive", ";\nn = 1 - n\n}\nactive");
+        COUNTING.into_iter().try_for_each(|advice| {
+            let blame =
+                |complaint: String| format!("seed {seed}, {advice}: {complaint:.300}\n{model}");
+            let folder =
+                Folder::with(&model, format!("declare : proctype() {{# bit m #}}\n{advice}"));
+            let run = folder.weave(&["model.pml", "goal.asp"]);
+            require(run.status == Some(0), || blame(run.stderr))?;
+            let found = Verifier::generate(run.bytes)
+                .and_then(|woven| woven.search(Search::Assertions, UNREDUCED));
+            require(found.as_ref().is_ok_and(|found| found.verdict == "pass"), || {
+                blame(format!("{found:?}"))
+            })
+        })
+    });
+}
