@@ -352,11 +352,12 @@ impl Writer<'_> {
     fn word(&mut self, symbol: Symbol, origin: OriginId) {
         let text = self.model.store.symbols.bytes(symbol);
         let is_name = !symbol.is_keyword() && (text[0].is_ascii_alphanumeric() || text[0] == b'_');
-        let lexeme = Lexeme::generated(
-            if is_name { Class::Name } else { Class::Punctuation },
-            symbol,
-            origin,
-        );
+        let class = match symbol {
+            sym::SEMICOLON => Class::Separator,
+            _ if is_name => Class::Name,
+            _ => Class::Punctuation,
+        };
+        let lexeme = Lexeme::generated(class, symbol, origin);
         self.begin(&lexeme, self.line_for_word, self.wants_blank(symbol));
         self.text(text);
         self.wrote(lexeme);

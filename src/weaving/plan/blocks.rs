@@ -1,9 +1,9 @@
 //! Statements that hold others, and how they hand their heads and tails down.
 
-use super::sequence::{Own, is_jump, start};
-use super::{At, Context, Enclosure, Entry, Exit, Guard, Planner, Spot, Use};
+use super::sequence::{is_jump, start};
+use super::{At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
-use crate::promela::{Kind, Symbol, sym};
+use crate::promela::{Kind, sym};
 use crate::weaving::behaviour::first_statement;
 use crate::weaving::snippet::Hole;
 
@@ -180,7 +180,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// The spot of an option's sequence, within the spot of its `if` or `do`.
-    fn branch_spot(branch: &Branch<'a>, outer: &Spot<'a>) -> Spot<'a> {
+    pub(super) fn branch_spot(branch: &Branch<'a>, outer: &Spot<'a>) -> Spot<'a> {
         let mut spot = Spot {
             entry: outer.entry.clone().of_choice(),
             exit: outer.exit.tails_only(),
@@ -191,7 +191,7 @@ impl<'a> Planner<'a, '_> {
         spot
     }
 
-    fn open_option(&mut self, option: &At<'a>) {
+    pub(super) fn open_option(&mut self, option: &At<'a>) {
         let first = option.node.range().start;
         if let Some(instance) = &option.instance {
             self.gap(&At::model(instance.usage.point), instance.usage.point.range().start);
@@ -228,184 +228,5 @@ impl<'a> Planner<'a, '_> {
         if !branches.is_empty() {
             self.loop_with_entry(at, &branches, entering, &inside);
         }
-    }
-
-    /// Heads of a loop run once. So its guards are written twice, and the advised copies jump in:
-    ///
-    /// ```text
-    /// do
-    /// :: g1 with heads; goto in1;
-    ///    top: do :: g1; in1: rest1 :: g2; in2: rest2 od; break
-    /// :: g2 with heads; goto in2
-    /// od
-    /// ```
-    ///
-    /// The outer `do` never repeats. It gives a `break` in a copied guard a loop to leave.
-    fn loop_with_entry(
-        &mut self,
-        at: &At<'a>,
-        branches: &[Branch<'a>],
-        entering: Spot<'a>,
-        inside: &Spot<'a>,
-    ) {
-        let usage = entering.entry.heads[0];
-        let top = self.fresh("loop");
-        let parts: Vec<_> =
-            branches.iter().map(|branch| self.split_branch(branch, usage, top)).collect();
-        self.words(&[sym::DO]);
-        for (index, (branch, (guard, rest, target))) in branches.iter().zip(&parts).enumerate() {
-            let mut spot = Self::branch_spot(branch, &entering);
-            spot.exit = if rest.is_empty() { spot.exit } else { Exit::default() };
-            self.words(&[sym::OPTION]);
-            self.sequence(guard.clone(), spot);
-            self.words(&[sym::GOTO, *target, sym::SEMICOLON]);
-            if index > 0 {
-                continue;
-            }
-            let mut marks = entering.entry.marks.clone();
-            marks.retain(|&label| self.marks_wait(label));
-            self.copy_labels(&marks, usage, inside.context);
-            self.words(&[top, sym::COLON]);
-            let range = at.node.range();
-            self.copy(at, range.start..range.start + 1);
-            for (branch, (guard, rest, target)) in branches.iter().zip(&parts) {
-                let mut spot = Self::branch_spot(branch, inside);
-                let exit =
-                    if rest.is_empty() { Exit::default() } else { std::mem::take(&mut spot.exit) };
-                self.open_option(&branch.at);
-                self.sequence(guard.clone(), spot);
-                if !rest.is_empty() {
-                    let needs_braces = rest[0].node.is(Kind::DStep)
-                        || matches!(rest[0].node.kind(), Kind::For | Kind::Select);
-                    self.words(&[*target, sym::COLON]);
-                    self.words(if needs_braces { &[sym::OPEN_BRACE] } else { &[] });
-                    let (head, tail) = rest.split_at(if needs_braces { 1 } else { rest.len() });
-                    let last = Spot { exit, ..inside.further() };
-                    self.sequence(
-                        head.to_vec(),
-                        if tail.is_empty() { last.clone() } else { inside.further() },
-                    );
-                    self.words(if needs_braces {
-                        &[sym::CLOSE_BRACE, sym::SEMICOLON]
-                    } else {
-                        &[]
-                    });
-                    if !tail.is_empty() {
-                        self.sequence(tail.to_vec(), last);
-                    }
-                }
-            }
-            self.copy(at, range.end - 1..range.end);
-            self.words(&[sym::SEMICOLON, sym::BREAK]);
-        }
-        self.words(&[sym::OD]);
-    }
-
-    /// An option as the steps to write twice, the rest, and the label at which the rest starts.
-    fn split_branch(
-        &mut self,
-        branch: &Branch<'a>,
-        usage: Use<'a>,
-        top: Symbol,
-    ) -> (Vec<At<'a>>, Vec<At<'a>>, Symbol) {
-        if let Some(instance) = branch.at.instance.as_ref().filter(|_| branch.at.is_atomic_copy()) {
-            let reason =
-                "advice before this loop must jump into the option, which would split the step";
-            self.refuse(
-                instance.usage,
-                instance.usage.point,
-                reason,
-                "advise the statement that leads to the loop",
-            );
-        }
-        let mut guard = branch.at.steps();
-        let has_jump = guard
-            .get(1)
-            .is_some_and(|next| is_jump(next.node) && next.node.labels().next().is_none());
-        let rest = guard.split_off(1 + usize::from(has_jump));
-        if let Some(defined) = super::around::unrepeatable(guard[0].node) {
-            let reason = format!(
-                "the guards of the loop must be written twice, and one defines `{}`",
-                defined.name_text()
-            );
-            self.refuse(usage, usage.point, &reason, "advise the statement that leads to the loop");
-        }
-        if let Some(first) = rest.first().filter(|first| first.node.is(Kind::Declaration)) {
-            let reason = "a declaration follows a guard of the loop, and nothing can jump to one";
-            self.refuse(
-                usage,
-                first.node,
-                reason,
-                "move the declaration to the start of the process",
-            );
-        }
-        let target = if rest.is_empty() { top } else { self.fresh("entered") };
-        (guard, rest, target)
-    }
-
-    fn unless(&mut self, at: &At<'a>, spot: Spot<'a>) {
-        let (context, parts) = (spot.context, at.steps());
-        let [main, escape] = &parts[..] else { return };
-        if let Some(&usage) = spot
-            .entry
-            .heads
-            .first()
-            .filter(|_| spot.entry.guard == Guard::OfChoice || context.in_claim)
-        {
-            let reason =
-                "either part of this `unless` can start the option, so it has no one guard";
-            return self.refuse(
-                usage,
-                at.node,
-                reason,
-                "advise the first statements of its two parts",
-            );
-        }
-        let mut inside = spot.clone();
-        let heads = std::mem::take(&mut inside.entry.heads);
-        self.heads_apart(at, &heads, context);
-        inside.entry.guard = if heads.is_empty() { inside.entry.guard } else { Guard::No };
-        inside.context.is_escapable = context.enclosure != Enclosure::DStep;
-        let earlier = self.detours.len();
-        self.unless_part(main, inside);
-        self.copy(at, main.node.range().end..main.node.range().end + 1);
-        self.unless_part(
-            escape,
-            Spot {
-                entry: Entry::default().of_choice(),
-                exit: spot.exit.tails_only(),
-                ..spot.further()
-            },
-        );
-        if !context.is_escapable {
-            self.write_detours(earlier, context);
-        }
-    }
-
-    /// Each part is one statement, so one that advice makes several goes into braces.
-    fn unless_part(&mut self, part: &At<'a>, spot: Spot<'a>) {
-        let own = self
-            .uses
-            .get(&part.node.id)
-            .filter(|_| part.instance.is_none())
-            .and_then(|uses| uses.first().copied());
-        let stays_one =
-            own.is_none() && matches!(part.node.kind(), Kind::Block | Kind::Call | Kind::Atomic);
-        if stays_one || !self.is_touched(part, &spot) {
-            return self.step(part, Own::Due, spot);
-        }
-        let is_labelled = part.node.parent().is_some_and(|whole| {
-            whole.labels().next().is_some() && whole.steps().next() == Some(part.node)
-        });
-        if let Some(usage) =
-            own.filter(|_| is_labelled && matches!(part.node.kind(), Kind::Atomic | Kind::DStep))
-        {
-            let reason = "Spin moves the escape of a labelled `unless` into this block, which advice would undo";
-            self.refuse(usage, part.node, reason, "put braces around the block");
-        }
-        self.gap(part, start(part.node));
-        self.words(&[sym::OPEN_BRACE]);
-        self.step(part, Own::Due, spot);
-        self.words(&[sym::CLOSE_BRACE]);
     }
 }

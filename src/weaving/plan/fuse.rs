@@ -4,14 +4,6 @@ use super::sequence::{is_jump, start};
 use super::{At, Context, Enclosure, Guard, Planner, Spot, Use};
 use crate::promela::{Kind, Node, Rendezvous, Symbol, sym};
 
-/// Tails that run outside an `unless`, where its escape cannot reach them.
-pub(super) struct Detour<'a> {
-    out: Symbol,
-    back: Symbol,
-    tails: Vec<Use<'a>>,
-    context: Context,
-}
-
 /// Whether executing it does nothing but wait.
 fn is_condition(node: Node<'_>) -> bool {
     node.is(Kind::Else) || (node.is(Kind::Expr) && !node.subtree().any(|part| part.is(Kind::Run)))
@@ -46,6 +38,9 @@ impl<'a> Planner<'a, '_> {
             declaration.and_then(|declaration| Some((declaration, node.declared_type()?))),
         ) {
             (Kind::Empty, _) => self.words(&[sym::SKIP]),
+            (Kind::Decl, _) if at.instance.is_none() && self.is_declared_again(node) => {
+                self.initialise(at)
+            }
             (Kind::Decl, Some((declaration, kind))) => {
                 let prefix = declaration.range().start..kind.range().end;
                 if start(node) == prefix.start {
@@ -139,18 +134,6 @@ impl<'a> Planner<'a, '_> {
         self.words(&[sym::CLOSE_BRACE]);
     }
 
-    /// Writes tails behind their statement. Under an `unless` they take a detour, as jumps take no
-    /// step. The way back needs a label that takes none either: one on a `break`.
-    fn tails(&mut self, tails: &[Use<'a>], context: Context) {
-        if tails.is_empty() || !context.is_escapable {
-            return self.advise(tails, context);
-        }
-        let (out, back) = (self.fresh("detour"), self.fresh("back"));
-        self.words(&[sym::SEMICOLON, sym::GOTO, out, sym::SEMICOLON]);
-        self.landing(back);
-        self.detours.push(Detour { out, back, tails: tails.to_vec(), context });
-    }
-
     /// A label from which control goes on to whatever follows, without a step.
     pub(super) fn landing(&mut self, label: Symbol) {
         self.words(&[
@@ -164,50 +147,6 @@ impl<'a> Planner<'a, '_> {
             sym::OD,
         ]);
         self.may_jump_here = true;
-    }
-
-    /// Writes the detours from `first` on, behind the `unless` that they leave.
-    pub(super) fn write_detours(&mut self, first: usize, outside: Context) {
-        if self.detours.len() == first {
-            return;
-        }
-        let past = self.fresh("past");
-        self.words(&[sym::SEMICOLON, sym::GOTO, past, sym::SEMICOLON]);
-        for Detour { out, back, tails, context } in self.detours.split_off(first) {
-            let is_atomic = context.enclosure > outside.enclosure;
-            self.words(if is_atomic {
-                &[sym::ATOMIC, sym::OPEN_BRACE, sym::FALSE, sym::SEMICOLON]
-            } else {
-                &[]
-            });
-            self.words(&[out, sym::COLON]);
-            for &usage in &tails {
-                let leaves_loop = self.snippet(usage).is_some_and(|snippet| {
-                    snippet.dependent.iter().any(|&id| snippet.code.node(id).is(Kind::Break))
-                });
-                if leaves_loop {
-                    self.refuse(
-                        usage,
-                        usage.point,
-                        "under `unless`, this advice must run outside the loop that it breaks",
-                        "use `goto`",
-                    );
-                }
-                let index = usage
-                    .point
-                    .ancestors()
-                    .filter(|outer| outer.is(Kind::Unless))
-                    .last()
-                    .map_or(usage.scope, |whole| whole.range().end);
-                self.advise(
-                    &[Use { scope: index, ..usage }],
-                    Context { is_escapable: false, ..context },
-                );
-            }
-            self.words(&[sym::GOTO, back, sym::SEMICOLON]);
-            self.words(if is_atomic { &[sym::CLOSE_BRACE, sym::SEMICOLON] } else { &[] });
-        }
-        self.landing(past);
     }
 
     /// Writes `start` and the advice as one step of their own.

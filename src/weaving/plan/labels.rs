@@ -3,6 +3,8 @@
 //! The label stays in front of the advice, so that a jump runs it. A label that also marks the wait
 //! at the statement gets a copy there, and each `P@L` then asks for either.
 
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -88,6 +90,48 @@ impl<'a> Planner<'a, '_> {
             }
             self.words(&[copy, sym::COLON]);
         }
+    }
+
+    /// Gives new names to the labels in the pieces from `first` on, which copy `whole`.
+    pub(super) fn rename_labels_from(&mut self, first: usize, whole: Node<'a>) {
+        let mut pieces = self.pieces.list.split_off(first);
+        let mut copies: FxHashMap<Symbol, Symbol> = FxHashMap::default();
+        let named = |run: &Run<'a>, kind: Kind| -> Vec<(Node<'a>, u32, Symbol)> {
+            let code = run.code;
+            let owner = if std::ptr::eq(code, whole.code) { whole } else { code.root() };
+            let names = owner
+                .subtree()
+                .filter(|node| node.is(kind))
+                .filter_map(|node| Some((node, node.name_index()?)));
+            let name = |(node, index)| {
+                (node, index, run.renamed(index).unwrap_or(code.lexeme(index).symbol))
+            };
+            names.filter(|(_, index)| run.range.contains(index)).map(name).collect()
+        };
+        for piece in &pieces {
+            let Piece::Copy(run) = piece else { continue };
+            for (label, _, name) in named(run, Kind::Label) {
+                let copy = self.reader.fresh_name(name);
+                if let (Entry::Vacant(slot), process) =
+                    (copies.entry(name), label.process().and_then(Node::name))
+                {
+                    slot.insert(copy);
+                    process.into_iter().for_each(|process| {
+                        self.labels.copies.entry((process, name)).or_default().push(copy)
+                    });
+                }
+            }
+        }
+        for piece in pieces.iter_mut().filter(|_| !copies.is_empty()) {
+            let Piece::Copy(run) = piece else { continue };
+            let mut renames: BTreeMap<u32, Symbol> =
+                run.renames.iter().flat_map(|known| known.iter().copied()).collect();
+            let mentions = [Kind::Label, Kind::Goto].into_iter().flat_map(|kind| named(run, kind));
+            renames
+                .extend(mentions.filter_map(|(_, index, name)| Some((index, *copies.get(&name)?))));
+            run.renames = Some(renames.into_iter().collect());
+        }
+        self.pieces.list.append(&mut pieces);
     }
 
     /// Writes the labels of a statement and its plain `before` advice.

@@ -10,9 +10,11 @@ mod around;
 mod blocks;
 mod fuse;
 mod labels;
+mod loop_entry;
 mod process;
 mod removal;
 mod sequence;
+mod unless;
 mod warnings;
 
 use std::ops::Range;
@@ -167,12 +169,12 @@ struct Planner<'a, 'd> {
     pieces: Pieces<'a>,
     /// What generated words are blamed on.
     origin: Option<OriginId>,
-
     /// Whether the last statement written may be left by a jump that the model did not have.
     may_jump_here: bool,
-
+    /// The declarations that are written twice, and whether the first has been.
+    doubled: FxHashMap<NodeId, bool>,
     labels: labels::Labels,
-    detours: Vec<fuse::Detour<'a>>,
+    detours: Vec<unless::Detour<'a>>,
     removed: Vec<removal::Removal<'a>>,
     noticed: warnings::Noticed<'a>,
 }
@@ -194,9 +196,8 @@ pub fn plan<'a>(
         is_advised: vec![false; code.root().ids().len()],
         pieces: Pieces::default(),
         origin: None,
-
         may_jump_here: false,
-
+        doubled: FxHashMap::default(),
         labels: labels::Labels::default(),
         detours: Vec::new(),
         removed: Vec::new(),
@@ -212,17 +213,22 @@ pub fn plan<'a>(
 impl<'a> Planner<'a, '_> {
     fn register(&mut self, usage: Use<'a>) {
         self.uses.entry(usage.point.id).or_default().push(usage);
-        for node in std::iter::once(usage.point).chain(usage.point.ancestors()) {
-            if std::mem::replace(&mut self.is_advised[node.id.0 as usize], true) {
-                break;
-            }
-        }
+        self.touch(usage.point);
         // Labels are copied for the remote references of all advice, so those must be known first.
         if usage.number == 1
             || usage.advice.modifiers.is_each
             || usage.advice.code.mentions().next().is_some()
         {
             self.snippet(usage);
+        }
+    }
+
+    /// Makes the walk go down to `point`, and not copy what is around it whole.
+    fn touch(&mut self, point: Node<'a>) {
+        for node in std::iter::once(point).chain(point.ancestors()) {
+            if std::mem::replace(&mut self.is_advised[node.id.0 as usize], true) {
+                break;
+            }
         }
     }
 

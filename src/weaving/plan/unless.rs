@@ -1,0 +1,147 @@
+//! `unless`, whose escape must neither cut advice off nor gain a state to fire in.
+
+use super::sequence::{Own, start};
+use super::{At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
+use crate::aspect::Timing;
+use crate::promela::{Kind, Symbol, sym};
+
+/// Tails that run outside an `unless`, where its escape cannot reach them.
+pub(super) struct Detour<'a> {
+    out: Symbol,
+    back: Symbol,
+    tails: Vec<Use<'a>>,
+    context: Context,
+}
+
+impl<'a> Planner<'a, '_> {
+    pub(super) fn unless(&mut self, at: &At<'a>, spot: Spot<'a>) {
+        let (context, parts) = (spot.context, at.steps());
+        let [main, escape] = &parts[..] else { return };
+        if let Some(&usage) = spot
+            .entry
+            .heads
+            .first()
+            .filter(|_| spot.entry.guard == Guard::OfChoice || context.in_claim)
+        {
+            let reason =
+                "either part of this `unless` can start the option, so it has no one guard";
+            return self.refuse(
+                usage,
+                at.node,
+                reason,
+                "advise the first statements of its two parts",
+            );
+        }
+        let mut inside = spot.clone();
+        let heads = std::mem::take(&mut inside.entry.heads);
+        self.heads_apart(at, &heads, context);
+        inside.entry.guard = if heads.is_empty() { inside.entry.guard } else { Guard::No };
+        inside.context.is_escapable = context.enclosure != Enclosure::DStep;
+        let earlier = self.detours.len();
+        self.unless_part(main, inside);
+        self.copy(at, main.node.range().end..main.node.range().end + 1);
+        self.unless_part(
+            escape,
+            Spot {
+                entry: Entry::default().of_choice(),
+                exit: spot.exit.tails_only(),
+                ..spot.further()
+            },
+        );
+        if !context.is_escapable {
+            self.write_detours(earlier, context);
+        }
+    }
+
+    /// Each part is one statement, so one that advice makes several goes into braces.
+    fn unless_part(&mut self, part: &At<'a>, spot: Spot<'a>) {
+        let own = self
+            .uses
+            .get(&part.node.id)
+            .filter(|_| part.instance.is_none())
+            .and_then(|uses| uses.first().copied());
+        let stays_one =
+            own.is_none() && matches!(part.node.kind(), Kind::Block | Kind::Call | Kind::Atomic);
+        if stays_one || !self.is_touched(part, &spot) {
+            return self.step(part, Own::Due, spot);
+        }
+        let is_labelled = part.node.parent().is_some_and(|whole| {
+            whole.labels().next().is_some() && whole.steps().next() == Some(part.node)
+        });
+        if is_labelled && own.is_some() && matches!(part.node.kind(), Kind::Atomic | Kind::DStep) {
+            return self.labelled_block(part, spot);
+        }
+        self.gap(part, start(part.node));
+        self.words(&[sym::OPEN_BRACE]);
+        self.step(part, Own::Due, spot);
+        self.words(&[sym::CLOSE_BRACE]);
+    }
+
+    /// Spin moves the escape of `L: atomic { … } unless E` into the block, which braces would undo.
+    fn labelled_block(&mut self, block: &At<'a>, mut spot: Spot<'a>) {
+        for usage in self.uses_at(block, Timing::Around) {
+            if self.snippet(usage).is_some_and(|snippet| snippet.code.root().steps().count() > 1) {
+                let reason = "Spin moves the escape of a labelled `unless` into this block, which advice would undo";
+                self.refuse(usage, block.node, reason, "put braces around the block");
+            }
+        }
+        spot.entry.guard = spot.entry.guard.max(Guard::OfBlock);
+        self.step(block, Own::Due, spot);
+    }
+
+    /// Writes tails behind their statement. Under an `unless` they take a detour, as jumps take no
+    /// step. The way back needs a label that takes none either: one on a `break`.
+    pub(super) fn tails(&mut self, tails: &[Use<'a>], context: Context) {
+        if tails.is_empty() || !context.is_escapable {
+            return self.advise(tails, context);
+        }
+        let (out, back) = (self.fresh("detour"), self.fresh("back"));
+        self.words(&[sym::SEMICOLON, sym::GOTO, out, sym::SEMICOLON]);
+        self.landing(back);
+        self.detours.push(Detour { out, back, tails: tails.to_vec(), context });
+    }
+
+    /// Writes the detours from `first` on, behind the `unless` that they leave.
+    fn write_detours(&mut self, first: usize, outside: Context) {
+        if self.detours.len() == first {
+            return;
+        }
+        let past = self.fresh("past");
+        self.words(&[sym::SEMICOLON, sym::GOTO, past, sym::SEMICOLON]);
+        for Detour { out, back, tails, context } in self.detours.split_off(first) {
+            let is_atomic = context.enclosure > outside.enclosure;
+            self.words(if is_atomic {
+                &[sym::ATOMIC, sym::OPEN_BRACE, sym::FALSE, sym::SEMICOLON]
+            } else {
+                &[]
+            });
+            self.words(&[out, sym::COLON]);
+            for &usage in &tails {
+                let leaves_loop = self.snippet(usage).is_some_and(|snippet| {
+                    snippet.dependent.iter().any(|&id| snippet.code.node(id).is(Kind::Break))
+                });
+                if leaves_loop {
+                    self.refuse(
+                        usage,
+                        usage.point,
+                        "under `unless`, this advice must run outside the loop that it breaks",
+                        "use `goto`",
+                    );
+                }
+                let index = usage
+                    .point
+                    .ancestors()
+                    .filter(|outer| outer.is(Kind::Unless))
+                    .last()
+                    .map_or(usage.scope, |whole| whole.range().end);
+                self.advise(
+                    &[Use { scope: index, ..usage }],
+                    Context { is_escapable: false, ..context },
+                );
+            }
+            self.words(&[sym::GOTO, back, sym::SEMICOLON]);
+            self.words(if is_atomic { &[sym::CLOSE_BRACE, sym::SEMICOLON] } else { &[] });
+        }
+        self.landing(past);
+    }
+}
