@@ -138,6 +138,8 @@ fn the_set_operators_keep_their_laws() {
             laws.extend([
                 (format!("{a} || {b}"), &first | &second),
                 (format!("{a} && {b}"), &first & &second),
+                (format!("{a} && !{b}"), &first - &second),
+                (format!("!({a} || {b})"), select(format!("!{a} && !{b}"))),
                 (format!("allStmnt({a})"), reference.inside(&first)),
                 (format!("{a} contains {b}"), &first & &reference.around(&second)),
             ]);

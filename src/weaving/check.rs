@@ -5,7 +5,7 @@
 //! comparison stops there and saves the parse.
 
 use super::Woven;
-use super::emit::closes_sequence;
+use super::emit::{closes_sequence, opens_sequence};
 use crate::promela::preprocess::Options;
 use crate::promela::{Class, Code, Lexeme, OriginId, Shape, Store, Symbol, read_stream, sym};
 use crate::source::{Diagnostic, NoFiles};
@@ -65,15 +65,15 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
         .map_err(|error| {
         Diagnostic::error(format!("the woven model cannot be read back: {}", error.message))
     })?;
-    if let Some(pair) = stream
-        .lexemes
-        .windows(2)
-        .position(|pair| pair[0].is_separator() && pair[1].symbol == sym::UNLESS)
-    {
+    let is_misplaced = |pair: &[Lexeme]| {
+        (pair[0].is_separator() && pair[1].symbol == sym::UNLESS)
+            || (opens_sequence(pair[0].symbol) && pair[1].is_separator())
+    };
+    if let Some(pair) = stream.lexemes.windows(2).position(is_misplaced) {
         let line =
             store.sources.position(store.origins.spelling(stream.lexemes[pair + 1].origin)).line;
         return Err(Diagnostic::error(format!(
-            "line {line} of the woven model would have a separator before `unless`"
+            "line {line} of the woven model would have a separator that Spin does not take"
         )));
     }
     let spelling = |store: &'_ Store, lexeme: Option<Planned>| match lexeme {

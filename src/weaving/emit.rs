@@ -100,7 +100,7 @@ pub(super) fn closes_sequence(symbol: Symbol) -> bool {
     matches!(symbol, sym::CLOSE_BRACE | sym::FI | sym::OD | sym::OPTION | sym::UNLESS)
 }
 
-fn opens_sequence(symbol: Symbol) -> bool {
+pub(super) fn opens_sequence(symbol: Symbol) -> bool {
     matches!(symbol, sym::OPEN_BRACE | sym::OPTION)
 }
 

@@ -46,6 +46,16 @@ impl<'a> Pieces<'a> {
         self.list.push(piece);
     }
 
+    pub fn last_symbol(&self) -> Option<Symbol> {
+        self.list.iter().rev().find_map(|piece| match piece {
+            Piece::Copy(run) | Piece::Repeat(run) => {
+                Some(run.code.lexeme(run.range.end - 1).symbol)
+            }
+            Piece::Word(symbol, _) => Some(*symbol),
+            _ => None,
+        })
+    }
+
     /// Joins runs that follow each other, so that a macro or inline call that they cover stays a call.
     pub fn copy(&mut self, run: Run<'a>) {
         if run.range.is_empty() {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::blocks::Branch;
-use super::{At, Context, Enclosure, Guard, Instance, Planner, Spot, Use};
+use super::{ALWAYS, At, Context, Enclosure, Guard, Instance, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, Node, scope_end, sym};
 use crate::source::Diagnostic;
@@ -21,7 +21,7 @@ pub(super) fn exposed(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 /// A definition that keeps `node` from being written twice.
-pub(super) fn unrepeatable(node: Node<'_>) -> Option<Node<'_>> {
+fn unrepeatable(node: Node<'_>) -> Option<Node<'_>> {
     exposed(node).find(|defined| {
         !is_inlined(*defined)
             || !defined
@@ -154,7 +154,7 @@ impl<'a> Planner<'a, '_> {
         }
         let uses = [spot.entry.heads, spot.exit.tails].concat();
         if uses.is_empty() {
-            self.words(&[sym::SKIP])
+            self.words(if spot.entry.guard == Guard::No { &[sym::SKIP] } else { &ALWAYS })
         } else {
             self.heads_apart(at, &uses, spot.context)
         }

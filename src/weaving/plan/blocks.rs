@@ -110,8 +110,7 @@ impl<'a> Planner<'a, '_> {
             self.apart(&[], &tails, context);
         }
         if let Some(past) = break_target {
-            self.words(&[sym::GOTO, past, sym::SEMICOLON]);
-            self.landing(past);
+            self.jump_to_landing(past);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Makes a simple statement and its heads and tails one step.
 
 use super::sequence::{is_jump, start};
-use super::{At, Context, Enclosure, Guard, Planner, Spot, Use};
+use super::{ALWAYS, At, Context, Enclosure, Guard, Planner, Spot, Use};
 use crate::promela::{Kind, Node, Rendezvous, Symbol, sym};
 
 /// Whether executing it does nothing but wait.
@@ -134,7 +134,13 @@ impl<'a> Planner<'a, '_> {
         self.words(&[sym::CLOSE_BRACE]);
     }
 
-    /// A label from which control goes on to whatever follows, without a step.
+    /// A landing that control also passes from what is in front of it.
+    pub(super) fn jump_to_landing(&mut self, label: Symbol) {
+        self.words(&[sym::GOTO, label, sym::SEMICOLON]);
+        self.landing(label);
+    }
+
+    /// A label from which control goes on to whatever follows, without a step. Only a jump gets there.
     pub(super) fn landing(&mut self, label: Symbol) {
         self.words(&[
             sym::DO,
@@ -170,7 +176,7 @@ impl<'a> Planner<'a, '_> {
         if let Some(&usage) = heads.first().filter(|_| context.in_claim && !is_jump(at.node)) {
             self.refuse_in_claim(usage, at.node);
         }
-        self.apart(&[sym::TRUE, sym::SEMICOLON], heads, context);
+        self.apart(&ALWAYS, heads, context);
     }
 
     /// Nothing can test for a waiting receiver, so the heads of a rendezvous send can only run on
@@ -258,7 +264,7 @@ impl<'a> Planner<'a, '_> {
                 });
                 self.words(&[if is_claimed { sym::GREATER } else { sym::CLOSE_BRACKET }]);
             }
-            _ => self.words(&[sym::TRUE]),
+            _ => self.words(&ALWAYS),
         }
         self.separator();
     }

@@ -88,7 +88,7 @@ impl<'a> Planner<'a, '_> {
                 | Kind::Xs
                 | Kind::Unless
         ) {
-            self.landing(*target);
+            self.jump_to_landing(*target);
             self.separator();
         } else {
             self.words(&[*target, sym::COLON]);

@@ -31,6 +31,10 @@ use crate::aspect::Timing;
 use crate::promela::{Kind, Model, Node, NodeId, Origin, OriginId, Symbol, sym};
 use crate::source::{Diagnostic, Diagnostics};
 
+/// A statement that is always executable. Where a bare `true` starts a step that leads back to its
+/// own state, pan stops with "unconditional self-loop".
+const ALWAYS: [Symbol; 3] = [sym::TRUE, sym::SAME, sym::TRUE];
+
 /// One copy of `around` advice.
 struct Instance<'a> {
     usage: Use<'a>,

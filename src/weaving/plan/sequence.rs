@@ -205,7 +205,8 @@ impl<'a> Planner<'a, '_> {
             node.labels().filter(|_| level == 0 && before.is_empty() && at.instance.is_none()),
         );
         self.replaced(at, level, spot);
-        if level == 0 {
+        let is_gone = matches!(self.pieces.last_symbol(), Some(sym::OPEN_BRACE | sym::SEMICOLON));
+        if level == 0 && !is_gone {
             self.copy(at, trailing(node));
         }
         self.separator();
@@ -247,13 +248,7 @@ impl<'a> Planner<'a, '_> {
 
     /// A separator, unless a label waits for its statement.
     pub(super) fn separator_unless_labelled(&mut self) {
-        let last = self.pieces.list.iter().rev().find_map(|piece| match piece {
-            Piece::Copy(run) | Piece::Repeat(run) => {
-                Some(run.code.lexeme(run.range.end - 1).symbol)
-            }
-            Piece::Word(symbol, _) => Some(*symbol),
-            _ => None,
-        });
+        let last = self.pieces.last_symbol();
         if last != Some(sym::COLON) {
             self.separator();
         }

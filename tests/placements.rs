@@ -1,0 +1,106 @@
+//! Places that generated models do not have, and the limits of Spin's that advice can reach.
+
+mod support;
+
+use support::spin::{Search, Verifier, verify};
+use support::{Folder, check_all, harmless, require, woven};
+
+/// Each gets to `assert(false)` only if all of it runs as it should.
+const AWKWARD: &[&str] = &[
+    "init { byte i; atomic { do :: i < 2 -> byte t = i; i = t + 1 :: else -> break od }; i == 2; assert(false) }",
+    "init { byte i; if :: do :: if :: i < 2 -> byte t = i + 1 fi; i = t :: i == 2 -> break od fi; assert(false) }",
+    "init { byte i; if :: do :: { i < 2; L: i++; if :: i == 1 -> goto L :: else fi } :: i == 2 -> break od fi; assert(false) }",
+    "init { byte i; atomic { do :: d_step { i < 2; L: i++; if :: i == 1 -> goto L :: else fi; skip } :: else -> break od }; assert(i != 2) }",
+    "init { byte i, j; if :: do :: i < 2 -> for (j : 0 .. 1) { i++ } :: i == 2 -> select (j : 0 .. i); break od fi; assert(false) }",
+    "init { byte i; if :: do :: i < 2 -> d_step { i++; i++ } :: i == 2 -> { i++ } unless { i > 5 }; break od fi; assert(false) }",
+    "byte x; init { L: atomic { x++; x++; x++ } unless { x == 2 -> x = 9 }; assert(x != 9) }",
+    "byte x; init { d_step { x++; x++; x++ } unless { x == 2 -> x = 9 }; assert(x != 3) }",
+    "byte x; init { x++ unless x > 0; x++ unless x > 0; assert(x != 1) }",
+    "byte x; init { do :: x = 1 - x :: x -> break od; assert(false) }",
+    "inline wait(v) { skip; again: if :: v < 2 -> v++; goto again :: else fi }\ninline both(v) { v++; wait(v) }\ninit { byte a, b; both(a); both(b); assert(a + b != 4) }",
+    "inline next(v) { byte t = v + 1; return t }\ninit { byte x; x = next(x); if :: x = next(x) fi; assert(x != 2) }",
+    "typedef M { byte a; bit b[2] }; chan r = [0] of { M }; M m;\nactive proctype P() { M o; o.a = 3; skip; r!o }\nactive proctype Q() { if :: r?m fi; assert(m.a != 3) }",
+    "proctype P(chan c) { xr c; byte v; do :: c?v -> assert(v != 2) od }\ninit { chan c = [2] of { byte }; xs c; if :: run P(c) fi; c!1; atomic { c!2 } }",
+    "byte x; init { if :: goto A :: x fi; x++; A: B: if :: c_code { now.x += 2; } fi; c_expr { now.x == 2 }; assert(false); C: }",
+    "byte x; init { if :: byte y = 2; x = y :: x -> skip fi; { byte z; z = x; x = z + 1 }; assert(x != 3) }",
+    "byte x; init { do :: do :: break od; x++; if :: x > 1 -> break :: else fi od; { d_step { x++ } }; assert(x != 3) }",
+];
+
+#[test]
+fn advice_that_does_nothing_fits_awkward_places() {
+    check_all(AWKWARD, |model| {
+        let verdict = |text: &[u8]| {
+            Ok::<_, String>(Verifier::generate(text)?.search(Search::Safety, &[])?.verdict)
+        };
+        let folder = Folder::with(model, "");
+        let blame = |complaint: String| format!("{model}\n{complaint:.400}");
+        require(verdict(model.as_bytes()).map_err(blame)? == "assertion", || {
+            blame("the model is wrong".into())
+        })?;
+        harmless::KINDS.into_iter().chain(["atomic before"]).try_for_each(|kind| {
+            let text =
+                harmless::weave(&folder.join("model.pml"), kind).map_err(blame)?.text.unwrap();
+            let found = verdict(&text);
+            require(found.as_deref() == Ok("assertion"), || blame(format!("{kind}: {found:?}")))
+        })
+    });
+}
+
+#[test]
+fn advice_before_a_loop_runs_once_and_keeps_the_labels_of_its_guards() {
+    let model = "byte i, entries;\nactive proctype P() { if :: do :: { i < 2; i++; end: L: i == 2 } :: i == 2 -> break od fi }\n\
+                 active proctype Q() { P@L; i++; P@L || i == 2; assert(entries == 1) }";
+
+    assert_eq!(
+        verify(&woven(model, "before : do() {# entries++ #}"), Search::Safety).verdict,
+        "pass"
+    );
+}
+
+#[test]
+fn a_removed_guard_leaves_no_loop_that_pan_refuses() {
+    let text = woven("byte x; init { do :: x++ :: x == 0 -> break od }", "around : assign() {# #}");
+    assert_eq!(verify(&text, Search::Safety).verdict, "pass");
+}
+
+fn assignments(count: usize) -> String {
+    (0..count).map(|index| format!("v[{}]++;\n", index % 8)).collect()
+}
+
+#[test]
+fn advice_keeps_an_atomic_within_the_merge_limit() {
+    for (open, close) in [("byte v[8], w; init { atomic {", "} }"), ("init { byte v[8], w;", "}")] {
+        let model = format!("{open} {} assert(w == 200) {close}", assignments(200));
+        for aspect in [
+            "after : assign() {# w++ #}",
+            "before : assign() {# w++ #}",
+            "around : assign() {# $proceed; w++ #}",
+        ] {
+            assert_eq!(verify(&woven(&model, aspect), Search::Safety).verdict, "pass", "{aspect}");
+        }
+    }
+}
+
+#[test]
+fn a_d_step_is_refused_exactly_when_spin_would_refuse_it() {
+    let model =
+        |count| format!("byte v[8], w; init {{ d_step {{ w++; {} }} }}", assignments(count));
+    let aspect = "after : assign(\"w\") {# skip #}";
+    assert!(Verifier::generate(model(2046)).is_ok() && Verifier::generate(model(2047)).is_err());
+    assert!(Verifier::generate(woven(&model(2045), aspect)).is_ok());
+    assert!(
+        Folder::with(model(2046), aspect)
+            .weave(&["model.pml", "goal.asp"])
+            .refused()
+            .contains("Spin's limit")
+    );
+}
+
+#[test]
+fn generated_names_keep_clear_of_the_model_and_of_pan() {
+    let model =
+        "byte t_w1, L_w1; init { byte t, t_w2; L: t = 1; t_w2 = 2; assert(t + t_w1 + t_w2 == 3) }";
+    let text =
+        woven(model, "after : assign() {# byte t = 5, now, depth; L: now = t; depth = now #}");
+    assert_eq!(verify(&text, Search::Safety).verdict, "pass");
+}
