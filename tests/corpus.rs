@@ -4,15 +4,10 @@ mod support;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use support::spin::{Search, Verifier};
-use support::{Folder, Run, WEAVE, check_all, require, run_in};
-
-fn folder_from(variable: &str) -> PathBuf {
-    let folder = std::env::var_os(variable)
-        .unwrap_or_else(|| panic!("set {variable}; see docs/development.md"));
-    fs::canonicalize(folder).unwrap_or_else(|error| panic!("{variable}: {error}"))
-}
+use support::{Folder, Run, WEAVE, check_all, folder_from, harmless, require, run_in};
 
 struct Model {
     path: PathBuf,
@@ -174,4 +169,44 @@ fn models_that_spin_rejects_are_woven_or_refused() {
             format!("{}: {}", model.path.display(), run.stderr)
         })
     });
+}
+
+/// Whether a safety search finds an error, if it ends soon. Which error comes first is chance.
+fn has_error(text: &[u8], is_searched: bool) -> Result<Option<bool>, String> {
+    let verifier = Verifier { patience: 5, ..Verifier::generate(text)? };
+    if !is_searched {
+        return Ok(None);
+    }
+    let verdict = verifier.search(Search::Safety, &[])?.verdict;
+    Ok((verdict != "incomplete").then_some(verdict != "pass"))
+}
+
+#[test]
+fn advice_that_does_nothing_changes_no_verdict() {
+    const MOST_STATES: u64 = 100_000;
+    let [points, refused, compared, exempt, past_limit] = [const { AtomicUsize::new(0) }; 5];
+    check_accepted(|model| {
+        let is_small = model.figures.is_none_or(|(states, _)| states <= MOST_STATES);
+        // Embedded C may need files that are not here.
+        let expected = has_error(&output(model.weave(&[], &[]))?, is_small).unwrap_or_default();
+        harmless::KINDS.into_iter().try_for_each(|kind| {
+            let woven = harmless::weave(&model.path, kind)?;
+            points.fetch_add(woven.points, Relaxed);
+            refused.fetch_add(woven.refused, Relaxed);
+            let Some(text) = woven.text else {
+                past_limit.fetch_add(1, Relaxed);
+                return Ok(());
+            };
+            let found = has_error(&text, expected.is_some())
+                .map_err(|printed| format!("{kind}: {printed}"))?;
+            compared.fetch_add(usize::from(found.is_some()), Relaxed);
+            let differs = found.is_some() && found != expected;
+            let is_exempt = differs && woven.is_noticed && matches!(kind, "before" | "after");
+            exempt.fetch_add(usize::from(is_exempt), Relaxed);
+            require(!differs || is_exempt, || format!("{kind}: an error is found: {found:?}"))
+        })
+    });
+    println!(
+        "{refused:?} of {points:?} placements refused; {past_limit:?} weaves past a limit of Spin's; {compared:?} verdicts compared, {exempt:?} exempt"
+    );
 }

@@ -308,6 +308,7 @@ export default grammar({
     c_code: ($) => seq(choice("c_code", "c_decl"), optional($.c_guard), $.c_block),
     c_expr: ($) => seq("c_expr", optional($.c_guard), $.c_block),
     c_state: ($) => seq(choice("c_state", "c_track"), $.string, $.string, optional($.string)),
+    // eslint-disable-next-line no-useless-escape -- In the syntax of Rust, a bare `[` opens a class.
     c_guard: ($) => seq("[", repeat(choice($.c_guard, /[^\[\]]+/)), "]"),
     c_block: ($) =>
       seq("{", repeat(choice($.c_block, $.string, /'([^\\\n]|\\.)'/, /[^{}"']+/, "'")), "}"),

@@ -1,2 +1,2 @@
 // An else in the cabin means that a button was forgotten.
-around : (option() contains else()) && allStmnt(if()) {# :: else -> assert(false) #}
+around : option(else()) && allStmnt(proctype("Cabin")) {# :: else -> assert(false) #}

@@ -1,9 +1,4 @@
-// Any acknowledgement may be lost, and still every block is stored exactly once.
-around : send("up") {#
-	if
-	:: up!ack,number
-	:: skip
-	fi
-#}
+// Any message may be lost, and still every block is stored exactly once.
+import lossy(budget = -1)
 
 after : proctype("Sender") {# assert(stored == BLOCKS) #}

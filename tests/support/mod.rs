@@ -160,3 +160,10 @@ pub fn check_all<T: Sync>(items: &[T], check: impl Fn(&T) -> Result<(), String> 
 pub fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), String> {
     if holds { Ok(()) } else { Err(complaint()) }
 }
+
+/// The folder that an environment variable names.
+pub fn folder_from(variable: &str) -> PathBuf {
+    let folder = std::env::var_os(variable)
+        .unwrap_or_else(|| panic!("set {variable}; see docs/development.md"));
+    fs::canonicalize(folder).unwrap_or_else(|error| panic!("{variable}: {error}"))
+}
