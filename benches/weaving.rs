@@ -1,4 +1,4 @@
-//! Weaving beside `spin -a`, and how its cost grows. `docs/performance.md` explains the method.
+//! Weaving beside `spin -a`, and how its cost grows. `docs/measurements.md` explains the method.
 
 use std::fmt::Write;
 use std::fs;
@@ -8,6 +8,14 @@ use std::time::Instant;
 
 const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
 const EVERY_ASSIGNMENT: &str = "after : assign() {# skip #}\n";
+
+/// Each differs in its kind of placement, and matches all over the generated model.
+const FURTHER: [&str; 4] = [
+    "optional before : guard() && allStmnt(proctype()) && expr() {# skip #}",
+    "optional atomic after : send() && !rendezvous() {# assert(len($chan) < 99) #}",
+    "optional around : receive() && allStmnt(proctype()) {# $proceed; skip #}",
+    "optional after : assert() && allStmnt(proctype() contains else()) {# skip #}",
+];
 
 /// A model of about `lines` lines, of which `marked` in every 100 assign to `marked`.
 fn generated(lines: usize, processes: usize, marked: usize) -> String {
@@ -36,6 +44,10 @@ struct Bench {
 fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
+}
+
+fn further_ratio([one, all, spin]: &[f64; 3]) -> f64 {
+    (all - one) / FURTHER.len() as f64 / spin
 }
 
 impl Bench {
@@ -83,31 +95,32 @@ impl Bench {
     fn corpus(&self, corpus: &Path) {
         let manifest = fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
         let accepted = manifest.lines().filter_map(|row| Some(row.split_once("\taccepts\t")?.0));
-        let measure = |name: &str| {
-            let model = corpus.join(name).display().to_string();
-            self.seconds(
-                [&[WEAVE, &model, "every.asp", "-o", "out.pml"], &["spin", "-a", &model]],
-                5,
-            )
-        };
-        let times: Vec<[f64; 2]> = accepted.filter_map(measure).collect();
-        let column = |pick: fn(&[f64; 2]) -> f64| median(times.iter().map(pick).collect());
+        let measure = |name: &str| self.beside_spin(&corpus.join(name).display().to_string());
+        let times: Vec<[f64; 3]> = accepted.filter_map(measure).collect();
+        let column = |pick: fn(&[f64; 3]) -> f64| median(times.iter().map(pick).collect());
         println!(
-            "corpus median, {} models with an assignment: weave {:.1} ms, spin -a {:.1} ms, ratio {:.2}",
+            "corpus median, {} models with an assignment: weave {:.1} ms, spin -a {:.1} ms, ratio {:.2}, each further advice +{:.3}",
             times.len(),
-            column(|[weave, _]| weave * 1e3),
-            column(|[_, spin]| spin * 1e3),
-            column(|[weave, spin]| weave / spin),
+            column(|[one, ..]| one * 1e3),
+            column(|[.., spin]| spin * 1e3),
+            column(|[one, _, spin]| one / spin),
+            column(further_ratio)
         );
+    }
+
+    /// The times of weaving one advice, of weaving the further ones too, and of `spin -a`.
+    fn beside_spin(&self, model: &str) -> Option<[f64; 3]> {
+        let weave = [WEAVE, "-o", "out.pml", model, "every.asp"];
+        self.seconds([&weave, &[&weave[..], &["further.asp"]].concat(), &["spin", "-a", model]], 5)
     }
 
     fn large_model(&self) {
         self.write("large.pml", &generated(100_000, 200, 0));
-        let weave = [WEAVE, "large.pml", "every.asp", "-o", "out.pml"];
-        let [own, spin] = self.seconds([&weave, &["spin", "-a", "large.pml"]], 5).unwrap();
-        let (ratio, peak) = (own / spin, self.peak_mib(&weave));
+        let times @ [own, _, spin] = self.beside_spin("large.pml").unwrap();
+        let (ratio, further) = (own / spin, further_ratio(&times));
+        let peak = self.peak_mib(&[WEAVE, "large.pml", "every.asp", "-o", "out.pml"]);
         println!(
-            "100,000 lines in 200 processes: weave {own:.2} s, spin -a {spin:.2} s, ratio {ratio:.2}, {peak:.0} MiB"
+            "100,000 lines in 200 processes: weave {own:.2} s, spin -a {spin:.2} s, ratio {ratio:.2}, {peak:.0} MiB, each further advice +{further:.3}"
         );
     }
 
@@ -129,6 +142,7 @@ impl Bench {
 fn main() {
     let bench = Bench { scratch: tempfile::tempdir().unwrap() };
     bench.write("every.asp", EVERY_ASSIGNMENT);
+    bench.write("further.asp", &FURTHER.join("\n"));
     match std::env::var_os("WEAVE_SHARED") {
         Some(shared) => bench.corpus(&fs::canonicalize(shared).unwrap().join("corpus")),
         None => println!("corpus median: not measured, as WEAVE_SHARED is not set"),

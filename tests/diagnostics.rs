@@ -59,8 +59,11 @@ fn transcript(script: &str) -> String {
         };
         let run = folder.weave(&arguments.split(' ').collect::<Vec<_>>());
         assert!(!run.stderr.is_empty(), "no message for: {line}");
-        let messages: Vec<_> =
-            run.stderr.lines().filter(|line| !matches!(line.trim(), "" | "|")).take(40).collect();
+        let mut messages: Vec<_> =
+            run.stderr.lines().filter(|line| !matches!(line.trim(), "" | "|")).collect();
+        if messages.len() > 60 {
+            messages.splice(4..messages.len() - 1, ["…"]);
+        }
         text +=
             &format!("    {}\n    [status {}]\n\n", messages.join("\n    "), run.status.unwrap());
     }
@@ -76,7 +79,20 @@ fn messages_are_as_reviewed() {
 }
 
 /// Texts that no small input shows: guards against a fault of `weave` itself, and what is no message.
-const NOT_SHOWN: &[&str] = &[];
+const NOT_SHOWN: &[&str] = &[
+    "the woven model cannot be read back",
+    "of the woven model would have",
+    "it has no type",
+    "a branch is open",
+    "a keyword is listed",
+    "(%e",
+    "two written tokens",
+    "(self::",
+    "@point",
+    "weave model.pml",
+    "weave list [",
+    "Exit status",
+];
 
 #[test]
 fn every_message_has_a_snapshot() {

@@ -14,21 +14,25 @@ fn run_example(folder: &Folder, example: &str) -> Result<(), String> {
     let (command, expected) = example.split_once('\n').unwrap();
     let script = format!("PATH=\"$1:$PATH\"; exec 2>&1; {command}");
     let binaries = Path::new(WEAVE).parent().unwrap().to_str().unwrap();
-    let printed = folder.run("sh", &["-c", &script, "sh", binaries]).stdout;
+    let printed = folder.run("timeout", &["120", "sh", "-c", &script, "sh", binaries]).stdout;
     let is_printed = |line: &str| {
         let pattern = format!("(?m)^{}$", regex::escape(line.trim_end()).replace('…', ".*"));
         Regex::new(&pattern.replace('$', "[ ]*$")).unwrap().is_match(&printed)
     };
-    require(!expected.is_empty() && expected.lines().all(is_printed) && !printed.contains("too small"), || {
-        format!("$ {command}\n{printed:.1500}")
-    })
+    require(
+        !expected.is_empty() && expected.lines().all(is_printed) && !printed.contains("too small"),
+        || format!("$ {command}\n{printed:.1500}"),
+    )
 }
 
 #[test]
 fn each_example_prints_what_it_shows() {
     let pages = [include_str!("../README.md"), include_str!("../docs/cookbook.md")];
-    let sections: Vec<&str> =
-        pages.iter().flat_map(|page| page.split("\n## ")).filter(|section| section.contains("```console")).collect();
+    let sections: Vec<&str> = pages
+        .iter()
+        .flat_map(|page| page.split("\n## "))
+        .filter(|section| section.contains("```console"))
+        .collect();
     let blocks = Regex::new(r"(?s)```(asp|console)\n(.*?)```").unwrap();
     check_all(&sections, |section| {
         let folder = Folder::new();
@@ -37,7 +41,10 @@ fn each_example_prints_what_it_shows() {
             if language == "asp" {
                 folder.write(text.lines().next().unwrap().strip_prefix("// ").unwrap(), text);
             } else {
-                text.strip_prefix("$ ").unwrap().split("\n$ ").try_for_each(|example| run_example(&folder, example))?;
+                text.strip_prefix("$ ")
+                    .unwrap()
+                    .split("\n$ ")
+                    .try_for_each(|example| run_example(&folder, example))?;
             }
         }
         Ok(())

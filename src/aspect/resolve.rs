@@ -20,6 +20,8 @@ pub(super) struct Resolver<'a> {
     open: Vec<Span>,
     depth: usize,
     parts: usize,
+    /// The outermost pointcut, whose parts are counted.
+    whole: Span,
 }
 
 impl<'a> Resolver<'a> {
@@ -28,7 +30,15 @@ impl<'a> Resolver<'a> {
         modules: &'a Modules,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
-        Self { sources, modules, diagnostics, open: Vec::new(), depth: 0, parts: 0 }
+        Self {
+            sources,
+            modules,
+            diagnostics,
+            open: Vec::new(),
+            depth: 0,
+            parts: 0,
+            whole: Span::default(),
+        }
     }
 
     fn fail<T>(&mut self, error: Diagnostic) -> Option<T> {
@@ -61,11 +71,12 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn pointcut(&mut self, module: ModuleId, expression: &Expression) -> Option<Pointcut> {
-        self.parts = if self.depth == 0 { 0 } else { self.parts + 1 };
+        if self.depth == 0 {
+            (self.parts, self.whole) = (0, expression.span);
+        }
+        self.parts += 1;
         if self.parts > limits::PARTS {
-            return self.fail(limits::too_many_parts(
-                self.open.first().copied().unwrap_or(expression.span),
-            ));
+            return self.fail(limits::too_many_parts(self.whole));
         }
         if self.depth > limits::NESTING {
             return self.fail(limits::too_deep(expression.span));

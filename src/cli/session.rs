@@ -135,6 +135,7 @@ impl<'a> Session<'a> {
             );
             self.diagnostics.push(error.at(define.name));
         }
+        self.aspects.defines.is_empty().then_some(())?;
         self.diagnostics.keep(tree::to_promela(&self.store, file, line_markers))
     }
 

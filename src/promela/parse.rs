@@ -189,7 +189,15 @@ impl Input<'_> {
         if let Some(opener) = opener.filter(|_| is_misplaced_end || lexeme.is_separator()) {
             let is_sequence =
                 !matches!(self.lexemes[opener].symbol, sym::OPEN_PAREN | sym::OPEN_BRACKET);
-            if is_misplaced_end || !is_sequence {
+            let is_its_end = matches!(
+                (self.lexemes[opener].symbol, lexeme.symbol),
+                (sym::OPEN_BRACE, sym::CLOSE_BRACE)
+                    | (sym::OPEN_PAREN, sym::CLOSE_PAREN)
+                    | (sym::OPEN_BRACKET, sym::CLOSE_BRACKET)
+                    | (sym::IF, sym::FI | sym::OPTION)
+                    | (sym::DO, sym::OD | sym::OPTION)
+            );
+            if (is_misplaced_end || !is_sequence) && !is_its_end {
                 let span = self.store.origins.spelling(self.lexemes[opener].origin);
                 error = error.label(span, format!("this `{}` is still open", text(opener)));
             }

@@ -79,7 +79,7 @@ pub fn nearest<T: AsRef<str>>(name: &str, known: impl IntoIterator<Item = T>) ->
 #[derive(Debug, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
-    seen: FxHashSet<(String, Option<Span>)>,
+    seen: FxHashSet<(String, [Option<Span>; 2])>,
     errors: usize,
 }
 
@@ -87,9 +87,14 @@ impl Diagnostics {
     /// One mistake in advice would otherwise be reported at each of its join points, so a repeat
     /// of a message at one position is dropped.
     pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.push_about(None, diagnostic);
+    }
+
+    /// The same, but a repeat about another `subject` counts as new.
+    pub fn push_about(&mut self, subject: Option<Span>, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.severity == Severity::Error);
         let position = diagnostic.labels.first().map(|(span, _)| *span);
-        if self.seen.insert((diagnostic.message.clone(), position)) {
+        if self.seen.insert((diagnostic.message.clone(), [position, subject])) {
             self.list.push(diagnostic);
         }
     }

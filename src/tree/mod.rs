@@ -1,6 +1,7 @@
 //! The XML tree: what each node looks like as an element, writing it, and reading it back.
 //! `docs/xml.md` describes the format.
 
+mod access;
 mod element;
 mod print;
 mod read;

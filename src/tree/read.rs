@@ -4,7 +4,8 @@ use roxmltree::{Document, Node};
 use rustc_hash::FxHashSet;
 
 use super::VERSION;
-use super::print::{Printer, Reader};
+use super::access::Reader;
+use super::print::Printer;
 use crate::promela::preprocess::{Settled, predefined_names};
 use crate::promela::{Store, quoted_length};
 use crate::source::{Derivation, Diagnostic, File, Span, limits};

@@ -219,10 +219,10 @@ impl<'a> Planner<'a, '_> {
         self.uses.entry(usage.point.id).or_default().push(usage);
         self.touch(usage.point);
         // Labels are copied for the remote references of all advice, so those must be known first.
-        if usage.number == 1
+        let is_new = usage.number == 1
             || usage.advice.modifiers.is_each
-            || usage.advice.code.mentions().next().is_some()
-        {
+            || usage.advice.code.mentions().next().is_some();
+        if is_new && usage.point.process().is_some() {
             self.snippet(usage);
         }
     }
@@ -308,15 +308,13 @@ impl<'a> Planner<'a, '_> {
             usage.advice.timing.word(),
             statement.summary()
         );
-        let error = Diagnostic::error(message)
+        let mut error = Diagnostic::error(message)
             .at(usage.advice.head)
             .label(statement.span(), "the statement")
             .note(way_forward);
-        let selected =
-            (usage.point != statement).then(|| (usage.point.span(), "the join point".to_owned()));
-        self.diagnostics.push(Diagnostic {
-            labels: error.labels.iter().cloned().chain(selected).collect(),
-            ..error
-        });
+        error.labels.extend(
+            (usage.point != statement).then(|| (usage.point.span(), "the join point".to_owned())),
+        );
+        self.diagnostics.push_about(Some(usage.point.span()), error);
     }
 }
