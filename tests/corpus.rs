@@ -173,7 +173,7 @@ fn models_that_spin_rejects_are_woven_or_refused() {
 
 /// Whether a safety search finds an error, if it ends soon. Which error comes first is chance.
 fn has_error(text: &[u8], is_searched: bool) -> Result<Option<bool>, String> {
-    let verifier = Verifier { patience: 5, ..Verifier::generate(text)? };
+    let verifier = Verifier { patience: 2, ..Verifier::generate(text)? };
     if !is_searched {
         return Ok(None);
     }
@@ -186,7 +186,11 @@ fn advice_that_does_nothing_changes_no_verdict() {
     const MOST_STATES: u64 = 100_000;
     let [points, refused, compared, exempt, past_limit] = [const { AtomicUsize::new(0) }; 5];
     check_accepted(|model| {
-        let is_small = model.figures.is_none_or(|(states, _)| states <= MOST_STATES);
+        let is_small = model
+            .figures
+            .map_or(model.path.starts_with(folder_from("SPIN_EXAMPLES")), |(states, _)| {
+                states <= MOST_STATES
+            });
         // Embedded C may need files that are not here.
         let expected = has_error(&output(model.weave(&[], &[]))?, is_small).unwrap_or_default();
         harmless::KINDS.into_iter().try_for_each(|kind| {

@@ -7,6 +7,9 @@ use support::{Folder, check_all, harmless, require, woven};
 
 /// Each gets to `assert(false)` only if all of it runs as it should.
 const AWKWARD: &[&str] = &[
+    "#define true 1\n#define false 0\ninit { byte i; if :: i++ fi; { i++ } unless { i > 5 }; assert(false) }",
+    "inline count(v) { L: do :: v < 2 -> v++; goto L :: else -> break od }\ninit { byte i; count(i); i = 0; if :: count(i) fi; assert(i != 2) }",
+    "init { byte i; do :: i > 1 -> break; else -> i = 0 :: i++ od; assert(false) }",
     "init { byte i; atomic { do :: i < 2 -> byte t = i; i = t + 1 :: else -> break od }; i == 2; assert(false) }",
     "init { byte i; if :: do :: if :: i < 2 -> byte t = i + 1 fi; i = t :: i == 2 -> break od fi; assert(false) }",
     "init { byte i; if :: do :: { i < 2; L: i++; if :: i == 1 -> goto L :: else fi } :: i == 2 -> break od fi; assert(false) }",

@@ -350,6 +350,13 @@ impl Writer<'_> {
     }
 
     fn word(&mut self, symbol: Symbol, origin: OriginId) {
+        // Old models define these themselves.
+        let is_macro = || self.model.preprocessed.macros.mentions(symbol);
+        let symbol = match symbol {
+            sym::TRUE | sym::SKIP if is_macro() => sym::ONE,
+            sym::FALSE if is_macro() => sym::ZERO,
+            _ => symbol,
+        };
         let text = self.model.store.symbols.bytes(symbol);
         let is_name = !symbol.is_keyword() && (text[0].is_ascii_alphanumeric() || text[0] == b'_');
         let class = match symbol {

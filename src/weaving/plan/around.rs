@@ -286,7 +286,7 @@ impl<'a> Planner<'a, '_> {
             }
         }
         let Some(&first) = parts.first() else { return };
-        if first.openers().any(|opener| opener.is(Kind::Else))
+        if first.openers().any(|opener| opener.is(Kind::Else) && opener.is_guard())
             && spot.entry.guard != Guard::OfChoice
         {
             self.refuse(
@@ -296,7 +296,11 @@ impl<'a> Planner<'a, '_> {
                 "put the advice behind it, or use `before`",
             );
         }
-        if first != point && spot.entry.opens_block && first.labels().next().is_some() {
+        if first != point
+            && spot.entry.opens_block
+            && first.labels().next().is_some()
+            && !first.is(Kind::Do)
+        {
             self.refuse(
                 usage,
                 first,

@@ -9,10 +9,12 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{At, Context, Enclosure, Planner, Spot, Use};
+use super::{At, Context, Enclosure, Guard, Planner, Spot, Use};
+use crate::aspect::Timing;
 use crate::promela::{Class, Code, Kind, Node, Symbol, sym};
 use crate::weaving::pieces::{Piece, Run};
 use crate::weaving::scope::is_liveness_label;
+use crate::weaving::snippet::Snippet;
 
 /// A proctype and one of its labels.
 type Target = (Symbol, Symbol);
@@ -132,6 +134,30 @@ impl<'a> Planner<'a, '_> {
             run.renames = Some(renames.into_iter().collect());
         }
         self.pieces.list.append(&mut pieces);
+    }
+
+    /// Spin takes a label at the start of a block only on a `do`, which advice may put in second place.
+    pub(super) fn keep_label_from_start(&mut self, at: &At<'a>, has_before: bool, guard: Guard) {
+        let replacing =
+            self.uses_at(at, Timing::Around).into_iter().find(|&usage| {
+                let keeps_start =
+                    |snippet: &Snippet| {
+                        snippet.code.root().steps().next().is_some_and(|first| {
+                            first.is(Kind::Do) || snippet.hole(first).is_some()
+                        })
+                    };
+                usage.is_atomic() || !self.snippet(usage).is_some_and(keeps_start)
+            });
+        match replacing {
+            Some(usage) if guard != Guard::No => self.refuse(
+                usage,
+                at.node,
+                "its label would be on a guard, which Spin does not take",
+                "advise the options of the loop",
+            ),
+            None if !has_before => {}
+            _ => self.words(&[sym::SKIP, sym::SEMICOLON]),
+        }
     }
 
     /// Writes the labels of a statement and its plain `before` advice.

@@ -194,6 +194,9 @@ impl<'a> Planner<'a, '_> {
         spot.exit.tails.splice(0..0, tails);
 
         let labels = if level == 0 { node.start_with_labels()..node.range().start } else { 0..0 };
+        if spot.entry.opens_block && !labels.is_empty() {
+            self.keep_label_from_start(at, !before.is_empty(), spot.entry.guard);
+        }
         if before.is_empty() {
             self.copy(at, labels.clone());
             self.gap(at, start(node).max(labels.end));
