@@ -50,10 +50,12 @@ fn weave(model: &Rc<Model>, aspect: Option<&[u8]>, line_markers: bool) -> Option
 }
 
 fn read(store: &Rc<Store>, text: Span) -> Option<Rc<Model>> {
-    Model::read(store, &NoFiles, &Options::default(), text)
-        .map_err(|errors| show(store, &errors))
-        .ok()
-        .map(Rc::new)
+    let (aspects, mut diagnostics) = (Aspects::default(), Diagnostics::default());
+    let model =
+        weaving::read_model(store, &NoFiles, &Options::default(), text, &aspects, &mut diagnostics);
+    let model = model.filter(|model| weaving::check_model(model, &aspects, &mut diagnostics));
+    show(store, diagnostics.list());
+    model
 }
 
 pub fn preprocessor(bytes: &[u8]) {

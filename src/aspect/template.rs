@@ -79,6 +79,15 @@ impl Template {
         })
     }
 
+    /// The names and numbers in its code.
+    pub fn words<'a>(&'a self, sources: &'a Sources) -> impl Iterator<Item = &'a [u8]> {
+        let code = self.parts.iter().filter_map(|part| {
+            if let Part::Code(span, _) = part { Some(sources.text(*span)) } else { None }
+        });
+        code.flat_map(|text| text.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_'))
+            .filter(|word| !word.is_empty())
+    }
+
     /// The text, with what `value` gives for each variable.
     pub fn fill(
         &self,

@@ -106,6 +106,7 @@ impl<'a> Session<'a> {
             &self.aspects,
             &mut self.diagnostics,
         )?;
+        weaving::check_model(&model, &self.aspects, &mut self.diagnostics).then_some(())?;
         let selections = weaving::select(&model, &self.aspects, &mut self.diagnostics);
         Some(Work { model, aspects: self.aspects.clone(), selections, line_markers })
     }
@@ -165,6 +166,8 @@ impl<'a> Session<'a> {
                 &mut self.diagnostics,
             )?,
         };
+        self.diagnostics.extend(model.syntax_errors.iter().cloned());
+        model.syntax_errors.is_empty().then_some(())?;
         let selections = weaving::select(&model, &aspects, &mut self.diagnostics);
         Some(self.weave(&Work { model, aspects, selections, ..*work }, None)?.text)
     }

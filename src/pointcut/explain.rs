@@ -164,6 +164,11 @@ impl Explainer<'_> {
         if close.is_empty() {
             close.extend(known.iter().filter(|name| name.contains(&pattern.text)).cloned());
         }
+        if !close.is_empty() {
+            self.diagnostic
+                .respelling
+                .get_or_insert_with(|| (pattern.text.clone(), close.clone()).into());
+        }
         let hint = match close.is_empty() {
             true => format!("the model has {}", listed(&Vec::from_iter(known))),
             false => format!("did you mean {}?", listed(&close)),

@@ -61,10 +61,22 @@ impl Code {
         options: &Options,
         source: Span,
         within: Within<'_>,
-        mut shape: Shape,
+        shape: Shape,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let (preprocessed, stream) = read_stream(store, loader, options, source, within, shape)
+        let (code, errors) = Self::read_past_errors(store, loader, options, source, within, shape)
             .map_err(|error| vec![error])?;
+        if errors.is_empty() { Ok(code) } else { Err(errors) }
+    }
+
+    fn read_past_errors(
+        store: &Rc<Store>,
+        loader: &dyn Loader,
+        options: &Options,
+        source: Span,
+        within: Within<'_>,
+        mut shape: Shape,
+    ) -> Result<(Self, Vec<Diagnostic>), Diagnostic> {
+        let (preprocessed, stream) = read_stream(store, loader, options, source, within, shape)?;
         if shape == Shape::Statements
             && stream.lexemes.first().is_some_and(|first| first.symbol == sym::OPTION)
         {
@@ -76,8 +88,9 @@ impl Code {
             };
             stream.vocabulary.get(name, u32::MAX).or_else(outer).cloned()
         };
-        let tree = parse(&Input { store, lexemes: &stream.lexemes, meaning: &meaning }, shape)?;
-        Ok(Self { store: store.clone(), source, preprocessed, stream, shape, tree })
+        let (tree, errors) =
+            parse(&Input { store, lexemes: &stream.lexemes, meaning: &meaning }, shape);
+        Ok((Self { store: store.clone(), source, preprocessed, stream, shape, tree }, errors))
     }
 
     /// Says where each lexeme came from, when this text was put together from others.
@@ -125,6 +138,8 @@ impl Code {
 
 pub struct Model {
     pub code: Code,
+    /// With any of these, the tree has gaps. It then serves an editor, but not weaving.
+    pub syntax_errors: Vec<Diagnostic>,
     names: OnceCell<Names>,
     channels: OnceCell<Channels>,
 }
@@ -135,9 +150,10 @@ impl Model {
         loader: &dyn Loader,
         options: &Options,
         text: Span,
-    ) -> Result<Self, Vec<Diagnostic>> {
-        let code = Code::read(store, loader, options, text, &[], Shape::Units)?;
-        Ok(Self { code, names: OnceCell::new(), channels: OnceCell::new() })
+    ) -> Result<Self, Diagnostic> {
+        let (code, syntax_errors) =
+            Code::read_past_errors(store, loader, options, text, &[], Shape::Units)?;
+        Ok(Self { code, syntax_errors, names: OnceCell::new(), channels: OnceCell::new() })
     }
 
     pub fn names(&self) -> &Names {

@@ -45,6 +45,7 @@ pub struct Lowering<'a> {
     labels: Vec<u32>,
     /// The simple statements that were parsed, by their first lexeme.
     statements: FxHashMap<u32, u32>,
+    pub errors: Vec<Diagnostic>,
 }
 
 impl<'a> Lowering<'a> {
@@ -57,25 +58,29 @@ impl<'a> Lowering<'a> {
             depth: 0,
             labels: Vec::new(),
             statements: FxHashMap::default(),
+            errors: Vec::new(),
         };
         lowering.open(Kind::Model, 0..input.lexemes.len() as u32, 0);
         lowering
     }
 
-    pub fn finish(mut self) -> Tree {
+    pub fn finish(mut self) -> (Tree, Vec<Diagnostic>) {
         self.close(0);
-        Tree { nodes: self.nodes }
+        (Tree { nodes: self.nodes }, self.errors)
     }
 
     /// Adds one parsed unit. Statements and options become children of the root.
-    pub fn add(
-        &mut self,
-        tree: &tree_sitter::Tree,
-        rows: Rows,
-        shape: Shape,
-    ) -> Result<(), Diagnostic> {
+    pub fn add(&mut self, tree: &tree_sitter::Tree, rows: Rows, shape: Shape) {
         (self.rows, self.depth) = (rows, 0);
         self.labels.clear();
+        let known = self.nodes.len();
+        if let Err(error) = self.unit(tree, shape) {
+            self.errors.push(error);
+            self.nodes.truncate(known);
+        }
+    }
+
+    fn unit(&mut self, tree: &tree_sitter::Tree, shape: Shape) -> Result<(), Diagnostic> {
         let mut cursor = tree.walk();
         let wrappers = match shape {
             Shape::Units => return self.children(&mut cursor, 0),
@@ -199,7 +204,8 @@ impl<'a> Lowering<'a> {
         }
         self.close(id);
         self.depth -= nests;
-        self.check(id)
+        self.errors.extend(self.check(id).err());
+        Ok(())
     }
 
     /// tree-sitter takes a keyword as a name wherever it cannot be the keyword.

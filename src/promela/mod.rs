@@ -17,6 +17,8 @@ mod spelling;
 mod stream;
 mod symbol;
 mod syntax;
+mod syntax_error;
+mod undefined;
 
 pub use channels::{Channels, Rendezvous};
 pub use code::{Code, Model, Shape, read_stream};

@@ -11,7 +11,7 @@ use tree_sitter_language::LanguageFn;
 
 use super::lower::Lowering;
 use super::rows::Forms;
-use super::{Class, Lexeme, Meaning, Shape, Store, Symbol, Tree, sym};
+use super::{Lexeme, Meaning, Shape, Store, Symbol, Tree, sym};
 use crate::source::Diagnostic;
 
 unsafe extern "C" {
@@ -23,6 +23,8 @@ pub(super) static LANGUAGE: LazyLock<Language> =
     LazyLock::new(|| unsafe { LanguageFn::from_raw(tree_sitter_promela) }.into());
 
 const MOST_ERRORS: usize = 20;
+/// Each error in a unit costs a new parse of it.
+const MOST_LEXEMES_REREAD: usize = 300_000;
 
 pub struct Input<'a> {
     pub store: &'a Store,
@@ -30,40 +32,89 @@ pub struct Input<'a> {
     pub meaning: &'a dyn Fn(Symbol) -> Option<Meaning>,
 }
 
-pub fn parse(input: &Input<'_>, shape: Shape) -> Result<Tree, Vec<Diagnostic>> {
+/// The tree of as much as could be read, and the errors in the rest.
+pub fn parse(input: &Input<'_>, shape: Shape) -> (Tree, Vec<Diagnostic>) {
     let mut parser = Parser::new();
-    parser.set_language(&LANGUAGE).map_err(|error| vec![Diagnostic::error(error.to_string())])?;
     let mut lowering = Lowering::new(input);
-    let (mut errors, mut forms) = (Vec::new(), Forms::default());
-    let mut start = 0;
-    while start < input.lexemes.len() && errors.len() < MOST_ERRORS {
+    if let Err(error) = parser.set_language(&LANGUAGE) {
+        return (lowering.finish().0, vec![Diagnostic::error(error.to_string())]);
+    }
+    let (mut start, mut forms) = (0, Forms::default());
+    while start < input.lexemes.len() && lowering.errors.len() < MOST_ERRORS {
         let rest = &input.lexemes[start..];
         let unit =
             start..start + if shape == Shape::Units { unit_length(rest) } else { rest.len() };
-        let rows = input.rows(unit.clone(), shape, Some(&mut forms));
-        let tree = run(&mut parser, &rows.text, &mut ParseState::has_error);
-        let outcome = match tree.filter(|tree| !tree.root_node().has_error()) {
-            Some(tree) => lowering.add(&tree, rows, shape),
-            None => {
-                let rows = input.rows(unit.clone(), shape, None);
-                Err(input.explain(unit.clone(), first_failure(&mut parser, &rows.text)))
+        start = unit.end;
+        let (mut skipped, errors) = (Vec::new(), lowering.errors.len());
+        loop {
+            let rows = input.rows(unit.clone(), shape, &skipped, Some(&mut forms));
+            let tree = run(&mut parser, &rows.text, &mut ParseState::has_error);
+            if let Some(tree) = tree.filter(|tree| !tree.root_node().has_error()) {
+                lowering.add(&tree, rows, shape);
+                break;
             }
-        };
-        if let Err(error) = outcome {
-            errors.push(error);
+            forms.clear();
+            let rows = input.rows(unit.clone(), shape, &skipped, None);
+            let failure = first_failure(&mut parser, &rows.text);
+            let index = rows.starts.get(failure.row + 1).map_or(unit.end, |&index| index as usize);
+            // A failure beside the last one has the same cause.
+            if skipped
+                .last()
+                .is_some_and(|last: &Range<usize>| index <= last.end || index == unit.end)
+            {
+                break;
+            }
+            lowering.errors.push(input.explain(unit.clone(), index, failure.state));
+            let is_affordable = skipped.len() * unit.len() < MOST_LEXEMES_REREAD
+                && lowering.errors.len() < MOST_ERRORS;
+            let earliest = skipped
+                .last()
+                .map_or(unit.start + usize::from(shape == Shape::Units), |last| last.end);
+            match statement_around(input.lexemes, &unit, index)
+                .filter(|statement| statement.start >= earliest && is_affordable)
+            {
+                Some(statement) => skipped.push(statement),
+                None => break,
+            }
+        }
+        if lowering.errors.len() > errors {
             forms.clear();
         }
-        start = unit.end;
     }
-    if errors.is_empty() { Ok(lowering.finish()) } else { Err(errors) }
+    lowering.finish()
+}
+
+/// The statement that lexeme `index` is in or ends. Parsing goes on without it.
+fn statement_around(lexemes: &[Lexeme], unit: &Range<usize>, index: usize) -> Option<Range<usize>> {
+    let length = |lexemes: &mut dyn Iterator<Item = &Lexeme>, direction: i32| {
+        let mut depth = 0;
+        let is_inside = |lexeme: &&Lexeme| {
+            depth +=
+                direction * i32::from(matches!(lexeme.symbol, sym::OPEN_BRACE | sym::IF | sym::DO));
+            depth -= direction
+                * i32::from(matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::FI | sym::OD));
+            depth > 0 || (depth == 0 && !lexeme.is_separator() && lexeme.symbol != sym::OPTION)
+        };
+        lexemes.take_while(is_inside).count()
+    };
+    let start = index - length(&mut lexemes[unit.start..index].iter().rev(), -1);
+    Some(start..index + length(&mut lexemes[index..unit.end].iter(), 1))
+        .filter(|statement| !statement.is_empty())
 }
 
 fn unit_length(lexemes: &[Lexeme]) -> usize {
-    let mut depth = 0;
+    let (mut braces, mut parentheses) = (0, 0);
     let last = lexemes.iter().position(|lexeme| {
-        depth += i32::from(matches!(lexeme.symbol, sym::OPEN_BRACE | sym::OPEN_PAREN));
-        depth -= i32::from(matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::CLOSE_PAREN));
-        depth <= 0 && matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::SEMICOLON)
+        match lexeme.symbol {
+            sym::OPEN_BRACE => braces += 1,
+            sym::CLOSE_BRACE => (braces, parentheses) = (braces - 1, 0),
+            sym::OPEN_PAREN => parentheses += 1,
+            sym::CLOSE_PAREN => parentheses -= 1,
+            _ => {}
+        }
+        braces <= 0
+            && parentheses <= 0
+            && matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::SEMICOLON)
     });
     let length = last.map_or(lexemes.len(), |last| last + 1);
     // A formula is a unit of its own, because it has its own keywords.
@@ -130,119 +181,6 @@ fn first_failure(parser: &mut Parser, rows: &[u8]) -> Failure {
     parser.set_logger(None);
     parser.reset();
     failure.lock().map(|failure| *failure).unwrap_or_default()
-}
-
-impl Input<'_> {
-    pub fn error_at(&self, index: usize, message: impl Into<String>) -> Diagnostic {
-        let origin = self.lexemes[index].origin;
-        let place = self.store.origins.place(origin, origin);
-        let call = place.calls.last().map(|(call, span)| {
-            (*span, format!("in this call of `{}`", self.store.symbols.text(call.name)))
-        });
-        let mut error = Diagnostic::error(message).at(place.span);
-        error.labels.extend(call);
-        error
-    }
-
-    fn explain(&self, unit: Range<usize>, failure: Failure) -> Diagnostic {
-        let index = (unit.start + failure.row).min(unit.end);
-        let opener = unclosed(&self.lexemes[unit.start..index]).map(|at| unit.start + at);
-        let text = |index: usize| self.store.symbols.text(self.lexemes[index].symbol);
-        if index == unit.end {
-            return match opener {
-                Some(opener) => {
-                    self.error_at(opener, format!("this `{}` is never closed", text(opener)))
-                }
-                None => self.error_at(
-                    index - 1,
-                    format!("the text ends too early, after `{}`", text(index - 1)),
-                ),
-            };
-        }
-        let lexeme = &self.lexemes[index];
-        let found = match lexeme.class {
-            Class::Implied => "the end of the statement".to_owned(),
-            Class::CGuard | Class::CBlock => "embedded C".to_owned(),
-            Class::Definition => "`inline`".to_owned(),
-            _ => format!("`{}`", text(index)),
-        };
-        let message = match expectation(failure.state) {
-            Some(expected) => format!("syntax error: expected {expected}, found {found}"),
-            None => format!("syntax error: did not expect {found}"),
-        };
-        let mut error = self.error_at(index, message);
-        let is_misplaced_end = matches!(
-            lexeme.symbol,
-            sym::FI
-                | sym::OD
-                | sym::OPTION
-                | sym::CLOSE_BRACE
-                | sym::CLOSE_PAREN
-                | sym::CLOSE_BRACKET
-                | sym::ACTIVE
-                | sym::PROCTYPE
-                | sym::INIT
-                | sym::NEVER
-                | sym::LTL
-                | sym::INLINE
-        );
-        if let Some(opener) = opener.filter(|_| is_misplaced_end || lexeme.is_separator()) {
-            let is_sequence =
-                !matches!(self.lexemes[opener].symbol, sym::OPEN_PAREN | sym::OPEN_BRACKET);
-            let is_its_end = matches!(
-                (self.lexemes[opener].symbol, lexeme.symbol),
-                (sym::OPEN_BRACE, sym::CLOSE_BRACE)
-                    | (sym::OPEN_PAREN, sym::CLOSE_PAREN)
-                    | (sym::OPEN_BRACKET, sym::CLOSE_BRACKET)
-                    | (sym::IF, sym::FI | sym::OPTION)
-                    | (sym::DO, sym::OD | sym::OPTION)
-            );
-            if (is_misplaced_end || !is_sequence) && !is_its_end {
-                let span = self.store.origins.spelling(self.lexemes[opener].origin);
-                error = error.label(span, format!("this `{}` is still open", text(opener)));
-            }
-        }
-        if lexeme.class == Class::Implied {
-            error = error.note("Spin reads a separator here; a line goes on inside parentheses or after an operator");
-        }
-        error
-    }
-}
-
-/// The index of the innermost bracket, `if` or `do` that is still open at the end.
-fn unclosed(lexemes: &[Lexeme]) -> Option<usize> {
-    let mut open = Vec::new();
-    for (index, lexeme) in lexemes.iter().enumerate() {
-        match lexeme.symbol {
-            sym::OPEN_BRACE | sym::OPEN_PAREN | sym::OPEN_BRACKET | sym::IF | sym::DO => {
-                open.push(index)
-            }
-            sym::CLOSE_BRACE | sym::CLOSE_PAREN | sym::CLOSE_BRACKET | sym::FI | sym::OD => {
-                open.truncate(open.len().saturating_sub(1))
-            }
-            _ => {}
-        }
-    }
-    open.pop()
-}
-
-/// What the parser would have taken in `state`, where few words can say it.
-fn expectation(state: u16) -> Option<String> {
-    let mut lookahead = LANGUAGE.lookahead_iterator(state)?;
-    let names: Vec<String> = lookahead.iter_names().map(str::to_owned).collect();
-    let has = |wanted: &str| names.iter().any(|name| name == wanted);
-    if has("_expression") || has("_formula") {
-        return Some(if has("_statement") { "a statement" } else { "an expression" }.to_owned());
-    }
-    let words: Vec<String> = (names.iter())
-        .filter_map(|name| match name.as_str() {
-            "identifier" => Some("a name".to_owned()),
-            "string" => Some("a string".to_owned()),
-            _ if LANGUAGE.id_for_node_kind(name, false) != 0 => Some(format!("`{name}`")),
-            _ => None,
-        })
-        .collect();
-    (1..=3).contains(&words.len()).then(|| words.join(" or "))
 }
 
 #[cfg(all(test, feature = "corpus"))]

@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 use super::parse::Input;
 use super::{Class, Lexeme, Meaning, Shape, sym};
 
+/// A whole statement in one row.
+const PLACEHOLDER: &[u8] = b"else\n";
+
 #[derive(Default)]
 pub struct Rows {
     pub text: Vec<u8>,
@@ -59,8 +62,14 @@ fn simple_statement(lexemes: &[Lexeme]) -> Option<usize> {
 }
 
 impl Input<'_> {
-    /// The rows of one unit. Without `forms`, every lexeme has its own.
-    pub fn rows(&self, unit: Range<usize>, shape: Shape, mut forms: Option<&mut Forms>) -> Rows {
+    /// The rows of one unit. Each `skipped` range is one row, and without `forms` so is each other lexeme.
+    pub fn rows(
+        &self,
+        unit: Range<usize>,
+        shape: Shape,
+        mut skipped: &[Range<usize>],
+        mut forms: Option<&mut Forms>,
+    ) -> Rows {
         let (open, close) = match shape {
             Shape::Units => (";\n", ""),
             Shape::Statements => ("init{\n", "}"),
@@ -74,6 +83,14 @@ impl Input<'_> {
         let in_formula = self.lexemes[unit.start].symbol == sym::LTL;
         let mut index = unit.start;
         while index < unit.end {
+            if let [first, rest @ ..] = skipped
+                && first.start == index
+            {
+                rows.text.extend_from_slice(PLACEHOLDER);
+                rows.starts.push(index as u32);
+                (index, skipped) = (first.end, rest);
+                continue;
+            }
             let previous = self.lexemes[unit.start..index].last();
             let starts_statement =
                 previous.is_some_and(|last| last.is_separator() || last.symbol == sym::OPTION);
@@ -89,7 +106,7 @@ impl Input<'_> {
             }
             if let Some(forms) = forms.as_deref_mut().filter(|_| length.is_some()) {
                 if let Some(&first) = forms.get(&rows.text[offset..]) {
-                    rows.text.splice(offset.., *b"else\n");
+                    rows.text.splice(offset.., PLACEHOLDER.iter().copied());
                     rows.starts.truncate(row + 1);
                     rows.repeats.insert(index as u32, first);
                 } else {
@@ -109,6 +126,7 @@ impl Input<'_> {
             // Some names are operators: `in` in a `for`, and several in a formula.
             Class::Name if lexeme.symbol != sym::IN && !in_formula => b"x",
             Class::Constant => b"0",
+            Class::Stray => b"`",
             Class::String => b"\"\"",
             Class::Separator | Class::Implied => b";",
             Class::CGuard => b"[ ]",

@@ -15,12 +15,20 @@ pub struct Diagnostic {
     /// The first label is the diagnostic's position.
     pub labels: Vec<(Span, String)>,
     pub notes: Vec<String>,
+    /// A misspelt word under one of the labels, and what may have been meant.
+    pub respelling: Option<Box<(String, Vec<String>)>>,
 }
 
 impl Diagnostic {
     pub fn error(message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { severity: Severity::Error, message, labels: Vec::new(), notes: Vec::new() }
+        Self {
+            severity: Severity::Error,
+            message,
+            labels: Vec::new(),
+            notes: Vec::new(),
+            respelling: None,
+        }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {
@@ -49,10 +57,11 @@ impl Diagnostic {
 
     /// Adds a "did you mean" note when one of `known` is close to `name`.
     pub fn suggest<T: AsRef<str>>(self, name: &str, known: impl IntoIterator<Item = T>) -> Self {
-        match nearest(name, known).first() {
-            Some(close) => self.note(format!("did you mean `{close}`?")),
-            None => self,
-        }
+        let close = nearest(name, known);
+        let Some(note) = close.first().map(|closest| format!("did you mean `{closest}`?")) else {
+            return self;
+        };
+        Self { respelling: Some((name.to_owned(), close).into()), ..self.note(note) }
     }
 }
 

@@ -17,6 +17,8 @@ mod variables;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::aspect::{Aspects, Define};
 
 use crate::promela::preprocess::{Options, Preprocessed, Replacement};
@@ -24,6 +26,7 @@ use crate::promela::{Code, Model, Shape, Store, tidy};
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
 use declared::Declared;
 use reader::{Reader, Snippets};
+use selection::Use;
 pub use selection::{Matches, Selections, Variant, select};
 
 /// What a weave works on.
@@ -59,11 +62,8 @@ pub fn read_model(
         replacements: aspects.defines.iter().map(replacement).collect(),
         ..options.clone()
     };
-    let model = Model::read(store, loader, &options, text)
-        .map_err(|errors| diagnostics.extend(errors))
-        .ok()?;
-    let Preprocessed { macros, replaced, warnings, .. } = &model.code.preprocessed;
-    diagnostics.extend(warnings.iter().cloned());
+    let model = diagnostics.keep(Model::read(store, loader, &options, text))?;
+    let Preprocessed { macros, replaced, .. } = &model.code.preprocessed;
     for (define, _) in aspects
         .defines
         .iter()
@@ -80,6 +80,17 @@ pub fn read_model(
     Some(Rc::new(model))
 }
 
+/// Reports what is wrong with the model itself, and tells whether aspects can be matched against it.
+pub fn check_model(model: &Model, aspects: &Aspects, diagnostics: &mut Diagnostics) -> bool {
+    let store = &model.code.store;
+    let declared = aspects.globals.iter().chain(aspects.locals.iter().map(|local| &local.code));
+    let declared: FxHashSet<&[u8]> = declared.flat_map(|code| code.words(&store.sources)).collect();
+    diagnostics
+        .extend(model.code.preprocessed.warnings.iter().chain(&model.syntax_errors).cloned());
+    diagnostics.extend(model.undefined_names(|name| declared.contains(store.symbols.bytes(name))));
+    model.syntax_errors.is_empty()
+}
+
 /// The woven model, unless there are errors, from this or from before.
 pub fn weave(
     job: &Job<'_>,
@@ -87,12 +98,33 @@ pub fn weave(
     variant: Option<Variant>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Woven> {
+    let uses = selections.uses(job.model, job.aspects, |advice, id| {
+        !advice.modifiers.is_each || variant == Some(id)
+    });
+    weave_uses(job, selections, uses, diagnostics)
+}
+
+/// The model with its declarations and at most one match of one advice, to show that by itself.
+pub fn preview(job: &Job<'_>, selections: &Selections, only: Option<Variant>) -> Option<Woven> {
+    weave_uses(
+        job,
+        selections,
+        selections.uses(job.model, job.aspects, |_, id| only == Some(id)),
+        &mut Diagnostics::default(),
+    )
+}
+
+fn weave_uses(
+    job: &Job<'_>,
+    selections: &Selections,
+    uses: Vec<Use<'_>>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Woven> {
     let (aspects, snippets) = (job.aspects, Snippets::default());
     let mut reader = Reader::new(job, &snippets);
     let advice = aspects.advice.iter().chain(&aspects.locals).map(|advice| &advice.code);
     advice.chain(&aspects.globals).for_each(|code| reader.reserve_words(code));
     let declared = Declared::read(&mut reader, selections, diagnostics);
-    let uses = selections.uses(job.model, aspects, variant);
     reader.note_redeclarations(&uses, diagnostics);
     let mut pieces = plan::plan(reader, &declared, uses, diagnostics);
     diagnostics.extend(spin_limits::keep_within(&job.model.code, &mut pieces));

@@ -8,7 +8,7 @@ use super::expansion::{Expansion, Renaming};
 use super::selection::Use;
 use super::snippet::Snippet;
 use super::variables::{Redeclared, Site, escaped};
-use crate::aspect::{Mention, Part, Role, Template, Timing, Variable};
+use crate::aspect::{Mention, Role, Template, Timing, Variable};
 use crate::promela::preprocess::Settled;
 use crate::promela::{Code, Kind, Node, NodeId, Shape, Symbol, sym, words};
 use crate::source::{Diagnostic, Diagnostics, Span};
@@ -74,13 +74,8 @@ impl<'a> Reader<'a> {
     /// Keeps generated names clear of the words of `template`, even before it is parsed.
     pub fn reserve_words(&self, template: &Template) {
         let store = &self.job.model.code.store;
-        for part in &template.parts {
-            if let Part::Code(span, _) = part {
-                let text = store.sources.text(*span);
-                for word in words(text) {
-                    store.symbols.intern(&text[word]);
-                }
-            }
+        for word in template.words(&store.sources) {
+            store.symbols.intern(word);
         }
     }
 

@@ -155,20 +155,18 @@ impl Selections {
         all.flat_map(of_advice).collect()
     }
 
-    /// What a variant weaves. With no variant, `each` advice is left out.
     pub(super) fn uses<'a>(
         &'a self,
         model: &'a Model,
         aspects: &'a Aspects,
-        variant: Option<Variant>,
+        is_wanted: impl Fn(&Advice, Variant) -> bool,
     ) -> Vec<Use<'a>> {
         let mut uses = Vec::new();
         for (advice_index, (advice, matches)) in aspects.advice.iter().zip(&self.advice).enumerate()
         {
             let Some(Matches { query, points }) = matches else { continue };
             let is_woven = |(index, _): &(usize, _)| {
-                !advice.modifiers.is_each
-                    || variant == Some(Variant { advice: advice_index + 1, number: index + 1 })
+                is_wanted(advice, Variant { advice: advice_index + 1, number: index + 1 })
             };
             let woven = points.iter().enumerate().filter(is_woven);
             uses.extend(

@@ -131,9 +131,6 @@ impl<'a> Expander<'a> {
     }
 
     fn push(&mut self, mut lexeme: Lexeme) -> Result<(), Diagnostic> {
-        if lexeme.class == Class::Stray {
-            return Err(self.stray(&lexeme));
-        }
         let in_formula = self.unit.is_some_and(|(keyword, _)| keyword == sym::LTL);
         let is_arrow = lexeme.symbol == sym::ARROW && self.parentheses == 0 && !in_formula;
         if is_arrow || lexeme.symbol == sym::SEMICOLON {
@@ -152,6 +149,15 @@ impl<'a> Expander<'a> {
 
     fn follow_structure(&mut self, lexeme: &Lexeme) {
         let previous = self.out.lexemes.last().map(|last| last.symbol);
+        // A missing `)` should not take the separators from the rest of the text.
+        if self.in_body
+            && matches!(
+                lexeme.symbol,
+                sym::SEMICOLON | sym::OPTION | sym::FI | sym::OD | sym::CLOSE_BRACE
+            )
+        {
+            self.parentheses = 0;
+        }
         match lexeme.symbol {
             sym::OPEN_PAREN => self.parentheses += 1,
             sym::CLOSE_PAREN => self.parentheses = self.parentheses.saturating_sub(1),
@@ -198,16 +204,6 @@ impl<'a> Expander<'a> {
         for name in names.map(|lexeme| lexeme.symbol).collect::<Vec<_>>() {
             self.learn(name, offset, Meaning::Mtype);
         }
-    }
-
-    fn stray(&self, lexeme: &Lexeme) -> Diagnostic {
-        let text = self.store.symbols.text(lexeme.symbol);
-        let message = match text.chars().next() {
-            Some('"' | '\'') => "this quote is not closed on its line".to_owned(),
-            Some(first) if first.is_ascii_graphic() => format!("stray `{first}`"),
-            first => format!("stray character U+{:04X}", first.map_or(0, u32::from)),
-        };
-        Diagnostic::error(message).at(self.span(lexeme))
     }
 }
 

@@ -1,0 +1,157 @@
+//! Names that a model uses and does not define.
+
+use rustc_hash::FxHashSet;
+
+use super::{Kind, Meaning, Model, Node, Symbol, sym};
+use crate::source::Diagnostic;
+
+/// Each costs a search for a similar name.
+const MOST_REPORTED: usize = 100;
+
+impl Model {
+    /// What a variable, a field, a jump, a `run`, a type or a remote reference names.
+    pub fn definition<'a>(&'a self, node: Node<'a>) -> Option<Node<'a>> {
+        let (names, code) = (self.names(), &self.code);
+        let proctype = |name| names.unit(code, Kind::Proctype, name);
+        match node.kind() {
+            Kind::Var if !node.is_variable() => proctype(node.name()?),
+            // Spin reads a formula last, wherever it stands.
+            Kind::Var => names.resolve(node).or_else(|| {
+                names
+                    .member(code.root(), node.name()?)
+                    .filter(|_| node.ancestors().any(|outer| outer.is(Kind::Ltl)))
+            }),
+            Kind::Field => {
+                names.member(names.structure(self.definition(node.subject()?)?)?, node.name()?)
+            }
+            Kind::Index => self.definition(node.subject()?),
+            // Each call of an inline has its own labels.
+            Kind::Goto => names.labels(node, node.name()?).min_by_key(|label| {
+                node.ancestors().position(|outer| outer.ids().contains(&label.id.0))
+            }),
+            Kind::Run => proctype(node.name()?),
+            Kind::Type => names.unit(code, Kind::Typedef, node.keyword()),
+            Kind::Remote if node.operator() == sym::AT => {
+                names.labels(self.definition(node.subject()?)?, node.name()?).next()
+            }
+            Kind::Remote => names.member(self.definition(node.subject()?)?, node.name()?),
+            _ => None,
+        }
+    }
+
+    /// `is_supplied` tells the names that may come from outside the model.
+    pub fn undefined_names(&self, is_supplied: impl Fn(Symbol) -> bool) -> Vec<Diagnostic> {
+        let is_mention = |node: &Node<'_>| {
+            matches!(node.kind(), Kind::Var | Kind::Field | Kind::Goto | Kind::Run | Kind::Remote)
+        };
+        let (mut unread, mut seen) = (None, FxHashSet::default());
+        let undefined = self
+            .code
+            .root()
+            .subtree()
+            .filter(is_mention)
+            .filter(|&node| self.definition(node).is_none());
+        let is_worth_telling = |node: &Node<'_>| {
+            node.name().is_some_and(|name| {
+                !is_supplied(name)
+                    && !unread.get_or_insert_with(|| self.unread_words()).contains(&name)
+                    && seen.insert((name, node.span()))
+            })
+        };
+        undefined
+            .filter(is_worth_telling)
+            .filter_map(|node| self.complaint(node))
+            .take(MOST_REPORTED)
+            .collect()
+    }
+
+    /// The words in the gaps that syntax errors leave, any of which may be a definition.
+    fn unread_words(&self) -> FxHashSet<Symbol> {
+        let (root, mut words, mut end) = (self.code.root(), FxHashSet::default(), 0);
+        let mut add =
+            |range| words.extend(self.code.lexemes(range).iter().map(|lexeme| lexeme.symbol));
+        for unit in root.children() {
+            add(std::mem::replace(&mut end, unit.range().end)..unit.range().start);
+        }
+        add(end..root.range().end);
+        root.subtree().filter(|node| node.is(Kind::Else)).for_each(|skipped| add(skipped.range()));
+        words
+    }
+
+    fn complaint(&self, node: Node<'_>) -> Option<Diagnostic> {
+        let (names, code, text) = (self.names(), &self.code, node.name_text());
+        let (name, index) = (node.name()?, node.name_index()?);
+        let span = code.store.origins.spelling(code.lexeme(index).origin);
+        let error = |message: String, known: &mut dyn Iterator<Item = Symbol>| {
+            Some(
+                Diagnostic::error(message)
+                    .at(span)
+                    .suggest(&text, known.map(|name| code.store.symbols.text(name))),
+            )
+        };
+        let owner = || self.definition(node.subject()?);
+        match node.kind() {
+            // Spin has variables of its own, and they start like this.
+            Kind::Var | Kind::Remote if text.starts_with('_') => None,
+            Kind::Var if node.is_variable() => {
+                let is_mtype = |meaning: &Meaning| matches!(meaning, Meaning::Mtype);
+                let elsewhere = node
+                    .process()
+                    .and_then(|process| names.member(process, name))
+                    .or(names.member(code.root(), name));
+                if let Some(decl) = elsewhere {
+                    return Some(
+                        Diagnostic::warning(format!("`{text}` is not in scope here"))
+                            .at(span)
+                            .label(decl.span(), "its declaration"),
+                    );
+                }
+                code.stream.vocabulary.get(name, u32::MAX).is_none().then_some(())?;
+                let constants = code
+                    .stream
+                    .vocabulary
+                    .names()
+                    .filter(|(_, meaning)| is_mtype(meaning))
+                    .map(|(name, _)| name);
+                error(
+                    format!("`{text}` is not declared"),
+                    &mut names
+                        .variables_near(node)
+                        .chain(constants)
+                        .chain(code.preprocessed.macros.names()),
+                )
+            }
+            Kind::Var | Kind::Run => {
+                let mut known = code
+                    .root()
+                    .children()
+                    .filter(|unit| unit.is(Kind::Proctype))
+                    .filter_map(Node::name);
+                error(format!("there is no proctype `{text}`"), &mut known)
+            }
+            Kind::Field => {
+                let fields = names
+                    .structure(owner()?)
+                    .into_iter()
+                    .flat_map(Node::subtree)
+                    .filter(|part| part.is(Kind::Decl));
+                error(
+                    format!("`{}` has no field `{text}`", owner()?.name_text()),
+                    &mut fields.filter_map(Node::name),
+                )
+            }
+            Kind::Goto => error(
+                format!("`{}` has no label `{text}`", node.process_name()?),
+                &mut names.labels_near(node),
+            ),
+            _ if node.operator() == sym::AT => error(
+                format!("`{}` has no label `{text}`", owner()?.name_text()),
+                &mut names.labels_near(owner()?),
+            ),
+            _ => error(
+                format!("`{}` has no variable `{text}`", owner()?.name_text()),
+                &mut names.variables_near(owner()?),
+            ),
+        }
+    }
+}
