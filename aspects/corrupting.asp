@@ -5,7 +5,7 @@
 param channel
 param message    // all its fields; `$arg(n)` is a field of the original
 param budget = 1 // -1 for no limit
-param at = send($channel)
+param at = send($channel) && allStmnt(proctype() || init())
 
 import fault_budget(budget = $budget)
 

@@ -2,7 +2,8 @@
 //
 //     import crash(process = "Worker")
 //
-// A crashed process is at a valid end, so a deadlock is always that of a survivor.
+// A crashed process is at a valid end, so a deadlock is always that of a survivor. An `atomic` counts
+// as one step, even if it waits on the way.
 
 param process = ""
 param budget = 1 // -1 for no limit
@@ -11,13 +12,16 @@ import fault_budget(budget = $budget)
 
 pointcut steps = allStmnt(proctype($process)) && !allStmnt(atomic() || d_step())
 
+
+declare : proctype($process) {# bit has_crashed #}
+
 declare {#
 inline may_crash() {
 	if
-	:: skip
-	:: atomic { faults_left != 0 -> spend_fault() };
+	:: 1 == 1
+	:: atomic { faults_left != 0 -> spend_fault(); has_crashed = 1 };
 end_crashed:
-	   false
+	   0
 	fi
 }
 #}
@@ -28,3 +32,13 @@ before : steps() && !(guard() || option() || call() || decl() || xr() || xs() ||
 #}
 
 optional after : steps() && xpath("/descendant::do/option") {# may_crash() #}
+
+// No escape brings it back.
+pointcut escapes = xpath("/descendant::unless/*[last()]/descendant-or-self::*[@point][1]")
+
+optional before : steps() && escapes() && !(send() && rendezvous()) {#
+	if
+	:: has_crashed -> end_revived: 0
+	:: else
+	fi
+#}

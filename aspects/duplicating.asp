@@ -6,7 +6,7 @@
 
 param channel = ""
 param budget = 1 // -1 for no limit
-param at = chan($channel, "?") || chan($channel, "??")
+param at = (chan($channel, "?") || chan($channel, "??")) && allStmnt(proctype() || init())
 
 import fault_budget(budget = $budget)
 

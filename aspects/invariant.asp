@@ -2,9 +2,9 @@
 //
 //     import invariant(holds = "free + used == SLOTS", var = "free|used")
 //
-// The initial state is not checked, and a `for` counts as one write, at its end.
+// The initial state is not checked, and a `for` or `select` counts as one write, at its end.
 
 param holds
 param var = "" // the variables to watch; by default, all
 
-atomic after : set($var) {# assert($holds) #}
+atomic after : set($var) && allStmnt(proctype() || init()) {# assert($holds) #}

@@ -6,7 +6,7 @@
 
 param channel = ""
 param budget = 1 // -1 for no limit
-param at = send($channel)
+param at = send($channel) && allStmnt(proctype() || init())
 
 import fault_budget(budget = $budget)
 

@@ -4,4 +4,11 @@
 
 param channel = ""
 
-atomic after : send($channel) && !rendezvous() {# assert(nfull($chan)) #}
+pointcut checked = send($channel) && buffered() && allStmnt(proctype() || init())
+
+require : checked()
+
+optional atomic after : checked() && !rendezvous() {# assert(nfull($chan)) #}
+
+// A variable may hold both kinds of channel, and a rendezvous send cannot share its step.
+optional after : checked() && rendezvous() {# assert(nfull($chan)) #}

@@ -2,12 +2,16 @@
 //
 //     import overflow(var = "ticket")
 //
-// Spin computes in `int`, so it cannot see an `int` overflow.
+// Spin computes in `int`, so it cannot see an `int` overflow. Initial values, received fields,
+// arguments of `run` and the counter of a `for` are not assignments, and are not checked.
 
 param var = ""
 
-// The value is computed a second time, which would repeat a `run`.
-atomic before : assign($var) && !assign("_|_priority") && !run() {#
+// The value is computed a second time, which would repeat a `run`. A test of a channel gives 0 or 1,
+// and Spin does not take it in a comparison.
+pointcut fits_anyway = assign("_|_priority") || run() || assign("", /.*\bn?(empty|full) ?\(.*/)
+
+atomic before : assign($var) && !fits_anyway() {#
 #if $max == 2147483647
 #warning an int is assigned to, and its overflow is not checked
 #else

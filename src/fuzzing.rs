@@ -38,7 +38,7 @@ fn weave(model: &Rc<Model>, aspect: Option<&[u8]>, line_markers: bool) -> Option
         options: &Options::default(),
         line_markers,
     };
-    let selections = weaving::select(model, &aspects, &mut diagnostics);
+    let selections = weaving::select(&job, &mut diagnostics);
     let woven =
         weaving::weave(&job, &selections, selections.variants(&aspects).pop(), &mut diagnostics);
     diagnostics.amend(|diagnostic| aspects.modules.show_import(&store.sources, diagnostic));

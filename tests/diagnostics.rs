@@ -86,6 +86,8 @@ const NOT_SHOWN: &[&str] = &[
     "a branch is open",
     "a keyword is listed",
     "(%e",
+    "%e :",
+    "OwnedPrefixedName",
     "two written tokens",
     "(self::",
     "@point",

@@ -57,9 +57,9 @@ fn advice_that_does_nothing_changes_no_verdict() {
             // An acceptance search also reports a deadlock, if it meets that first.
             let is_same = found == expected
                 || (search == Search::Acceptance && found != "pass" && expected != "pass");
+            let is_plain = matches!(kind, "before" | "after");
             let is_exempt = woven.is_noticed
-                && search == Search::NonProgress
-                && matches!(kind, "before" | "after");
+                && (model.contains("provided") || (search == Search::NonProgress && is_plain));
             exempt.fetch_add(usize::from(!is_same && is_exempt), Relaxed);
             require(is_same || is_exempt, || blame(format!("{found}, not {expected}")))
         })

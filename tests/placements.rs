@@ -107,3 +107,119 @@ fn generated_names_keep_clear_of_the_model_and_of_pan() {
         woven(model, "after : assign() {# byte t = 5, now, depth; L: now = t; depth = now #}");
     assert_eq!(verify(&text, Search::Safety).verdict, "pass");
 }
+
+/// A model, an aspect, and the verdict of a directly edited copy.
+const INTERPLAY: &[(&str, &str, &str)] = &[
+    (COUNTING_SELECT, "before : set(\"x\") {# skip #}", "assertion"),
+    (COUNTING_SELECT, "atomic after : set(\"x\") {# skip #}", "assertion"),
+    (
+        "byte x, y; inline pick() { y++; select (x : 1 .. 2) } active proctype P() { pick() }\nactive proctype Q() { end: x == 1; end_2: x == 2; assert(false) }",
+        "after : assign() {# skip #}",
+        "assertion",
+    ),
+    (
+        "byte turn; active [2] proctype P() provided (turn == _pid) { end: do :: turn = 1 - turn od }",
+        "import invariant(holds = \"turn == _pid\")",
+        "assertion",
+    ),
+    (
+        "bit stop; active proctype P() provided (!stop) { stop = 1; end: skip }",
+        "atomic after : assign() {# skip #}",
+        "pass",
+    ),
+    (
+        "bit stop; active proctype P() provided (!stop) { atomic { skip; stop = 1 }; end: skip }",
+        "after : assign() {# skip #}",
+        "pass",
+    ),
+    (
+        "byte x; active proctype H() priority 5 { x == 1; x = 2 } active proctype L() { x = 1 }",
+        "atomic after : assign(\"x\", \"1\") {# assert(x == 1) #}",
+        "pass",
+    ),
+    (
+        "byte x; proctype Q() { x = 2 } init { { run Q(); x = 1 } unless { x == 2 } }",
+        "after : run() {# assert(false) #}",
+        "assertion",
+    ),
+    (
+        "byte x; init { do :: atomic { x == 0 -> x = 1; break } od }",
+        "after : option() {# assert(false) #}",
+        "assertion",
+    ),
+    (
+        "byte x, n; inline f() { x++; if :: x > 1 -> goto out :: else fi } init { do :: x < 5 -> f() od; out: assert(n == 2) }",
+        "after : option(expr(\"x < 5\")) {# n++ #}",
+        "pass",
+    ),
+    (
+        "byte x, n; init { x = 1; goto L; L: skip }",
+        "after : assign() {# n = 1 #}\natomic before : goto() {# assert(n == 1) #}",
+        "pass",
+    ),
+    (
+        "chan c = [0] of { bit }; active proctype P() { do :: c!1; break od } active proctype Q() { c?_ }",
+        "atomic after : break() {# assert(false) #}",
+        "assertion",
+    ),
+    (
+        "chan c = [0] of { byte, byte }; byte a, b; active proctype Q() { c!1,2 }\nactive proctype P() { { if :: c?a,b fi; false } unless { a == 1 -> assert(b == 2) } }",
+        "before : receive() {# assert(a == 0) #}",
+        "pass",
+    ),
+    (
+        "chan c = [0] of { byte, byte }; byte a, b; active proctype Q() { c!1,2; timeout; assert(b == 2) }\nactive proctype P() provided (a == 0) { if :: c?a,b fi; end: skip }",
+        "before : receive() {# assert(a == 0) #}",
+        "pass",
+    ),
+    (
+        "chan c = [0] of { chan }; chan d = [1] of { bit }; chan r; active proctype P() { if :: c?r fi; r!1 } active proctype Q() { c!d; d?1 }",
+        "before : receive(\"c\") {# assert(r != d) #}",
+        "pass",
+    ),
+    (
+        "chan c = [2] of { bit }; init { bit x; c! !x; c?1 }",
+        "around : send() {# $chan$op$args #}",
+        "pass",
+    ),
+    (
+        "chan c = [0] of { bit }; active proctype P() { c!1 } active proctype Q() { c?_ }",
+        "import capacity(channel = \"c\", slots = 1)\nimport never_full",
+        "assertion",
+    ),
+    (
+        "chan c = [1] of { bit }; active proctype P() { c!1 } active proctype Q() { c?_ }",
+        "import capacity(channel = \"c\", slots = 0)\nimport lossy",
+        "invalid-end",
+    ),
+    (
+        "chan a = [0] of { bit }; chan b = [1] of { bit }; proctype S(chan c) { c!1 } init { run S(a); run S(b); a?_ }",
+        "import never_full",
+        "assertion",
+    ),
+    (
+        "typedef T { byte f }; T s; chan c = [1] of { byte }; init { c!9; c?s; s.f = 0 }",
+        "import invariant(holds = \"s.f < 5\", var = \"s.f\")",
+        "assertion",
+    ),
+    ("chan c = [1] of { bit }; init { bit b; b = nempty(c); b++ }", "import overflow", "pass"),
+    (
+        "bit a, b; active proctype P() { { a = 1; end: false } unless { timeout -> b = 1 }; assert(a) }\n#define false 0\n",
+        "import crash",
+        "pass",
+    ),
+];
+
+const COUNTING_SELECT: &str = "byte x; active proctype P() { if :: select (x : 1 .. 40) fi }\nactive proctype Q() { end: x == 1; end_2: x == 2; assert(false) }";
+
+#[test]
+fn advice_keeps_its_promise_where_features_meet() {
+    check_all(INTERPLAY, |(model, aspect, expected)| {
+        let run = Folder::with(model, aspect).weave(&["model.pml", "goal.asp"]);
+        let found = Verifier::generate(&run.bytes)
+            .and_then(|woven| woven.search(Search::Safety, &["-DNOREDUCE"]));
+        require(found.as_ref().is_ok_and(|found| found.verdict == *expected), || {
+            format!("{aspect}: {found:?}\n{}{}", run.stderr, run.stdout)
+        })
+    });
+}

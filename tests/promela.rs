@@ -6,6 +6,7 @@ use support::spin::{Search, Verifier};
 use support::{Folder, check_all, require};
 
 const RARE: &[&str] = &[
+    "byte x, y; inline pick() { y++; select (x : 1 .. 3) } init { pick() }",
     "byte x; active proctype P() { { do :: x < 3 -> x++ od } unless { x == 2 -> x = 9 }; assert(x == 9) }",
     "byte x; active proctype P() { L: atomic { x++; x++ }\n unless { x == 1 }; x++ unless x > 5; assert(x == 2) }",
     "byte x; active proctype P() { { { x++; x++ } unless { x == 1 -> x = 5 } } unless { x == 5 -> x = 7 } }",

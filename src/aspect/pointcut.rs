@@ -68,6 +68,9 @@ pub enum Construct {
     Call,
     Guard,
     Rendezvous,
+    Buffered,
+    /// An assignment, by what it assigns.
+    Value,
     File,
 }
 
@@ -75,6 +78,7 @@ pub(super) const OPERATORS: [&str; 8] = ["!", "!!", "?", "??", "?<>", "??<>", "?
 
 #[derive(Clone, Copy)]
 pub(super) enum Builtin {
+    Assign,
     Option,
     Lines,
     XPath,
@@ -94,7 +98,7 @@ pub(super) const BUILTINS: &[(&str, &[&str], Builtin)] = &[
     ("expr", &["text"], Builtin::Construct(Construct::Expr)),
     ("assert", &["text"], Builtin::Construct(Construct::Assert)),
     ("print", &["format"], Builtin::Construct(Construct::Print)),
-    ("assign", &["target"], Builtin::Construct(Construct::Assign)),
+    ("assign", &["target", "value"], Builtin::Assign),
     ("decl", &["name"], Builtin::Construct(Construct::Decl)),
     ("else", &[], Builtin::Construct(Construct::Else)),
     ("break", &[], Builtin::Construct(Construct::Break)),
@@ -114,6 +118,7 @@ pub(super) const BUILTINS: &[(&str, &[&str], Builtin)] = &[
     ("call", &["inline"], Builtin::Construct(Construct::Call)),
     ("guard", &[], Builtin::Construct(Construct::Guard)),
     ("rendezvous", &[], Builtin::Construct(Construct::Rendezvous)),
+    ("buffered", &[], Builtin::Construct(Construct::Buffered)),
     ("file", &["name"], Builtin::Construct(Construct::File)),
     ("line", &["first", "last"], Builtin::Lines),
     ("xpath", &["expression"], Builtin::XPath),

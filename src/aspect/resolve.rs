@@ -263,6 +263,17 @@ impl<'a> Resolver<'a> {
             (Builtin::Construct(construct), first) => {
                 Selector::Construct(construct, self.pattern(module, first)?)
             }
+            (Builtin::Assign, first) => {
+                let target = Selector::Construct(Construct::Assign, self.pattern(module, first)?);
+                match self.pattern(module, arguments.get(1))? {
+                    None => target,
+                    value => Selector::All(
+                        [target, Selector::Construct(Construct::Value, value)]
+                            .map(|selector| Pointcut { span, selector })
+                            .into(),
+                    ),
+                }
+            }
             (Builtin::Send, first) => Selector::Channel {
                 channel: self.pattern(module, first)?,
                 operators: &OPERATORS[..2],

@@ -23,7 +23,8 @@ pub fn list(session: &mut Session<'_>, arguments: &List) -> Option<()> {
     if let Some(pointcut) = lone {
         let pointcut = pointcut?;
         let query = pointcut::compile(&pointcut, diagnostics)?;
-        let points = pointcut::select(&work.model, &[&query], diagnostics).pop()??;
+        let points =
+            pointcut::select(&work.model, &Default::default(), &[&query], diagnostics).pop()??;
         if points.is_empty() {
             let warning = Diagnostic::warning("this pointcut matches nothing").at(query.span);
             diagnostics.push(pointcut::explain_empty(&work.model, &pointcut, warning));

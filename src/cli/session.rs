@@ -107,7 +107,14 @@ impl<'a> Session<'a> {
             &mut self.diagnostics,
         )?;
         weaving::check_model(&model, &self.aspects, &mut self.diagnostics).then_some(())?;
-        let selections = weaving::select(&model, &self.aspects, &mut self.diagnostics);
+        let job = Job {
+            model: &model,
+            aspects: &self.aspects,
+            loader: &self.disk,
+            options: &self.inputs.preprocessor,
+            line_markers,
+        };
+        let selections = weaving::select(&job, &mut self.diagnostics);
         Some(Work { model, aspects: self.aspects.clone(), selections, line_markers })
     }
 
@@ -168,7 +175,7 @@ impl<'a> Session<'a> {
         };
         self.diagnostics.extend(model.syntax_errors.iter().cloned());
         model.syntax_errors.is_empty().then_some(())?;
-        let selections = weaving::select(&model, &aspects, &mut self.diagnostics);
+        let selections = Selections::default();
         Some(self.weave(&Work { model, aspects, selections, ..*work }, None)?.text)
     }
 }

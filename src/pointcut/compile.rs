@@ -29,6 +29,13 @@ pub(super) enum Stage {
 }
 
 impl Query {
+    /// Whether it asks which channels are rendezvous channels.
+    pub fn depends_on_capacity(&self) -> bool {
+        self.stages.iter().any(|(Stage::Compiled(path) | Stage::Written(path, _))| {
+            path.contains("is-rendezvous") || path.contains("is-buffered")
+        })
+    }
+
     /// The variable of `set()` or `get()`, the `run` or the label for which `point` is selected.
     pub fn focus<'a>(&self, point: Node<'a>, is_wanted: impl Fn(Kind) -> bool) -> Option<Node<'a>> {
         let mut found =
@@ -138,12 +145,13 @@ pub(super) fn shape(construct: Construct) -> (Option<Kind>, Subject) {
         Construct::Never => Kind::Never,
         Construct::Trace => Kind::Trace,
         Construct::Notrace => Kind::Notrace,
+        Construct::Value => return (Some(Kind::Assign), Subject::Value),
         Construct::Print => return (None, Subject::Format),
         Construct::Set => return (None, Subject::Written),
         Construct::Get => return (None, Subject::Read),
         Construct::Run => return (None, Subject::Started),
         Construct::File => return (None, Subject::File),
-        Construct::Label | Construct::Guard | Construct::Rendezvous => {
+        Construct::Label | Construct::Guard | Construct::Rendezvous | Construct::Buffered => {
             return (None, Subject::Name);
         }
     };
@@ -376,8 +384,10 @@ impl Compiler<'_> {
                 Filter::open([is_statement()].into_iter().chain(self.matches(subject, pattern)))
             }
             Construct::Guard => Filter::open(["is-guard()".to_owned()]),
-            Construct::Rendezvous => {
-                Filter::bounded(["(self::send or self::receive) and is-rendezvous()".to_owned()])
+            Construct::Rendezvous | Construct::Buffered => {
+                let test =
+                    if construct == Construct::Buffered { "is-buffered" } else { "is-rendezvous" };
+                Filter::bounded([format!("(self::send or self::receive) and {test}()")])
             }
             Construct::Decl => Filter::of(
                 Kind::Decl,

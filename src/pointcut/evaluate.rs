@@ -9,9 +9,12 @@ use sxd_xpath::{Context, Factory, Value};
 
 use super::compile::{Query, Stage};
 use super::document::{self, node_id};
-use super::functions::{self, State};
+use super::functions::{self, ChangedChannels, State};
 use crate::promela::{Kind, Model, Node, NodeId};
 use crate::source::{Diagnostic, Diagnostics, Span};
+
+/// How sxd-xpath starts to show a name.
+const NAME_PREFIX: &str = "OwnedPrefixedName { prefix: None, local_part: ";
 
 /// Join points, in the order of the model.
 pub type Selection = Vec<NodeId>;
@@ -19,6 +22,7 @@ pub type Selection = Vec<NodeId>;
 /// What each query selects, or `None` with an error.
 pub fn select(
     model: &Rc<Model>,
+    changed: &ChangedChannels,
     queries: &[&Query],
     diagnostics: &mut Diagnostics,
 ) -> Vec<Option<Selection>> {
@@ -37,7 +41,7 @@ pub fn select(
         whole.root().append_child(document::whole(whole, &model.code));
         whole
     });
-    let state = State::new(model);
+    let state = State::new(model, changed);
     let context = functions::context(&state);
     let mut run = |query: &Query| {
         state.stages.borrow_mut().clear();
@@ -73,10 +77,9 @@ fn evaluate<'d>(
         .build(path)
         .map_err(|error| format!("invalid XPath: {error}"))?
         .ok_or("the XPath is empty")?;
-    match path
-        .evaluate(context, document.root())
-        .map_err(|error| format!("the XPath failed: {error}"))?
-    {
+    match path.evaluate(context, document.root()).map_err(|error| {
+        format!("the XPath failed: {error}").replace(NAME_PREFIX, "").replace("\" }", "\"")
+    })? {
         Value::Nodeset(nodes) => Ok(nodes),
         _ => Err("the XPath does not give elements".into()),
     }

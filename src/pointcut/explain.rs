@@ -41,7 +41,7 @@ impl Explainer<'_> {
         (self.trials <= MOST_TRIALS).then_some(())?;
         let ignored = &mut Diagnostics::default();
         let query = compile(&Pointcut { span: Span::default(), selector }, ignored)?;
-        select(self.model, &[&query], ignored).pop()?
+        select(self.model, &Default::default(), &[&query], ignored).pop()?
     }
 
     fn label(&mut self, span: Span, text: String) {

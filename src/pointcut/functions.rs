@@ -15,8 +15,12 @@ use super::{Query, Selection};
 use crate::promela::{Kind, Model, Node, NodeId, Rendezvous};
 use crate::source::Diagnostic;
 
+/// For a channel that advice declares anew, what it is then.
+pub type ChangedChannels = FxHashMap<NodeId, Rendezvous>;
+
 pub struct State {
     model: Rc<Model>,
+    changed: ChangedChannels,
     matchers: RefCell<FxHashMap<(Subject, String), Matcher>>,
     pub stages: RefCell<Vec<Selection>>,
     /// The operations whose channel may or may not be the one that a pattern asks for.
@@ -24,9 +28,9 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(model: &Rc<Model>) -> Rc<Self> {
+    pub fn new(model: &Rc<Model>, changed: &ChangedChannels) -> Rc<Self> {
         let (matchers, stages, doubts) = Default::default();
-        Rc::new(Self { model: model.clone(), matchers, stages, doubts })
+        Rc::new(Self { model: model.clone(), changed: changed.clone(), matchers, stages, doubts })
     }
 
     pub fn warnings(&self, query: &Query) -> Vec<Diagnostic> {
@@ -76,7 +80,7 @@ impl Function for Predicate {
 }
 
 pub fn context<'d>(state: &Rc<State>) -> Context<'d> {
-    let tests: [(&str, Test); 7] = [
+    let tests: [(&str, Test); 9] = [
         ("matches", matches),
         ("member", |state, node, arguments| any_member(state, [node], arguments)),
         ("guarded-by", |state, option, arguments| {
@@ -84,14 +88,26 @@ pub fn context<'d>(state: &Rc<State>) -> Context<'d> {
         }),
         ("is-guard", |_, node, _| Ok(node.is_guard())),
         ("is-statement", |_, node, _| Ok(is_statement(node))),
-        ("is-rendezvous", |state, node, _| Ok(is_rendezvous(&state.model, node))),
+        ("is-rendezvous", |state, node, _| Ok(rendezvous(state, node) != Rendezvous::Never)),
+        ("is-buffered", |state, node, _| Ok(rendezvous(state, node) != Rendezvous::Always)),
+        // sxd-xpath lacks this one and `id`. The tree has no languages and no attributes of type ID.
+        ("lang", |_, _, _| Ok(false)),
         ("on-lines", on_lines),
     ];
     let mut context = Context::new();
     for (name, test) in tests {
         context.set_function(name, Predicate(state.clone(), test));
     }
+    context.set_function("id", NoNodes);
     context
+}
+
+struct NoNodes;
+
+impl Function for NoNodes {
+    fn evaluate<'d>(&self, _: &Evaluation<'_, 'd>, _: Vec<Value<'d>>) -> Result<Value<'d>, Error> {
+        Ok(Value::Nodeset(Default::default()))
+    }
 }
 
 /// `matches(subject, pattern)`: whether that part of the element fits the pattern.
@@ -131,9 +147,12 @@ fn is_statement(node: Node<'_>) -> bool {
         && node.process().is_some_and(|process| process != node)
 }
 
-fn is_rendezvous(model: &Model, node: Node<'_>) -> bool {
+fn rendezvous(State { model, changed, .. }: &State, node: Node<'_>) -> Rendezvous {
     let channel = node.subject().and_then(|channel| model.names().resolve(channel));
-    channel.is_some_and(|decl| model.channels().rendezvous(decl, |own| own) != Rendezvous::Never)
+    let current = |own: Node<'_>| {
+        changed.get(&own.id).copied().unwrap_or_else(|| Rendezvous::of_declaration(own))
+    };
+    channel.map_or(Rendezvous::Never, |decl| model.channels().rendezvous(decl, current))
 }
 
 /// `on-lines(first, last)`.

@@ -11,3 +11,4 @@ mod subject;
 pub use compile::{Query, compile};
 pub use evaluate::{Selection, select};
 pub use explain::explain_empty;
+pub use functions::ChangedChannels;

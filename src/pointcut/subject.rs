@@ -25,7 +25,7 @@ macro_rules! subjects {
 
 subjects! {
     Name "name" Channel "channel" Message "message" Text "text" Format "format"
-    Written "written" Read "read" Started "started" File "file"
+    Written "written" Read "read" Value "value" Started "started" File "file"
 }
 
 /// How sure it is that a subject is what a pattern asks for.
@@ -76,7 +76,9 @@ impl Subject {
         match self {
             Self::Name if node.name().is_some() => vec![node.name_text()],
             Self::File => node.positions().map(|position| position.file).collect(),
-            Self::Message => node.operands().skip(1).take(1).map(Node::text).collect(),
+            Self::Message | Self::Value => {
+                node.operands().skip(1).take(1).map(Node::text).collect()
+            }
             Self::Format if node.is(Kind::Printf) => vec![format(node)],
             Self::Text | Self::Format => {
                 node.subject().map(|whole| whole.without_parentheses().text()).into_iter().collect()
@@ -88,7 +90,14 @@ impl Subject {
     pub fn fit(self, model: &Model, node: Node<'_>, matcher: &Matcher) -> Fit {
         match self {
             Self::Name => is_named(node, matcher).into(),
-            Self::Written | Self::Read | Self::Started => self.find(node, matcher).is_some().into(),
+            Self::Started => self.find(node, matcher).is_some().into(),
+            Self::Written | Self::Read => {
+                let fits = |found| is_variable(found, matcher) || has_field(model, found, matcher);
+                self.candidates(node).into_iter().any(fits).into()
+            }
+            Self::Value => {
+                node.operands().nth(1).is_some_and(|value| is_expression(value, matcher)).into()
+            }
             Self::File => node.positions().any(|position| is_file(&position.file, matcher)).into(),
             Self::Channel => {
                 let channels = self.candidates(node).into_iter();
@@ -143,6 +152,24 @@ fn is_expression(whole: Node<'_>, matcher: &Matcher) -> bool {
 fn is_variable(reference: Node<'_>, matcher: &Matcher) -> bool {
     let mut parts = std::iter::successors(Some(reference), |part| part.subject());
     parts.any(|part| spelt(part, part.range(), matcher))
+}
+
+/// A structure that is sent or received whole is also tried as each of its fields.
+fn has_field(model: &Model, reference: Node<'_>, matcher: &Matcher) -> bool {
+    let names = model.names();
+    let is_passed_whole = reference
+        .parent()
+        .is_some_and(|user| matches!(user.kind(), Kind::Send | Kind::Receive | Kind::Run));
+    let Some(typedef) =
+        is_passed_whole.then(|| names.structure(names.resolve(reference)?)).flatten()
+    else {
+        return false;
+    };
+    names.message_fields(typedef).iter().any(|(path, _)| {
+        let mut ends =
+            path.match_indices(['.', '[']).map(|(end, _)| end).skip(1).chain([path.len()]);
+        ends.any(|end| matcher.matches(&(reference.text() + &path[..end])))
+    })
 }
 
 fn is_message(operation: Node<'_>, matcher: &Matcher) -> bool {

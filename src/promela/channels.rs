@@ -82,18 +82,14 @@ impl Channels {
         ids.into_iter().map(|id| decl.code.node(id)).collect()
     }
 
-    /// `current` gives the declaration that stands in the place of one of the model's.
+    /// `current` tells what a channel of the model is, as advice may declare it anew.
     pub fn rendezvous<'a>(
         &self,
         decl: Node<'a>,
-        current: impl Fn(Node<'a>) -> Node<'a>,
+        current: impl Fn(Node<'a>) -> Rendezvous,
     ) -> Rendezvous {
         let all = self.declarations(decl);
-        match all
-            .iter()
-            .filter(|decl| Rendezvous::of_declaration(current(**decl)) != Rendezvous::Never)
-            .count()
-        {
+        match all.iter().filter(|decl| current(**decl) != Rendezvous::Never).count() {
             0 => Rendezvous::Never,
             count if count == all.len() => Rendezvous::Always,
             _ => Rendezvous::Sometimes,

@@ -94,6 +94,9 @@ fn unclosed(lexemes: &[Lexeme]) -> Option<usize> {
             sym::CLOSE_BRACE | sym::CLOSE_PAREN | sym::CLOSE_BRACKET | sym::FI | sym::OD => {
                 open.truncate(open.len().saturating_sub(1))
             }
+            sym::SEMICOLON if open.len() > 1 => {
+                open.pop_if(|last| lexemes[*last].symbol == sym::OPEN_PAREN);
+            }
             _ => {}
         }
     }

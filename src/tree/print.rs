@@ -382,6 +382,10 @@ impl<'a> Printer<'a> {
             }
             Kind::Values => "{ %l }",
             Kind::Range if reader.one_of(element, "op", &[":", "in"])? == "in" => "(%e in %e)",
+            // In an inline, Spin makes a loop of each `select`. The line break keeps that so.
+            Kind::Range if element.ancestors().any(|outer| outer.has_tag_name("call")) => {
+                "(\n%e : %e .. %e)"
+            }
             Kind::Range => "(%e : %e .. %e)",
             _ => return Err(reader.error(element, "`<model>` can only be the root")),
         };

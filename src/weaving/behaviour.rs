@@ -1,11 +1,33 @@
 //! What can be told from a statement's text about how it runs. In doubt, it may block or choose.
 
-use crate::promela::{Kind, Node, canonical, sym};
+use super::snippet::is_inlined;
+use crate::promela::{Kind, Lexeme, Node, canonical, sym};
 
 /// The statement that decides whether `node` can start.
 pub fn first_statement(node: Node<'_>) -> Node<'_> {
     let first = |outer: &Node<'_>| outer.kind().holds_sequence() && !outer.is(Kind::For);
     std::iter::successors(Some(node), |outer| outer.steps().next().filter(|_| first(outer)))
+        .last()
+        .unwrap_or(node)
+}
+
+/// For a `select` of the plain form that Spin's lexer rewrites, the distance between its bounds.
+pub fn plain_select_width(select: Node<'_>) -> Option<i64> {
+    let [_, _, name, _, low, _, high, _] = select.lexemes() else { return None };
+    let text = |lexeme: &Lexeme| select.code.store.symbols.text(lexeme.symbol);
+    let number = |bound| text(bound).parse::<i64>().ok();
+    Some(number(high)? - number(low)?).filter(|_| !text(name).contains('_') && !is_inlined(select))
+}
+
+/// Whether Spin makes a counting loop of it, whose steps other processes can see.
+pub fn counts_up(node: Node<'_>) -> bool {
+    node.is(Kind::Select) && plain_select_width(node).is_none_or(|width| width > 32)
+}
+
+/// The statement that `node` ends with, looking through braces.
+pub fn last_statement(node: Node<'_>) -> Node<'_> {
+    let is_entered = |outer: &Node<'_>| outer.kind().holds_sequence() && !outer.is(Kind::For);
+    std::iter::successors(Some(node), |outer| outer.steps().last().filter(|_| is_entered(outer)))
         .last()
         .unwrap_or(node)
 }

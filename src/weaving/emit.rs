@@ -388,6 +388,11 @@ impl Writer<'_> {
                 );
                 self.text(run.code.store.symbols.bytes(lexeme.symbol));
                 self.wrote(lexeme);
+                // Spin makes another kind of `select` outside an inline, unless a line break follows its `(`.
+                let follows_select = index > 0 && run.code.lexeme(index - 1).symbol == sym::SELECT;
+                if follows_select && lexeme.own != lexeme.site {
+                    self.text(self.model.preprocessed.line_break);
+                }
                 if follows_call {
                     let name = run.code.store.symbols.text(run.code.lexeme(index - 1).symbol);
                     self.text(format!(" /* {name} */").as_bytes());

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::variables::escaped;
-use crate::aspect::{ModuleId, Part, Template};
-use crate::promela::{Store, Symbol, words};
+use crate::aspect::{ModuleId, Part, Role, Template};
+use crate::promela::{Store, Symbol, needs_blank, words};
 use crate::source::{Derivation, Diagnostic, Span, limits};
 
 /// What each module's words are to be called, where that is not what they are called.
@@ -74,11 +74,17 @@ impl Expansion {
                     own
                 }
                 Part::Variable(mention) => {
-                    out.add(
-                        values.next().map_or(&[], |value| value.as_bytes()),
-                        mention.span,
-                        false,
-                    );
+                    let value = values.next().map_or(&[][..], |value| value.as_bytes());
+                    // `c!` and `!x` must not make `c!!x`.
+                    let would_fuse =
+                        out.bytes.last().zip(value.first()).is_some_and(|(&last, &first)| {
+                            first.is_ascii_punctuation()
+                                && first != b'_'
+                                && needs_blank(last, first)
+                        });
+                    let blank =
+                        if would_fuse && mention.role != Role::Quoted { &b" "[..] } else { b"" };
+                    out.add(&[blank, value].concat(), mention.span, false);
                     Author::Model
                 }
             };

@@ -21,6 +21,7 @@ use rustc_hash::FxHashSet;
 
 use crate::aspect::{Aspects, Define};
 
+use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::{Options, Preprocessed, Replacement};
 use crate::promela::{Code, Model, Shape, Store, tidy};
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
@@ -114,6 +115,14 @@ pub fn preview(job: &Job<'_>, selections: &Selections, only: Option<Variant>) ->
     )
 }
 
+fn changed_channels(job: &Job<'_>, selections: &Selections, uses: &[Use<'_>]) -> ChangedChannels {
+    let (snippets, ignored) = (Snippets::default(), &mut Diagnostics::default());
+    let mut reader = Reader::new(job, &snippets);
+    Declared::read(&mut reader, selections, ignored);
+    reader.note_redeclarations(uses, ignored);
+    reader.changed_channels()
+}
+
 fn weave_uses(
     job: &Job<'_>,
     selections: &Selections,
@@ -126,6 +135,14 @@ fn weave_uses(
     advice.chain(&aspects.globals).for_each(|code| reader.reserve_words(code));
     let declared = Declared::read(&mut reader, selections, diagnostics);
     reader.note_redeclarations(&uses, diagnostics);
+    if let Some((_, pointcut)) =
+        selections.assumed.as_ref().filter(|(assumed, _)| *assumed != reader.changed_channels())
+    {
+        let error = Diagnostic::error(
+            "a variant turns a rendezvous channel into a buffered one or back, and this pointcut asks which it is",
+        );
+        diagnostics.push(error.at(*pointcut).note("change the channel without `each`"));
+    }
     let mut pieces = plan::plan(reader, &declared, uses, diagnostics);
     diagnostics.extend(spin_limits::keep_within(&job.model.code, &mut pieces));
     for warning in snippets.all().flat_map(|snippet| &snippet.code.preprocessed.warnings) {

@@ -9,8 +9,9 @@ use super::selection::Use;
 use super::snippet::Snippet;
 use super::variables::{Redeclared, Site, escaped};
 use crate::aspect::{Mention, Role, Template, Timing, Variable};
+use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::Settled;
-use crate::promela::{Code, Kind, Node, NodeId, Shape, Symbol, sym, words};
+use crate::promela::{Code, Kind, Node, NodeId, Rendezvous, Shape, Symbol, sym, words};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// Owns all parsed code, so that a plan can refer to it.
@@ -230,6 +231,15 @@ impl<'a> Reader<'a> {
             Ok(self.snippets.0.push_get(Box::new(Snippet::new(code, expansion))))
         });
         parsed.clone()
+    }
+
+    /// The channels that their new declaration makes a rendezvous channel, or no longer one.
+    pub fn changed_channels(&self) -> ChangedChannels {
+        let kinds =
+            self.redeclared.iter().map(|(&old, &new)| (old, Rendezvous::of_declaration(new)));
+        kinds
+            .filter(|&(old, new)| Rendezvous::of_declaration(self.job.model.code.node(old)) != new)
+            .collect()
     }
 
     /// Notes each declaration that `around` advice writes anew, so that other advice sees the new

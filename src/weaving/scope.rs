@@ -136,6 +136,9 @@ impl<'a> Scope<'a> {
                     "this `break` would jump out of a `d_step`",
                 )
             }
+            Kind::Run if around.in_d_step => {
+                refuse(true, "this `run` would land inside a `d_step`, where Spin takes none")
+            }
             Kind::Run => self.unknown_proctype(snippet, node, node.name()?),
             Kind::Remote => self.bad_remote(snippet, node),
             Kind::Else => {

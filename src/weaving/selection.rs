@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Job;
 use super::variables::Site;
 use crate::aspect::{Advice, Aspects, Demand, Pointcut, Rule, Timing};
-use crate::pointcut::{self, Query, Selection};
+use crate::pointcut::{self, ChangedChannels, Query, Selection};
 use crate::promela::{Model, Node};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
@@ -17,9 +18,12 @@ pub struct Matches {
 }
 
 /// An item that has an error has `None`.
+#[derive(Default)]
 pub struct Selections {
     pub advice: Vec<Option<Matches>>,
     pub locals: Vec<Option<Matches>>,
+    /// The channels as the pointcuts took them to be, and a pointcut to which that matters.
+    pub(super) assumed: Option<(ChangedChannels, Span)>,
 }
 
 /// One match of one `each` advice. Both count from 1.
@@ -72,7 +76,25 @@ impl<'a> Use<'a> {
 }
 
 /// Also reports what the `warning`, `error` and `require` items find.
-pub fn select(model: &Rc<Model>, aspects: &Aspects, diagnostics: &mut Diagnostics) -> Selections {
+pub fn select(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selections {
+    let mut found = Diagnostics::default();
+    let mut selections = select_with(job, ChangedChannels::default(), &mut found);
+    let uses = || selections.uses(job.model, job.aspects, |advice, _| !advice.modifiers.is_each);
+    let changed =
+        selections.assumed.as_ref().map(|_| super::changed_channels(job, &selections, &uses()));
+    if let Some(changed) = changed.filter(|changed| !changed.is_empty()) {
+        found = Diagnostics::default();
+        selections = select_with(job, changed, &mut found);
+    }
+    diagnostics.extend(found.list().iter().cloned());
+    selections
+}
+
+fn select_with(
+    &Job { model, aspects, .. }: &Job<'_>,
+    changed: ChangedChannels,
+    diagnostics: &mut Diagnostics,
+) -> Selections {
     let advice = || aspects.advice.iter().chain(&aspects.locals);
     let pointcuts = advice()
         .map(|advice| &advice.pointcut)
@@ -80,7 +102,13 @@ pub fn select(model: &Rc<Model>, aspects: &Aspects, diagnostics: &mut Diagnostic
     let queries: Vec<_> =
         pointcuts.map(|pointcut| pointcut::compile(pointcut, diagnostics)).collect();
     let mut selections =
-        pointcut::select(model, &Vec::from_iter(queries.iter().flatten()), diagnostics).into_iter();
+        pointcut::select(model, &changed, &Vec::from_iter(queries.iter().flatten()), diagnostics)
+            .into_iter();
+    let assumed = queries
+        .iter()
+        .flatten()
+        .find(|query| query.depends_on_capacity())
+        .map(|query| (changed, query.span));
     let with_points =
         |query: Option<Query>| Some(Matches { query: query?, points: selections.next()?? });
     let mut matches: Vec<_> = queries.into_iter().map(with_points).collect();
@@ -106,7 +134,7 @@ pub fn select(model: &Rc<Model>, aspects: &Aspects, diagnostics: &mut Diagnostic
         }
         diagnostics.extend(matches.iter().flat_map(|matches| findings(model, rule, matches)));
     }
-    Selections { locals: matches.split_off(aspects.advice.len()), advice: matches }
+    Selections { locals: matches.split_off(aspects.advice.len()), advice: matches, assumed }
 }
 
 fn unmatched(model: &Rc<Model>, message: &str, head: Span, pointcut: &Pointcut) -> Diagnostic {

@@ -24,7 +24,7 @@ pub struct Snippet {
     pub holes: Vec<(NodeId, Hole)>,
     /// An `if`, `do` or `select` in which more than one option may be open at once.
     pub choice: Option<NodeId>,
-    /// Whether it can stand in a `d_step` unchanged: it cannot choose, block or jump out.
+    /// Whether it can stand in a `d_step` unchanged: it cannot choose, block, jump out or `run`.
     pub is_straight: bool,
     pub has_loop: bool,
 }
@@ -62,7 +62,9 @@ impl Snippet {
         let choice = nodes().find(|node| offers_choice(*node)).map(|node| node.id);
         let leaves =
             dependent.iter().any(|&id| matches!(code.node(id).kind(), Kind::Goto | Kind::Break));
-        let is_straight = choice.is_none() && !leaves && !nodes().any(can_block);
+        let is_straight = choice.is_none()
+            && !leaves
+            && !nodes().any(|node| can_block(node) || node.is(Kind::Run));
         let has_loop =
             nodes().any(|node| matches!(node.kind(), Kind::Do | Kind::For | Kind::Select));
         let is_own = |node: &Node<'_>| {

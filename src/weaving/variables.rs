@@ -187,7 +187,10 @@ impl<'a> Site<'_, 'a> {
     fn is_handshake(&self, operation: Node<'a>) -> bool {
         let decl = operation.subject().and_then(|channel| self.model.names().resolve(channel));
         decl.is_some_and(|decl| {
-            self.model.channels().rendezvous(decl, |own| self.current(own)) != Rendezvous::Never
+            self.model
+                .channels()
+                .rendezvous(decl, |own| Rendezvous::of_declaration(self.current(own)))
+                != Rendezvous::Never
         })
     }
 

@@ -40,6 +40,7 @@ impl Generator {
 
     pub fn model(&mut self) -> String {
         let is_claimed = self.one_in(4);
+        let provided = if self.one_in(8) { " provided (a + b < 4)" } else { "" };
         let process = |this: &mut Self, name: &str| {
             let (first, second) =
                 (this.sequence(Place::default()), this.statement(Place::default()));
@@ -50,7 +51,7 @@ impl Generator {
             };
             let claim =
                 if is_claimed { if name == "P" { "xs own;\n" } else { "xr own;\n" } } else { "" };
-            format!("active proctype {name}() {{\nbyte l, i, n;\n{claim}{body}\n}}\n")
+            format!("active proctype {name}(){provided} {{\nbyte l, i, n;\n{claim}{body}\n}}\n")
                 .replace("OWN", if name == "P" { "own!l" } else { "own?l" })
         };
         [PRELUDE.to_owned(), process(self, "P"), process(self, "Q")].concat()

@@ -70,8 +70,12 @@ pub fn weave(model: &Path, kind: &str) -> Result<Harmless, String> {
             .collect::<Result<_, _>>()?;
         let is_past_limit = woven.stderr.contains("Spin's limit");
         if woven.status == Some(0) || is_past_limit {
-            let (text, is_noticed) =
-                ((!is_past_limit).then_some(woven.bytes), woven.stderr.contains("adds a step"));
+            let (text, is_noticed) = (
+                (!is_past_limit).then_some(woven.bytes),
+                ["adds a step", "can stop the process"]
+                    .iter()
+                    .any(|warning| woven.stderr.contains(warning)),
+            );
             return Ok(Harmless { text, is_noticed, points, refused: points - woven_at });
         }
         let known = left_out.len();

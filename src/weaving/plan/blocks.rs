@@ -164,7 +164,7 @@ impl<'a> Planner<'a, '_> {
         let own = self.uses.get(&guard.id).filter(|_| branch.at.instance.is_none());
         let is_plain_after =
             |usage: &Use<'a>| usage.advice.timing == Timing::After && !usage.is_atomic();
-        let shares_step = spot.context.is_escapable || spot.context.in_claim || spot.has_advice();
+        let shares_step = spot.context.fuses_after() || spot.has_advice();
         let jumps = guard
             .next_sibling()
             .filter(|next| is_jump(*next) && branch.at.instance.is_none())

@@ -1,8 +1,9 @@
 //! Makes a simple statement and its heads and tails one step.
 
 use super::sequence::{is_jump, start};
-use super::{ALWAYS, At, Context, Enclosure, Guard, Planner, Spot, Use};
+use super::{ALWAYS, At, Context, Enclosure, Planner, Spot, Use};
 use crate::promela::{Kind, Node, Rendezvous, Symbol, sym};
+use crate::weaving::behaviour::counts_up;
 
 /// Whether executing it does nothing but wait.
 fn is_condition(node: Node<'_>) -> bool {
@@ -19,10 +20,11 @@ impl<'a> Planner<'a, '_> {
 
     pub(super) fn rendezvous(&self, at: &At<'a>) -> Rendezvous {
         match self.channel(at) {
-            Some(decl) if std::ptr::eq(decl.code, &self.model.code) => self
-                .model
-                .channels()
-                .rendezvous(decl, |own| *self.reader.redeclared.get(&own.id).unwrap_or(&own)),
+            Some(decl) if std::ptr::eq(decl.code, &self.model.code) => {
+                self.model.channels().rendezvous(decl, |own| {
+                    Rendezvous::of_declaration(*self.reader.redeclared.get(&own.id).unwrap_or(&own))
+                })
+            }
             // A channel variable of advice can hold any channel.
             Some(decl) => Rendezvous::of_declaration(decl),
             None => Rendezvous::Never,
@@ -30,7 +32,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Writes the statement as it stands.
-    fn bare(&mut self, at: &At<'a>) {
+    pub(super) fn bare(&mut self, at: &At<'a>) {
         let node = at.node;
         let declaration = node.parent().filter(|_| node.is(Kind::Decl));
         match (
@@ -64,12 +66,23 @@ impl<'a> Planner<'a, '_> {
         if heads.is_empty() && tails.is_empty() {
             return self.bare(at);
         }
-        // These cannot stand in a wrapper: it would end a scope, or make the jump's target atomic.
+        // These cannot stand in a wrapper: it would end a scope, or make a jump's target or a loop atomic.
         if is_jump(node)
+            || counts_up(node)
             || matches!(node.kind(), Kind::Decl | Kind::Declaration | Kind::Xr | Kind::Xs)
         {
             self.note_steps(&tails, context);
             self.heads_apart(at, &heads, context);
+            if let Some(&usage) = heads.first().filter(|_| counts_up(node)) {
+                let marks: Vec<_> = spot
+                    .entry
+                    .marks
+                    .iter()
+                    .copied()
+                    .filter(|&label| self.marks_wait(label))
+                    .collect();
+                self.copy_labels(&marks, usage, context);
+            }
             self.bare(at);
             self.separator();
             return self.apart(&[], &tails, context);
@@ -99,19 +112,23 @@ impl<'a> Planner<'a, '_> {
         let can_shield = !is_handshake
             && !peeks
             && !node.is(Kind::Select)
+            && node.parts(Kind::Run).next().is_none()
             && self.are_straight(&heads)
             && self.are_straight(&tails);
-        let needs_shield = context.is_escapable && !tails.is_empty();
+        let needs_shield = context.is_interruptible() && !tails.is_empty();
+        if needs_shield && !can_shield && context.is_preemptible {
+            self.note_preemption(node, &tails);
+        }
         if needs_shield && can_shield {
-            // Only a `d_step` keeps the escape out; `atomic` does not.
             self.words(&[sym::OPEN_BRACE, sym::D_STEP, sym::OPEN_BRACE]);
             let shielded = Context { enclosure: Enclosure::DStep, is_escapable: false, ..context };
             self.with_heads(at, &heads, shielded);
             self.advise(&tails, shielded);
             return self.words(&[sym::CLOSE_BRACE, sym::CLOSE_BRACE]);
         }
-        let is_indivisible =
-            !heads.is_empty() || !needs_shield || tails.iter().any(|usage| usage.is_atomic());
+        let is_indivisible = !heads.is_empty()
+            || !(needs_shield && context.is_escapable)
+            || tails.iter().any(|usage| usage.is_atomic());
         if context.enclosure != Enclosure::None || !is_indivisible {
             self.with_heads(at, &heads, context);
             return self.tails(&std::mem::take(&mut tails), context);
@@ -179,35 +196,6 @@ impl<'a> Planner<'a, '_> {
         self.apart(&ALWAYS, heads, context);
     }
 
-    /// Nothing can test for a waiting receiver, so the heads of a rendezvous send can only run on
-    /// arrival. That is sound unless the send decides a choice.
-    fn before_handshake(
-        &mut self,
-        at: &At<'a>,
-        heads: &[Use<'a>],
-        guard: Guard,
-        marks: &[Node<'a>],
-        context: Context,
-    ) {
-        let refused = heads.iter().find(|usage| guard == Guard::OfChoice || usage.is_atomic());
-        if let Some(&usage) = refused {
-            let reason =
-                "this can be a rendezvous send, and nothing can test for a waiting receiver";
-            return self.refuse(
-                usage,
-                at.node,
-                reason,
-                "use plain `after`, which runs once the handshake has happened",
-            );
-        }
-        if let Some(&usage) = heads.first() {
-            self.advise(heads, context);
-            let marks: Vec<_> =
-                marks.iter().copied().filter(|&label| self.marks_wait(label)).collect();
-            self.copy_labels(&marks, usage, context);
-        }
-    }
-
     /// Writes what enables a `d_step`'s first statement, and the heads. Tells whether that was the
     /// statement itself.
     pub(super) fn lifted_guard(
@@ -270,7 +258,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Writes the fields of a receive. A variable gives way to its `stand_ins`, if it has any.
-    fn message(
+    pub(super) fn message(
         &mut self,
         at: &At<'a>,
         mut stand_ins: impl FnMut(&mut Self, Node<'a>) -> Vec<Symbol>,
@@ -290,7 +278,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// The scalars that receiving into `reference` writes, each with its path and declaration.
-    fn scalars(&self, at: &At<'a>, reference: Node<'a>) -> Vec<(String, Node<'a>)> {
+    pub(super) fn scalars(&self, at: &At<'a>, reference: Node<'a>) -> Vec<(String, Node<'a>)> {
         let names = self.model.names();
         let Some(decl) = self.resolve(at, reference) else { return Vec::new() };
         let typedef = decl
@@ -301,80 +289,5 @@ impl<'a> Planner<'a, '_> {
 
     fn width(&self, at: &At<'a>, reference: Node<'a>) -> usize {
         self.scalars(at, reference).len().max(1)
-    }
-
-    /// A rendezvous receive cannot be tested either, but it can go first. If the heads could see its
-    /// variables, it fills temporaries, which are handed on behind the heads.
-    fn handshake_then_heads(&mut self, at: &At<'a>, heads: &[Use<'a>], context: Context) {
-        let node = at.node;
-        let written: Vec<Symbol> = node
-            .operands()
-            .skip(1)
-            .filter(|field| field.kind().is_reference())
-            .filter_map(|field| field.base().name())
-            .collect();
-        let (mut sees_variables, is_mixed) = (false, self.rendezvous(at) == Rendezvous::Sometimes);
-        for &usage in heads {
-            let Some(snippet) = self.snippet(usage) else { continue };
-            let mut nodes = snippet.code.root().subtree();
-            sees_variables |=
-                !snippet.is_straight
-                    || snippet.code.root().subtree().any(|part| {
-                        matches!(part.kind(), Kind::CCode | Kind::CExpr | Kind::Remote)
-                    })
-                    || snippet
-                        .code
-                        .stream
-                        .lexemes
-                        .iter()
-                        .any(|lexeme| written.contains(&lexeme.symbol));
-            if is_mixed
-                && nodes.any(|part| {
-                    matches!(part.kind(), Kind::Function | Kind::Poll | Kind::Send | Kind::Receive)
-                })
-            {
-                let reason = "its channel can be a rendezvous or buffered, so the advice cannot see the queue as it was";
-                self.refuse(usage, node, reason, "use `after`, or advice that looks at no channel");
-            }
-        }
-        let Some(channel) = node.subject().filter(|_| sees_variables && !node.keeps_message())
-        else {
-            self.bare(at);
-            return self.advise(heads, context);
-        };
-        let mut handed_on = Vec::new();
-        self.repeat(at, channel.range().start..channel.range().end + 1);
-        self.message(at, |planner, field| {
-            let temporaries = planner.scalars(at, field).into_iter().map(|(path, decl)| {
-                let process = at
-                    .instance
-                    .as_ref()
-                    .map_or(node, |instance| instance.usage.point)
-                    .process()
-                    .unwrap_or(node);
-                let temporary = planner.reader.temporary(process, "received", decl.declared_type());
-                handed_on.push((field, path, temporary));
-                temporary
-            });
-            temporaries.collect()
-        });
-        self.advise(heads, context);
-        for (field, path, temporary) in handed_on {
-            self.repeat(at, field.range());
-            let symbols = &self.model.code.store.symbols;
-            let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-            let parts = path.as_bytes().chunk_by(|left, right| is_word(left) && is_word(right));
-            self.words(&parts.map(|part| symbols.intern(part)).collect::<Vec<_>>());
-            // Clearing it keeps states that were the same from being told apart.
-            self.words(&[
-                sym::EQUALS,
-                temporary,
-                sym::SEMICOLON,
-                temporary,
-                sym::EQUALS,
-                sym::ZERO,
-                sym::SEMICOLON,
-            ]);
-        }
     }
 }

@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{At, Context, Enclosure, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
-use crate::promela::{Class, Code, Kind, Node, Symbol, sym};
+use crate::promela::{Code, Kind, Node, Symbol, sym};
+use crate::weaving::behaviour::plain_select_width;
 use crate::weaving::pieces::{Piece, Run};
 use crate::weaving::scope::is_liveness_label;
 use crate::weaving::snippet::Snippet;
@@ -33,18 +34,7 @@ fn remote_labels(code: &Code) -> impl Iterator<Item = (Node<'_>, Target)> {
 
 /// Whether Spin gives a label on `node` to the loop that it makes of it, behind the first assignment.
 fn labels_its_loop(node: Node<'_>) -> bool {
-    // Spin's lexer rewrites a `select` of this plain form before the label is placed.
-    let is_rewritten = || match node.lexemes() {
-        [_, _, name, _, low, _, high, _] => {
-            let text = |symbol| node.code.store.symbols.bytes(symbol);
-            !text(name.symbol).contains(&b'_')
-                && [low, high].iter().all(|bound| {
-                    bound.class == Class::Constant && text(bound.symbol)[0].is_ascii_digit()
-                })
-        }
-        _ => false,
-    };
-    node.is(Kind::For) || (node.is(Kind::Select) && !is_rewritten())
+    node.is(Kind::For) || (node.is(Kind::Select) && plain_select_width(node).is_none())
 }
 
 impl<'a> Planner<'a, '_> {

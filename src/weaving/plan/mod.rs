@@ -9,6 +9,7 @@ mod advice;
 mod around;
 mod blocks;
 mod fuse;
+mod handshake;
 mod labels;
 mod loop_entry;
 mod process;
@@ -104,8 +105,24 @@ struct Context {
     enclosure: Enclosure,
     /// An `unless` escape can fire between its steps.
     is_escapable: bool,
+    /// `provided` or a priority can stop the process between two steps, even inside `atomic`.
+    is_preemptible: bool,
     in_claim: bool,
     in_loop: bool,
+}
+
+impl Context {
+    /// Whether plain `after` advice has to share the step of its statement.
+    fn fuses_after(self) -> bool {
+        self.is_escapable
+            || self.in_claim
+            || (self.is_preemptible && self.enclosure == Enclosure::Atomic)
+    }
+
+    /// Whether only a `d_step` keeps two statements together.
+    fn is_interruptible(self) -> bool {
+        (self.is_escapable || self.is_preemptible) && self.enclosure != Enclosure::DStep
+    }
 }
 
 /// What a statement owes to being the first of its sequence.
@@ -129,6 +146,8 @@ struct Exit<'a> {
     tails: Vec<Use<'a>>,
     /// Advice to treat as the statement's own.
     after: Vec<Use<'a>>,
+    /// Advice after an enclosing option, which also runs if that ends in a jump.
+    on_jump: Vec<Use<'a>>,
 }
 
 #[derive(Clone, Default)]
@@ -145,7 +164,7 @@ struct Spot<'a> {
 impl Spot<'_> {
     fn has_advice(&self) -> bool {
         let Self { entry, exit, on_break, break_target, .. } = self;
-        [&entry.heads, &entry.before, &exit.tails, &exit.after, on_break]
+        [&entry.heads, &entry.before, &exit.tails, &exit.after, &exit.on_jump, on_break]
             .iter()
             .any(|uses| !uses.is_empty())
             || break_target.is_some()

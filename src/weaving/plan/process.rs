@@ -107,7 +107,10 @@ impl<'a> Planner<'a, '_> {
 
     fn process(&mut self, at: &At<'a>) {
         let node = at.node;
-        let context = Context { in_claim: node.is(Kind::Never), ..Context::default() };
+        let in_claim = node.is(Kind::Never);
+        let is_preemptible =
+            node.child(Kind::Provided).is_some() || (!in_claim && self.has_priorities());
+        let context = Context { in_claim, is_preemptible, ..Context::default() };
         let first = node.steps().next().map_or(node.range().end - 1, start);
         self.copy(at, node.range().start..first);
         let mut before = self.uses_at(at, Timing::Before);
@@ -149,7 +152,7 @@ impl<'a> Planner<'a, '_> {
             {
                 self.refuse_in_claim(usage, first.unwrap_or(node));
             }
-            (spot.entry.heads, spot.exit) = (before, Exit { tails: after, after: Vec::new() });
+            (spot.entry.heads, spot.exit) = (before, Exit { tails: after, ..Exit::default() });
             self.body(at, 0, spot);
         } else {
             let can_fuse = before.iter().any(|usage| usage.is_atomic()) && self.starts_once(node);

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::around::stands_for_nothing;
 use super::{At, Enclosure, Entry, Exit, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
-use crate::promela::{Kind, Node, sym};
+use crate::promela::{Kind, Node, Rendezvous, sym};
+use crate::weaving::behaviour::last_statement;
 use crate::weaving::pieces::Piece;
 
 pub(super) fn is_jump(node: Node<'_>) -> bool {
@@ -63,6 +64,9 @@ impl<'a> Planner<'a, '_> {
         };
         let first = (0..steps.len()).find(takes_step).unwrap_or(0);
         let last = (0..steps.len()).rfind(takes_step).unwrap_or(first);
+        if steps.get(last).is_some_and(|last| is_jump(last.node)) {
+            spot.exit.after.append(&mut spot.exit.on_jump);
+        }
         // Whether the advice of a jump went to the step before it.
         let mut is_served = false;
         for (index, step) in steps.iter().enumerate() {
@@ -92,7 +96,7 @@ impl<'a> Planner<'a, '_> {
                 && index >= first
             {
                 let exit = if index + 1 == last { &mut spot.exit.after } else { &mut Vec::new() };
-                is_served = self.serve_jump_early(jump, exit, &mut here);
+                is_served = self.serve_jump_early(step, jump, exit, &mut here);
             }
             self.guarded_step(step, own, here);
         }
@@ -102,6 +106,7 @@ impl<'a> Planner<'a, '_> {
     /// step before it.
     fn serve_jump_early(
         &mut self,
+        earlier: &At<'a>,
         jump: &At<'a>,
         option_after: &mut Vec<Use<'a>>,
         before_jump: &mut Spot<'a>,
@@ -115,10 +120,16 @@ impl<'a> Planner<'a, '_> {
         ]
         .concat();
         let context = before_jump.context;
-        let must_fuse = context.is_escapable
-            || context.in_claim
-            || !on_break.is_empty()
-            || uses.iter().any(|usage| usage.is_atomic());
+        // The earlier step's own advice comes first, and a rendezvous send shares its step with none.
+        let can_share = || {
+            let last = earlier.to(last_statement(earlier.node));
+            let is_handshake =
+                last.node.is(Kind::Send) && self.rendezvous(&last) != Rendezvous::Never;
+            !is_handshake
+                && self.uses_at(earlier, Timing::After).iter().all(|usage| usage.is_atomic())
+        };
+        let should_share = !on_break.is_empty() || uses.iter().any(|usage| usage.is_atomic());
+        let must_fuse = context.fuses_after() || (should_share && can_share());
         if must_fuse {
             option_after.clear();
             before_jump.exit.tails.extend(uses);
@@ -176,6 +187,7 @@ impl<'a> Planner<'a, '_> {
             // Control never falls out of a jump, so tails from outside do not apply.
             spot.exit.tails.clear();
             before.append(&mut after);
+            before.append(&mut spot.exit.on_jump);
             let on_break = std::mem::take(&mut spot.on_break);
             before.extend(on_break.into_iter().filter(|_| node.is(Kind::Break)));
             if let Some(&usage) =
@@ -183,11 +195,18 @@ impl<'a> Planner<'a, '_> {
             {
                 self.refuse_in_claim(usage, node);
             }
+        } else if node.kind().holds_sequence() || matches!(node.kind(), Kind::If | Kind::Unless) {
+            self.note_unreached(node, &after);
+            let has_jump = || node.subtree().any(is_jump);
+            spot.exit.on_jump.splice(
+                0..0,
+                after.iter().filter(|usage| usage.point.is(Kind::Option) && has_jump()).copied(),
+            );
         }
         let must_lead = spot.entry.guard != Guard::No || context.in_claim;
         let (heads, before): (Vec<_>, Vec<_>) =
             before.into_iter().partition(|usage| must_lead || usage.is_atomic());
-        let must_trail = context.is_escapable || context.in_claim;
+        let must_trail = context.fuses_after();
         let (tails, after): (Vec<_>, Vec<_>) =
             after.into_iter().partition(|usage| must_trail || usage.is_atomic());
         spot.entry.heads.extend(heads);
@@ -277,7 +296,7 @@ impl Entry<'_> {
 
 impl Exit<'_> {
     pub(super) fn tails_only(&self) -> Self {
-        Self { tails: self.tails.clone(), after: Vec::new() }
+        Self { after: Vec::new(), ..self.clone() }
     }
 }
 

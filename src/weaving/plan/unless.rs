@@ -4,13 +4,13 @@ use super::sequence::{Own, start};
 use super::{At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, Symbol, sym};
+use crate::weaving::pieces::Pieces;
 
-/// Tails that run outside an `unless`, where its escape cannot reach them.
+/// Code that runs outside an `unless`, where its escape cannot reach it.
 pub(super) struct Detour<'a> {
-    out: Symbol,
     back: Symbol,
-    tails: Vec<Use<'a>>,
-    context: Context,
+    pieces: Pieces<'a>,
+    enclosure: Enclosure,
 }
 
 impl<'a> Planner<'a, '_> {
@@ -89,16 +89,56 @@ impl<'a> Planner<'a, '_> {
         self.step(block, Own::Due, spot);
     }
 
-    /// Writes tails behind their statement. Under an `unless` they take a detour, as jumps take no
-    /// step. The way back needs a label that takes none either: one on a `break`.
+    /// Writes tails behind their statement.
     pub(super) fn tails(&mut self, tails: &[Use<'a>], context: Context) {
-        if tails.is_empty() || !context.is_escapable {
-            return self.advise(tails, context);
+        if !tails.is_empty() {
+            self.out_of_reach(context, |planner, context| {
+                planner.advise_out_of_reach(tails, context)
+            });
+        }
+    }
+
+    /// Under an `unless`, what `write` writes takes a detour, as jumps take no step. The way back needs
+    /// a label that takes none either: one on a `break`.
+    pub(super) fn out_of_reach(
+        &mut self,
+        context: Context,
+        write: impl FnOnce(&mut Self, Context),
+    ) {
+        if !context.is_escapable {
+            return write(self, context);
         }
         let (out, back) = (self.fresh("detour"), self.fresh("back"));
         self.words(&[sym::SEMICOLON, sym::GOTO, out, sym::SEMICOLON]);
+        let in_place = std::mem::take(&mut self.pieces);
+        self.words(&[out, sym::COLON]);
+        write(self, context);
+        let pieces = std::mem::replace(&mut self.pieces, in_place);
         self.landing(back);
-        self.detours.push(Detour { out, back, tails: tails.to_vec(), context });
+        self.detours.push(Detour { back, pieces, enclosure: context.enclosure });
+    }
+
+    /// Writes advice for `out_of_reach`. On a detour, it is outside the scopes and loops of the `unless`.
+    pub(super) fn advise_out_of_reach(&mut self, uses: &[Use<'a>], context: Context) {
+        if !context.is_escapable {
+            return self.advise(uses, context);
+        }
+        for &usage in uses {
+            let leaves_loop = self.snippet(usage).is_some_and(|snippet| {
+                snippet.dependent.iter().any(|&id| snippet.code.node(id).is(Kind::Break))
+            });
+            if leaves_loop {
+                self.refuse(
+                    usage,
+                    usage.point,
+                    "under `unless`, this advice must run outside the loop that it breaks",
+                    "use `goto`",
+                );
+            }
+            let whole = usage.point.ancestors().filter(|outer| outer.is(Kind::Unless)).last();
+            let scope = whole.map_or(usage.scope, |whole| whole.range().end);
+            self.advise(&[Use { scope, ..usage }], Context { is_escapable: false, ..context });
+        }
     }
 
     /// Writes the detours from `first` on, behind the `unless` that they leave.
@@ -108,37 +148,14 @@ impl<'a> Planner<'a, '_> {
         }
         let past = self.fresh("past");
         self.words(&[sym::SEMICOLON, sym::GOTO, past, sym::SEMICOLON]);
-        for Detour { out, back, tails, context } in self.detours.split_off(first) {
-            let is_atomic = context.enclosure > outside.enclosure;
+        for Detour { back, mut pieces, enclosure } in self.detours.split_off(first) {
+            let is_atomic = enclosure > outside.enclosure;
             self.words(if is_atomic {
                 &[sym::ATOMIC, sym::OPEN_BRACE, sym::FALSE, sym::SEMICOLON]
             } else {
                 &[]
             });
-            self.words(&[out, sym::COLON]);
-            for &usage in &tails {
-                let leaves_loop = self.snippet(usage).is_some_and(|snippet| {
-                    snippet.dependent.iter().any(|&id| snippet.code.node(id).is(Kind::Break))
-                });
-                if leaves_loop {
-                    self.refuse(
-                        usage,
-                        usage.point,
-                        "under `unless`, this advice must run outside the loop that it breaks",
-                        "use `goto`",
-                    );
-                }
-                let index = usage
-                    .point
-                    .ancestors()
-                    .filter(|outer| outer.is(Kind::Unless))
-                    .last()
-                    .map_or(usage.scope, |whole| whole.range().end);
-                self.advise(
-                    &[Use { scope: index, ..usage }],
-                    Context { is_escapable: false, ..context },
-                );
-            }
+            self.pieces.list.append(&mut pieces.list);
             self.words(&[sym::GOTO, back, sym::SEMICOLON]);
             self.words(if is_atomic { &[sym::CLOSE_BRACE, sym::SEMICOLON] } else { &[] });
         }

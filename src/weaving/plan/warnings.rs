@@ -1,12 +1,14 @@
-//! Plain advice adds a step, and some models can tell.
+//! Warnings about advice that is woven as asked, but may not do what its author expects.
 
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
+use super::sequence::is_jump;
 use super::{Context, Enclosure, Planner, Use};
 use crate::promela::{Kind, Node, NodeId, sym};
 use crate::source::Diagnostic;
+use crate::weaving::behaviour::last_statement;
 
 /// Facts about the whole model, found when first needed.
 #[derive(Default)]
@@ -14,6 +16,7 @@ pub(super) struct Noticed<'a> {
     observer: OnceCell<Option<(Node<'a>, &'static str)>>,
     progress: FxHashMap<NodeId, Option<Node<'a>>>,
     has_channel_claims: OnceCell<bool>,
+    has_priorities: OnceCell<bool>,
     /// The advice, by the start of its head, that has its warning.
     warned: Vec<u32>,
 }
@@ -39,6 +42,36 @@ impl<'a> Planner<'a, '_> {
     pub(super) fn has_channel_claims(&self) -> bool {
         let is_claim = |node: Node<'_>| matches!(node.kind(), Kind::Xr | Kind::Xs);
         *self.noticed.has_channel_claims.get_or_init(|| self.nodes().any(is_claim))
+    }
+
+    pub(super) fn has_priorities(&self) -> bool {
+        let sets_one = |node: Node<'_>| means_of_noticing(node) == Some("priorities");
+        *self.noticed.has_priorities.get_or_init(|| self.nodes().any(sets_one))
+    }
+
+    /// Warns of tails that no `d_step` can join to `statement`.
+    pub(super) fn note_preemption(&mut self, statement: Node<'a>, tails: &[Use<'a>]) {
+        for usage in tails {
+            let warning = Diagnostic::warning(
+                "`provided` or a priority can stop the process between a statement and this advice",
+            );
+            self.diagnostics.push(warning.at(usage.advice.head).label(statement.span(), "the statement").note("only a `d_step` prevents that, and it takes no `run`, rendezvous, wait or free choice"));
+        }
+    }
+
+    /// Warns of `after` advice on a block that never ends, as it jumps away.
+    pub(super) fn note_unreached(&mut self, block: Node<'a>, after: &[Use<'a>]) {
+        let last = last_statement(block);
+        for usage in after.iter().filter(|usage| usage.point == block && is_jump(last)) {
+            let warning =
+                Diagnostic::warning("this advice never runs behind a block that ends in a jump");
+            self.diagnostics.push(
+                warning
+                    .at(usage.advice.head)
+                    .label(last.span(), "it leaves here")
+                    .note("advise the jump, or the option that it is in"),
+            );
+        }
     }
 
     /// Those of the model, and of what `declare` adds to it.
