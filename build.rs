@@ -1,12 +1,14 @@
-//! Compiles the committed tree-sitter parser.
+//! Compiles the committed tree-sitter parsers.
 
 fn main() {
-    let folder = "grammars/promela/src";
-    println!("cargo::rerun-if-changed={folder}/parser.c");
-    cc::Build::new()
-        .include(folder)
-        .file(format!("{folder}/parser.c"))
-        .std("c11")
-        .warnings(false)
-        .compile("tree-sitter-promela");
+    for grammar in ["promela", "aspect"] {
+        let folder = format!("grammars/{grammar}/src");
+        println!("cargo::rerun-if-changed={folder}/parser.c");
+        cc::Build::new()
+            .include(&folder)
+            .file(format!("{folder}/parser.c"))
+            .std("c11")
+            .warnings(false)
+            .compile(&format!("tree-sitter-{grammar}"));
+    }
 }

@@ -5,4 +5,5 @@ export default [
   js.configs.recommended,
   // The type checker knows tree-sitter's globals.
   { files: ["grammars/**"], rules: { "no-undef": "off" } },
+  { files: ["editors/vscode/*.js"], languageOptions: { sourceType: "commonjs" } },
 ];

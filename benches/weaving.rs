@@ -1,10 +1,13 @@
 //! Weaving beside `spin -a`, and how its cost grows. `docs/measurements.md` explains the method.
 
-use std::fmt::Write;
+mod support;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
+
+use support::{generated, median};
 
 const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
 const EVERY_ASSIGNMENT: &str = "after : assign() {# skip #}\n";
@@ -17,33 +20,8 @@ const FURTHER: [&str; 4] = [
     "optional after : assert() && allStmnt(proctype() contains else()) {# skip #}",
 ];
 
-/// A model of about `lines` lines, of which `marked` in every 100 assign to `marked`.
-fn generated(lines: usize, processes: usize, marked: usize) -> String {
-    let mut text =
-        String::from("#define LIMIT 7\nchan link = [2] of { byte };\nbyte shared, marked;\n");
-    for process in 0..processes {
-        writeln!(text, "active proctype P{process}() {{\n  byte x, y;").unwrap();
-        for block in 0..lines / processes / 10 {
-            let target = if block % 10 < marked { "marked" } else { "shared" };
-            writeln!(
-                text,
-                "  x = (x + {block}) % LIMIT;\n  if\n  :: x > y -> y = x - 1\n  :: else -> y++\n  fi;\n  link!x;\n  \
-                 link?y;\n  {target} = y; /* block {block} */\n  assert(y < LIMIT || x == 0);\n  printf(\"%d\\n\", x);"
-            )
-            .unwrap();
-        }
-        text += "}\n";
-    }
-    text
-}
-
 struct Bench {
     scratch: tempfile::TempDir,
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }
 
 fn further_ratio([one, all, spin]: &[f64; 3]) -> f64 {

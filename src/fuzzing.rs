@@ -30,7 +30,7 @@ fn show(store: &Store, diagnostics: &[Diagnostic]) {
 fn weave(model: &Rc<Model>, aspect: Option<&[u8]>, line_markers: bool) -> Option<Woven> {
     let (store, mut diagnostics) = (&model.code.store, Diagnostics::default());
     let texts = Vec::from_iter(aspect.map(|aspect| add(store, "goal.asp", aspect)));
-    let aspects = Aspects::read(&store.sources, &NoFiles, &texts, &[], &mut diagnostics);
+    let aspects = Aspects::read(&store.sources, &NoFiles, &texts, Some(&[]), &mut diagnostics);
     let job = Job {
         model,
         aspects: &aspects,

@@ -5,8 +5,10 @@
 
 mod aspect;
 mod cli;
+mod editor;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod lsp;
 mod pointcut;
 mod promela;
 mod source;

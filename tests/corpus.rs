@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use support::lsp::Editor;
 use support::spin::{Search, Verifier};
 use support::{Folder, Run, WEAVE, check_all, folder_from, harmless, require, run_in};
 
@@ -213,4 +214,94 @@ fn advice_that_does_nothing_changes_no_verdict() {
     println!(
         "{refused:?} of {points:?} placements refused; {past_limit:?} weaves past a limit of Spin's; {compared:?} verdicts compared, {exempt:?} exempt"
     );
+}
+
+impl Model {
+    /// The errors that an editor shows for it, each as its file's name and its line.
+    fn errors_in_editor(&self) -> Vec<(String, u64, String)> {
+        let name = self.path.file_name().unwrap().to_str().unwrap();
+        let mut editor = Editor::start(self.path.parent().unwrap(), serde_json::Value::Null);
+        editor.open(name, &String::from_utf8_lossy(&fs::read(&self.path).unwrap()));
+        editor.diagnostics(name);
+        let of_file = |(uri, published): (&String, &serde_json::Value)| {
+            let errors = published["diagnostics"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|one| one["severity"] == 1);
+            let file = uri.rsplit('/').next().unwrap();
+            errors
+                .map(|one| {
+                    (
+                        file.to_owned(),
+                        one["range"]["start"]["line"].as_u64().unwrap() + 1,
+                        one["message"].to_string(),
+                    )
+                })
+                .collect::<Vec<_>>()
+        };
+        editor.published.iter().flat_map(of_file).collect()
+    }
+}
+
+#[test]
+fn an_editor_shows_no_error_where_spin_has_none() {
+    check_accepted(|model| {
+        let errors = model.errors_in_editor();
+        require(errors.is_empty(), || format!("{errors:?}"))
+    });
+}
+
+#[test]
+fn an_editor_shows_most_errors_on_spins_line() {
+    let place =
+        regex::Regex::new(r"([^/ (\n]+):(\d+)(?:, Error|:\d+: (?:fatal )?error|\) )").unwrap();
+    let (mut rejected, mut placed, mut with_error, mut agreed) = (0, 0, 0, 0);
+    for model in from_table(&folder_from("WEAVE_SHARED").join("corpus"), "MANIFEST.tsv", 3)
+        .iter()
+        .filter(|model| !model.is_accepted)
+    {
+        let run = Folder::new().run("timeout", &["20", "spin", "-a", model.path.to_str().unwrap()]);
+        let (printed, errors) = (run.stderr + &run.stdout, model.errors_in_editor());
+        let spins = place.captures(&printed);
+        let agrees = spins.as_ref().is_some_and(|spins| {
+            errors.iter().any(|(file, line, _)| *file == spins[1] && line.to_string() == spins[2])
+        });
+        rejected += 1;
+        placed += usize::from(spins.is_some());
+        with_error += usize::from(!errors.is_empty());
+        agreed += usize::from(agrees);
+        if !agrees {
+            println!(
+                "{}: {:.150} / {:?}",
+                model.path.display(),
+                printed.lines().next().unwrap_or_default(),
+                errors.first()
+            );
+        }
+    }
+    println!(
+        "{rejected} rejected, {with_error} with an error; Spin names a line for {placed}, and {agreed} have an error there"
+    );
+    assert!(2 * agreed > placed);
+}
+
+#[test]
+fn models_can_be_typed_in() {
+    const PREFIXES: usize = 60;
+    check_all(&models(), |model| {
+        let (name, text) =
+            (model.path.file_name().unwrap().to_str().unwrap(), fs::read(&model.path).unwrap());
+        let mut editor =
+            Editor::start(model.path.parent().unwrap(), serde_json::json!({ "model": name }));
+        editor.open("goal.asp", "optional before : guard() {# skip #}");
+        let prefixes =
+            std::env::var("WEAVE_PREFIXES").map_or(PREFIXES, |count| count.parse().unwrap());
+        editor.type_in(
+            name,
+            &String::from_utf8_lossy(&text).replace("\r\n", "\n").replace('\r', "\n"),
+            1 + text.len() / prefixes,
+        );
+        Ok(())
+    });
 }

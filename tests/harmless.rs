@@ -23,6 +23,9 @@ fn searchable(seed: u64, search: Search, label: Option<&'static str>) -> (String
         if search != Search::Assertions {
             model = model.replace("assert(", "printf(\"%d\", ");
         }
+        // With a `skip` in it, pan refuses a jump to itself as an unconditional self-loop.
+        (!model.replace("{ ", "").replace("atomic ", "").contains("back: goto back"))
+            .then_some(())?;
         let verdict = Verifier::generate(&model).ok()?.search(search, UNREDUCED).ok()?.verdict;
         let is_expected =
             ["pass", "assertion", "invalid-end", "acceptance-cycle", "non-progress-cycle"]

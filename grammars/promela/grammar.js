@@ -57,6 +57,10 @@ const item = ($) =>
   choice($._statement, $.unless, $.declaration, $.xr, $.xs, $.label, ";", "->");
 
 /** @type {($: GrammarSymbols<string>) => Rule} */
+const unit = ($) =>
+  choice($.proctype, $.init, $.never, $.trace, $.notrace, $.ltl, $.typedef, $.mtype, $.inline, $.c_state);
+
+/** @type {($: GrammarSymbols<string>) => Rule} */
 const reference = ($) => choice($.identifier, $.index, $.field);
 
 /** @type {($: GrammarSymbols<string>) => Rule} */
@@ -84,25 +88,10 @@ export default grammar({
   ],
 
   rules: {
-    model: ($) =>
-      repeat(
-        choice(
-          $.proctype,
-          $.init,
-          $.never,
-          $.trace,
-          $.notrace,
-          $.ltl,
-          $.typedef,
-          $.mtype,
-          $.inline,
-          $.declaration,
-          $.c_code,
-          $.c_state,
-          ";",
-          "->",
-        ),
-      ),
+    model: ($) => choice(repeat(choice(unit($), $.declaration, $.c_code, ";", "->")), $.advice),
+    // The code of an aspect, with its delimiters, which editors inject into this grammar.
+    advice: ($) =>
+      seq("{#", choice(repeat(choice(unit($), item($))), repeat1($.option)), token(prec(1, "#}"))),
 
     proctype: ($) =>
       seq(

@@ -54,6 +54,24 @@ impl Modules {
         std::iter::successors(Some(id), |&id| Some(self.get(id).importer?.0))
     }
 
+    /// The `import` items that lead to the module, innermost first.
+    pub fn imports_of(&self, id: ModuleId) -> impl Iterator<Item = Span> {
+        self.lineage(id).filter_map(|id| Some(self.get(id).importer?.1))
+    }
+
+    /// The text that the `import` item with this head brings in.
+    pub fn imported_by(&self, head: Span) -> Option<Span> {
+        self.list
+            .iter()
+            .find(|module| module.importer.is_some_and(|(_, item)| item == head))
+            .map(|module| module.text)
+    }
+
+    /// Each item of each module.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.list.iter().flat_map(|module| &module.items)
+    }
+
     pub fn is_imported(&self, id: ModuleId) -> bool {
         self.get(id).importer.is_some()
     }
@@ -103,6 +121,7 @@ pub(super) struct Importer<'a> {
     loader: &'a dyn Loader,
     diagnostics: &'a mut Diagnostics,
     flags: Vec<Flag>,
+    needs_values: bool,
     modules: Modules,
     bytes: usize,
     is_past_limit: bool,
@@ -112,7 +131,7 @@ impl<'a> Importer<'a> {
     pub fn new(
         sources: &'a Sources,
         loader: &'a dyn Loader,
-        flags: &[(String, String)],
+        flags: Option<&[(String, String)]>,
         diagnostics: &'a mut Diagnostics,
     ) -> Self {
         let flag = |(name, value): &(String, String)| {
@@ -126,12 +145,14 @@ impl<'a> Importer<'a> {
                 is_taken: false,
             }
         };
-        let flags = flags.iter().map(flag).collect();
+        let (needs_values, flags) =
+            (flags.is_some(), flags.unwrap_or_default().iter().map(flag).collect());
         Self {
             sources,
             loader,
             diagnostics,
             flags,
+            needs_values,
             modules: Modules::default(),
             bytes: 0,
             is_past_limit: false,
@@ -172,7 +193,7 @@ impl<'a> Importer<'a> {
         let items = self.parse(text);
         self.modules.list.push(Module { text, is_built_in, importer, ..Module::default() });
         self.name_items(id, &items, arguments);
-        for Item { head, kind } in &items {
+        for Item { head, kind, .. } in &items {
             if let ItemKind::Import { source, arguments } = kind
                 && !self.is_past_limit
             {
@@ -278,7 +299,7 @@ impl<'a> Importer<'a> {
                     let found = argument
                         .or_else(|| Some(Value { expression: self.take_flag(&name)?, module: id }))
                         .or_else(|| Some(value(default.as_ref()?, id)));
-                    if found.is_none() {
+                    if found.is_none() && (self.needs_values || importer.is_some()) {
                         let error =
                             Diagnostic::error(format!("the parameter `{name}` has no value"))
                                 .at(*span);

@@ -9,15 +9,17 @@ mod syntax;
 mod template;
 
 pub use imports::{ModuleId, Modules};
-pub use parse::looks_like_one;
-pub use pointcut::{Construct, Pattern, Pointcut, Selector};
-pub use syntax::{Demand, Modifiers, Timing};
-pub use template::{Mention, Part, Role, Template, Variable};
+pub use parse::{ITEM_WORDS, items, looks_like_one};
+pub use pointcut::{BUILTINS, Construct, OPERATORS, Pattern, Pointcut, Selector};
+pub use syntax::{Demand, Form, Item, ItemKind, Modifiers, Timing};
+pub use template::{Mention, Part, Role, Template, VARIABLES, Variable};
+
+use std::path::PathBuf;
 
 use crate::source::{Diagnostic, Diagnostics, Loader, Sources, Span};
 use imports::Importer;
 use resolve::Resolver;
-use syntax::{Expression, Form, Item, ItemKind};
+use syntax::Expression;
 use template::Mode;
 
 pub struct Advice {
@@ -58,12 +60,13 @@ pub struct Aspects {
 }
 
 impl Aspects {
-    /// Takes what is sound in the files, and reports the rest. `parameters` are those of `-P`.
+    /// Takes what is sound in the files, and reports the rest. `parameters` are those of `-P`. With
+    /// `None`, the files are read as ones that are yet to be imported, and need no values.
     pub fn read(
         sources: &Sources,
         loader: &dyn Loader,
         files: &[Span],
-        parameters: &[(String, String)],
+        parameters: Option<&[(String, String)]>,
         diagnostics: &mut Diagnostics,
     ) -> Self {
         let mut importer = Importer::new(sources, loader, parameters, diagnostics);
@@ -132,10 +135,20 @@ impl Aspects {
             }
             // Its mistakes are reported even if nothing uses it.
             ItemKind::Pointcut { value, .. } => drop(resolver.pointcut(module, value)),
-            ItemKind::Parameter { .. } | ItemKind::Import { .. } | ItemKind::Setting => {}
+            ItemKind::Parameter { .. }
+            | ItemKind::Import { .. }
+            | ItemKind::Model(_)
+            | ItemKind::Setting => {}
         }
         Some(())
     }
+}
+
+/// The path in the `model` item of an aspect, and where that stands.
+pub fn model_path(sources: &Sources, text: Span) -> Option<(PathBuf, Span)> {
+    let name = |item: Item| if let ItemKind::Model(name) = item.kind { Some(name) } else { None };
+    let name = items(sources, text, &mut Diagnostics::default()).into_iter().find_map(name)?;
+    Some((sources.file(text).path.parent()?.join(sources.string(name)), name))
 }
 
 /// Reads a pointcut that stands by itself.

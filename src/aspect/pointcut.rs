@@ -74,10 +74,10 @@ pub enum Construct {
     File,
 }
 
-pub(super) const OPERATORS: [&str; 8] = ["!", "!!", "?", "??", "?<>", "??<>", "?[]", "??[]"];
+pub const OPERATORS: [&str; 8] = ["!", "!!", "?", "??", "?<>", "??<>", "?[]", "??[]"];
 
 #[derive(Clone, Copy)]
-pub(super) enum Builtin {
+pub enum Builtin {
     Assign,
     Option,
     Lines,
@@ -91,7 +91,7 @@ pub(super) enum Builtin {
 }
 
 /// Each pointcut as the manual writes it.
-pub(super) const BUILTINS: &[(&str, &[&str], Builtin)] = &[
+pub const BUILTINS: &[(&str, &[&str], Builtin)] = &[
     ("chan", &["channel", "op", "message"], Builtin::Channel),
     ("send", &["channel"], Builtin::Send),
     ("receive", &["channel"], Builtin::Receive),

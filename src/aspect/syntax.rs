@@ -40,6 +40,7 @@ pub enum Demand {
 pub struct Item {
     /// From its first word to the end of what names it, such as its pointcut.
     pub head: Span,
+    pub whole: Span,
     pub kind: ItemKind,
 }
 
@@ -76,7 +77,9 @@ pub enum ItemKind {
         pointcut: Expression,
         message: Option<Expression>,
     },
-    /// `model`, `search` or `expect`, none of which affects weaving.
+    /// The name of the file, without its quotes.
+    Model(Span),
+    /// `search` or `expect`, neither of which affects weaving.
     Setting,
 }
 

@@ -9,7 +9,7 @@ macro_rules! variables {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Variable { $($variable),* }
 
-        const VARIABLES: &[(&str, Variable)] = &[$(($name, Variable::$variable)),*];
+        pub const VARIABLES: &[(&str, Variable)] = &[$(($name, Variable::$variable)),*];
     };
 }
 

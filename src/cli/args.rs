@@ -40,6 +40,16 @@ pub enum Command {
     Xml(Xml),
     /// List the built-in aspects, or print one
     Library(Library),
+    /// Serve an editor as a language server, on standard input and output
+    Lsp {
+        /// Accepted because editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print the script that completes `weave` in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, as roff
+    Man,
 }
 
 #[derive(Args)]
@@ -163,13 +173,17 @@ impl Command {
             Self::Weave(Weave { inputs, .. })
             | Self::List(List { inputs, .. })
             | Self::Xml(Xml { inputs, .. }) => Some(inputs),
-            Self::Library(_) => None,
+            _ => None,
         }
     }
 }
 
+pub fn definition() -> clap::Command {
+    Cli::command()
+}
+
 pub fn parse(arguments: Vec<OsString>) -> Result<Command, clap::Error> {
-    let mut definition = Cli::command();
+    let mut definition = definition();
     refuse_unknown_command(&mut definition, arguments.get(1))?;
     let matches = definition.try_get_matches_from_mut(arguments)?;
     let Cli { command, weave } = Cli::from_arg_matches(&matches)?;

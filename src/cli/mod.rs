@@ -2,17 +2,20 @@
 
 mod args;
 mod disk;
-mod library;
+
 mod list;
 mod make;
 mod messages;
 mod output;
+mod reference;
 mod session;
 mod weave;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use crate::lsp;
+use crate::source::Diagnostic;
 use args::Command;
 use session::Session;
 
@@ -44,7 +47,15 @@ fn execute(command: &Command) -> ExitCode {
         Command::Xml(arguments) => {
             Session::run(&arguments.inputs, |session| weave::xml(session, arguments))
         }
-        Command::Library(arguments) => library::library(arguments),
+        Command::Library(arguments) => reference::print(reference::library(arguments)),
+        Command::Completions { shell } => reference::print(Ok(reference::completions(*shell))),
+        Command::Man => reference::print(
+            reference::manual_page().map_err(|error| Diagnostic::error(error.to_string())),
+        ),
+        // The protocol prescribes these statuses.
+        Command::Lsp { .. } => {
+            return if lsp::serve() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+        }
     };
     if is_well { ExitCode::SUCCESS } else { ExitCode::from(BAD_INPUT) }
 }

@@ -93,7 +93,7 @@ impl<'a> Session<'a> {
             &store.sources,
             &self.disk,
             &texts,
-            &self.inputs.parameters,
+            Some(&self.inputs.parameters),
             &mut self.diagnostics,
         );
         self.aspects = Rc::new(aspects);

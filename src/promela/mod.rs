@@ -25,9 +25,10 @@ pub use code::{Code, Model, Shape, read_stream};
 pub use lexeme::{Class, Lexeme, needs_blank, write_lexemes};
 pub use names::{Names, PREDEFINED_VARIABLES, scope_end};
 pub use origin::{Call, CallId, Origin, OriginId, Origins};
-pub use spelling::{canonical, is_valid, quoted_length, tidy, words};
+pub use parse::LANGUAGE;
+pub use spelling::{canonical, code_words, comment_length, is_valid, quoted_length, tidy, words};
 pub use stream::Meaning;
-pub use symbol::{Symbol, Symbols, sym};
+pub use symbol::{Symbol, Symbols, keywords, sym};
 pub use syntax::{Kind, Node, NodeId, Tree};
 
 use crate::source::Sources;

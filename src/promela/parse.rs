@@ -18,7 +18,7 @@ unsafe extern "C" {
     fn tree_sitter_promela() -> *const ();
 }
 
-pub(super) static LANGUAGE: LazyLock<Language> =
+pub static LANGUAGE: LazyLock<Language> =
     // SAFETY: the function is tree-sitter's own, generated from the grammar and built by build.rs.
     LazyLock::new(|| unsafe { LanguageFn::from_raw(tree_sitter_promela) }.into());
 

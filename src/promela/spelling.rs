@@ -49,10 +49,7 @@ pub fn tidy(mut text: &[u8]) -> String {
     let mut out = Vec::with_capacity(text.len());
     while let [first, rest @ ..] = text {
         let skipped = match (first, rest) {
-            (b'/', [b'*', body @ ..]) => {
-                memchr::memmem::find(body, b"*/").map_or(text.len(), |end| end + 4)
-            }
-            (b'/', [b'/', ..]) => memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()),
+            (b'/', _) => comment_length(text).unwrap_or(0),
             (b'\\', [b'\n' | b'\r', ..]) => 2,
             _ => usize::from(first.is_ascii_whitespace()),
         };
@@ -126,4 +123,29 @@ pub fn words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
         end += chunk.len();
         is_word(chunk[0]).then_some(end - chunk.len()..end)
     })
+}
+
+/// The same, outside comments, and outside strings unless `with_strings`.
+pub fn code_words(text: &[u8], with_strings: bool) -> impl Iterator<Item = Range<usize>> {
+    let mut code_from = 0;
+    words(text).filter(move |word| {
+        while code_from < word.start {
+            let rest = &text[code_from..];
+            code_from += comment_length(rest)
+                .or_else(|| quoted_length(rest).filter(|_| !with_strings))
+                .unwrap_or(1);
+        }
+        code_from == word.start
+    })
+}
+
+/// The length of the comment that `text` starts with.
+pub fn comment_length(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'/', b'*', body @ ..] => {
+            Some(memchr::memmem::find(body, b"*/").map_or(text.len(), |end| end + 4))
+        }
+        [b'/', b'/', ..] => Some(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())),
+        _ => None,
+    }
 }

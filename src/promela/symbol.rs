@@ -59,6 +59,10 @@ known_symbols! {
     }
 }
 
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    KNOWN[..=Known::XS as usize].iter().copied()
+}
+
 impl Symbol {
     pub const fn of_byte(byte: u8) -> Self {
         Self(byte as u32)

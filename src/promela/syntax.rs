@@ -296,6 +296,11 @@ impl<'a> Node<'a> {
         self.calls().into_iter().map(named).collect()
     }
 
+    /// Where it is written, and each macro and inline call that brings it to its place.
+    pub fn spans(self) -> impl Iterator<Item = Span> {
+        std::iter::once(self.span()).chain(self.calls().into_iter().map(|(_, at)| at))
+    }
+
     /// Where it is written, and each macro call that stands for it. An inline call is a node itself.
     pub fn positions(self) -> impl Iterator<Item = Position> {
         let macros =

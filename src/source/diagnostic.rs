@@ -55,6 +55,28 @@ impl Diagnostic {
         self
     }
 
+    /// Where in `file` the misspelt word stands, and what may have been meant.
+    pub fn misspelt_word(&self, sources: &Sources, file: Span) -> Option<(Span, &[String])> {
+        let (word, spellings) = self.respelling.as_deref()?;
+        let mut labels: Vec<Span> = self
+            .labels
+            .iter()
+            .map(|(span, _)| sources.visible(*span))
+            .filter(|span| file.contains(*span))
+            .collect();
+        labels.sort_by_key(|span| span.range().len());
+        let find = |span: Span| {
+            let text = sources.text(span);
+            let is_part = |byte: Option<&u8>| {
+                byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+            };
+            let start = memchr::memmem::rfind_iter(text, word)
+                .find(|&at| !is_part(text[..at].last()) && !is_part(text.get(at + word.len())))?;
+            Some(Span::new(span.start + start as u32, span.start + (start + word.len()) as u32))
+        };
+        labels.into_iter().find_map(find).map(|span| (span, &spellings[..]))
+    }
+
     /// Adds a "did you mean" note when one of `known` is close to `name`.
     pub fn suggest<T: AsRef<str>>(self, name: &str, known: impl IntoIterator<Item = T>) -> Self {
         let close = nearest(name, known);

@@ -158,6 +158,14 @@ impl Sources {
         }))
     }
 
+    /// The texts from offset `first` on that were read, not generated.
+    pub fn read_since(&self, first: usize) -> impl Iterator<Item = &File> {
+        let skipped = self.files.partition_point(|file| (file.base as usize) < first);
+        (skipped..self.files.len())
+            .map(|index| self.get(index))
+            .filter(|file| file.derivations.is_empty())
+    }
+
     pub(super) fn index_of(&self, offset: u32) -> usize {
         self.files.partition_point(|file| file.base <= offset) - 1
     }

@@ -26,6 +26,7 @@ use crate::promela::preprocess::{Options, Preprocessed, Replacement};
 use crate::promela::{Code, Model, Shape, Store, tidy};
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
 use declared::Declared;
+use pieces::Piece;
 use reader::{Reader, Snippets};
 use selection::Use;
 pub use selection::{Matches, Selections, Variant, select};
@@ -99,20 +100,41 @@ pub fn weave(
     variant: Option<Variant>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Woven> {
-    let uses = selections.uses(job.model, job.aspects, |advice, id| {
-        !advice.modifiers.is_each || variant == Some(id)
-    });
-    weave_uses(job, selections, uses, diagnostics)
+    write(job, selections, selections.uses_of(job, variant), diagnostics)
+}
+
+/// Reports what stands in the way of a weave, without the cost of writing it.
+pub fn diagnose(
+    job: &Job<'_>,
+    selections: &Selections,
+    variant: Option<Variant>,
+    diagnostics: &mut Diagnostics,
+) {
+    with_plan(job, selections, selections.uses_of(job, variant), diagnostics, |_, _| ());
 }
 
 /// The model with its declarations and at most one match of one advice, to show that by itself.
 pub fn preview(job: &Job<'_>, selections: &Selections, only: Option<Variant>) -> Option<Woven> {
-    weave_uses(
+    write(
         job,
         selections,
         selections.uses(job.model, job.aspects, |_, id| only == Some(id)),
         &mut Diagnostics::default(),
     )
+}
+
+fn write(
+    job: &Job<'_>,
+    selections: &Selections,
+    uses: Vec<Use<'_>>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Woven> {
+    let code = &job.model.code;
+    let emit = |pieces: &[Piece<'_>], snippets: &Snippets| {
+        emit::emit(code, &snippets.settled(code), pieces, job.line_markers)
+    };
+    let woven = with_plan(job, selections, uses, diagnostics, emit)?;
+    diagnostics.keep(check::check(code, &woven)).map(|()| woven)
 }
 
 fn changed_channels(job: &Job<'_>, selections: &Selections, uses: &[Use<'_>]) -> ChangedChannels {
@@ -123,12 +145,14 @@ fn changed_channels(job: &Job<'_>, selections: &Selections, uses: &[Use<'_>]) ->
     reader.changed_channels()
 }
 
-fn weave_uses(
+/// Hands the plan to `finish`, if there are no errors.
+fn with_plan<T>(
     job: &Job<'_>,
     selections: &Selections,
     uses: Vec<Use<'_>>,
     diagnostics: &mut Diagnostics,
-) -> Option<Woven> {
+    finish: impl FnOnce(&[Piece<'_>], &Snippets) -> T,
+) -> Option<T> {
     let (aspects, snippets) = (job.aspects, Snippets::default());
     let mut reader = Reader::new(job, &snippets);
     let advice = aspects.advice.iter().chain(&aspects.locals).map(|advice| &advice.code);
@@ -148,13 +172,7 @@ fn weave_uses(
     for warning in snippets.all().flat_map(|snippet| &snippet.code.preprocessed.warnings) {
         diagnostics.push(warning.clone().made_visible(&job.model.code.store.sources));
     }
-    if diagnostics.has_errors() {
-        return None;
-    }
-    let woven =
-        emit::emit(&job.model.code, &snippets.settled(&job.model.code), &pieces, job.line_markers);
-    diagnostics.keep(check::check(&job.model.code, &woven))?;
-    Some(woven)
+    (!diagnostics.has_errors()).then(|| finish(&pieces, &snippets))
 }
 
 impl Woven {

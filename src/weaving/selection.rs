@@ -79,9 +79,11 @@ impl<'a> Use<'a> {
 pub fn select(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selections {
     let mut found = Diagnostics::default();
     let mut selections = select_with(job, ChangedChannels::default(), &mut found);
-    let uses = || selections.uses(job.model, job.aspects, |advice, _| !advice.modifiers.is_each);
-    let changed =
-        selections.assumed.as_ref().map(|_| super::changed_channels(job, &selections, &uses()));
+
+    let changed = selections
+        .assumed
+        .as_ref()
+        .map(|_| super::changed_channels(job, &selections, &selections.uses_of(job, None)));
     if let Some(changed) = changed.filter(|changed| !changed.is_empty()) {
         found = Diagnostics::default();
         selections = select_with(job, changed, &mut found);
@@ -181,6 +183,13 @@ impl Selections {
             (1..=count).map(move |number| Variant { advice: index + 1, number })
         };
         all.flat_map(of_advice).collect()
+    }
+
+    /// What a variant weaves. With no variant, `each` advice is left out.
+    pub(super) fn uses_of<'a>(&'a self, job: &Job<'a>, variant: Option<Variant>) -> Vec<Use<'a>> {
+        self.uses(job.model, job.aspects, |advice, id| {
+            !advice.modifiers.is_each || variant == Some(id)
+        })
     }
 
     pub(super) fn uses<'a>(

@@ -4,6 +4,7 @@
 
 pub mod generate;
 pub mod harmless;
+pub mod lsp;
 pub mod spin;
 
 use std::ffi::OsStr;

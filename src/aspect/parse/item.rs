@@ -91,9 +91,9 @@ impl<'a> Text<'a> {
             b"warning" => self.rule(rest, Demand::Warning),
             b"error" => self.rule(rest, Demand::Error),
             b"require" => self.rule(rest, Demand::Require),
-            b"model" => {
-                expect("a file name in quotes", self.text()).map(|_| ItemKind::Setting).parse(rest)
-            }
+            b"model" => expect("a file name in quotes", self.text())
+                .map(|name| ItemKind::Model(name.content()))
+                .parse(rest),
             b"search" => search.map(|_| ItemKind::Setting).parse(rest),
             b"expect" => expectation.map(|_| ItemKind::Setting).parse(rest),
             _ => fail(blanks(start)?.0, Cause::Expected(AN_ITEM)),
@@ -107,7 +107,7 @@ impl<'a> Text<'a> {
             }
             _ => whole.end,
         };
-        Ok((opt(mark(";")).parse(rest)?.0, Item { head: Span::new(whole.start, end), kind }))
+        Ok((opt(mark(";")).parse(rest)?.0, Item { head: Span::new(whole.start, end), whole, kind }))
     }
 
     fn name(self) -> impl Fn(Input<'a>) -> Outcome<'a, Span> {

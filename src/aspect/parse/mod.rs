@@ -12,7 +12,7 @@ use nom::{Err, Offset, Parser};
 
 use super::syntax::{Expression, Form, Item, Operator};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span, limits};
-use item::ITEM_WORDS;
+pub use item::ITEM_WORDS;
 use tokens::{
     Cause, Input, Outcome, Problem, blanks, code, delimited, expect, fail, keyword, mark, name,
     word,

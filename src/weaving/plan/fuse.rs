@@ -126,9 +126,9 @@ impl<'a> Planner<'a, '_> {
             self.advise(&tails, shielded);
             return self.words(&[sym::CLOSE_BRACE, sym::CLOSE_BRACE]);
         }
-        let is_indivisible = !heads.is_empty()
-            || !(needs_shield && context.is_escapable)
-            || tails.iter().any(|usage| usage.is_atomic());
+        let takes_detour = needs_shield && context.is_escapable;
+        let is_indivisible =
+            !heads.is_empty() || !takes_detour || tails.iter().any(|usage| usage.is_atomic());
         if context.enclosure != Enclosure::None || !is_indivisible {
             self.with_heads(at, &heads, context);
             return self.tails(&std::mem::take(&mut tails), context);

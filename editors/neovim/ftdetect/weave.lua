@@ -1,0 +1,18 @@
+-- Neovim takes every .asp file for an Active Server Page. Those start with a tag, as no aspect does.
+local group = vim.api.nvim_create_augroup("weave_filetypes", { clear = true })
+
+vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
+  group = group,
+  pattern = "*.asp",
+  callback = function()
+    if not vim.fn.getline(vim.fn.nextnonblank(1)):match("^%s*<") then
+      vim.bo.filetype = "weave-aspect"
+    end
+  end,
+})
+
+vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
+  group = group,
+  pattern = { "*.pml", "*.prom", "*.promela" },
+  command = "set filetype=promela",
+})

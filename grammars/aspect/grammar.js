@@ -1,0 +1,93 @@
+// @ts-check
+// The aspect language, for highlighting. `weave` itself reads aspects with `src/aspect/parse`.
+
+/** @type {(item: RuleOrLiteral) => Rule} */
+const list = (item) => optional(seq(item, repeat(seq(",", item)), optional(",")));
+
+const LINE_COMMENT = /\/\/[^\r\n]*/;
+const BLOCK_COMMENT = /\/\*([^*]|\*+[^*/])*\*+\//;
+const STRING = /"([^"\\\r\n]|\\.)*"/;
+
+export default grammar({
+  name: "weave_aspect",
+
+  word: ($) => $.name,
+
+  extras: ($) => [/\s/, $.comment],
+
+  rules: {
+    aspect: ($) =>
+      repeat(
+        choice(
+          $.advice,
+          $.declare,
+          $.pointcut,
+          $.param,
+          $.define,
+          $.import,
+          $.rule,
+          $.model,
+          $.search,
+          $.expect,
+          ";",
+        ),
+      ),
+
+    advice: ($) =>
+      seq(repeat($.modifier), choice("before", "after", "around"), ":", $._pointcut, $.code),
+    declare: ($) => seq(repeat($.modifier), "declare", optional(seq(":", $._pointcut)), $.code),
+    modifier: () => choice("atomic", "each", "optional"),
+    pointcut: ($) => seq("pointcut", $.name, "=", $._pointcut),
+    param: ($) => seq("param", $.name, optional(seq("=", $._value, repeat($.arithmetic)))),
+    define: ($) => seq("define", $.name, "=", choice($.code, $.text)),
+    import: ($) =>
+      seq("import", choice($.string, $.name), optional(seq("(", list($.argument), ")"))),
+    argument: ($) => seq($.name, "=", $._value),
+    rule: ($) =>
+      choice(
+        seq(choice("warning", "error"), ":", $._pointcut, $.string),
+        seq("require", ":", $._pointcut),
+      ),
+    model: ($) => seq("model", $.string),
+    search: ($) =>
+      seq(
+        "search",
+        choice("safety", "acceptance", "non-progress"),
+        repeat(choice("fair", "ignore-end", seq("claim", $.name))),
+      ),
+    expect: ($) =>
+      seq("expect", choice("pass", seq("fail", optional($.name), optional($.string)))),
+
+    _value: ($) => choice($._argument, $.code, $.name),
+    _argument: ($) => choice($._pointcut, $.string, $.regex, $.number),
+    _pointcut: ($) => choice($.call, $.parameter, $.operation, seq("(", $._pointcut, ")")),
+    call: ($) => seq($.name, "(", list($._argument), ")"),
+    operation: ($) =>
+      choice(
+        prec(4, seq("!", $._pointcut)),
+        prec.left(3, seq($._pointcut, "contains", $._pointcut)),
+        prec.left(2, seq($._pointcut, "&&", $._pointcut)),
+        prec.left(1, seq($._pointcut, "||", $._pointcut)),
+      ),
+
+    // A `#}` in a string or a comment does not end it.
+    code: () =>
+      token(
+        seq(
+          "{#",
+          repeat(
+            choice(STRING, seq(LINE_COMMENT, /[\r\n]/), BLOCK_COMMENT, /[^#"/]/, /#+[^#}]/, /\/[^*/#]/),
+          ),
+          /\/?#+\}/,
+        ),
+      ),
+    text: () => token(prec(-1, /[^\s{]([^\r\n/]|\/[^\r\n/*])*/)),
+    arithmetic: () => /[-+*%<>=][^\r\n/]*/,
+    name: () => /[A-Za-z_]\w*(-[A-Za-z]\w*)*/,
+    parameter: () => /\$(\w+|\{\w+\})/,
+    number: () => /-?\d+/,
+    string: () => STRING,
+    regex: () => /\/([^*/\\\r\n]|\\.)([^/\\\r\n]|\\.)*\//,
+    comment: () => token(choice(LINE_COMMENT, BLOCK_COMMENT)),
+  },
+});

@@ -1,0 +1,21 @@
+[
+  "before" "after" "around" "declare" "pointcut" "param" "define" "import" "warning" "error"
+  "require" "model" "search" "expect" "contains" (modifier)
+] @keyword
+
+["safety" "acceptance" "non-progress" "fair" "ignore-end" "claim" "pass" "fail"] @constant
+(expect (name) @constant)
+
+(call (name) @function)
+(pointcut (name) @function)
+(import (name) @module)
+(define (name) @constant)
+(param (name) @variable.parameter)
+(argument . (name) @variable.parameter)
+(parameter) @variable.parameter
+
+["&&" "||" "!" "="] @operator
+(string) @string
+(regex) @string.regexp
+(number) @number
+(comment) @comment

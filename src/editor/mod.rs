@@ -1,0 +1,35 @@
+//! What an editor asks about models and aspects, answered in spans. `lsp` speaks the protocol.
+
+mod analysis;
+mod completion;
+mod highlight;
+mod marks;
+mod navigation;
+mod outline;
+
+pub use analysis::{Analysis, Settings};
+pub use completion::{Completion, complete};
+pub use highlight::{TOKEN_TYPES, highlight};
+pub use marks::Mark;
+pub use outline::{Heading, outline};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Promela,
+    Aspect,
+}
+
+/// What a name in a list stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sort {
+    Variable,
+    Field,
+    Label,
+    Constant,
+    Type,
+    Process,
+    Function,
+    Module,
+    Advice,
+    Keyword,
+}

@@ -1,0 +1,39 @@
+-- What a user does in Neovim: open, break, see the diagnostic, mend, see it clear.
+
+---@param what string
+---@param holds fun(): boolean
+local function await(what, holds)
+  assert(vim.wait(20000, holds, 10), "gave up waiting until " .. what)
+end
+
+---@param line integer from 0
+---@param text string
+local function set_line(line, text)
+  vim.api.nvim_buf_set_lines(0, line, line + 1, true, { text })
+end
+
+local function steps()
+  vim.cmd("edit goal.asp")
+  assert(vim.bo.filetype == "weave-aspect", vim.bo.filetype)
+  set_line(3, "/* 😀 */ after : counted() {# cuont++ #}")
+  await("the error shows", function() return #vim.diagnostic.get(0) == 1 end)
+  local shown = vim.diagnostic.get(0)[1]
+  assert(vim.fn.getline(shown.lnum + 1):sub(shown.col + 1, shown.end_col) == "cuont", vim.inspect(shown))
+
+  vim.cmd("write | compiler weave | silent make model.pml goal.asp")
+  local listed = vim.fn.getqflist()[1]
+  assert(listed.valid == 1 and listed.lnum == 4 and listed.type == "e", vim.inspect(listed))
+
+  set_line(3, "after : counted() {# count++ #}")
+  await("the error clears", function() return #vim.diagnostic.get(0) == 0 end)
+
+  vim.cmd("write | WeaveWoven")
+  await("the woven model opens", function() return vim.fn.search("count++", "nw") > 0 and vim.bo.filetype == "promela" end)
+
+  vim.cmd("edit page.asp")
+  assert(vim.bo.filetype ~= "weave-aspect")
+end
+
+local is_well, problem = pcall(steps)
+io.stdout:write(is_well and "all steps passed" or tostring(problem), "\n")
+vim.cmd(is_well and "qall!" or "cquit")
