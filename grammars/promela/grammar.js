@@ -18,6 +18,11 @@ const BINARY = [
   ["+", "-"],
   ["*", "/", "%"],
 ];
+const KEYWORDS = `active assert atomic bit bool byte c_code c_decl c_expr c_state c_track chan
+  D_proctype d_step do empty enabled eval false fi for full get_priority goto
+  hidden if init inline int len local ltl mtype nempty never nfull notrace np_ od
+  of pc_value pid printf printm priority proctype provided return run select
+  set_priority short show skip timeout trace true typedef unless unsigned xr xs`;
 const IMPLICATION = 1;
 const LOOSEST = 2;
 const TEMPORAL = LOOSEST + 2;
@@ -78,6 +83,9 @@ export default grammar({
   name: "promela",
 
   word: ($) => $.identifier,
+
+  // Otherwise a keyword is taken as a name wherever it cannot be the keyword.
+  reserved: { global: ($) => [...KEYWORDS.split(/\s+/), $.else, $.break] },
 
   extras: ($) => [/\s/, $.comment, $.directive],
 

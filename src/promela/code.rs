@@ -88,9 +88,11 @@ impl Code {
             };
             stream.vocabulary.get(name, u32::MAX).or_else(outer).cloned()
         };
-        let (tree, errors) =
+        let (tree, mut errors) =
             parse(&Input { store, lexemes: &stream.lexemes, meaning: &meaning }, shape);
-        Ok((Self { store: store.clone(), source, preprocessed, stream, shape, tree }, errors))
+        let code = Self { store: store.clone(), source, preprocessed, stream, shape, tree };
+        errors.extend(code.broken_restrictions());
+        Ok((code, errors))
     }
 
     /// Says where each lexeme came from, when this text was put together from others.

@@ -152,9 +152,6 @@ impl<'a> Lowering<'a> {
 
     fn visit(&mut self, cursor: &mut TreeCursor<'_>, parent: u32) -> Result<(), Diagnostic> {
         let node = cursor.node();
-        if matches!(role(node), Role::Name | Role::Node(Kind::Var | Kind::Symbol | Kind::Label)) {
-            self.check_name(self.range(node).start)?;
-        }
         let kind = match role(node) {
             Role::Node(kind) => kind,
             Role::Ignored => {
@@ -206,16 +203,6 @@ impl<'a> Lowering<'a> {
         self.depth -= nests;
         self.errors.extend(self.check(id).err());
         Ok(())
-    }
-
-    /// tree-sitter takes a keyword as a name wherever it cannot be the keyword.
-    fn check_name(&self, index: u32) -> Result<(), Diagnostic> {
-        let symbol = self.input.lexemes[index as usize].symbol;
-        if !symbol.is_keyword() {
-            return Ok(());
-        }
-        let word = self.input.store.symbols.text(symbol);
-        Err(self.error(index, format!("syntax error: the keyword `{word}` cannot stand here")))
     }
 
     /// Adds a copy of the statement at lexeme `first`, for the one at lexeme `start`.

@@ -12,6 +12,7 @@ mod names;
 mod origin;
 mod parse;
 pub mod preprocess;
+mod restrictions;
 mod rows;
 mod spelling;
 mod stream;
