@@ -226,3 +226,18 @@ fn nesting_up_to_the_limit_weaves() {
         500
     );
 }
+
+#[test]
+fn a_shell_completes_commands_and_the_manual_page_has_each() {
+    let folder = Folder::new();
+    folder.write("weave.bash", folder.weave(&["completions", "bash"]).ok().bytes);
+    let script = ". ./weave.bash; COMP_WORDS=(weave lib); COMP_CWORD=1; _weave weave lib weave; echo $COMPREPLY";
+    assert_eq!(folder.run("bash", &["-c", script]).ok().stdout, "library\n");
+    let page = folder.weave(&["man"]).ok().stdout;
+    assert!(
+        [".TH weave 1", "WEAVE LIST", r"\-\-depfile", r"\-\-xpath"]
+            .iter()
+            .all(|part| page.contains(part)),
+        "{page}"
+    );
+}

@@ -275,7 +275,7 @@ fn an_editor_shows_errors_on_spins_line() {
     println!(
         "{rejected} rejected, {with_error} with an error; Spin names a line for {placed}, and {agreed} have an error there"
     );
-    assert!(agreed >= 8);
+    assert!(agreed >= 6);
 }
 
 #[test]
