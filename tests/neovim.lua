@@ -28,7 +28,8 @@ local function steps()
   await("the error clears", function() return #vim.diagnostic.get(0) == 0 end)
 
   vim.cmd("write | WeaveWoven")
-  await("the woven model opens", function() return vim.fn.search("count++", "nw") > 0 and vim.bo.filetype == "promela" end)
+  await("the woven model opens", function() return vim.bo.filetype == "promela" end)
+  assert(vim.fn.search("count++", "nw") > 0)
 
   vim.cmd("edit page.asp")
   assert(vim.bo.filetype ~= "weave-aspect")
