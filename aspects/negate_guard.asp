@@ -4,4 +4,6 @@
 
 param within = proctype() || init()
 
+expect fail
+
 each around : guard() && expr() && !run() && allStmnt($within) {# $negated #}

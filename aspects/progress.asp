@@ -4,4 +4,6 @@
 
 param at
 
+search non-progress
+
 after : $at {# progress: skip #}

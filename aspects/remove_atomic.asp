@@ -4,4 +4,6 @@
 
 param within = proctype() || init()
 
+expect fail
+
 each around : atomic() && allStmnt($within) {# $body #}

@@ -48,8 +48,11 @@ impl Bench {
     /// The median wall time of each command, run in turns. `None` if one fails.
     fn seconds<const N: usize>(&self, commands: [&[&str]; N], rounds: usize) -> Option<[f64; N]> {
         let mut times = [const { Vec::new() }; N];
-        for _ in 0..rounds {
-            for (words, times) in commands.iter().zip(&mut times) {
+        for round in 0..rounds {
+            // Whichever runs behind Spin finds the caches cold, so the order changes.
+            let mut turns: Vec<_> = commands.iter().zip(&mut times).collect();
+            turns[..2].rotate_left(round % 2);
+            for (words, times) in turns {
                 let start = Instant::now();
                 self.command(words).status().ok()?.success().then_some(())?;
                 times.push(start.elapsed().as_secs_f64());
@@ -89,7 +92,7 @@ impl Bench {
     /// The times of weaving one advice, of weaving the further ones too, and of `spin -a`.
     fn beside_spin(&self, model: &str) -> Option<[f64; 3]> {
         let weave = [WEAVE, "-o", "out.pml", model, "every.asp"];
-        self.seconds([&weave, &[&weave[..], &["further.asp"]].concat(), &["spin", "-a", model]], 5)
+        self.seconds([&weave, &[&weave[..], &["further.asp"]].concat(), &["spin", "-a", model]], 6)
     }
 
     fn large_model(&self) {

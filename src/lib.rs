@@ -4,6 +4,7 @@
 //! the modules.
 
 mod aspect;
+mod campaign;
 mod cli;
 mod editor;
 #[cfg(fuzzing)]
@@ -11,7 +12,9 @@ pub mod fuzzing;
 mod lsp;
 mod pointcut;
 mod promela;
+mod report;
 mod source;
+mod spin;
 mod tree;
 mod weaving;
 

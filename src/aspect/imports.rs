@@ -67,6 +67,15 @@ impl Modules {
             .map(|module| module.text)
     }
 
+    /// The items of later files first, and those of a file before those of its imports.
+    pub(super) fn by_precedence(&self) -> impl Iterator<Item = &Item> {
+        let mut ids: Vec<_> = (0..self.list.len()).rev().map(ModuleId).collect();
+        ids.sort_by_key(|&id| {
+            (std::cmp::Reverse(self.lineage(id).last()), self.lineage(id).count())
+        });
+        ids.into_iter().flat_map(|id| self.get(id).items.iter().rev())
+    }
+
     /// Each item of each module.
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.list.iter().flat_map(|module| &module.items)

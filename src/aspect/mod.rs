@@ -1,5 +1,6 @@
 //! Aspect files: their syntax, their imports and parameters, and what their items ask for.
 
+mod goal;
 mod imports;
 pub mod library;
 mod parse;
@@ -8,6 +9,7 @@ mod resolve;
 mod syntax;
 mod template;
 
+pub use goal::{Expectation, Property, REASONS, SearchItem};
 pub use imports::{ModuleId, Modules};
 pub use parse::{ITEM_WORDS, items, looks_like_one};
 pub use pointcut::{BUILTINS, Construct, OPERATORS, Pattern, Pointcut, Selector};
@@ -78,6 +80,24 @@ impl Aspects {
         Self { modules, ..aspects }
     }
 
+    /// The `search` item in force, and where it stands.
+    pub fn search(&self) -> Option<(&SearchItem, Span)> {
+        self.modules.by_precedence().find_map(|item| {
+            if let ItemKind::Search(search) = &item.kind {
+                Some((search, item.whole))
+            } else {
+                None
+            }
+        })
+    }
+
+    pub fn expectation(&self) -> Expectation {
+        let expected = self.modules.by_precedence().find_map(|item| {
+            if let ItemKind::Expect(expected) = &item.kind { Some(expected) } else { None }
+        });
+        expected.cloned().unwrap_or_default()
+    }
+
     fn add_module(&mut self, resolver: &mut Resolver<'_>, id: ModuleId) {
         let module = resolver.modules.get(id);
         for item in &module.items {
@@ -138,7 +158,8 @@ impl Aspects {
             ItemKind::Parameter { .. }
             | ItemKind::Import { .. }
             | ItemKind::Model(_)
-            | ItemKind::Setting => {}
+            | ItemKind::Search(_)
+            | ItemKind::Expect(_) => {}
         }
         Some(())
     }

@@ -1,5 +1,6 @@
 //! An aspect file as it is written.
 
+use super::goal::{Expectation, SearchItem};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,8 +80,8 @@ pub enum ItemKind {
     },
     /// The name of the file, without its quotes.
     Model(Span),
-    /// `search` or `expect`, neither of which affects weaving.
-    Setting,
+    Search(SearchItem),
+    Expect(Expectation),
 }
 
 #[derive(Clone, Debug)]

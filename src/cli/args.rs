@@ -1,13 +1,16 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{
     ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
 };
 
+use super::matrix::Sweep;
 use crate::promela::preprocess::{MacroFlag, Options};
 use crate::source::nearest;
 use crate::weaving::Variant;
@@ -20,8 +23,8 @@ use crate::weaving::Variant;
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true,
     arg_required_else_help = true,
-    after_help = "Example:\n  weave model.pml checks.asp -o out.pml && spin -run out.pml\n\n\
-                  Exit status: 0 all is well, 2 bad input or usage."
+    after_help = "Examples:\n  weave model.pml checks.asp -o out.pml\n  weave check model.pml goals/*.asp\n\n\
+                  Exit status: 0 all is well, 1 an unexpected verdict, 2 bad input, 3 an incomplete search."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -34,6 +37,10 @@ struct Cli {
 pub enum Command {
     #[command(skip)]
     Weave(Weave),
+    /// Weave each goal, run Spin on it, and show the verdicts
+    Check(Check),
+    /// Show a failure that `weave check` has kept
+    Replay(Replay),
     /// List the join points that advice or a pointcut selects
     List(List),
     /// Print the model's XML tree, after weaving any aspects
@@ -69,6 +76,13 @@ pub struct Inputs {
     /// Write to this file, whole or not at all, and not to standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+/// What each command that reads a model takes.
+#[derive(Args, Clone)]
+pub struct Common {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     define: Vec<String>,
@@ -167,12 +181,105 @@ pub struct Xml {
     pub choice: Choice,
 }
 
+#[derive(Args)]
+pub struct Check {
+    /// Models, and goals (.asp). Without a model, each goal's `model` item names one
+    #[arg(required = true, value_name = "MODEL|GOAL")]
+    pub files: Vec<PathBuf>,
+    /// Weave this aspect too, with each goal
+    #[arg(long, value_name = "ASPECT")]
+    pub with: Vec<PathBuf>,
+    /// Check each value of a parameter or macro: N=2..5 or N=2,4
+    #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
+    pub sweep: Vec<Sweep>,
+    /// How many searches run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Print one JSON object for each run
+    #[arg(long)]
+    pub json: bool,
+    /// Also write the verdicts as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// The time for one run
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    pub timeout: Duration,
+    /// The memory for one run, in MB, or as in 8G
+    #[arg(long, value_name = "MB", default_value = "4096", value_parser = megabytes)]
+    pub memory: u64,
+    /// Neither read nor write cached verdicts
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Keep failures in this folder, and not in the cache
+    #[arg(long, value_name = "DIR")]
+    pub keep: Option<PathBuf>,
+    /// Use only this C compiler
+    #[arg(long, value_name = "CC")]
+    pub compiler: Option<PathBuf>,
+    /// Pass a flag to Spin
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    pub spin_flag: Vec<String>,
+    /// Pass a flag to the C compiler, such as -DCOLLAPSE
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    pub cc_flag: Vec<String>,
+    /// Pass a flag to pan
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    pub pan_flag: Vec<String>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text
+        .trim_end_matches('s')
+        .parse::<f64>()
+        .ok()
+        .filter(|number| *number > 0.0 && *number < 1e9);
+    number.map(Duration::from_secs_f64).ok_or("expected seconds above 0")
+}
+
+fn megabytes(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim_end_matches('B');
+    let (digits, unit) =
+        text.strip_suffix('G').map_or((text.trim_end_matches('M'), 1), |digits| (digits, 1024));
+    digits
+        .parse::<u32>()
+        .ok()
+        .filter(|&number| number > 0 && number < 1 << 30)
+        .map(|number| u64::from(number) * unit)
+        .ok_or("expected megabytes above 0")
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// The id or the folder that `weave check` printed [default: the last failure]
+    pub failure: Option<PathBuf>,
+    /// How to show it; svg is a message sequence chart
+    #[arg(long, value_enum, default_value_t)]
+    pub format: ReplayFormat,
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
+    pub json: bool,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ReplayFormat {
+    #[default]
+    Text,
+    Json,
+    Svg,
+}
+
 impl Command {
-    fn inputs_mut(&mut self) -> Option<&mut Inputs> {
+    fn common_mut(&mut self) -> Option<&mut Common> {
         match self {
             Self::Weave(Weave { inputs, .. })
             | Self::List(List { inputs, .. })
-            | Self::Xml(Xml { inputs, .. }) => Some(inputs),
+            | Self::Xml(Xml { inputs, .. }) => Some(&mut inputs.common),
+            Self::Check(check) => Some(&mut check.common),
             _ => None,
         }
     }
@@ -188,8 +295,8 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Command, clap::Error> {
     let matches = definition.try_get_matches_from_mut(arguments)?;
     let Cli { command, weave } = Cli::from_arg_matches(&matches)?;
     let mut command = command.unwrap_or(Command::Weave(weave));
-    if let Some(inputs) = command.inputs_mut() {
-        inputs.gather_options(matches.subcommand().map_or(&matches, |(_, inner)| inner));
+    if let Some(common) = command.common_mut() {
+        common.gather_options(matches.subcommand().map_or(&matches, |(_, inner)| inner));
     }
     Ok(command)
 }
@@ -215,7 +322,7 @@ fn refuse_unknown_command(
     Err(definition.error(ErrorKind::InvalidSubcommand, message))
 }
 
-impl Inputs {
+impl Common {
     /// As for a C compiler, the later of `-D` and `-U` wins.
     fn gather_options(&mut self, matches: &ArgMatches) {
         let places = |id| matches.indices_of(id).into_iter().flatten();

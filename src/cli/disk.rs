@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::source::Loader;
 
@@ -33,7 +34,17 @@ impl Loader for Disk {
 
 impl Disk {
     pub fn read_standard_input(&self, limit: usize) -> io::Result<Vec<u8>> {
-        read_up_to(io::stdin().lock(), limit, 0)
+        // `check` reads its model once for each goal.
+        static INPUT: OnceLock<Vec<u8>> = OnceLock::new();
+        if INPUT.get().is_none() {
+            let _ = INPUT.set(read_up_to(io::stdin().lock(), limit, 0)?);
+        }
+        Ok(INPUT.get().cloned().unwrap_or_default())
+    }
+
+    /// Counts the files that `other` has read as read.
+    pub fn adopt(&self, other: &Self) {
+        self.read.borrow_mut().extend(other.files_read());
     }
 
     /// In the order of first reading.

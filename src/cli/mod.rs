@@ -1,17 +1,21 @@
 //! The command-line front end: arguments, files, and the exit status.
 
 mod args;
+mod check;
 mod disk;
 
 mod list;
 mod make;
+mod matrix;
 mod messages;
 mod output;
 mod reference;
+mod replay;
 mod session;
 mod weave;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::lsp;
@@ -19,7 +23,11 @@ use crate::source::Diagnostic;
 use args::Command;
 use session::Session;
 
+const UNEXPECTED: u8 = 1;
 const BAD_INPUT: u8 = 2;
+const INCOMPLETE: u8 = 3;
+/// As a shell reports a command that Ctrl-C ends.
+const INTERRUPTED: u8 = 130;
 /// Room for the deepest nesting that the limits allow. Only the pages that are used cost memory.
 const STACK_BYTES: usize = 512 << 20;
 
@@ -47,9 +55,12 @@ fn execute(command: &Command) -> ExitCode {
         Command::Xml(arguments) => {
             Session::run(&arguments.inputs, |session| weave::xml(session, arguments))
         }
-        Command::Library(arguments) => reference::print(reference::library(arguments)),
-        Command::Completions { shell } => reference::print(Ok(reference::completions(*shell))),
-        Command::Man => reference::print(
+        Command::Check(arguments) => return check::check(arguments),
+        Command::Replay(arguments) => print(arguments.output.as_deref(), replay::replay(arguments)),
+        Command::Library(arguments) => print(None, reference::library(arguments)),
+        Command::Completions { shell } => print(None, Ok(reference::completions(*shell))),
+        Command::Man => print(
+            None,
             reference::manual_page().map_err(|error| Diagnostic::error(error.to_string())),
         ),
         // The protocol prescribes these statuses.
@@ -58,4 +69,17 @@ fn execute(command: &Command) -> ExitCode {
         }
     };
     if is_well { ExitCode::SUCCESS } else { ExitCode::from(BAD_INPUT) }
+}
+
+/// Writes the result of a command that reads no model, and tells whether all went well.
+fn print(path: Option<&Path>, text: Result<Vec<u8>, Diagnostic>) -> bool {
+    let mut outputs = output::Outputs::default();
+    let Err(error) = text
+        .and_then(|text| outputs.add(&disk::Disk::default(), path, text))
+        .and_then(|()| outputs.commit())
+    else {
+        return true;
+    };
+    let _ = messages::report(&Default::default(), &[error], Default::default(), Default::default());
+    false
 }

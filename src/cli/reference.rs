@@ -5,24 +5,8 @@ use std::io;
 use clap_mangen::Man;
 
 use super::args::{Library, definition};
-use super::disk::Disk;
-use super::messages::report;
-use super::output::Outputs;
 use crate::aspect::library::{self, Entry};
-use crate::source::{Diagnostic, Sources};
-
-/// Tells whether all went well.
-pub fn print(text: Result<Vec<u8>, Diagnostic>) -> bool {
-    let mut outputs = Outputs::default();
-    let Err(error) = text
-        .and_then(|text| outputs.add(&Disk::default(), None, text))
-        .and_then(|()| outputs.commit())
-    else {
-        return true;
-    };
-    let _ = report(&Sources::default(), &[error], Default::default(), Default::default());
-    false
-}
+use crate::source::Diagnostic;
 
 pub fn library(arguments: &Library) -> Result<Vec<u8>, Diagnostic> {
     let line = |entry: &Entry| {

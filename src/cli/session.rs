@@ -46,19 +46,35 @@ fn misplaced(file: &File, what: &str) -> Diagnostic {
 }
 
 impl<'a> Session<'a> {
+    pub fn new(inputs: &'a Inputs) -> Self {
+        let (store, disk, diagnostics, outputs, aspects) = Default::default();
+        Self { inputs, store, disk, diagnostics, outputs, aspects }
+    }
+
     /// Runs a command, writes its outputs if it gives `Some`, and tells whether all went well.
     pub fn run(inputs: &'a Inputs, command: impl FnOnce(&mut Self) -> Option<()>) -> bool {
-        let (store, disk, diagnostics, outputs, aspects) = Default::default();
-        let mut session = Self { inputs, store, disk, diagnostics, outputs, aspects };
-        let is_done = command(&mut session).is_some();
-        let Self { store, mut diagnostics, outputs, aspects, .. } = session;
-        if is_done {
-            diagnostics.keep(outputs.commit());
+        let mut session = Self::new(inputs);
+        if command(&mut session).is_some() {
+            session.diagnostics.keep(std::mem::take(&mut session.outputs).commit());
         }
-        diagnostics.amend(|diagnostic| aspects.modules.show_import(&store.sources, diagnostic));
+        let is_well = !session.diagnostics.has_errors();
+        let messages = session.take_messages();
         // With nowhere to write a message, the status still tells.
-        let _ = report(&store.sources, diagnostics.list(), inputs.message_format, inputs.color);
-        !diagnostics.has_errors()
+        let _ = report(
+            &session.store.sources,
+            &messages,
+            inputs.common.message_format,
+            inputs.common.color,
+        );
+        is_well
+    }
+
+    /// Leaves the session without errors.
+    pub fn take_messages(&mut self) -> Vec<Diagnostic> {
+        let mut diagnostics = std::mem::take(&mut self.diagnostics);
+        diagnostics
+            .amend(|diagnostic| self.aspects.modules.show_import(&self.store.sources, diagnostic));
+        diagnostics.list().to_vec()
     }
 
     /// With no path, the bytes are for standard output.
@@ -93,7 +109,7 @@ impl<'a> Session<'a> {
             &store.sources,
             &self.disk,
             &texts,
-            Some(&self.inputs.parameters),
+            Some(&self.inputs.common.parameters),
             &mut self.diagnostics,
         );
         self.aspects = Rc::new(aspects);
@@ -101,7 +117,7 @@ impl<'a> Session<'a> {
         let model = weaving::read_model(
             &store,
             &self.disk,
-            &self.inputs.preprocessor,
+            &self.inputs.common.preprocessor,
             text,
             &self.aspects,
             &mut self.diagnostics,
@@ -111,7 +127,7 @@ impl<'a> Session<'a> {
             model: &model,
             aspects: &self.aspects,
             loader: &self.disk,
-            options: &self.inputs.preprocessor,
+            options: &self.inputs.common.preprocessor,
             line_markers,
         };
         let selections = weaving::select(&job, &mut self.diagnostics);
@@ -153,7 +169,7 @@ impl<'a> Session<'a> {
             model,
             aspects,
             loader: &self.disk,
-            options: &self.inputs.preprocessor,
+            options: &self.inputs.common.preprocessor,
             line_markers: *line_markers,
         };
         weaving::weave(&job, selections, variant, &mut self.diagnostics)
@@ -167,7 +183,7 @@ impl<'a> Session<'a> {
             false => weaving::read_model(
                 &self.store,
                 &self.disk,
-                &self.inputs.preprocessor,
+                &self.inputs.common.preprocessor,
                 source,
                 &aspects,
                 &mut self.diagnostics,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::outline::sort_of;
 use super::{Analysis, Language, Sort};
-use crate::aspect::{BUILTINS, ITEM_WORDS, ItemKind, OPERATORS, VARIABLES, library};
+use crate::aspect::{BUILTINS, ITEM_WORDS, ItemKind, OPERATORS, REASONS, VARIABLES, library};
 use crate::promela::{Kind, Model, Node, code_words, comment_length, keywords, quoted_length, sym};
 use crate::source::Span;
 
@@ -152,6 +152,7 @@ fn items(analysis: &Analysis, previous: &[u8]) -> Vec<Completion> {
             .map(|entry| completion(entry.name, Sort::Module, entry.summary()))
             .collect(),
         b"search" => words(&["safety", "acceptance", "non-progress"]),
+        b"fail" => words(&REASONS),
         b"expect" => words(&["pass", "fail"]),
         b":" | b"=" | b"(" | b"!" | b"&&" | b"||" | b"contains" => {
             let named = analysis.aspects.modules.items().filter_map(|item| match item.kind {

@@ -44,7 +44,7 @@ fn of_item(analysis: &Analysis, item: &Item) -> Heading {
         ItemKind::Parameter { name, .. } => (Sort::Variable, name),
         ItemKind::Define { name, .. } => (Sort::Constant, name),
         ItemKind::Import { .. } | ItemKind::Model(_) => (Sort::Module, item.head),
-        ItemKind::Setting => (Sort::Keyword, item.head),
+        ItemKind::Search(_) | ItemKind::Expect(_) => (Sort::Keyword, item.head),
         _ => (Sort::Advice, item.head),
     };
     Heading {

@@ -1,6 +1,6 @@
 //! What one statement reads, writes and decides, apart from the statements inside it.
 
-use super::{Kind, Node, sym};
+use super::{Code, Kind, Node, sym};
 
 impl<'a> Node<'a> {
     /// The expressions that executing it evaluates or assigns to.
@@ -93,5 +93,35 @@ impl<'a> Node<'a> {
         let own_loop =
             || self.ancestors().find(|around| matches!(around.kind(), Kind::Do | Kind::For));
         self.is(Kind::Break) && own_loop().is_none_or(|own| own.id <= outer.id)
+    }
+}
+
+impl Code {
+    /// Where the model depends on a number that one more process changes.
+    pub fn pid_reader(&self) -> Option<Node<'_>> {
+        let nodes = || self.root().subtree();
+        let started: Vec<_> =
+            nodes().filter(|node| node.is(Kind::Run)).filter_map(Node::name).collect();
+        let is_started = |process: Option<Node<'_>>| {
+            process.and_then(Node::name).is_some_and(|name| started.contains(&name))
+        };
+        nodes().find(|&node| match (node.kind(), node.keyword()) {
+            (Kind::Var, sym::PROCESS_COUNT) => true,
+            _ if started.is_empty() => false,
+            (Kind::Var, sym::OWN_PID) => {
+                is_started(node.process()) && !node.ancestors().any(|user| user.is(Kind::Printf))
+            }
+            (Kind::Remote, _) => node
+                .subject()
+                .is_some_and(|process| process.is(Kind::Index) && is_started(Some(process.base()))),
+            (Kind::Run, _) => node
+                .ancestors()
+                .find(|outer| !outer.is(Kind::Parentheses))
+                .is_some_and(|outer| !outer.is(Kind::Expr)),
+            (Kind::Var, sym::LAST_PID)
+            | (Kind::Function, sym::ENABLED | sym::PC_VALUE | sym::GET_PRIORITY)
+            | (Kind::SetPriority, _) => true,
+            _ => false,
+        })
     }
 }

@@ -7,6 +7,7 @@ mod channels;
 mod code;
 mod effects;
 mod lexeme;
+mod listing;
 mod lower;
 mod names;
 mod origin;
@@ -24,6 +25,7 @@ mod undefined;
 pub use channels::{Channels, Rendezvous};
 pub use code::{Code, Model, Shape, read_stream};
 pub use lexeme::{Class, Lexeme, needs_blank, write_lexemes};
+pub use listing::{Listing, Statement};
 pub use names::{Names, PREDEFINED_VARIABLES, scope_end};
 pub use origin::{Call, CallId, Origin, OriginId, Origins};
 pub use parse::LANGUAGE;
@@ -43,6 +45,11 @@ pub struct Store {
 }
 
 impl Store {
+    /// The opposite of [`Self::marker_name`].
+    pub fn marked_name(&self, name: Symbol) -> String {
+        self.symbols.text(name).replace("\\\"", "\"").replace(r"\\", r"\")
+    }
+
     /// A file's name as it stands between the quotes of a line marker.
     pub fn marker_name(&self, name: &str) -> Symbol {
         let escaped = name.replace('\\', r"\\").replace('"', "\\\"");

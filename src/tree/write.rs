@@ -62,7 +62,7 @@ fn write_leaf(out: &mut String, name: &str, element: &Element) {
     out.extend(["</", name, ">"]);
 }
 
-fn escape(out: &mut String, text: &str, in_attribute: bool) {
+pub fn escape(out: &mut String, text: &str, in_attribute: bool) {
     for c in text.chars() {
         match c {
             '&' => out.push_str("&amp;"),

@@ -56,12 +56,17 @@ pub fn read_model(
     diagnostics: &mut Diagnostics,
 ) -> Option<Rc<Model>> {
     let replacement = |define: &Define| Replacement {
-        name: store.symbols.intern(store.sources.text(define.name)),
+        name: store.sources.string(define.name),
         text: tidy(define.text.as_bytes()),
         cause: define.value,
     };
     let options = Options {
-        replacements: aspects.defines.iter().map(replacement).collect(),
+        replacements: aspects
+            .defines
+            .iter()
+            .map(replacement)
+            .chain(options.replacements.iter().cloned())
+            .collect(),
         ..options.clone()
     };
     let model = diagnostics.keep(Model::read(store, loader, &options, text))?;
@@ -70,7 +75,7 @@ pub fn read_model(
         .defines
         .iter()
         .zip(&options.replacements)
-        .filter(|(_, new)| !replaced.contains(&new.name))
+        .filter(|(_, new)| !replaced.contains(&store.symbols.intern(new.name.as_bytes())))
     {
         let name = store.sources.string(define.name);
         let error =

@@ -4,7 +4,7 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::character::complete::space0;
 use nom::combinator::{not, opt, peek, verify};
-use nom::multi::{many0, many0_count};
+use nom::multi::many0;
 use nom::sequence::{preceded, terminated};
 
 use super::Text;
@@ -12,6 +12,7 @@ use super::tokens::{
     Cause, Input, Outcome, blanks, code, delimited, end_of_line, expect, fail, hyphenated, keyword,
     mark, name, rest_of_line, word,
 };
+use crate::aspect::goal::{Expectation, Property, REASONS, SearchItem};
 use crate::aspect::syntax::{Demand, Expression, Form, Item, ItemKind, Modifiers, Timing};
 use crate::source::Span;
 
@@ -43,20 +44,49 @@ fn modifiers(mut input: Input<'_>) -> Outcome<'_, Modifiers> {
     }
 }
 
-fn search(input: Input<'_>) -> Outcome<'_, usize> {
-    let kind = alt((keyword("safety"), keyword("acceptance"), keyword("non-progress")));
-    let claim = preceded(keyword("claim"), expect("the name of a claim, or `none`", name));
-    let options = many0_count(alt((keyword("fair"), keyword("ignore-end"), claim)));
-    preceded(expect("`safety`, `acceptance` or `non-progress`", kind), options).parse(input)
+fn lossy(text: Input<'_>) -> String {
+    String::from_utf8_lossy(text).into_owned()
 }
 
-fn expectation(input: Input<'_>) -> Outcome<'_, Input<'_>> {
-    let reason = |input| match starts_here(input) {
-        true => Ok((input, None)),
-        false => opt(preceded(not(end_of_line), hyphenated)).parse(input),
+fn search(input: Input<'_>) -> Outcome<'_, SearchItem> {
+    let property = |property: Property| keyword(property.word()).map(move |_| property);
+    let property = alt((
+        property(Property::Safety),
+        property(Property::Acceptance),
+        property(Property::NonProgress),
+    ));
+    let claim = (keyword("claim"), expect("the name of a claim, or `none`", name));
+    let flag = alt((keyword("fair"), keyword("ignore-end"))).map(|flag| (flag, flag));
+    let (rest, (property, options)) =
+        (expect("`safety`, `acceptance` or `non-progress`", property), many0(alt((flag, claim))))
+            .parse(input)?;
+    let option = |wanted: &[u8]| {
+        options.iter().rfind(|(word, _)| *word == wanted).map(|(_, value)| lossy(value))
     };
-    let failure = terminated(keyword("fail"), (reason, opt(preceded(blanks, delimited("\"")))));
-    expect("`pass` or `fail`", alt((keyword("pass"), failure)))(input)
+    Ok((
+        rest,
+        SearchItem {
+            property,
+            is_fair: option(b"fair").is_some(),
+            ignores_end: option(b"ignore-end").is_some(),
+            claim: option(b"claim"),
+        },
+    ))
+}
+
+fn expectation(input: Input<'_>) -> Outcome<'_, Expectation> {
+    const A_REASON: &str = "`assertion`, `invalid-end`, `acceptance-cycle`, `non-progress-cycle`, `claim`, `trace` or `runtime`";
+    let reason = |input| match opt(preceded(not(end_of_line), hyphenated)).parse(input)? {
+        (_, Some(_)) if starts_here(input) => Ok((input, None)),
+        (_, Some(word)) if !REASONS.contains(&&*lossy(word)) => {
+            fail(blanks(input)?.0, Cause::Expected(A_REASON))
+        }
+        (rest, word) => Ok((rest, word.map(lossy))),
+    };
+    let text = opt(preceded(blanks, delimited("\"")).map(|text| lossy(text).replace("\\\"", "\"")));
+    let failure = preceded(keyword("fail"), (reason, text))
+        .map(|(reason, text)| Expectation::Fail { reason, text });
+    expect("`pass` or `fail`", alt((keyword("pass").map(|_| Expectation::Pass), failure)))(input)
 }
 
 impl<'a> Text<'a> {
@@ -94,8 +124,8 @@ impl<'a> Text<'a> {
             b"model" => expect("a file name in quotes", self.text())
                 .map(|name| ItemKind::Model(name.content()))
                 .parse(rest),
-            b"search" => search.map(|_| ItemKind::Setting).parse(rest),
-            b"expect" => expectation.map(|_| ItemKind::Setting).parse(rest),
+            b"search" => search.map(ItemKind::Search).parse(rest),
+            b"expect" => expectation.map(ItemKind::Expect).parse(rest),
             _ => fail(blanks(start)?.0, Cause::Expected(AN_ITEM)),
         }?;
         let whole = self.between(input, rest);

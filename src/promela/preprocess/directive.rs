@@ -88,8 +88,13 @@ impl Preprocessor<'_> {
         let meaning = (directive.name == "define")
             .then(|| Macro::parse(self.store, &directive.rest, directive.span, MacroSource::Text))
             .transpose()?;
+        let replacement = self.options.replacements.iter().rfind(|replacement| {
+            self.store.symbols.bytes(name) == replacement.name.as_bytes()
+                && self.inherited.is_empty()
+        });
         if let (Some(old), Some(new)) = (self.lookup(name), &meaning)
             && old.source == MacroSource::CommandLine
+            && replacement.is_none()
             && old.definition(self.store) != new.definition(self.store)
         {
             let name = self.store.symbols.text(name);
@@ -98,11 +103,6 @@ impl Preprocessor<'_> {
                 .note(format!("put it inside `#ifndef {name}` to let the command line decide"));
             self.out.warnings.push(warning);
         }
-        let replacement = self
-            .options
-            .replacements
-            .iter()
-            .find(|replacement| replacement.name == name && self.inherited.is_empty());
         if let Some((original, replacement)) = meaning.as_ref().zip(replacement) {
             return self.replace_definition(directive.span, original, replacement);
         }

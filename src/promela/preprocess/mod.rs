@@ -102,7 +102,7 @@ pub struct Options {
 /// What each `#define` of a name in the model is to say.
 #[derive(Clone, Debug)]
 pub struct Replacement {
-    pub name: Symbol,
+    pub name: String,
     /// One line.
     pub text: String,
     pub cause: Span,

@@ -1,6 +1,6 @@
 //! What a declared process or claim can do to the verdict on the rest of the model.
 
-use crate::promela::{Kind, Model, Node, sym};
+use crate::promela::{Kind, Model, Node};
 use crate::source::Diagnostic;
 use crate::weaving::snippet::Snippet;
 
@@ -26,32 +26,6 @@ fn endless_loop(process: Node<'_>) -> Option<Node<'_>> {
     })
 }
 
-/// Where the model depends on a number that one more process changes.
-fn pid_reader(model: &Model) -> Option<Node<'_>> {
-    let nodes = || model.code.root().subtree();
-    let started: Vec<_> =
-        nodes().filter(|node| node.is(Kind::Run)).filter_map(Node::name).collect();
-    let is_started = |process: Option<Node<'_>>| {
-        process.and_then(Node::name).is_some_and(|name| started.contains(&name))
-    };
-    nodes().find(|&node| match (node.kind(), node.keyword()) {
-        (Kind::Var, sym::PROCESS_COUNT) => true,
-        _ if started.is_empty() => false,
-        (Kind::Var, sym::OWN_PID) => is_started(node.process()),
-        (Kind::Remote, _) => node
-            .subject()
-            .is_some_and(|process| process.is(Kind::Index) && is_started(Some(process.base()))),
-        (Kind::Run, _) => node
-            .ancestors()
-            .find(|outer| !outer.is(Kind::Parentheses))
-            .is_some_and(|outer| !outer.is(Kind::Expr)),
-        (Kind::Var, sym::LAST_PID)
-        | (Kind::Function, sym::ENABLED | sym::PC_VALUE | sym::GET_PRIORITY)
-        | (Kind::SetPriority, _) => true,
-        _ => false,
-    })
-}
-
 pub fn about_processes(model: &Model, globals: &[&Snippet]) -> Vec<Diagnostic> {
     let units = || globals.iter().flat_map(|snippet| snippet.code.root().children());
     let mut warnings = Vec::new();
@@ -62,7 +36,7 @@ pub fn about_processes(model: &Model, globals: &[&Snippet]) -> Vec<Diagnostic> {
                 .label(cause.span(), "it can repeat this by itself")
                 .note("a monitor as `atomic after` advice needs no process")
         }));
-        warnings.extend(pid_reader(model).map(|reader| {
+        warnings.extend(model.code.pid_reader().map(|reader| {
             Diagnostic::warning(
                 "this process changes `_nr_pr`, and the pids of those that `run` starts",
             )

@@ -1,0 +1,144 @@
+//! What outlasts a check: verdicts, so that they are not searched for again, and failures, for `weave replay`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use sha2::{Digest, Sha256};
+
+use super::Kept;
+use crate::source::Diagnostic;
+use crate::spin::{MODEL_FILE, Outcome};
+
+const KEPT_FILE: &str = "run.json";
+/// Holds the folder of the failure that was shown last.
+const LAST_FILE: &str = "last";
+
+pub struct Shelf {
+    /// `None` if the user has no home.
+    cache: Option<PathBuf>,
+    failures: Option<PathBuf>,
+}
+
+pub fn digest(parts: &[&[u8]]) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update(part.len().to_le_bytes());
+        hasher.update(part);
+    }
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    let open = |path: &Path| fs::File::options().write(true).create_new(true).open(path);
+    let mut file = tempfile::Builder::new().make_in(folder, open)?;
+    file.write_all(bytes)?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+impl Shelf {
+    /// Failures go into `keep`, or else into the cache.
+    pub fn new(keep: Option<&Path>) -> Self {
+        let cache = env::var_os("WEAVE_CACHE")
+            .map(PathBuf::from)
+            .or_else(|| Some(dirs::cache_dir()?.join("weave")));
+        Self {
+            failures: keep.map(Path::to_owned).or_else(|| Some(cache.as_ref()?.join("failures"))),
+            cache,
+        }
+    }
+
+    fn verdict_path(&self, key: &str) -> Option<PathBuf> {
+        Some(self.cache.as_ref()?.join("verdicts").join(key))
+    }
+
+    /// An entry is a digest of its key and its text, and then that text. One that is damaged is passed over.
+    pub fn verdict(&self, key: &str) -> Option<Outcome> {
+        let entry = fs::read_to_string(self.verdict_path(key)?).ok()?;
+        let (seal, text) = entry.split_once('\n')?;
+        serde_json::from_str(text)
+            .ok()
+            .filter(|_| seal == digest(&[key.as_bytes(), text.as_bytes()]))
+    }
+
+    /// A cache that cannot be written only costs time.
+    pub fn remember(&self, key: &str, outcome: &Outcome) -> Option<()> {
+        let text = serde_json::to_string(outcome).ok()?;
+        write_whole(
+            &self.verdict_path(key)?,
+            format!("{}\n{text}", digest(&[key.as_bytes(), text.as_bytes()])).as_bytes(),
+        )
+        .ok()
+    }
+
+    /// Gives the folder.
+    pub fn keep(&self, kept: &Kept, woven: &[u8], trail: &str) -> io::Result<PathBuf> {
+        let record = serde_json::to_vec(kept)?;
+        let folder = self
+            .failures
+            .as_ref()
+            .ok_or_else(|| io::Error::other("no home folder"))?
+            .join(&digest(&[&record, woven])[..10]);
+        // The record goes last, so a folder that has one is whole.
+        if !fs::read(folder.join(KEPT_FILE)).is_ok_and(|known| known == record) {
+            write_whole(&folder.join(MODEL_FILE), woven)?;
+            write_whole(&folder.join(MODEL_FILE).with_extension("pml.trail"), trail.as_bytes())?;
+            write_whole(&folder.join(KEPT_FILE), &record)?;
+        }
+        Ok(folder)
+    }
+
+    pub fn note_last(&self, folder: &Path) -> Option<()> {
+        write_whole(
+            &self.cache.as_ref()?.join(LAST_FILE),
+            std::path::absolute(folder).ok()?.to_str()?.as_bytes(),
+        )
+        .ok()
+    }
+
+    /// What `weave replay` is to be given for a kept folder.
+    pub fn short_name<'a>(&self, folder: &'a Path) -> &'a Path {
+        self.cache
+            .as_ref()
+            .and_then(|cache| folder.strip_prefix(cache.join("failures")).ok())
+            .unwrap_or(folder)
+    }
+
+    /// The failure in a folder, or with an id, or else the last. Also gives its folder.
+    pub fn open(&self, name: Option<&Path>) -> Result<(Kept, PathBuf), Diagnostic> {
+        let last =
+            || fs::read_to_string(self.cache.as_ref()?.join(LAST_FILE)).ok().map(PathBuf::from);
+        let by_name = |name: &Path| {
+            self.failures
+                .as_ref()
+                .map(|failures| failures.join(name))
+                .filter(|_| !name.exists())
+                .unwrap_or(name.to_owned())
+        };
+        let none = || {
+            Diagnostic::error("no failure is kept yet")
+                .note("`weave check` keeps each that it finds")
+        };
+        let folder = name.map(by_name).or_else(last).ok_or_else(none)?;
+        let path = folder.join(KEPT_FILE);
+        let unreadable = |reason: String| {
+            Diagnostic::error(format!(
+                "cannot read the kept failure `{}`: {reason}",
+                name.unwrap_or(&folder).display()
+            ))
+        };
+        let bytes = fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+        let record: serde_json::Value =
+            serde_json::from_slice(&bytes).map_err(|error| unreadable(error.to_string()))?;
+        if record["version"].as_u64().is_some_and(|version| version > Kept::VERSION.into()) {
+            return Err(unreadable("a newer `weave` wrote it".into()));
+        }
+        let mut kept: Kept =
+            serde_json::from_value(record).map_err(|error| unreadable(error.to_string()))?;
+        let found = &mut kept.counterexample;
+        found.cycle_start = found.cycle_start.map(|start| start.min(found.steps.len()));
+        Ok((kept, folder))
+    }
+}

@@ -1,0 +1,101 @@
+//! Checks goals: which searches each needs, running them, and whether their verdicts are as expected.
+
+mod cache;
+mod counterexample;
+mod judge;
+mod runner;
+mod searches;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use cache::Shelf;
+pub use counterexample::{Counterexample, Kept, Step};
+pub use judge::{Standing, judge};
+pub use runner::Runner;
+pub use searches::searches;
+
+use crate::aspect::Expectation;
+use crate::promela::{Listing, Statement};
+use crate::spin::{Outcome, Search};
+
+/// What is checked, as the user named it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Title {
+    pub model: String,
+    pub goal: Option<String>,
+    pub variant: Option<String>,
+    pub params: BTreeMap<String, String>,
+}
+
+/// One woven model, which may need several searches.
+pub struct Subject {
+    pub woven: Vec<u8>,
+    pub listing: Listing,
+    /// The files of the model. A statement from any other is advice.
+    pub model_files: Vec<String>,
+    /// If it has embedded C, the folder from which that may include files.
+    pub c_folder: Option<PathBuf>,
+}
+
+/// The runs of one woven model, which an `expect` item is about.
+pub struct Case {
+    pub title: Title,
+    pub expectation: Expectation,
+    /// For a variant, what it changes.
+    pub diff: Option<String>,
+    pub runs: Vec<Run>,
+}
+
+pub struct Task {
+    pub title: Title,
+    pub subject: Arc<Subject>,
+    pub search: Search,
+}
+
+/// A search that is done, in the user's own terms.
+#[derive(Default)]
+pub struct Run {
+    /// `None` if there was no model to search.
+    pub search: Option<Search>,
+    pub outcome: Outcome,
+    pub seconds: f64,
+    pub is_cached: bool,
+    /// Where it failed, or where Spin refused it.
+    pub place: Option<Statement>,
+    /// Each woven assertion that no run gets to, with the statement of the model in front of it.
+    pub unreached: Vec<(Statement, Option<Statement>)>,
+    pub counterexample: Option<Counterexample>,
+    pub commands: Vec<String>,
+    pub kept: Option<PathBuf>,
+}
+
+impl Subject {
+    fn is_advice(&self, statement: &Statement) -> bool {
+        !self.model_files.contains(&statement.file)
+    }
+}
+
+impl std::fmt::Display for Title {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}", self.model)?;
+        self.goal.iter().try_for_each(|goal| write!(out, " + {goal}"))?;
+        self.params.iter().try_for_each(|(name, value)| write!(out, " {name}={value}"))?;
+        self.variant.iter().try_for_each(|variant| write!(out, " variant {variant}"))
+    }
+}
+
+impl std::fmt::Display for Search {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}", self.property.word())?;
+        let flags = [(self.is_fair, " fair"), (self.ignores_end, " ignore-end")];
+        flags
+            .iter()
+            .filter(|(is_set, _)| *is_set)
+            .try_for_each(|(_, flag)| write!(out, "{flag}"))?;
+        self.claim.iter().try_for_each(|claim| write!(out, " claim {claim}"))
+    }
+}

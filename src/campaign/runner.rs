@@ -1,0 +1,176 @@
+//! Runs searches on several threads, while the caller weaves the next ones.
+
+use std::sync::Mutex;
+use std::sync::mpsc::sync_channel;
+use std::time::Instant;
+
+use super::cache::digest;
+use super::{Counterexample, Kept, Run, Shelf, Subject, Task};
+use crate::promela::Statement;
+use crate::spin::{self, Budget, Flags, Outcome, Tools, Verdict};
+
+pub struct Runner {
+    pub tools: Tools,
+    pub flags: Flags,
+    pub budget: Budget,
+    pub shelf: Shelf,
+    pub uses_cache: bool,
+    pub jobs: usize,
+}
+
+impl Runner {
+    /// `produce` hands in each task under a key of its choice. The runs come back in that order.
+    pub fn run_all<K: Send>(
+        &self,
+        on_done: impl Fn() + Sync,
+        produce: impl FnOnce(&mut dyn FnMut(K, Task)),
+    ) -> Vec<(K, Run)> {
+        // The short queue keeps few woven models in memory.
+        let (sender, queue) = sync_channel::<(usize, K, Task)>(self.jobs);
+        let (queue, done) = (Mutex::new(queue), Mutex::new(Vec::new()));
+        let work = || {
+            while let Some((index, key, task)) =
+                queue.lock().ok().and_then(|queue| queue.recv().ok())
+            {
+                let run = self.run(&task);
+                done.lock()
+                    .into_iter()
+                    .zip([(index, key, run)])
+                    .for_each(|(mut done, run)| done.push(run));
+                on_done();
+            }
+        };
+        std::thread::scope(|scope| {
+            let mut count = 0;
+            produce(&mut |key, task| {
+                if count < self.jobs {
+                    scope.spawn(work);
+                }
+                let _ = sender.send((count, key, task));
+                count += 1;
+            });
+            drop(sender);
+        });
+        let mut done = done.into_inner().unwrap_or_default();
+        done.sort_by_key(|(index, ..)| *index);
+        done.into_iter().map(|(_, key, run)| (key, run)).collect()
+    }
+
+    /// Embedded C may read anything, so its verdict has no key.
+    fn key(&self, Task { subject, search, .. }: &Task) -> Option<String> {
+        let options = serde_json::to_vec(&(
+            env!("CARGO_PKG_VERSION"),
+            search,
+            &self.flags,
+            self.tools.stamp(),
+        ))
+        .ok()?;
+        (self.uses_cache && subject.c_folder.is_none())
+            .then(|| digest(&[&subject.listing.text, &options]))
+    }
+
+    fn run(&self, task: &Task) -> Run {
+        let (start, key, Task { subject, search, .. }) = (Instant::now(), self.key(task), task);
+        let cached = key.as_ref().and_then(|key| self.shelf.verdict(key));
+        let is_cached = cached.is_some();
+        let outcome = cached.unwrap_or_else(|| {
+            spin::verify(
+                &self.tools,
+                &self.flags,
+                self.budget,
+                search,
+                &subject.listing.text,
+                subject.c_folder.as_deref(),
+            )
+        });
+        let is_final = outcome.verdict == Verdict::Pass || outcome.replay.is_some();
+        if let Some(key) = key.filter(|_| is_final && !is_cached) {
+            self.shelf.remember(&key, &outcome);
+        }
+        Run { seconds: start.elapsed().as_secs_f64(), is_cached, ..self.explain(task, outcome) }
+    }
+
+    /// Puts an outcome into the user's terms, and keeps it if it is a failure.
+    fn explain(&self, Task { title, subject, search }: &Task, mut outcome: Outcome) -> Run {
+        let (replay, trail) = (outcome.replay.take(), outcome.trail.take());
+        let reason = outcome.reason.clone().unwrap_or_default();
+        let counterexample =
+            replay.as_ref().map(|replay| Counterexample::new(subject, replay, &reason));
+        let failed = replay.and_then(|replay| subject.listing.statement(replay.failed_line?)).map(
+            |failed| {
+                let steps = counterexample.iter().flat_map(|found| &found.steps).rev();
+                steps
+                    .map(|step| &step.statement)
+                    .find(|step| {
+                        (&step.file, step.line) == (&failed.file, failed.line)
+                            && step.text.starts_with("assert")
+                    })
+                    .unwrap_or(failed)
+                    .clone()
+            },
+        );
+        if subject.c_folder.is_some() && counterexample.is_some() {
+            outcome.notes.push("this replay does not run embedded C; `./pan -r` does".into());
+        }
+        let commands = if outcome.pan_flags.is_empty() {
+            Vec::new()
+        } else {
+            spin::commands(&self.flags, &outcome)
+        };
+        let kept = counterexample.clone().zip(trail).map(|(counterexample, trail)| {
+            let (title, search, message, notes, commands) = (
+                title.clone(),
+                search.clone(),
+                outcome.message.clone(),
+                outcome.notes.clone(),
+                commands.clone(),
+            );
+            self.shelf.keep(
+                &Kept {
+                    version: Kept::VERSION,
+                    title,
+                    search,
+                    reason,
+                    message,
+                    notes,
+                    commands,
+                    counterexample,
+                },
+                &subject.woven,
+                &trail,
+            )
+        });
+        let kept = kept.and_then(|kept| {
+            kept.map_err(|error| {
+                outcome.notes.push(format!("the failure could not be kept: {error}"))
+            })
+            .ok()
+        });
+        Run {
+            place: failed.or_else(|| subject.listing.statement(outcome.line?).cloned()),
+            unreached: outcome
+                .unreached_assertions
+                .iter()
+                .filter_map(|&line| unreached(subject, line))
+                .collect(),
+            search: Some(search.clone()),
+            outcome,
+            counterexample,
+            commands,
+            kept,
+            ..Run::default()
+        }
+    }
+}
+
+fn unreached(subject: &Subject, line: u32) -> Option<(Statement, Option<Statement>)> {
+    let assertion =
+        subject.listing.statement(line).filter(|statement| subject.is_advice(statement))?;
+    let earlier = subject
+        .listing
+        .lines
+        .iter()
+        .take(line as usize)
+        .rfind(|statement| !subject.is_advice(statement));
+    Some((assertion.clone(), earlier.cloned()))
+}

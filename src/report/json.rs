@@ -1,0 +1,34 @@
+//! One JSON object for each run.
+
+use serde_json::json;
+
+use crate::campaign::{Case, Run, Standing, judge};
+use crate::spin::Verdict;
+
+pub fn json_lines(cases: &[Case]) -> String {
+    let line = |case: &Case, run: &Run, (expected, standing): (Verdict, Standing)| {
+        let (title, outcome, search) = (&case.title, &run.outcome, run.search.as_ref());
+        let object = json!({
+            "model": title.model, "goal": title.goal, "variant": title.variant,
+            "claim": search.and_then(|search| search.claim.as_ref()), "params": title.params,
+            "expected": expected, "verdict": outcome.verdict, "reason": outcome.reason,
+            "states": outcome.figures.map(|figures| figures.states),
+            "transitions": outcome.figures.map(|figures| figures.transitions),
+            "depth": outcome.figures.map(|figures| figures.depth),
+            "memory_mb": outcome.figures.map(|figures| figures.memory_mb),
+            "seconds": (run.seconds * 1e3).round() / 1e3,
+            "ok": standing == Standing::AsExpected,
+            "search": search.map(|search| search.property),
+            "reduction": outcome.figures.map(|_| outcome.is_reduced),
+            "cached": run.is_cached, "message": outcome.message, "notes": outcome.notes, "place": run.place,
+            "commands": run.commands, "kept": run.kept.as_ref().map(|folder| folder.to_string_lossy()), "diff": case.diff,
+        });
+        format!("{object}\n")
+    };
+    cases
+        .iter()
+        .flat_map(|case| {
+            case.runs.iter().zip(judge(case)).map(move |(run, judged)| line(case, run, judged))
+        })
+        .collect()
+}

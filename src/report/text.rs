@@ -1,0 +1,282 @@
+//! Verdicts and counterexamples for a terminal.
+
+use std::path::Path;
+
+use crate::aspect::Expectation;
+use crate::campaign::{Case, Counterexample, Run, Shelf, Standing, Step, judge};
+use crate::spin::Verdict;
+
+/// `weave replay` shows the rest.
+const STEPS_SHOWN: usize = 15;
+const FAILURES_SHOWN: usize = 10;
+const VALUES_SHOWN: usize = 20;
+
+/// Rows with their columns lined up. A column without any text is left out.
+fn table(rows: &[Vec<String>]) -> Vec<String> {
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let width = |column: usize| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(60)
+    };
+    let widths: Vec<usize> = (0..columns).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .filter(|(_, width)| **width > 0)
+            .map(|(cell, &width)| format!("{cell:width$}  "));
+        cells.collect::<String>().trim_end().replace(char::is_control, " ") + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+pub(super) fn assignments(values: &[(String, String)]) -> String {
+    let shown = values.iter().take(VALUES_SHOWN).map(|(name, value)| format!("{name} = {value}"));
+    shown.chain((values.len() > VALUES_SHOWN).then(|| "…".into())).collect::<Vec<_>>().join(", ")
+}
+
+fn step_row(number: String, step: &Step) -> Vec<String> {
+    let transfer = step.transfer.iter().map(|sent| {
+        format!("{} {} {}", sent.fields, if sent.is_send { "to" } else { "from" }, sent.channel)
+    });
+    let output = (!step.output.is_empty()).then(|| format!("prints {:?}", step.output));
+    let effects: Vec<String> = transfer
+        .chain((!step.changes.is_empty()).then(|| assignments(&step.changes)))
+        .chain(output)
+        .collect();
+    let (place, mark) = (
+        format!("{}:{}", step.statement.file, step.statement.line),
+        if step.is_advice { "+" } else { "" },
+    );
+    vec![
+        format!("{number:>5}"),
+        format!("{}[{}]", step.process, step.pid),
+        place,
+        mark.into(),
+        format!("{:.80}", step.statement.text),
+        effects.join("; "),
+    ]
+}
+
+/// With `most`, only the last steps are shown.
+pub fn counterexample(found: &Counterexample, most: Option<usize>) -> String {
+    let first = most.map_or(0, |most| found.steps.len().saturating_sub(most));
+    let numbered = found
+        .steps
+        .iter()
+        .enumerate()
+        .skip(first)
+        .map(|(index, step)| step_row((found.omitted + index + 1).to_string(), step));
+    let mut lines = table(
+        &numbered
+            .chain(found.blocked.iter().map(|step| step_row(String::new(), step)))
+            .collect::<Vec<_>>(),
+    );
+    let shown = found.steps.len() - first;
+    if !found.blocked.is_empty() {
+        lines.insert(shown, "  blocked:\n".into());
+    }
+    match found.cycle_start {
+        Some(start) if start == found.steps.len() => {
+            lines.insert(shown, "  nothing can move, so this state repeats for ever\n".into())
+        }
+        Some(start) => lines.insert(
+            start.saturating_sub(first),
+            format!(
+                "  the cycle starts at step {}, and repeats for ever:\n",
+                found.omitted + start + 1
+            ),
+        ),
+        None => {}
+    }
+    if found.omitted + first > 0 {
+        lines.insert(0, format!("  … {} earlier steps\n", found.omitted + first));
+    }
+    lines.extend(
+        (!found.values.is_empty())
+            .then(|| format!("  at the end: {}\n", assignments(&found.values))),
+    );
+    lines.extend(
+        found.steps[first..]
+            .iter()
+            .any(|step| step.is_advice)
+            .then(|| "  (+ marks advice)\n".into()),
+    );
+    lines.concat()
+}
+
+pub fn reproduction(folder: &Path, commands: &[String]) -> String {
+    format!("  with plain Spin: cd {} && {}\n", quoted(folder), commands.join(" && "))
+}
+
+fn quoted(path: &Path) -> String {
+    shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+}
+
+pub(super) fn verdict_text(run: &Run) -> String {
+    let verdict = run.outcome.verdict.word();
+    run.outcome.reason.as_ref().map_or(verdict.to_owned(), |reason| format!("{verdict} ({reason})"))
+}
+
+/// Why a run is not as expected.
+pub(super) fn explanation(case: &Case, run: &Run) -> String {
+    let mut text = case.diff.clone().unwrap_or_default();
+    if let Expectation::Fail { reason, text: piece } = &case.expectation
+        && matches!(run.outcome.verdict, Verdict::Pass | Verdict::Fail)
+    {
+        let wanted = reason.iter().cloned().chain(piece.iter().map(|piece| format!("{piece:?}")));
+        text += &format!(
+            "  expected: fail{}\n",
+            wanted.map(|part| format!(" {part}")).collect::<String>()
+        );
+    }
+    let place = run
+        .place
+        .as_ref()
+        .map(|place| format!("{}:{}: ", place.file, place.line))
+        .unwrap_or_default();
+    text.extend(
+        (!run.outcome.message.is_empty()).then(|| format!("  {place}{}\n", run.outcome.message)),
+    );
+    text.extend(run.counterexample.iter().map(|found| counterexample(found, Some(STEPS_SHOWN))));
+    text
+}
+
+fn row(case: &Case, run: &Run, (expected, standing): (Verdict, Standing)) -> Vec<String> {
+    let (title, figures) = (&case.title, run.outcome.figures);
+    let reduction =
+        if figures.is_some() && !run.outcome.is_reduced { ", no reduction" } else { "" };
+    let remark = match standing {
+        Standing::AsExpected if expected == Verdict::Fail => ", as expected".into(),
+        Standing::Unexpected if expected == Verdict::Fail => {
+            ", but another verdict is expected".into()
+        }
+        _ => String::new(),
+    };
+    vec![
+        title.model.clone(),
+        title.goal.clone().unwrap_or_default(),
+        title
+            .params
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect::<Vec<_>>()
+            .join(" "),
+        title.variant.clone().unwrap_or_default(),
+        run.search.as_ref().map(|search| format!("{search}{reduction}")).unwrap_or_default(),
+        verdict_text(run) + &remark,
+        figures.map(|figures| figures.states.to_string()).unwrap_or_default(),
+        if run.is_cached { "cached".into() } else { format!("{:.2} s", run.seconds) },
+    ]
+}
+
+fn verdicts(cases: &[Case]) -> String {
+    let mut rows: Vec<Vec<String>> = cases
+        .iter()
+        .flat_map(|case| {
+            case.runs.iter().zip(judge(case)).map(move |(run, judged)| row(case, run, judged))
+        })
+        .collect();
+    let heading = |(column, name): (usize, &str)| {
+        if rows.iter().any(|row| !row[column].is_empty()) { name.to_owned() } else { String::new() }
+    };
+    let headings = ["model", "goal", "with", "variant", "search", "verdict", "states", "time"]
+        .into_iter()
+        .enumerate()
+        .map(heading)
+        .collect();
+    rows.insert(0, headings);
+    table(&rows).concat()
+}
+
+fn variants(cases: &[Case]) -> String {
+    let varied: Vec<&Case> = cases.iter().filter(|case| case.diff.is_some()).collect();
+    let fate = |case: &Case| match case.has(Verdict::Fail) {
+        true => "caught",
+        false if case.passes() => "survived",
+        false => "undecided",
+    };
+    let mut text: String = varied
+        .iter()
+        .map(|case| {
+            format!(
+                "\n{}: {}\n{}",
+                fate(case),
+                case.title,
+                case.diff.as_deref().unwrap_or_default()
+            )
+        })
+        .collect();
+    let count = |wanted| varied.iter().filter(|case| fate(case) == wanted).count();
+    text.extend((!varied.is_empty()).then(|| {
+        format!(
+            "\n{} variants: {} caught, {} survived\n",
+            varied.len(),
+            count("caught"),
+            count("survived")
+        )
+    }));
+    text
+}
+
+/// The table of all runs, then what is not as expected, then the totals.
+pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
+    let runs: Vec<_> = cases
+        .iter()
+        .flat_map(|case| {
+            case.runs.iter().zip(judge(case)).map(move |(run, (_, standing))| (case, run, standing))
+        })
+        .collect();
+    let mut text = verdicts(cases) + &variants(cases);
+    // A variant that passes has been shown with its diff, and an error as a diagnostic.
+    let is_told = |case: &Case, run: &Run| {
+        run.outcome.verdict == Verdict::Error
+            || (case.diff.is_some() && run.outcome.verdict == Verdict::Pass)
+    };
+    let amiss: Vec<_> = runs
+        .iter()
+        .filter(|(case, run, standing)| *standing != Standing::AsExpected && !is_told(case, run))
+        .collect();
+    for (case, run, _) in amiss.iter().take(FAILURES_SHOWN) {
+        let search = run.search.as_ref().map(|search| format!(", {search}")).unwrap_or_default();
+        text +=
+            &format!("\n{}{search}: {}\n{}", case.title, verdict_text(run), explanation(case, run));
+        if let Some(folder) = &run.kept {
+            text += &format!(
+                "  all steps: weave replay {}\n{}",
+                quoted(shelf.short_name(folder)),
+                reproduction(folder, &run.commands)
+            );
+        }
+    }
+    text.extend(
+        amiss
+            .len()
+            .checked_sub(FAILURES_SHOWN + 1)
+            .map(|more| format!("\n… and {} more; `--json` has them all\n", more + 1)),
+    );
+    let names = [
+        (Standing::AsExpected, "as expected"),
+        (Standing::Unexpected, "not as expected"),
+        (Standing::Incomplete, "incomplete"),
+        (Standing::Error, "in error"),
+    ];
+    let counts = names.map(|(wanted, name)| {
+        (runs.iter().filter(|(.., standing)| *standing == wanted).count(), name)
+    });
+    let counts: Vec<_> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, name)| format!("{count} {name}"))
+        .collect();
+    text + &format!(
+        "\n{} run{}: {}\n",
+        runs.len(),
+        if runs.len() == 1 { "" } else { "s" },
+        counts.join(", ")
+    )
+}

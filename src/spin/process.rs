@@ -1,0 +1,75 @@
+//! Runs one child with a deadline, and leaves none behind.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::time::{Duration, Instant};
+
+/// Embedded C can print without end.
+const LONGEST_LINE: u64 = 64 << 10;
+const NOTICE_WITHIN: Duration = Duration::from_millis(50);
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Ends all children, and each that is started later.
+pub fn interrupt() {
+    IS_INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+pub fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Gives `take` each line of both output streams. There is no status if time ran out or the user interrupted.
+pub fn run(
+    mut command: Command,
+    deadline: Instant,
+    take: &mut dyn FnMut(&str),
+) -> io::Result<Option<ExitStatus>> {
+    let (reader, writer) = io::pipe()?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).env("LC_ALL", "C");
+    // A compiler has children of its own, and they must end with it.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let mut child = command.spawn()?;
+    drop(command);
+    let (sender, batches) = sync_channel::<Vec<u8>>(16);
+    std::thread::spawn(move || {
+        let (mut reader, mut batch) = (BufReader::new(reader), Vec::new());
+        while reader
+            .by_ref()
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut batch)
+            .is_ok_and(|length| length > 0)
+        {
+            let is_due = reader.buffer().is_empty() || batch.len() as u64 > LONGEST_LINE;
+            if is_due && sender.send(std::mem::take(&mut batch)).is_err() {
+                break;
+            }
+        }
+    });
+    while !is_interrupted() && Instant::now() < deadline {
+        match batches.recv_timeout(NOTICE_WITHIN) {
+            Ok(batch) => String::from_utf8_lossy(&batch).lines().for_each(&mut *take),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => match child.try_wait()? {
+                Some(status) => return Ok(Some(status)),
+                None => std::thread::sleep(Duration::from_micros(100)),
+            },
+        }
+    }
+    kill(&mut child)?;
+    child.wait().map(|_| None)
+}
+
+#[cfg(unix)]
+fn kill(child: &mut Child) -> io::Result<()> {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    kill_process_group(Pid::from_child(child), Signal::KILL).or_else(|_| child.kill())
+}
+
+#[cfg(not(unix))]
+fn kill(child: &mut Child) -> io::Result<()> {
+    child.kill()
+}

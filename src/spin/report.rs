@@ -1,0 +1,175 @@
+//! Reads what pan prints. A pass needs every sign of a whole search, and no sign of a cut one.
+
+use super::search::MODEL_FILE;
+use super::{Figures, Search, Verdict};
+
+#[derive(Default)]
+pub struct Report {
+    /// The first error, without its number and depth.
+    error: Option<String>,
+    /// A complaint that ends pan before it searches.
+    refusal: Option<String>,
+    errors: Option<u64>,
+    claim: Option<String>,
+    pub figures: Option<Figures>,
+    pub unreached_assertions: Vec<u32>,
+    pub is_reduced: bool,
+    needed_vector: Option<u64>,
+    is_exhaustive: bool,
+    is_approximate: bool,
+    is_cut: bool,
+    is_too_deep: bool,
+    lacks_memory: bool,
+    rejects_reduction: bool,
+    has_ended: bool,
+}
+
+/// What a report comes to.
+pub enum Finding {
+    Settled(Verdict, Option<&'static str>, String),
+    NeedsDepth,
+    NeedsVector(u64),
+    NeedsMemory,
+    NeedsNoReduction(String),
+}
+
+/// How each of pan's errors starts, with its reason. Any other is a fault of pan's own.
+const FAILURES: [(&str, &str); 15] = [
+    ("assertion violated", "assertion"),
+    ("invalid end state", "invalid-end"),
+    ("acceptance cycle", "acceptance-cycle"),
+    ("accept ", "acceptance-cycle"),
+    ("non-progress cycle", "non-progress-cycle"),
+    ("end state in claim reached", "claim"),
+    ("event_trace error", "trace"),
+    ("block in d_step", "runtime"),
+    ("error to poll", "runtime"),
+    ("missing pars", "runtime"),
+    ("ref to uninitialized", "runtime"),
+    ("too few parameters", "runtime"),
+    ("too many parameters", "runtime"),
+    ("x[rs] claim on uninitialized", "runtime"),
+    ("non-determinism in D_proctype", "runtime"),
+];
+
+const AGAINST_REDUCTION: [&str; 5] = [
+    "reduction invalid",
+    "violates po reduction",
+    "cannot be used for rv",
+    "DNOREDUCE",
+    "reduction not compatible",
+];
+
+/// Large counts are printed as floats.
+fn count(text: &str) -> Option<u64> {
+    text.trim().parse::<f64>().ok().map(|number| number as u64)
+}
+
+impl Report {
+    pub fn read(&mut self, line: &str) {
+        let has = |text: &str| line.contains(text);
+        if let Some((place, text)) = line.strip_prefix('\t').and_then(|line| {
+            line.strip_prefix(MODEL_FILE)?.strip_prefix(':')?.split_once(", state ")
+        }) {
+            // Where `assert(false)` is not reached, it has done its job.
+            let is_check = text.contains(", \"assert(") && !text.ends_with("\"assert(0)\"");
+            return self
+                .unreached_assertions
+                .extend(place.parse::<u32>().ok().filter(|_| is_check));
+        }
+        if let Some((_, error)) = line.split_once("pan:1: ") {
+            self.error.get_or_insert_with(|| {
+                error.rsplit_once(" (at depth").map_or(error, |(error, _)| error).to_owned()
+            });
+        } else if line.starts_with("error:") && !has("search depth")
+            || line.starts_with("pan: error") && !has("trailfile") && !has("writing")
+        {
+            self.refusal.get_or_insert_with(|| line.to_owned());
+        } else if let Some((_, claim)) =
+            line.strip_prefix("\tnever claim").and_then(|rest| rest.split_once("+ ("))
+        {
+            self.claim = Some(claim.trim_end_matches(')').into());
+        }
+        self.read_figures(line);
+        self.needed_vector =
+            self.needed_vector.or_else(|| count(line.split_once("-DVECTORSZ=N with N>")?.1));
+        self.is_reduced |= has("+ Partial Order Reduction");
+        self.is_exhaustive |= line.starts_with("Full statespace search");
+        self.is_approximate |=
+            has("Bit statespace search") || has("Hash-Compact") || has("Scheduling Restriction");
+        self.is_cut |= has("Search not completed") || has("Search incomplete");
+        self.is_too_deep |= has("max search depth too small") || has("depth limit reached");
+        self.lacks_memory |= has("pan: out of memory") || has("reached -DMEMLIM");
+        self.rejects_reduction |=
+            !has("assertion violated") && AGAINST_REDUCTION.iter().any(|sign| has(sign));
+        self.has_ended |= line.starts_with("pan: elapsed time");
+    }
+
+    fn read_figures(&mut self, line: &str) -> Option<()> {
+        if let Some(rest) = line.strip_prefix("State-vector ") {
+            let (depth, errors) = rest.split_once("depth reached ")?.1.split_once(", errors: ")?;
+            (self.errors, self.figures) =
+                (count(errors), Some(Figures { depth: count(depth)?, ..Figures::default() }));
+        }
+        let (figures, (number, what)) =
+            (self.figures.as_mut()?, line.trim_start().split_once([' ', '\t'])?);
+        match what {
+            _ if what.starts_with("states, stored") => figures.states = count(number)?,
+            _ if what.starts_with("transitions (") => figures.transitions = count(number)?,
+            "total actual memory usage" => figures.memory_mb = number.parse().ok()?,
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// `ending` is what became of pan, unless it exited with 0.
+    pub fn finding(&self, search: &Search, may_reduce: bool, ending: Option<String>) -> Finding {
+        let settled = |verdict, reason, message: &str| {
+            Finding::Settled(verdict, Some(reason), message.to_owned())
+        };
+        let complaint = self.error.as_deref().or(self.refusal.as_deref());
+        let failure = self.error.as_ref().and_then(|error| {
+            FAILURES
+                .iter()
+                .find(|(start, _)| error.starts_with(start))
+                .map(|(_, reason)| (*reason, error))
+        });
+        let is_other_claim =
+            search.claim.is_some() && self.figures.is_some() && self.claim != search.claim;
+        match (failure, complaint) {
+            _ if is_other_claim => {
+                settled(Verdict::Error, "pan", "pan checked another claim than the one asked for")
+            }
+            (Some((reason, error)), _) => settled(Verdict::Fail, reason, error),
+            _ if self.rejects_reduction && may_reduce => {
+                Finding::NeedsNoReduction(complaint.unwrap_or("pan says so").into())
+            }
+            _ if let Some(size) = self.needed_vector => Finding::NeedsVector(size),
+            _ if self.lacks_memory => Finding::NeedsMemory,
+            _ if self.is_too_deep => Finding::NeedsDepth,
+            (_, Some(limit @ ("too many processes" | "too many queues"))) => {
+                settled(Verdict::Incomplete, "limit", &format!("{limit}: Spin has room for 255"))
+            }
+            (_, Some(complaint)) => settled(Verdict::Error, "pan", complaint),
+            _ if let Some(ending) = ending => settled(
+                if ending.contains("SIGKILL") { Verdict::Incomplete } else { Verdict::Error },
+                "crash",
+                &format!("pan ended with {ending}"),
+            ),
+            _ if self.is_approximate => settled(
+                Verdict::Incomplete,
+                "approximate",
+                "a bit-state or bounded search that finds nothing proves nothing",
+            ),
+            _ if self.is_exhaustive
+                && self.has_ended
+                && !self.is_cut
+                && self.errors == Some(0)
+                && self.figures.is_some_and(|figures| figures.states > 0) =>
+            {
+                Finding::Settled(Verdict::Pass, None, String::new())
+            }
+            _ => settled(Verdict::Incomplete, "cut", "pan does not report a whole search"),
+        }
+    }
+}

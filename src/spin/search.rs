@@ -1,0 +1,364 @@
+//! One search from start to end: translate, compile, search, and again with more room if need be.
+
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use super::replay::ReplayReader;
+use super::report::{Finding, Report};
+use super::{Budget, Flags, Outcome, Search, Tools, Verdict, is_interrupted, process};
+use crate::aspect::Property;
+
+pub const MODEL_FILE: &str = "woven.pml";
+
+/// How long a quickly built pan gets. An optimised one takes some two seconds to build.
+const PATIENCE: Duration = Duration::from_secs(1);
+const BYTES_PER_DEPTH: u64 = 64;
+
+/// A search that ends before it has a verdict.
+type Attempt<T> = Result<T, Box<Outcome>>;
+
+/// The sizes that pan is built and started with.
+struct Room {
+    is_optimised: bool,
+    may_reduce: bool,
+    vector: Option<u64>,
+    depth: u64,
+    table_bits: u32,
+}
+
+struct Verifier<'a> {
+    tools: &'a Tools,
+    flags: &'a Flags,
+    search: &'a Search,
+    budget: Budget,
+    deadline: Instant,
+    scratch: &'a Path,
+}
+
+/// `listing` is preprocessed. Embedded C may include files from `folder`.
+pub fn verify(
+    tools: &Tools,
+    flags: &Flags,
+    budget: Budget,
+    search: &Search,
+    listing: &[u8],
+    folder: Option<&Path>,
+) -> Outcome {
+    let include = folder.map(|folder| format!("-I{}", folder.display()));
+    let flags = &Flags {
+        compiler: flags.compiler.iter().cloned().chain(include).collect(),
+        ..flags.clone()
+    };
+    let attempt = || {
+        let scratch = TempDir::with_prefix("weave-").map_err(no_scratch)?;
+        fs::write(scratch.path().join(MODEL_FILE), listing).map_err(no_scratch)?;
+        let verifier = Verifier {
+            tools,
+            flags,
+            search,
+            budget,
+            deadline: Instant::now() + budget.time,
+            scratch: scratch.path(),
+        };
+        verifier.translate()?;
+        verifier.search_until_settled().map(|outcome| verifier.with_replay(outcome))
+    };
+    attempt().unwrap_or_else(|outcome| *outcome)
+}
+
+fn no_scratch(error: io::Error) -> Box<Outcome> {
+    Outcome::new(
+        Verdict::Error,
+        "scratch",
+        format!("cannot write to the temporary folder: {error}"),
+    )
+    .into()
+}
+
+/// The plain commands that repeat a search on the woven model, and show its trail.
+pub fn commands(flags: &Flags, outcome: &Outcome) -> Vec<String> {
+    let command = |start: &str, flags: &[String], end: &str| {
+        let flags = shlex::Quoter::new().join(flags.iter().map(String::as_str)).unwrap_or_default();
+        [start, &flags, end]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    vec![
+        command("spin", &flags.spin, &format!("-a {MODEL_FILE}")),
+        command("gcc -O2", &outcome.compiler_flags, "-o pan pan.c"),
+        command("./pan", &outcome.pan_flags, ""),
+        command("spin", &flags.spin, &format!("-t -p {MODEL_FILE}")),
+    ]
+}
+
+/// Spin goes on after some errors, and even exits with 0. It also echoes formulas and names.
+fn is_complaint(line: &str) -> bool {
+    !line.starts_with("ltl ")
+        && (line.contains("Error:")
+            || ["error", "spin: error"].iter().any(|start| line.starts_with(start)))
+}
+
+impl Verifier<'_> {
+    fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.scratch).env("TMPDIR", self.scratch);
+        command
+    }
+
+    fn spin(&self, flags: &[&str]) -> Command {
+        let mut command = self.command(&self.tools.spin);
+        command.arg("-Pcat").args(&self.flags.spin).args(flags).arg(MODEL_FILE);
+        command
+    }
+
+    /// There is no status if `patience` ran out before the budget did.
+    fn run(
+        &self,
+        command: Command,
+        patience: Option<Duration>,
+        take: &mut dyn FnMut(&str),
+    ) -> Attempt<Option<ExitStatus>> {
+        let (name, limit) = (
+            command.get_program().to_owned(),
+            patience.map_or(self.deadline, |patience| self.deadline.min(Instant::now() + patience)),
+        );
+        match process::run(command, limit, take) {
+            Err(error) => Err(Outcome::new(
+                Verdict::Error,
+                "tool",
+                format!("cannot run `{}`: {error}", name.display()),
+            )
+            .into()),
+            Ok(None) if is_interrupted() => {
+                Err(Outcome::new(Verdict::Incomplete, "interrupted", "").into())
+            }
+            Ok(None) if limit == self.deadline => Err(Outcome::new(
+                Verdict::Incomplete,
+                "timeout",
+                format!(
+                    "no verdict within {} s; `--timeout` allows more",
+                    self.budget.time.as_secs_f64()
+                ),
+            )
+            .into()),
+            Ok(status) => Ok(status),
+        }
+    }
+
+    fn translate(&self) -> Attempt<()> {
+        let (mut complaint, mut last) = (None, String::new());
+        let status = self.run(self.spin(&["-a"]), None, &mut |line| {
+            complaint = complaint.take().or_else(|| is_complaint(line).then(|| line.to_owned()));
+            line.clone_into(&mut last);
+        })?;
+        let failed = status
+            .filter(|status| !status.success())
+            .map(|status| format!("Spin ended with {status}: {last}"));
+        let Some(complaint) = complaint.or(failed) else { return Ok(()) };
+        let place = complaint.split_once(MODEL_FILE).and_then(|(_, rest)| rest.strip_prefix(':'));
+        let (line, rest) = place
+            .map(|place| place.split_at(place.bytes().take_while(u8::is_ascii_digit).count()))
+            .unwrap_or(("", &complaint));
+        let message = rest
+            .trim_start_matches([',', ')', ' '])
+            .trim_start_matches("Error: ")
+            .replace('\t', " ");
+        Err(Outcome { line: line.parse().ok(), ..Outcome::new(Verdict::Error, "spin", message) }
+            .into())
+    }
+
+    fn compiler_flags(&self, room: &Room) -> Vec<String> {
+        let flags = [
+            (self.search.property == Property::Safety, "-DSAFETY"),
+            (self.search.property == Property::NonProgress, "-DNP"),
+            (self.search.claim.is_none(), "-DNOCLAIM"),
+            (!room.may_reduce, "-DNOREDUCE"),
+            // Room for 255 processes, where pan has it for 6.
+            (self.search.is_fair, "-DNFAIR=65"),
+        ];
+        let flags =
+            flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned());
+        flags
+            .chain(room.vector.map(|size| format!("-DVECTORSZ={size}")))
+            .chain(self.flags.compiler.iter().cloned())
+            .collect()
+    }
+
+    fn pan_flags(&self, room: &Room) -> Vec<String> {
+        let Search { property, claim, is_fair, ignores_end, .. } = self.search;
+        let flags = [
+            (*property == Property::Acceptance, "-a"),
+            (*property == Property::NonProgress, "-l"),
+            (*is_fair, "-f"),
+            (*ignores_end, "-E"),
+        ];
+        let flags =
+            flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag.to_owned());
+        let sizes = [format!("-m{}", room.depth), format!("-w{}", room.table_bits)];
+        flags
+            .chain(claim.iter().flat_map(|claim| ["-N".to_owned(), claim.clone()]))
+            .chain(sizes)
+            .chain(self.flags.pan.iter().cloned())
+            .collect()
+    }
+
+    fn compile(&self, room: &Room) -> Attempt<()> {
+        let Tools { quick, optimising, .. } = self.tools;
+        let quick = quick.iter().filter(|_| !room.is_optimised);
+        let mut failure = String::new();
+        // tcc does not know all of C, so the other compiler gets the last word.
+        for compiler in quick.chain(optimising) {
+            let mut command = self.command(compiler);
+            command
+                .args([
+                    "-w",
+                    if room.is_optimised { "-O2" } else { "-O0" },
+                    &format!("-DMEMLIM={}", self.budget.memory_mb),
+                    "-o",
+                    "pan",
+                    "pan.c",
+                ])
+                .args(self.compiler_flags(room));
+            failure.clear();
+            let status = self.run(command, None, &mut |line| {
+                if !failure.contains("error") {
+                    line.clone_into(&mut failure);
+                }
+            })?;
+            if status.is_some_and(|status| status.success()) {
+                return Ok(());
+            }
+        }
+        let mut outcome =
+            Outcome::new(Verdict::Error, "build", format!("the verifier did not build: {failure}"));
+        outcome
+            .notes
+            .push("a name in the model may be a keyword of C, or a name in `pan.c`".into());
+        Err(outcome.into())
+    }
+
+    fn search_until_settled(&self) -> Attempt<Outcome> {
+        let bytes = self.budget.memory_mb << 20;
+        let (most_depth, most_bits) =
+            ((bytes / 2 / BYTES_PER_DEPTH).min(i32::MAX as u64), (bytes / 4 / 8).ilog2());
+        let is_depth_given = self.flags.pan.iter().any(|flag| flag.starts_with("-m"));
+        let mut room = Room {
+            is_optimised: false,
+            may_reduce: self.search.may_reduce,
+            vector: None,
+            depth: 10_000.min(most_depth),
+            table_bits: 18.min(most_bits),
+        };
+        let (mut notes, mut built) = (Vec::new(), None);
+        loop {
+            let build = Some((room.is_optimised, self.compiler_flags(&room)));
+            if std::mem::replace(&mut built, build.clone()) != build {
+                self.compile(&room)?;
+            }
+            let (mut pan, mut report) =
+                (self.command(&self.scratch.join("pan")), Report::default());
+            let can_deepen = room.depth < most_depth && !is_depth_given;
+            // With `-b`, pan stops at the limit of depth. The last try goes on, as it may still find an error.
+            pan.args(self.pan_flags(&room)).args(can_deepen.then_some("-b"));
+            let patience =
+                (!room.is_optimised && self.tools.optimising.is_some()).then_some(PATIENCE);
+            let _ = fs::remove_file(self.trail());
+            let Some(status) = self.run(pan, patience, &mut |line| report.read(line))? else {
+                room = Room {
+                    is_optimised: true,
+                    depth: (room.depth * 10).max(1_000_000).min(most_depth),
+                    table_bits: 24.min(most_bits),
+                    ..room
+                };
+                continue;
+            };
+            let (verdict, reason, message) = match report.finding(
+                self.search,
+                room.may_reduce,
+                (!status.success()).then(|| status.to_string()),
+            ) {
+                Finding::Settled(verdict, reason, message) => (verdict, reason, message),
+                Finding::NeedsDepth if can_deepen => {
+                    room.depth = (room.depth * 10).min(most_depth);
+                    continue;
+                }
+                Finding::NeedsVector(size)
+                    if room.vector.is_none_or(|known| known <= size) && size < bytes / 64 =>
+                {
+                    room.vector = Some((2 * size).next_power_of_two());
+                    continue;
+                }
+                Finding::NeedsNoReduction(why) => {
+                    notes.push(format!(
+                        "partial order reduction is not valid here, and was turned off ({why})"
+                    ));
+                    room.may_reduce = false;
+                    continue;
+                }
+                Finding::NeedsDepth => (
+                    Verdict::Incomplete,
+                    Some("depth"),
+                    "the search is deeper than `--memory` or pan's `-m` allows".into(),
+                ),
+                Finding::NeedsVector(size) => (
+                    Verdict::Incomplete,
+                    Some("vector"),
+                    format!("a state needs more than {size} bytes"),
+                ),
+                Finding::NeedsMemory => (
+                    Verdict::Incomplete,
+                    Some("memory"),
+                    format!(
+                        "no verdict within {} MB; `--memory` allows more",
+                        self.budget.memory_mb
+                    ),
+                ),
+            };
+            return Ok(Outcome {
+                verdict,
+                reason: reason.map(str::to_owned),
+                message,
+                figures: report.figures,
+                is_reduced: report.is_reduced,
+                notes,
+                unreached_assertions: if verdict == Verdict::Pass {
+                    report.unreached_assertions
+                } else {
+                    Vec::new()
+                },
+                compiler_flags: self.compiler_flags(&room),
+                pan_flags: self.pan_flags(&room),
+                ..Outcome::default()
+            });
+        }
+    }
+
+    fn trail(&self) -> std::path::PathBuf {
+        self.scratch.join(MODEL_FILE).with_extension("pml.trail")
+    }
+
+    /// A failure stands even if its trail cannot be had.
+    fn with_replay(&self, mut outcome: Outcome) -> Outcome {
+        if outcome.verdict != Verdict::Fail {
+            return outcome;
+        }
+        outcome.trail = fs::read_to_string(self.trail()).ok().filter(|trail| trail.ends_with('\n'));
+        let mut reader = ReplayReader::default();
+        let replay = self.spin(&["-t", "-T", "-p", "-g", "-l", "-w", "-s", "-r"]);
+        if outcome.trail.is_some()
+            && matches!(self.run(replay, None, &mut |line| reader.read(line)), Ok(Some(_)))
+        {
+            outcome.replay = reader.finish();
+        }
+        outcome
+            .notes
+            .extend(outcome.replay.is_none().then(|| "Spin could not replay the trail".into()));
+        outcome
+    }
+}

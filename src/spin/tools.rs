@@ -1,0 +1,51 @@
+//! Finds Spin and the C compilers.
+
+use std::path::{Path, PathBuf};
+
+use crate::source::Diagnostic;
+
+pub struct Tools {
+    pub spin: PathBuf,
+    /// Compiles in milliseconds, and makes a slower pan.
+    pub quick: Option<PathBuf>,
+    pub optimising: Option<PathBuf>,
+}
+
+fn find(name: &Path) -> Option<PathBuf> {
+    std::path::absolute(which::which(name).ok()?).ok()
+}
+
+impl Tools {
+    /// With a `compiler`, no other is used.
+    pub fn find(compiler: Option<&Path>) -> Result<Self, Diagnostic> {
+        let missing = |what: &str, packages: &str| {
+            Diagnostic::error(format!("cannot find {what} on the PATH"))
+                .note(format!("install it; on Debian or Ubuntu: `sudo apt-get install {packages}`"))
+        };
+        let spin = find(Path::new("spin")).ok_or_else(|| missing("`spin`", "spin"))?;
+        let (quick, optimising) = match compiler {
+            Some(name) => (
+                None,
+                Some(find(name).ok_or_else(|| {
+                    Diagnostic::error(format!("cannot find the compiler `{}`", name.display()))
+                })?),
+            ),
+            None => (
+                find(Path::new("tcc")),
+                ["gcc", "cc", "clang"].iter().find_map(|name| find(Path::new(name))),
+            ),
+        };
+        quick.as_ref().or(optimising.as_ref()).ok_or_else(|| missing("a C compiler", "gcc tcc"))?;
+        Ok(Self { spin, quick, optimising })
+    }
+
+    /// Differs when a tool is replaced. Asking each for its version would take longer than a cached check.
+    pub fn stamp(&self) -> String {
+        let stamp = |path: &PathBuf| {
+            let found =
+                std::fs::metadata(path).ok().map(|found| (found.len(), found.modified().ok()));
+            format!("{path:?} {found:?}")
+        };
+        std::iter::once(&self.spin).chain(&self.quick).chain(&self.optimising).map(stamp).collect()
+    }
+}
