@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use support::spin::{Search, Verifier};
-use support::{WEAVE, check_all, require, run_in};
+use support::{Folder, WEAVE, check_all, require, run_in};
 
 fn cases() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
@@ -72,4 +72,22 @@ fn a_replay_names_the_line_of_the_aspect() {
         "{replay}"
     );
     assert!(replay.contains(" model.pml:"), "{replay}");
+}
+
+#[test]
+fn weave_check_gives_each_case_its_verdict() {
+    check_all(&cases(), |case| {
+        let read = |name| fs::read_to_string(case.join(name)).unwrap();
+        let goal = format!("{}\nsearch {}", read("aspect.asp"), expected(case, "search"));
+        let (status, runs) =
+            Folder::with(read("model.pml"), goal).check(&["model.pml", "goal.asp"]);
+        let reason = runs.iter().find_map(|run| run["reason"].as_str());
+        let found = match (status, reason) {
+            (0, None) => "pass",
+            (1, Some(reason)) => reason,
+            (2, Some("weave")) => "refused",
+            _ => "",
+        };
+        require(found == expected(case, "verdict"), || format!("{}: {runs:?}", case.display()))
+    });
 }

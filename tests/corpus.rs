@@ -297,3 +297,65 @@ fn models_can_be_typed_in() {
         Ok(())
     });
 }
+
+#[test]
+fn weave_check_agrees_with_the_manifest() {
+    let (corpus, counts) =
+        (folder_from("WEAVE_SHARED").join("corpus"), [const { AtomicUsize::new(0) }; 3]);
+    let sources = fs::read_to_string(corpus.join("SOURCES.md")).unwrap();
+    let failing = sources
+        .split_once("stops at an error")
+        .unwrap()
+        .1
+        .lines()
+        .filter_map(|row| row.strip_prefix("| ")?.split_once(" | "));
+    let failing =
+        failing.filter(|(path, _)| path.contains('/')).map(|(path, _)| (corpus.join(path), None));
+    let passing = from_table(&corpus, "MANIFEST.tsv", 3)
+        .into_iter()
+        .filter_map(|model| Some((model.path, Some(model.figures?.0))));
+    check_all(&passing.chain(failing).collect::<Vec<_>>(), |(path, states)| {
+        let run = Folder::with("", "search safety claim none")
+            .check(&[path.to_str().unwrap(), "goal.asp"])
+            .1
+            .remove(0);
+        let is_right = match states {
+            Some(states) => {
+                run["verdict"] == "pass" && (run["states"] == *states || run["reduction"] == false)
+            }
+            None => run["verdict"] == "fail" && run["kept"].is_string(),
+        };
+        counts[states.map_or(2, |states| usize::from(run["states"] != states))]
+            .fetch_add(1, Relaxed);
+        require(is_right, || format!("{states:?}: {run}"))
+    });
+    println!("the same states, other states without reduction, failing: {counts:?}");
+}
+
+#[test]
+fn weave_check_steps_around_the_reported_traps() {
+    let reports = folder_from("WEAVE_SHARED").join("reports");
+    for (name, goal, expected) in [
+        ("01-line-comments", "after : assign() {# skip #}", "pass"),
+        ("02-two words", "search safety", "assertion"),
+        ("03-c-keyword", "search safety", "build"),
+        ("04-inline-array", "require : assign(\"slots\")", "spin"),
+        ("05-end-label", "before : do() || receive() {# skip #}", "pass"),
+        (
+            "06-progress-label",
+            "search non-progress\natomic after : assign(\"tick\") {# assert(true) #}",
+            "pass",
+        ),
+        ("07-depth-limit", "expect pass", "assertion"),
+        ("08-weak-fairness", "expect pass", "acceptance-cycle"),
+        ("09-pid-order", "expect pass", "assertion"),
+    ] {
+        let (_, runs) = Folder::with("", goal)
+            .check(&[reports.join(format!("{name}.pml")).to_str().unwrap(), "goal.asp"]);
+        assert_eq!(
+            runs.iter().find_map(|run| run["reason"].as_str()).or(runs[0]["verdict"].as_str()),
+            Some(expected),
+            "{name}"
+        );
+    }
+}

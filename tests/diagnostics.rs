@@ -94,16 +94,23 @@ const NOT_SHOWN: &[&str] = &[
     "weave model.pml",
     "weave list [",
     "Exit status",
+    "weave check model.pml",
 ];
 
 #[test]
 fn every_message_has_a_snapshot() {
     let read = |path: &PathBuf| fs::read_to_string(path).unwrap();
     let shown: String = files_under("tests/snapshots").iter().map(read).collect();
-    let token = Regex::new(r#"//.*|'\\?.'|b?"((?:[^"\\]|\\.|\\\n)*)""#).unwrap();
+    let token = Regex::new(r#"//.*|'\\?.'|\br"[^"]*"|b?"((?:[^"\\]|\\.|\\\n)*)""#).unwrap();
     let gaps = Regex::new(r"\{[^{}]*\}|\{\{|\}\}|\\.|\\\n\s*").unwrap();
+    // Spin's words, and reports of verdicts, are no diagnostics.
     let is_product = |path: &&PathBuf| {
-        !["tests.rs", "fuzzing.rs", "guard.rs"].iter().any(|name| path.ends_with(name))
+        !path.parent().is_some_and(|folder| {
+            folder.ends_with("spin")
+                || folder.ends_with("report")
+                || folder.ends_with("lsp")
+                || folder.ends_with("editor")
+        }) && !["tests.rs", "fuzzing.rs", "guard.rs"].iter().any(|name| path.ends_with(name))
     };
     let mut missing = Vec::new();
     for source in files_under("src").iter().filter(is_product).map(read) {

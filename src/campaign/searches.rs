@@ -90,6 +90,16 @@ pub fn searches(
         .filter(|(name, _)| claim.as_ref().is_none_or(|wanted| wanted == name))
         .map(|claim| under(*property, claim))
         .collect();
+    if *property == Property::Safety && !claims.is_empty() {
+        let warning = Diagnostic::warning(
+            "a safety search misses each violation of a claim that needs a cycle",
+        );
+        diagnostics.push(
+            warning.at(span).note(
+                "`search acceptance` checks claims in full, and `claim none` leaves them out",
+            ),
+        );
+    }
     diagnostics.keep(match (property, named) {
         (Property::NonProgress, Some(_)) => {
             refuse("a search for non-progress cycles takes no claim")

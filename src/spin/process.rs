@@ -21,11 +21,12 @@ pub fn is_interrupted() -> bool {
     IS_INTERRUPTED.load(Ordering::Relaxed)
 }
 
-/// Gives `take` each line of both output streams. There is no status if time ran out or the user interrupted.
+/// Gives `take` each line of both output streams. There is no status if `take` wants no more,
+/// time ran out or the user interrupted.
 pub fn run(
     mut command: Command,
     deadline: Instant,
-    take: &mut dyn FnMut(&str),
+    take: &mut dyn FnMut(&str) -> bool,
 ) -> io::Result<Option<ExitStatus>> {
     let (reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).env("LC_ALL", "C");
@@ -51,8 +52,8 @@ pub fn run(
     });
     while !is_interrupted() && Instant::now() < deadline {
         match batches.recv_timeout(NOTICE_WITHIN) {
-            Ok(batch) => String::from_utf8_lossy(&batch).lines().for_each(&mut *take),
-            Err(RecvTimeoutError::Timeout) => {}
+            Ok(batch) if !String::from_utf8_lossy(&batch).lines().all(&mut *take) => break,
+            Ok(_) | Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => match child.try_wait()? {
                 Some(status) => return Ok(Some(status)),
                 None => std::thread::sleep(Duration::from_micros(100)),

@@ -18,7 +18,7 @@ pub struct Report {
     is_exhaustive: bool,
     is_approximate: bool,
     is_cut: bool,
-    is_too_deep: bool,
+    pub is_too_deep: bool,
     lacks_memory: bool,
     rejects_reduction: bool,
     has_ended: bool,

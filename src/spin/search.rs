@@ -15,7 +15,7 @@ use crate::aspect::Property;
 pub const MODEL_FILE: &str = "woven.pml";
 
 /// How long a quickly built pan gets. An optimised one takes some two seconds to build.
-const PATIENCE: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_millis(700);
 const BYTES_PER_DEPTH: u64 = 64;
 
 /// A search that ends before it has a verdict.
@@ -117,18 +117,15 @@ impl Verifier<'_> {
         command
     }
 
-    /// There is no status if `patience` ran out before the budget did.
-    fn run(
+    /// There is no status if `take` or `limit` ended it before the budget did.
+    fn watch(
         &self,
         command: Command,
-        patience: Option<Duration>,
-        take: &mut dyn FnMut(&str),
+        limit: Instant,
+        take: &mut dyn FnMut(&str) -> bool,
     ) -> Attempt<Option<ExitStatus>> {
-        let (name, limit) = (
-            command.get_program().to_owned(),
-            patience.map_or(self.deadline, |patience| self.deadline.min(Instant::now() + patience)),
-        );
-        match process::run(command, limit, take) {
+        let name = command.get_program().to_owned();
+        match process::run(command, limit.min(self.deadline), take) {
             Err(error) => Err(Outcome::new(
                 Verdict::Error,
                 "tool",
@@ -138,7 +135,7 @@ impl Verifier<'_> {
             Ok(None) if is_interrupted() => {
                 Err(Outcome::new(Verdict::Incomplete, "interrupted", "").into())
             }
-            Ok(None) if limit == self.deadline => Err(Outcome::new(
+            Ok(None) if Instant::now() >= self.deadline => Err(Outcome::new(
                 Verdict::Incomplete,
                 "timeout",
                 format!(
@@ -151,9 +148,16 @@ impl Verifier<'_> {
         }
     }
 
+    fn run(&self, command: Command, take: &mut dyn FnMut(&str)) -> Attempt<Option<ExitStatus>> {
+        self.watch(command, self.deadline, &mut |line| {
+            take(line);
+            true
+        })
+    }
+
     fn translate(&self) -> Attempt<()> {
         let (mut complaint, mut last) = (None, String::new());
-        let status = self.run(self.spin(&["-a"]), None, &mut |line| {
+        let status = self.run(self.spin(&["-a"]), &mut |line| {
             complaint = complaint.take().or_else(|| is_complaint(line).then(|| line.to_owned()));
             line.clone_into(&mut last);
         })?;
@@ -226,7 +230,7 @@ impl Verifier<'_> {
                 ])
                 .args(self.compiler_flags(room));
             failure.clear();
-            let status = self.run(command, None, &mut |line| {
+            let status = self.run(command, &mut |line| {
                 if !failure.contains("error") {
                     line.clone_into(&mut failure);
                 }
@@ -255,7 +259,7 @@ impl Verifier<'_> {
             depth: 10_000.min(most_depth),
             table_bits: 18.min(most_bits),
         };
-        let (mut notes, mut built) = (Vec::new(), None);
+        let (mut notes, mut built, mut patience_ends) = (Vec::new(), None, None);
         loop {
             let build = Some((room.is_optimised, self.compiler_flags(&room)));
             if std::mem::replace(&mut built, build.clone()) != build {
@@ -264,15 +268,26 @@ impl Verifier<'_> {
             let (mut pan, mut report) =
                 (self.command(&self.scratch.join("pan")), Report::default());
             let can_deepen = room.depth < most_depth && !is_depth_given;
-            // With `-b`, pan stops at the limit of depth. The last try goes on, as it may still find an error.
-            pan.args(self.pan_flags(&room)).args(can_deepen.then_some("-b"));
-            let patience =
-                (!room.is_optimised && self.tools.optimising.is_some()).then_some(PATIENCE);
+            pan.args(self.pan_flags(&room));
+            let is_impatient = !room.is_optimised && self.tools.optimising.is_some();
+            let limit = if is_impatient {
+                *patience_ends.get_or_insert(Instant::now() + PATIENCE)
+            } else {
+                self.deadline
+            };
+            // A short search goes on past its depth, as it may still find an error. A long one starts anew.
+            let is_cut_at_depth = room.is_optimised && can_deepen;
             let _ = fs::remove_file(self.trail());
-            let Some(status) = self.run(pan, patience, &mut |line| report.read(line))? else {
+            let status = self.watch(pan, limit, &mut |line| {
+                report.read(line);
+                !(is_cut_at_depth && report.is_too_deep)
+            })?;
+            let Some(status) = status else {
+                let depth =
+                    if room.is_optimised { room.depth * 10 } else { room.depth.max(2_000_000) };
                 room = Room {
                     is_optimised: true,
-                    depth: (room.depth * 10).max(1_000_000).min(most_depth),
+                    depth: depth.min(most_depth),
                     table_bits: 24.min(most_bits),
                     ..room
                 };
@@ -352,7 +367,7 @@ impl Verifier<'_> {
         let mut reader = ReplayReader::default();
         let replay = self.spin(&["-t", "-T", "-p", "-g", "-l", "-w", "-s", "-r"]);
         if outcome.trail.is_some()
-            && matches!(self.run(replay, None, &mut |line| reader.read(line)), Ok(Some(_)))
+            && matches!(self.run(replay, &mut |line| reader.read(line)), Ok(Some(_)))
         {
             outcome.replay = reader.finish();
         }

@@ -63,8 +63,10 @@ pub fn run_in<S: AsRef<OsStr>>(
     program: impl AsRef<OsStr>,
     arguments: impl IntoIterator<Item = S>,
 ) -> Run {
-    let output =
-        Command::new(&program).args(arguments).current_dir(folder).stdin(Stdio::null()).output();
+    let mut command = Command::new(&program);
+    // No test may see the user's cache, or another test's.
+    command.args(arguments).current_dir(folder).env("WEAVE_CACHE", folder.join("cache"));
+    let output = command.stdin(Stdio::null()).output();
     let name = program.as_ref().display();
     output
         .unwrap_or_else(|error| {
@@ -113,11 +115,18 @@ impl Folder {
         self.run(WEAVE, arguments)
     }
 
+    /// The exit status of `weave check`, and its runs.
+    pub fn check(&self, arguments: &[&str]) -> (i32, Vec<Value>) {
+        let run = self.weave(&[&["check", "--json"], arguments].concat());
+        (run.status.unwrap(), run.json_lines())
+    }
+
     pub fn weave_with_input(&self, arguments: &[&str], input: &[u8]) -> Run {
         let mut command = Command::new(WEAVE);
         command
             .args(arguments)
             .current_dir(self.path())
+            .env("WEAVE_CACHE", self.join("cache"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

@@ -1,0 +1,91 @@
+//! `weave check` beside `spin -run`. `docs/measurements.md` explains the method.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
+
+/// Workers that take turns through a ticket lock and a channel. Each `size` gives another small model.
+fn small(size: usize) -> String {
+    let (workers, rounds) = (2 + size % 2, 1 + size / 2);
+    format!(
+        "byte next, serving, inside; chan log = [2] of {{ byte }};\n\
+         active [{workers}] proctype Worker() {{ byte mine, round;\n\
+         for (round : 1 .. {rounds}) {{ atomic {{ mine = next; next++ }}; serving == mine; inside++; assert(inside == 1);\n\
+         log!mine; inside--; serving++ }} }}\n\
+         active proctype Logger() {{ end: do :: log?_ od }}\n"
+    )
+}
+
+/// Three counters, with 171 ^ 3 states.
+const LARGE: &str = "byte count[3];\nactive [3] proctype P() { end: do :: atomic { count[_pid] < 170 -> count[_pid]++ } od }\n";
+
+fn seconds(folder: &Path, commands: &[&str]) -> f64 {
+    let start = Instant::now();
+    for words in commands.iter().map(|command| command.split(' ').collect::<Vec<_>>()) {
+        let mut command = Command::new(if words[0] == "weave" {
+            WEAVE.into()
+        } else if words[0] == "pan" {
+            folder.join("pan")
+        } else {
+            words[0].into()
+        });
+        let status = command
+            .args(&words[1..])
+            .current_dir(folder)
+            .env("WEAVE_CACHE", folder.join("cache"))
+            .stdout(Stdio::null())
+            .status();
+        assert!(status.unwrap().success(), "{words:?}");
+    }
+    start.elapsed().as_secs_f64()
+}
+
+/// The fastest of some runs, as a disturbance only ever adds time.
+fn best(folder: &Path, runs: usize, command: &[&str]) -> f64 {
+    (0..runs).map(|_| seconds(folder, command)).fold(f64::INFINITY, f64::min)
+}
+
+fn main() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    let names: Vec<String> = (0..20).map(|size| format!("small{size}.pml")).collect();
+    names
+        .iter()
+        .enumerate()
+        .for_each(|(size, name)| fs::write(folder.join(name), small(size)).unwrap());
+    let spin: f64 = names.iter().map(|name| seconds(folder, &[&format!("spin -run {name}")])).sum();
+    let check = format!("weave check -j 1 {}", names.join(" "));
+    let fresh = best(folder, 3, &[&format!("{check} --no-cache")]);
+    let without_tcc = best(folder, 1, &[&format!("{check} --no-cache --compiler gcc")]);
+    let cached = best(folder, 4, &[&check]);
+    println!(
+        "20 small models: spin -run {spin:.1} s; weave check x{:.0} faster, without tcc x{:.1}, cached x{:.0}",
+        spin / fresh,
+        spin / without_tcc,
+        spin / cached
+    );
+
+    fs::write(folder.join("large.pml"), LARGE).unwrap();
+    let direct = best(folder, 3, &["spin -a large.pml", "gcc -O2 -w -DSAFETY -o pan pan.c", "pan"]);
+    let [own, without_tcc] = ["", " --compiler gcc"]
+        .map(|flag| best(folder, 3, &[&format!("weave check -j 1 --no-cache large.pml{flag}")]));
+    println!(
+        "5 million states: gcc -O2 directly {direct:.1} s; weave check takes {:.2} of that, without tcc {:.2}",
+        own / direct,
+        without_tcc / direct
+    );
+
+    fs::write(
+        folder.join("long.pml"),
+        format!("byte x; active [2] proctype P() {{ {} }}", "x = (x + 1) % 3;\n".repeat(100)),
+    )
+    .unwrap();
+    fs::write(folder.join("each.asp"), "each after : assign() {# assert(x < 3) #}").unwrap();
+    let [one, two] = [1, 2].map(|jobs| {
+        best(folder, 3, &[&format!("weave check -j {jobs} --no-cache long.pml each.asp")])
+    });
+    println!("100 variants: {one:.1} s with -j 1, x{:.2} faster with -j 2", one / two);
+}
