@@ -353,3 +353,15 @@ fn embedded_c_finds_its_includes_and_is_never_cached() {
     };
     assert_eq!([verdict(1), verdict(2)], ["safety:pass", "safety:fail/assertion"]);
 }
+
+#[test]
+fn a_counterexample_does_not_wander() {
+    let folder =
+        Folder::with("byte n; init { do :: n < 200 -> n++ :: break od; assert(false) }", "");
+    let (_, runs) = folder.check(&["model.pml"]);
+    let record = folder.weave(&["replay", "--json"]).ok().json_lines().remove(0);
+    assert!(
+        runs[0]["depth"].as_u64() > Some(400) && record["steps"].as_array().unwrap().len() < 8,
+        "{record}"
+    );
+}

@@ -6,7 +6,7 @@ use super::{Figures, Search, Verdict};
 #[derive(Default)]
 pub struct Report {
     /// The first error, without its number and depth.
-    error: Option<String>,
+    pub error: Option<String>,
     /// A complaint that ends pan before it searches.
     refusal: Option<String>,
     errors: Option<u64>,

@@ -17,6 +17,8 @@ pub const MODEL_FILE: &str = "woven.pml";
 /// How long a quickly built pan gets. An optimised one takes some two seconds to build.
 const PATIENCE: Duration = Duration::from_millis(700);
 const BYTES_PER_DEPTH: u64 = 64;
+/// A trail of no more steps is read at a glance.
+const SHORT_TRAIL: u64 = 16;
 
 /// A search that ends before it has a verdict.
 type Attempt<T> = Result<T, Box<Outcome>>;
@@ -335,7 +337,13 @@ impl Verifier<'_> {
                     ),
                 ),
             };
+            let room = if verdict == Verdict::Fail && !is_depth_given {
+                self.shorten(room, &message)
+            } else {
+                room
+            };
             return Ok(Outcome {
+                trail: self.read_trail().filter(|_| verdict == Verdict::Fail),
                 verdict,
                 reason: reason.map(str::to_owned),
                 message,
@@ -358,12 +366,46 @@ impl Verifier<'_> {
         self.scratch.join(MODEL_FILE).with_extension("pml.trail")
     }
 
+    fn read_trail(&self) -> Option<String> {
+        fs::read_to_string(self.trail()).ok().filter(|trail| trail.ends_with('\n'))
+    }
+
+    /// A depth-first search wanders, so the same error is briefly looked for nearer the start.
+    /// Gives the room in which the trail that it leaves was found.
+    fn shorten(&self, room: Room, error: &str) -> Room {
+        let steps = self.read_trail().map_or(0, |trail| trail.lines().count() as u64);
+        let first = self.scratch.join("first.trail");
+        if steps <= SHORT_TRAIL || fs::rename(self.trail(), &first).is_err() {
+            return room;
+        }
+        let limit = Instant::now() + PATIENCE;
+        for depth in (3..).map(|power| 1 << power).take_while(|depth| 2 * depth <= steps) {
+            let shallow = Room { depth, table_bits: room.table_bits.min(18), ..room };
+            let (mut pan, mut report) =
+                (self.command(&self.scratch.join("pan")), Report::default());
+            pan.args(self.pan_flags(&shallow));
+            let mut take = |line: &str| {
+                report.read(line);
+                true
+            };
+            if !matches!(self.watch(pan, limit, &mut take), Ok(Some(_))) {
+                break;
+            }
+            if report.error.as_deref() == Some(error) && self.read_trail().is_some() {
+                return shallow;
+            }
+            let _ = fs::remove_file(self.trail());
+        }
+        // Without its own trail, a failure must have none.
+        let _ = fs::rename(first, self.trail()).or_else(|_| fs::remove_file(self.trail()));
+        room
+    }
+
     /// A failure stands even if its trail cannot be had.
     fn with_replay(&self, mut outcome: Outcome) -> Outcome {
         if outcome.verdict != Verdict::Fail {
             return outcome;
         }
-        outcome.trail = fs::read_to_string(self.trail()).ok().filter(|trail| trail.ends_with('\n'));
         let mut reader = ReplayReader::default();
         let replay = self.spin(&["-t", "-T", "-p", "-g", "-l", "-w", "-s", "-r"]);
         if outcome.trail.is_some()
