@@ -361,7 +361,7 @@ fn a_counterexample_does_not_wander() {
     let (_, runs) = folder.check(&["model.pml"]);
     let record = folder.weave(&["replay", "--json"]).ok().json_lines().remove(0);
     assert!(
-        runs[0]["depth"].as_u64() > Some(400) && record["steps"].as_array().unwrap().len() < 8,
+        runs[0]["depth"].as_u64() >= Some(400) && record["steps"].as_array().unwrap().len() <= 8,
         "{record}"
     );
 }

@@ -1,6 +1,6 @@
 //! On generated concurrent models, advice changes nothing but what it says.
 //!
-//! `WEAVE_MODELS=5000` makes this a long run.
+//! `WEAVE_SEEDS=0..5000` makes this a long run.
 
 mod support;
 
@@ -13,7 +13,9 @@ use support::{Folder, check_all, harmless, require};
 const UNREDUCED: &[&str] = &["-DNOREDUCE"];
 
 fn seeds() -> Vec<u64> {
-    (0..std::env::var("WEAVE_MODELS").map_or(80, |count| count.parse().unwrap())).collect()
+    let range = std::env::var("WEAVE_SEEDS").unwrap_or("0..80".into());
+    let (first, end) = range.split_once("..").unwrap();
+    (first.parse().unwrap()..end.parse().unwrap()).collect()
 }
 
 /// The first model of a seed that Spin accepts and can search to the end, and its verdict.

@@ -32,6 +32,17 @@ pub fn last_statement(node: Node<'_>) -> Node<'_> {
         .unwrap_or(node)
 }
 
+/// Whether it has no statement but `goto` and `break`, other than in escapes.
+pub fn only_jumps(node: Node<'_>) -> bool {
+    match node.kind() {
+        Kind::Goto | Kind::Break => true,
+        Kind::Block | Kind::Call | Kind::Atomic | Kind::Option => node.steps().all(only_jumps),
+        Kind::If => node.options().all(only_jumps),
+        Kind::Unless => node.steps().take(1).all(only_jumps),
+        _ => false,
+    }
+}
+
 /// Whether a process may have to wait at `node`.
 pub fn can_block(node: Node<'_>) -> bool {
     let guards_option = || {

@@ -131,6 +131,8 @@ struct Entry<'a> {
     guard: Guard,
     /// No label may stand here.
     opens_block: bool,
+    /// A jump that the model did not have may lead here.
+    is_jumped_to: bool,
     /// Declarations here take no step.
     is_leading: bool,
     heads: Vec<Use<'a>>,

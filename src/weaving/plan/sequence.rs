@@ -98,7 +98,9 @@ impl<'a> Planner<'a, '_> {
                 let exit = if index + 1 == last { &mut spot.exit.after } else { &mut Vec::new() };
                 is_served = self.serve_jump_early(step, jump, exit, &mut here);
             }
-            self.guarded_step(step, own, here);
+            here.entry.is_jumped_to =
+                std::mem::take(&mut self.may_jump_here) && !here.entry.opens_block;
+            self.step(step, own, here);
         }
     }
 
@@ -137,24 +139,22 @@ impl<'a> Planner<'a, '_> {
         must_fuse
     }
 
-    /// Spin takes no jump to a `d_step`, so one behind a woven loop goes into braces.
-    fn guarded_step(&mut self, at: &At<'a>, own: Own, spot: Spot<'a>) {
-        let needs_braces = std::mem::take(&mut self.may_jump_here)
-            && at.node.is(Kind::DStep)
-            && !is_labelled(at.node)
-            && !spot.entry.opens_block;
-        if needs_braces {
-            self.gap(at, start(at.node));
-            self.words(&[sym::OPEN_BRACE]);
-        }
-        self.step(at, own, spot);
-        self.words(if needs_braces { &[sym::CLOSE_BRACE, sym::SEMICOLON] } else { &[] });
+    /// Whether what is written for `at` may start with a `d_step`, to which Spin takes no jump.
+    fn may_start_d_step(&self, at: &At<'a>, spot: &Spot<'a>) -> bool {
+        let is_d_step = |node: Node<'_>| node.is(Kind::DStep);
+        // Spin stops at an `atomic`, and braces would keep a labelled one from getting its escape.
+        let is_open = |main: Node<'_>| !main.is(Kind::Atomic);
+        is_d_step(at.node)
+            || (at.node.is(Kind::Unless)
+                && at.node.steps().next().is_some_and(is_open)
+                && (self.is_touched(at, spot) || at.node.openers().any(is_d_step)))
     }
 
     /// Writes one step with its labels, its advice and its separator.
     pub(super) fn step(&mut self, at: &At<'a>, own: Own, mut spot: Spot<'a>) {
         let node = at.node;
-        if !self.is_touched(at, &spot) && !node.is(Kind::Decl) {
+        let needs_braces = spot.entry.is_jumped_to && self.may_start_d_step(at, &spot);
+        if !self.is_touched(at, &spot) && !node.is(Kind::Decl) && !needs_braces {
             self.copy(at, node.start_with_labels()..trailing(node).end);
             return self.separator();
         }
@@ -226,7 +226,13 @@ impl<'a> Planner<'a, '_> {
         spot.entry.marks.extend(
             node.labels().filter(|_| level == 0 && before.is_empty() && at.instance.is_none()),
         );
+        let is_jumped_to = std::mem::take(&mut spot.entry.is_jumped_to);
+        let needs_braces = (is_jumped_to || std::mem::take(&mut self.may_jump_here))
+            && self.may_start_d_step(at, &spot);
+        spot.entry.opens_block |= needs_braces;
+        self.words(if needs_braces { &[sym::OPEN_BRACE] } else { &[] });
         self.replaced(at, level, spot);
+        self.words(if needs_braces { &[sym::CLOSE_BRACE] } else { &[] });
         let is_gone = matches!(self.pieces.last_symbol(), Some(sym::OPEN_BRACE | sym::SEMICOLON));
         if level == 0 && !is_gone {
             self.copy(at, trailing(node));

@@ -1,9 +1,10 @@
 //! `unless`, whose escape must neither cut advice off nor gain a state to fire in.
 
-use super::sequence::{Own, start};
+use super::sequence::{Own, is_jump, start};
 use super::{At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, Symbol, sym};
+use crate::weaving::behaviour::only_jumps;
 use crate::weaving::pieces::Pieces;
 
 /// Code that runs outside an `unless`, where its escape cannot reach it.
@@ -38,8 +39,14 @@ impl<'a> Planner<'a, '_> {
         inside.entry.guard = if heads.is_empty() { inside.entry.guard } else { Guard::No };
         inside.context.is_escapable = context.enclosure != Enclosure::DStep;
         let earlier = self.detours.len();
+        let stays_dead = self.would_revive_escape(main, escape, &inside);
         self.unless_part(main, inside);
+        let main_may_jump = std::mem::take(&mut self.may_jump_here);
         self.copy(at, main.node.range().end..main.node.range().end + 1);
+        if stays_dead {
+            self.note_dead_escape(escape.node);
+            self.words(&[sym::OPEN_BRACE, sym::FALSE, sym::SEMICOLON]);
+        }
         self.unless_part(
             escape,
             Spot {
@@ -48,9 +55,23 @@ impl<'a> Planner<'a, '_> {
                 ..spot.further()
             },
         );
+        self.words(if stays_dead { &[sym::CLOSE_BRACE] } else { &[] });
+        self.may_jump_here |= main_may_jump;
         if !context.is_escapable {
             self.write_detours(earlier, context);
         }
+    }
+
+    /// Spin leaves out the escape of a main part that only jumps. Advice there must not bring it back,
+    /// though a replacement may.
+    fn would_revive_escape(&self, main: &At<'a>, escape: &At<'a>, inside: &Spot<'a>) -> bool {
+        only_jumps(main.node)
+            && self.is_touched(main, inside)
+            && !escape.node.openers().any(is_jump)
+            && main
+                .node
+                .subtree()
+                .all(|node| self.uses_at(&main.to(node), Timing::Around).is_empty())
     }
 
     /// Each part is one statement, so one that advice makes several goes into braces.

@@ -74,6 +74,16 @@ impl<'a> Planner<'a, '_> {
         }
     }
 
+    pub(super) fn note_dead_escape(&mut self, escape: Node<'a>) {
+        self.diagnostics.push(
+            Diagnostic::warning("Spin never takes this escape, as the main part only jumps")
+                .at(escape.span())
+                .note(
+                    "the woven model keeps it so; a `skip` in front of the jump would let it fire",
+                ),
+        );
+    }
+
     /// Those of the model, and of what `declare` adds to it.
     fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
         let declared = self.declared.globals.iter().chain(self.declared.locals.values().flatten());
