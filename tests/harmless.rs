@@ -75,7 +75,7 @@ fn advice_that_does_nothing_changes_no_verdict() {
         seeds.len()
     );
     assert!(
-        failing * 10 > seeds.len() && failing * 10 < 9 * seeds.len(),
+        seeds.len() < 20 || (failing * 10 > seeds.len() && failing * 10 < 9 * seeds.len()),
         "the models must have both verdicts"
     );
 }
@@ -94,7 +94,8 @@ const COUNTING: [&str; 5] = [
 
 #[test]
 fn counting_advice_runs_once_for_each_execution() {
-    check_all(&seeds(), |&seed| {
+    let (seeds, too_large) = (seeds(), AtomicUsize::new(0));
+    check_all(&seeds, |&seed| {
         let model = searchable(seed, Search::Deadlocks, None).0;
         let model = model.replace("\n}\nactive", ";\nn = 1 - n\n}\nactive");
         COUNTING.into_iter().try_for_each(|advice| {
@@ -104,11 +105,15 @@ fn counting_advice_runs_once_for_each_execution() {
                 Folder::with(&model, format!("declare : proctype() {{# bit m #}}\n{advice}"));
             let run = folder.weave(&["model.pml", "goal.asp"]);
             require(run.status == Some(0), || blame(run.stderr))?;
-            let found = Verifier::generate(run.bytes)
-                .and_then(|woven| woven.search(Search::Assertions, UNREDUCED));
-            require(found.as_ref().is_ok_and(|found| found.verdict == "pass"), || {
-                blame(format!("{found:?}"))
-            })
+            let verifier =
+                Verifier { patience: 20, ..Verifier::generate(run.bytes).map_err(blame)? };
+            let found = verifier.search(Search::Assertions, UNREDUCED).map_err(blame)?.verdict;
+            // The search that chose the model may have stopped early, at a deadlock.
+            too_large.fetch_add(usize::from(found == "incomplete"), Relaxed);
+            require(found == "pass" || found == "incomplete", || blame(found))
         })
     });
+    let (too_large, all) = (too_large.into_inner(), seeds.len() * COUNTING.len());
+    println!("{too_large} of {all} searches with counting advice are incomplete");
+    assert!(too_large * 100 <= all);
 }

@@ -28,6 +28,7 @@ const AWKWARD: &[&str] = &[
     "byte x; init { if :: byte y = 2; x = y :: x -> skip fi; { byte z; z = x; x = z + 1 }; assert(x != 3) }",
     "byte x; init { do :: do :: break od; x++; if :: x > 1 -> break :: else fi od; { d_step { x++ } }; assert(x != 3) }",
     "byte x; init { do :: x = 0; { break } unless { x == 0 -> false } od; do :: x = 0; { if :: break fi } unless { x == 0 -> false } od; assert(false) }",
+    "byte x; init { do :: x = 1; { break; x = 2 } unless { x == 1 -> false } od; do :: x = 1; { x = 2; L: break } unless { x == 2 -> false } od; assert(false) }",
     "byte x; init { { run Q() } unless x > 9; d_step { x++ } unless x > 9; { run Q() } unless x > 9; L: d_step { x++ }; assert(x != 2) } proctype Q() { skip }",
     "byte x; init { { run Q() } unless x > 9; { { d_step { x++ } } unless x > 9 } unless x > 8; { run Q() } unless x > 9; M: { x++ } unless x > 9; assert(x != 2) } proctype Q() { skip }",
     "byte x; init { { { run Q() } unless { x > 9 -> skip }; d_step { x++ } } unless x > 9; assert(x != 1) } proctype Q() { skip }",

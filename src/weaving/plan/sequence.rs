@@ -212,6 +212,10 @@ impl<'a> Planner<'a, '_> {
         spot.entry.heads.extend(heads);
         spot.exit.tails.splice(0..0, tails);
 
+        let evades_escape = is_jump(node) && context.is_escapable && !must_lead;
+        let (before, detoured) =
+            if evades_escape { (Vec::new(), before) } else { (before, Vec::new()) };
+
         let labels = if level == 0 { node.start_with_labels()..node.range().start } else { 0..0 };
         if spot.entry.opens_block && !labels.is_empty() {
             self.keep_label_from_start(at, !before.is_empty(), spot.entry.guard);
@@ -221,6 +225,9 @@ impl<'a> Planner<'a, '_> {
             self.gap(at, start(node).max(labels.end));
         } else {
             self.before_labelled(at, labels.clone(), &before, &mut spot);
+        }
+        if evades_escape {
+            self.before_jump(&detoured, &std::mem::take(&mut spot.entry.heads), context);
         }
         spot.entry.opens_block &= labels.is_empty();
         spot.entry.marks.extend(

@@ -1,7 +1,7 @@
 //! `unless`, whose escape must neither cut advice off nor gain a state to fire in.
 
 use super::sequence::{Own, is_jump, start};
-use super::{At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
+use super::{ALWAYS, At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, Symbol, sym};
 use crate::weaving::behaviour::only_jumps;
@@ -119,6 +119,26 @@ impl<'a> Planner<'a, '_> {
         }
     }
 
+    /// A jump takes no step, so the escape has no state in front of it to fire in.
+    pub(super) fn before_jump(&mut self, plain: &[Use<'a>], heads: &[Use<'a>], context: Context) {
+        let uses = [plain, heads].concat();
+        if uses.iter().all(|&usage| self.snippet(usage).is_none_or(|snippet| snippet.is_empty())) {
+            return;
+        }
+        self.note_steps(&uses, context);
+        self.out_of_reach(context, |planner, context| {
+            planner.advise_out_of_reach(plain, context);
+            if !heads.is_empty() {
+                planner.words(&[sym::ATOMIC, sym::OPEN_BRACE]);
+                planner.words(&ALWAYS);
+                let enclosure = Enclosure::Atomic;
+                planner.advise_out_of_reach(heads, Context { enclosure, ..context });
+                planner.words(&[sym::CLOSE_BRACE, sym::SEMICOLON]);
+            }
+        });
+        self.separator();
+    }
+
     /// Under an `unless`, what `write` writes takes a detour, as jumps take no step. The way back needs
     /// a label that takes none either: one on a `break`.
     pub(super) fn out_of_reach(
@@ -130,7 +150,10 @@ impl<'a> Planner<'a, '_> {
             return write(self, context);
         }
         let (out, back) = (self.fresh("detour"), self.fresh("back"));
-        self.words(&[sym::SEMICOLON, sym::GOTO, out, sym::SEMICOLON]);
+        if self.pieces.last_symbol() != Some(sym::COLON) {
+            self.separator();
+        }
+        self.words(&[sym::GOTO, out, sym::SEMICOLON]);
         let in_place = std::mem::take(&mut self.pieces);
         self.words(&[out, sym::COLON]);
         write(self, context);
