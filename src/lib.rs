@@ -7,6 +7,7 @@ mod aspect;
 mod campaign;
 mod cli;
 mod editor;
+mod environment;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod lsp;

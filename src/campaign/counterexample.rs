@@ -51,11 +51,14 @@ impl Kept {
     pub const VERSION: u32 = 1;
 }
 
-/// A step that only the weaver wrote, and that does nothing.
+/// A step that only the weaver or Spin wrote, and that does nothing.
 fn is_glue(action: &Action) -> bool {
     let is_jump = action.text.starts_with("goto ")
         && action.text.rsplit_once("_w").is_some_and(|(_, number)| number.parse::<u32>().is_ok());
-    is_jump || action.text == ".(goto)" || canonical(&action.text) == "1==1"
+    let is_frame = [".(goto)", "sub-sequence", "IF", "DO"].contains(&&*action.text);
+    is_jump
+        || (is_frame && action.changes.is_empty() && action.output.is_empty())
+        || canonical(&action.text) == "1==1"
 }
 
 impl Counterexample {

@@ -1,7 +1,10 @@
 //! Compares the verdicts of a case with what its goal expects.
 
+use std::collections::BTreeSet;
+
 use super::{Case, Run};
 use crate::aspect::Expectation;
+use crate::promela::Statement;
 use crate::spin::Verdict;
 
 /// From the best to the worst.
@@ -24,18 +27,56 @@ fn is_the_failure(run: &Run, reason: Option<&String>, text: Option<&String>) -> 
         })
 }
 
+/// How far an `expect fail` is met.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Met {
+    No,
+    /// An incomplete search may hide the failure.
+    Perhaps,
+    Yes,
+}
+
+fn met(case: &Case) -> Met {
+    let Expectation::Fail { reason, text } = &case.expectation else { return Met::No };
+    match case.runs.iter().any(|run| is_the_failure(run, reason.as_ref(), text.as_ref())) {
+        true => Met::Yes,
+        false if case.has(Verdict::Incomplete) => Met::Perhaps,
+        false => Met::No,
+    }
+}
+
+/// Lets one case of a family meet the `expect fail` of all, and reach a woven assertion for all.
+pub fn join_families(cases: &mut [Case]) {
+    let families = cases.chunk_by_mut(|left, right| left.family == right.family);
+    for family in families.filter(|family| family[0].family.is_some()) {
+        let best = family.iter().map(met).max().unwrap_or(Met::No);
+        let runs = family.iter_mut().flat_map(|case| &mut case.runs);
+        let mut settled: BTreeSet<_> =
+            runs.flat_map(|run| std::mem::take(&mut run.reached)).collect();
+        let place = |(assertion, _): &(Statement, _)| (assertion.file.clone(), assertion.line);
+        for case in family {
+            case.elsewhere = best;
+            case.runs
+                .iter_mut()
+                .for_each(|run| run.unreached.retain(|found| !settled.contains(&place(found))));
+            // One warning is enough.
+            settled.extend(case.runs.iter().flat_map(|run| &run.unreached).map(place));
+        }
+    }
+}
+
 /// For each run, the verdict expected of it and how it stands.
 ///
-/// `expect fail` asks for one such failure among the searches of a case. The others may then pass.
+/// `expect fail` asks for one such failure among the searches of a case, or of its family. The others
+/// may then pass.
 pub fn judge(case: &Case) -> Vec<(Verdict, Standing)> {
     let is_wanted = |run: &Run| match &case.expectation {
         Expectation::Pass => run.outcome.verdict == Verdict::Pass,
         Expectation::Fail { reason, text } => is_the_failure(run, reason.as_ref(), text.as_ref()),
     };
     let expects_failure = matches!(case.expectation, Expectation::Fail { .. });
-    let is_met = expects_failure && case.runs.iter().any(is_wanted);
-    let is_open =
-        expects_failure && case.runs.iter().any(|run| run.outcome.verdict == Verdict::Incomplete);
+    let met = met(case).max(case.elsewhere);
+    let (is_met, is_open) = (met == Met::Yes, met == Met::Perhaps);
     let expected = if expects_failure { Verdict::Fail } else { Verdict::Pass };
     let standing = |run: &Run| match run.outcome.verdict {
         Verdict::Error => (expected, Standing::Error),

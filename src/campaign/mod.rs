@@ -6,15 +6,16 @@ mod judge;
 mod runner;
 mod searches;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub use cache::Shelf;
 pub use counterexample::{Counterexample, Kept, Step};
-pub use judge::{Standing, judge};
+pub use judge::{Standing, join_families, judge};
 pub use runner::Runner;
 pub use searches::searches;
 
@@ -29,6 +30,16 @@ pub struct Title {
     pub goal: Option<String>,
     pub variant: Option<String>,
     pub params: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub listed: Option<Listed>,
+}
+
+/// The place of a model among the cases of a description or a manifest.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listed {
+    pub source: String,
+    pub case: u64,
+    pub factors: Arc<IndexMap<String, serde_json::Value>>,
 }
 
 /// One woven model, which may need several searches.
@@ -48,6 +59,23 @@ pub struct Case {
     /// For a variant, what it changes.
     pub diff: Option<String>,
     pub runs: Vec<Run>,
+    /// The same for neighbours that are cases of one description or manifest, under one goal.
+    pub family: Option<usize>,
+    /// How far the others of its family meet an `expect fail`.
+    elsewhere: judge::Met,
+}
+
+impl Case {
+    pub fn new(title: Title, expectation: Expectation) -> Self {
+        Self {
+            title,
+            expectation,
+            diff: None,
+            runs: Vec::new(),
+            family: None,
+            elsewhere: judge::Met::No,
+        }
+    }
 }
 
 pub struct Task {
@@ -68,6 +96,8 @@ pub struct Run {
     pub place: Option<Statement>,
     /// Each woven assertion that no run gets to, with the statement of the model in front of it.
     pub unreached: Vec<(Statement, Option<Statement>)>,
+    /// The file and line of each woven assertion of which some copy may be reached.
+    pub reached: BTreeSet<(String, u32)>,
     pub counterexample: Option<Counterexample>,
     pub commands: Vec<String>,
     pub kept: Option<PathBuf>,
@@ -84,6 +114,7 @@ impl std::fmt::Display for Title {
         write!(out, "{}", self.model)?;
         self.goal.iter().try_for_each(|goal| write!(out, " + {goal}"))?;
         self.params.iter().try_for_each(|(name, value)| write!(out, " {name}={value}"))?;
+        self.listed.iter().try_for_each(|listed| write!(out, " case {}", listed.case))?;
         self.variant.iter().try_for_each(|variant| write!(out, " variant {variant}"))
     }
 }

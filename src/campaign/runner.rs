@@ -153,6 +153,16 @@ impl Runner {
                 .iter()
                 .filter_map(|&line| unreached(subject, line))
                 .collect(),
+            reached: (1..)
+                .zip(&subject.listing.lines)
+                .filter(|(line, statement)| {
+                    title.listed.is_some()
+                        && statement.text.starts_with("assert")
+                        && subject.is_advice(statement)
+                        && !outcome.unreached_assertions.contains(line)
+                })
+                .map(|(_, statement)| (statement.file.clone(), statement.line))
+                .collect(),
             search: Some(search.clone()),
             outcome,
             counterexample,

@@ -41,6 +41,8 @@ pub enum Command {
     Check(Check),
     /// Show a failure that `weave check` has kept
     Replay(Replay),
+    /// Generate a closed model for each configuration of a description
+    Env(Env),
     /// List the join points that advice or a pointcut selects
     List(List),
     /// Print the model's XML tree, after weaving any aspects
@@ -183,7 +185,8 @@ pub struct Xml {
 
 #[derive(Args)]
 pub struct Check {
-    /// Models, and goals (.asp). Without a model, each goal's `model` item names one
+    /// Models, descriptions (.env), manifests (.jsonl) and goals (.asp). Without a model, each goal's
+    /// `model` item names one
     #[arg(required = true, value_name = "MODEL|GOAL")]
     pub files: Vec<PathBuf>,
     /// Weave this aspect too, with each goal
@@ -192,6 +195,8 @@ pub struct Check {
     /// Check each value of a parameter or macro: N=2..5 or N=2,4
     #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
     pub sweep: Vec<Sweep>,
+    #[command(flatten)]
+    pub cases: Cases,
     /// How many searches run at once [default: the number of cores]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -225,6 +230,40 @@ pub struct Check {
     /// Pass a flag to pan
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     pub pan_flag: Vec<String>,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+/// Which cases of a description are wanted.
+#[derive(Args)]
+pub struct Cases {
+    /// Give a constant of the description each of these values: N=3, N=1..3 or N=2,4
+    #[arg(long = "const", value_name = "NAME=VALUES", value_parser = Sweep::parse)]
+    pub consts: Vec<Sweep>,
+    /// Also keep the graphs that differ from another only in the ids of their objects
+    #[arg(long)]
+    pub keep_isomorphic: bool,
+    /// Refuse more cases than this [default: 1000000, or 10000000 to count]
+    #[arg(long, value_name = "CASES")]
+    pub limit: Option<u64>,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("result").args(["count", "output"]).required(true))]
+pub struct Env {
+    /// A description of environments
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub cases: Cases,
+    /// Only count the cases. The last line is the total
+    #[arg(long)]
+    pub count: bool,
+    /// Write one Promela file for each case, and manifest.jsonl, into this folder
+    #[arg(short, long, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+    /// How many cores to use [default: all]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     pub common: Common,
 }
@@ -279,7 +318,7 @@ impl Command {
             Self::Weave(Weave { inputs, .. })
             | Self::List(List { inputs, .. })
             | Self::Xml(Xml { inputs, .. }) => Some(&mut inputs.common),
-            Self::Check(check) => Some(&mut check.common),
+            Self::Check(Check { common, .. }) | Self::Env(Env { common, .. }) => Some(common),
             _ => None,
         }
     }

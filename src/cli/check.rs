@@ -2,14 +2,17 @@
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 use super::args::Check;
+use super::described::show;
 use super::disk::Disk;
 use super::matrix::{self, Weave};
 use super::messages::Teller;
+use super::models::Reader;
 use super::output::Outputs;
 use super::session::{Session, Work};
 use super::{BAD_INPUT, INCOMPLETE, INTERRUPTED, UNEXPECTED};
@@ -17,7 +20,7 @@ use crate::aspect::Expectation;
 use crate::campaign::{self, Case, Run, Runner, Shelf, Standing, Subject, Task, Title};
 use crate::promela::{Kind, Listing, code_words};
 use crate::report;
-use crate::source::{Diagnostic, Severity};
+use crate::source::{Diagnostic, Diagnostics, Severity};
 use crate::spin::{self, Budget, Flags, Outcome, Search, Tools, Verdict};
 use crate::weaving::Variant;
 
@@ -33,10 +36,7 @@ struct Checker<'a> {
 type HandIn<'a> = &'a mut dyn FnMut(usize, Task);
 
 pub fn check(arguments: &Check) -> ExitCode {
-    let bar = ProgressBar::new(0).with_style(
-        ProgressStyle::with_template("{bar:30} {pos}/{len} searches, {elapsed}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar()),
-    );
+    let bar = ProgressBar::new(0);
     let mut checker = Checker {
         teller: Teller::new(&arguments.common, &bar),
         bar: &bar,
@@ -78,15 +78,33 @@ fn runner(arguments: &Check) -> Result<Runner, Diagnostic> {
 
 impl Checker<'_> {
     fn run(&mut self, arguments: &Check) -> Result<Standing, Diagnostic> {
-        let (weaves, runner) = (matrix::weaves(arguments)?, runner(arguments)?);
         ctrlc::set_handler(spin::interrupt)
             .map_err(|error| Diagnostic::error(error.to_string()))?;
         if !self.bar.is_hidden() {
             self.bar.enable_steady_tick(std::time::Duration::from_millis(200));
         }
         let (disk, bar) = (Disk::default(), self.bar);
-        let mut pending: Vec<(usize, bool)> =
-            (0..weaves.len()).map(|index| (index, false)).collect();
+        let (store, mut diagnostics) = (Rc::default(), Diagnostics::default());
+        let weaves = matrix::weaves(Reader {
+            check: arguments,
+            store: &store,
+            disk: &disk,
+            bar,
+            diagnostics: &mut diagnostics,
+        });
+        self.teller.tell(&store.sources, diagnostics.list().to_vec());
+        let Some(weaves) = weaves else { return Ok(Standing::Error) };
+        let runner = runner(arguments)?;
+        show(bar, "{bar:30} {pos}/{len} searches, {elapsed}", 0);
+        let (mut pending, mut first) = (Vec::new(), 0);
+        for family in
+            weaves.chunk_by(|left, right| left.family.is_some() && left.family == right.family)
+        {
+            if family[0].family.is_none() || self.suits_goal(first, family) {
+                pending.extend((first..first + family.len()).map(|index| (index, false)));
+            }
+            first += family.len();
+        }
         // What a variant shows is worth something only if the unvaried model passes.
         while !pending.is_empty() {
             let runs = runner.run_all(
@@ -116,7 +134,8 @@ impl Checker<'_> {
         }
         bar.finish_and_clear();
         self.cases.sort_by_key(|(index, _)| *index);
-        let cases: Vec<Case> = self.cases.drain(..).map(|(_, case)| case).collect();
+        let mut cases: Vec<Case> = self.cases.drain(..).map(|(_, case)| case).collect();
+        campaign::join_families(&mut cases);
         cases.iter().for_each(|case| self.teller.tell_about(case));
         let amiss = cases.iter().filter(|case| case.standing() != Standing::AsExpected);
         if let Some(folder) =
@@ -146,6 +165,48 @@ impl Checker<'_> {
         Ok(cases.iter().map(Case::standing).max().unwrap_or(Standing::Error))
     }
 
+    /// Whether the goal can be read with some case, and each of its items matches in one. If not, the
+    /// whole family is one run in error.
+    fn suits_goal(&mut self, index: usize, family: &[Weave]) -> bool {
+        let mut unmatched: Option<Vec<usize>> = None;
+        // The last cases tend to be the largest.
+        for (weave, left) in family.iter().rev().zip((0..family.len()).rev()) {
+            let mut session = session_of(weave);
+            let here = session.read(true).map(|work| work.selections.unmatched);
+            let is_still = |(number, _): &(usize, Diagnostic)| {
+                unmatched.as_ref().is_none_or(|known| known.contains(number))
+            };
+            let still: Vec<_> =
+                here.iter().flatten().filter(|found| is_still(found)).cloned().collect();
+            if here.is_some() {
+                unmatched = Some(still.iter().map(|(number, _)| *number).collect());
+            }
+            if unmatched.as_ref().is_some_and(Vec::is_empty) || spin::is_interrupted() {
+                return true;
+            }
+            if left == 0 {
+                let in_none = |(_, error): (usize, Diagnostic)| {
+                    error.note(format!("in none of the {} cases", family.len()))
+                };
+                session.diagnostics.extend(still.into_iter().map(in_none));
+                let messages = session.take_messages();
+                let source = weave
+                    .title
+                    .listed
+                    .as_ref()
+                    .map(|listed| listed.source.clone())
+                    .unwrap_or_default();
+                let title =
+                    Title { model: source, goal: weave.title.goal.clone(), ..Title::default() };
+                let mut case = Case::new(title, Expectation::Pass);
+                case.runs.push(unwoven(&messages));
+                self.cases.push((index, case));
+                self.teller.tell(&session.store.sources, messages);
+            }
+        }
+        false
+    }
+
     /// Hands in the searches of the unvaried model, or of all its variants.
     fn weave(
         &mut self,
@@ -155,7 +216,7 @@ impl Checker<'_> {
         disk: &Disk,
         hand_in: HandIn<'_>,
     ) {
-        let mut session = Session::new(&weave.inputs);
+        let mut session = session_of(weave);
         let work = session.read(true).filter(|work| sweeps_something(&mut session, work, weave));
         let variants =
             work.as_ref().map(|work| work.selections.variants(&work.aspects)).unwrap_or_default();
@@ -175,12 +236,9 @@ impl Checker<'_> {
             };
             let prepared = work.as_ref().and_then(|work| prepare(&mut session, work, variant));
             let messages = session.take_messages();
-            let mut case = Case {
-                title,
-                expectation: expectation.clone().unwrap_or(Expectation::Pass),
-                diff: None,
-                runs: Vec::new(),
-            };
+            let mut case = Case::new(title, expectation.clone().unwrap_or(Expectation::Pass));
+            // The variants of one case are not those of another.
+            case.family = weave.family.filter(|_| expectation.is_some() && !is_varied);
             match prepared {
                 Some((subject, searches)) => {
                     case.diff = unvaried
@@ -195,22 +253,27 @@ impl Checker<'_> {
                         )
                     });
                 }
-                None => {
-                    let first = messages
-                        .iter()
-                        .find(|message| message.severity == Severity::Error)
-                        .map(|error| error.message.clone());
-                    case.runs.push(Run {
-                        outcome: Outcome::new(Verdict::Error, "weave", first.unwrap_or_default()),
-                        ..Run::default()
-                    });
-                }
+                None => case.runs.push(unwoven(&messages)),
             }
             self.teller.tell(&session.store.sources, messages);
             self.cases.push((index, case));
         }
         disk.adopt(&session.disk);
     }
+}
+
+fn session_of(weave: &Weave) -> Session<'_> {
+    let mut session = Session::new(&weave.inputs);
+    (session.generated, session.is_one_of_many) =
+        (weave.model.generated_text(), weave.family.is_some());
+    session
+}
+
+/// The run of a model that could not be woven.
+fn unwoven(messages: &[Diagnostic]) -> Run {
+    let first = messages.iter().find(|message| message.severity == Severity::Error);
+    let message = first.map(|error| error.message.clone()).unwrap_or_default();
+    Run { outcome: Outcome::new(Verdict::Error, "weave", message), ..Run::default() }
 }
 
 /// A misspelt name would check the same model for each value.

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::source::Loader;
+use crate::source::{Diagnostic, File, Loader, Sources};
 
 #[derive(Default)]
 pub struct Disk {
@@ -33,7 +33,23 @@ impl Loader for Disk {
 }
 
 impl Disk {
-    pub fn read_standard_input(&self, limit: usize) -> io::Result<Vec<u8>> {
+    /// `-` is standard input.
+    pub fn load<'s>(
+        &self,
+        sources: &'s Sources,
+        path: &Path,
+        limit: usize,
+    ) -> Result<&'s File, Diagnostic> {
+        let (name, bytes) = match path == Path::new("-") {
+            true => (Path::new("<stdin>"), self.read_standard_input(limit)),
+            false => (path, self.read(path, limit)),
+        };
+        let failure =
+            |error| Diagnostic::error(format!("cannot read `{}`: {error}", name.display()));
+        Ok(sources.add(name, bytes.map_err(failure)?))
+    }
+
+    fn read_standard_input(&self, limit: usize) -> io::Result<Vec<u8>> {
         // `check` reads its model once for each goal.
         static INPUT: OnceLock<Vec<u8>> = OnceLock::new();
         if INPUT.get().is_none() {

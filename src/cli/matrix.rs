@@ -2,20 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::args::{Check, Inputs};
+use super::described::check_consts;
 use super::disk::Disk;
+use super::models::{Model, Reader, Source};
 use crate::aspect::{self, Aspects, ItemKind};
 use crate::campaign::Title;
-use crate::promela::preprocess::{MacroFlag, Replacement};
+use crate::promela::preprocess::{MacroFlag, Options, Replacement};
 use crate::source::{Diagnostic, Diagnostics, Loader, Sources, Span, limits};
 
 const MOST_WEAVES: usize = 1_000_000;
 
 #[derive(Clone)]
 pub struct Sweep {
-    name: String,
-    values: Vec<String>,
+    pub name: String,
+    pub values: Vec<String>,
 }
 
 impl Sweep {
@@ -50,6 +53,9 @@ impl Sweep {
 pub struct Weave {
     pub title: Title,
     pub inputs: Inputs,
+    pub model: Rc<Model>,
+    /// The same for the cases of one description or manifest under one goal.
+    pub family: Option<usize>,
     /// The swept names that are no parameter of any aspect, and so must be macros.
     pub macros: Vec<String>,
 }
@@ -97,8 +103,46 @@ impl Goal {
     }
 }
 
-pub fn weaves(check: &Check) -> Result<Vec<Weave>, Diagnostic> {
-    let (goals, models): (Vec<_>, Vec<_>) = check.files.iter().partition(|path| {
+/// Each goal with the file that it is for, in the order of the files.
+fn pairs<'a>(
+    files: &[&'a PathBuf],
+    goals: &'a [Goal],
+) -> Result<Vec<(&'a PathBuf, &'a Goal)>, Diagnostic> {
+    let own = |goal: &'a Goal| {
+        let name = goal.path.as_deref().unwrap_or(Path::new("")).display();
+        let error = || {
+            Diagnostic::error(format!("there is no model for `{name}`"))
+                .note("name one on the command line, or in a `model` item")
+        };
+        Ok((goal.model.as_ref().ok_or_else(error)?, goal))
+    };
+    match files {
+        [] => goals.iter().map(own).collect(),
+        _ => {
+            Ok(files.iter().flat_map(|file| goals.iter().map(move |goal| (*file, goal))).collect())
+        }
+    }
+}
+
+fn check_names(check: &Check, goals: &[Goal]) -> Result<(), Diagnostic> {
+    let known = || goals.iter().flat_map(|goal| &goal.parameters);
+    if let Some((name, _)) =
+        check.common.parameters.iter().find(|(name, _)| !known().any(|known| known == name))
+    {
+        return Err(
+            Diagnostic::error(format!("`-P {name}` sets no parameter")).suggest(name, known())
+        );
+    }
+    let mut names = BTreeSet::new();
+    match check.sweep.iter().find(|sweep| !names.insert(&sweep.name)) {
+        Some(twice) => Err(Diagnostic::error(format!("`{}` is swept twice", twice.name))),
+        None => Ok(()),
+    }
+}
+
+pub fn weaves(mut reader: Reader<'_>) -> Option<Vec<Weave>> {
+    let check = reader.check;
+    let (goals, files): (Vec<_>, Vec<_>) = check.files.iter().partition(|path| {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("asp"))
     });
     let goals: Vec<Goal> = goals
@@ -108,91 +152,108 @@ pub fn weaves(check: &Check) -> Result<Vec<Weave>, Diagnostic> {
         .chain(goals.is_empty().then_some(None))
         .map(|path| Goal::glance(path, &check.with))
         .collect();
-    let is_parameter = |name: &String| goals.iter().any(|goal| goal.parameters.contains(name));
-    if let Some((name, _)) = check.common.parameters.iter().find(|(name, _)| !is_parameter(name)) {
-        return Err(Diagnostic::error(format!("`-P {name}` sets no parameter"))
-            .suggest(name, goals.iter().flat_map(|goal| &goal.parameters)));
+    let pairs =
+        reader.diagnostics.keep(check_names(check, &goals).and_then(|()| pairs(&files, &goals)))?;
+    let mut sources: BTreeMap<&PathBuf, Source> = BTreeMap::new();
+    for (file, _) in &pairs {
+        if !sources.contains_key(file) {
+            sources.insert(file, reader.read(file)?);
+        }
     }
-    if let Some(twice) = check.sweep.iter().enumerate().find(|(index, sweep)| {
-        check.sweep[..*index].iter().any(|earlier| earlier.name == sweep.name)
-    }) {
-        return Err(Diagnostic::error(format!("`{}` is swept twice", twice.1.name)));
-    }
-    let count = check.sweep.iter().fold(goals.len() * models.len().max(1), |count, sweep| {
-        count.saturating_mul(sweep.values.len())
-    });
-    if count > MOST_WEAVES {
-        return Err(Diagnostic::error(format!(
+    let consts = Vec::from_iter(sources.values().flat_map(|source| &source.consts));
+    reader.diagnostics.keep(check_consts(&check.cases.consts, &consts))?;
+    // A parameter of other goals only does not multiply this one, nor does a constant.
+    let is_macro = |name: &String| !goals.iter().any(|goal| goal.parameters.contains(name));
+    let sweeps = |source: &Source, goal: &Goal| {
+        let applies = |Sweep { name, .. }: &&Sweep| {
+            !source.consts.contains(name) && (goal.parameters.contains(name) || is_macro(name))
+        };
+        Vec::from_iter(check.sweep.iter().filter(applies))
+    };
+    let count = |(file, goal): &(&PathBuf, &Goal)| {
+        sweeps(&sources[file], goal).iter().fold(sources[file].models.len(), |count, sweep| {
+            count.saturating_mul(sweep.values.len())
+        })
+    };
+    if pairs.iter().map(count).fold(0, usize::saturating_add) > MOST_WEAVES {
+        return reader.diagnostics.keep(Err(Diagnostic::error(format!(
             "the sweep passes the limit of {MOST_WEAVES} woven models"
-        )));
+        ))));
     }
     let mut weaves = Vec::new();
-    for (model, goal) in models
-        .iter()
-        .copied()
-        .map(Some)
-        .chain(models.is_empty().then_some(None))
-        .flat_map(|model| goals.iter().map(move |goal| (model, goal)))
-    {
-        let model = model.or(goal.model.as_ref()).ok_or_else(|| {
-            let name = goal.path.as_deref().unwrap_or(Path::new("")).display();
-            Diagnostic::error(format!("there is no model for `{name}`"))
-                .note("name one on the command line, or in a `model` item")
-        })?;
-        let mut points = vec![BTreeMap::new()];
-        // A parameter of other goals only does not multiply this one.
-        for Sweep { name, values } in check
-            .sweep
-            .iter()
-            .filter(|sweep| goal.parameters.contains(&sweep.name) || !is_parameter(&sweep.name))
-        {
-            let with = |point: &BTreeMap<String, String>, value: &String| {
-                point.clone().into_iter().chain([(name.clone(), value.clone())]).collect()
-            };
-            points = points
-                .iter()
-                .flat_map(|point| values.iter().map(|value| with(point, value)))
-                .collect();
+    for (file, goal) in pairs {
+        for point in points(&sweeps(&sources[file], goal)) {
+            let family = weaves.len();
+            weaves.extend(
+                sources[file].models.iter().map(|model| weave(check, model, goal, &point, family)),
+            );
         }
-        weaves.extend(points.into_iter().map(|point| weave(check, model, goal, point)));
     }
-    Ok(weaves)
+    Some(weaves)
 }
 
-fn weave(check: &Check, model: &Path, goal: &Goal, point: BTreeMap<String, String>) -> Weave {
+/// Each choice of one value for each name.
+fn points(sweeps: &[&Sweep]) -> Vec<BTreeMap<String, String>> {
+    sweeps.iter().fold(vec![BTreeMap::new()], |points, Sweep { name, values }| {
+        let with = |point: &BTreeMap<String, String>, value: &String| {
+            point.clone().into_iter().chain([(name.clone(), value.clone())]).collect()
+        };
+        points.iter().flat_map(|point| values.iter().map(|value| with(point, value))).collect()
+    })
+}
+
+/// It holds whether or not the model has a `#define` of its own.
+pub fn set_macro(options: &mut Options, name: &str, value: &str) {
+    options
+        .macros
+        .extend([MacroFlag::Undefine(name.into()), MacroFlag::Define(format!("{name}={value}"))]);
+    options.replacements.push(Replacement {
+        name: name.into(),
+        text: value.into(),
+        cause: Span::default(),
+    });
+}
+
+fn weave(
+    check: &Check,
+    model: &Rc<Model>,
+    goal: &Goal,
+    point: &BTreeMap<String, String>,
+    family: usize,
+) -> Weave {
     let (mut common, mut macros) = (check.common.clone(), Vec::new());
     common.parameters.retain(|(name, _)| goal.parameters.contains(name));
     for (name, value) in point.clone() {
         if goal.parameters.contains(&name) {
             common.parameters.push((name, value));
-            continue;
+        } else {
+            set_macro(&mut common.preprocessor, &name, &value);
+            macros.push(name);
         }
-        // It holds whether or not the model has a `#define` of its own.
-        common.preprocessor.macros.extend([
-            MacroFlag::Undefine(name.clone()),
-            MacroFlag::Define(format!("{name}={value}")),
-        ]);
-        common.preprocessor.replacements.push(Replacement {
-            name: name.clone(),
-            text: value,
-            cause: Span::default(),
-        });
-        macros.push(name);
     }
-    let params = common.parameters.iter().cloned().chain(point).collect();
+    let params = model
+        .consts
+        .clone()
+        .into_iter()
+        .chain(common.parameters.clone())
+        .chain(point.clone())
+        .collect();
     Weave {
         title: Title {
-            model: model.display().to_string(),
+            model: model.name.clone(),
             goal: goal.path.as_ref().map(|path| path.display().to_string()),
             variant: None,
             params,
+            listed: model.listed.clone(),
         },
         inputs: Inputs {
-            model: Some(model.to_owned()),
+            model: Some(model.path.clone()),
             aspects: goal.aspects.clone(),
             output: None,
             common,
         },
+        model: model.clone(),
+        family: model.listed.is_some().then_some(family),
         macros,
     }
 }

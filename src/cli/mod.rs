@@ -2,12 +2,15 @@
 
 mod args;
 mod check;
+mod described;
 mod disk;
-
+mod env;
+mod folder;
 mod list;
 mod make;
 mod matrix;
 mod messages;
+mod models;
 mod output;
 mod reference;
 mod replay;
@@ -56,6 +59,7 @@ fn execute(command: &Command) -> ExitCode {
             Session::run(&arguments.inputs, |session| weave::xml(session, arguments))
         }
         Command::Check(arguments) => return check::check(arguments),
+        Command::Env(arguments) => return env::env(arguments),
         Command::Replay(arguments) => print(arguments.output.as_deref(), replay::replay(arguments)),
         Command::Library(arguments) => print(None, reference::library(arguments)),
         Command::Completions { shell } => print(None, Ok(reference::completions(*shell))),

@@ -16,7 +16,11 @@ pub fn replay(arguments: &Replay) -> Result<Vec<u8>, Diagnostic> {
                 report::reproduction(&folder, &kept.commands),
             );
             let notes: String = kept.notes.iter().map(|note| format!("  {note}\n")).collect();
-            format!("{}, {}: {}\n{steps}{notes}{commands}", kept.title, kept.search, kept.message)
+            let factors = report::factors(&kept.title);
+            format!(
+                "{}, {}: {}\n{factors}{steps}{notes}{commands}",
+                kept.title, kept.search, kept.message
+            )
         }
     };
     Ok(text.into_bytes())

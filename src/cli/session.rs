@@ -8,8 +8,9 @@ use super::disk::Disk;
 use super::messages::report;
 use super::output::Outputs;
 use crate::aspect::{self, Aspects};
+use crate::environment;
 use crate::promela::{Model, Store};
-use crate::source::{Diagnostic, Diagnostics, File, Loader, Span, limits};
+use crate::source::{Diagnostic, Diagnostics, File, Span, limits};
 use crate::tree;
 use crate::weaving::{self, Job, Selections, Variant, Woven};
 
@@ -18,6 +19,10 @@ pub struct Session<'a> {
     pub store: Rc<Store>,
     pub disk: Disk,
     pub diagnostics: Diagnostics,
+    /// The text of the model, if that is no file.
+    pub generated: Option<String>,
+    /// Whether the model is one of several, of which some advice need only match one.
+    pub is_one_of_many: bool,
     outputs: Outputs,
     aspects: Rc<Aspects>,
 }
@@ -48,7 +53,16 @@ fn misplaced(file: &File, what: &str) -> Diagnostic {
 impl<'a> Session<'a> {
     pub fn new(inputs: &'a Inputs) -> Self {
         let (store, disk, diagnostics, outputs, aspects) = Default::default();
-        Self { inputs, store, disk, diagnostics, outputs, aspects }
+        Self {
+            inputs,
+            store,
+            disk,
+            diagnostics,
+            generated: None,
+            is_one_of_many: false,
+            outputs,
+            aspects,
+        }
     }
 
     /// Runs a command, writes its outputs if it gives `Some`, and tells whether all went well.
@@ -88,7 +102,19 @@ impl<'a> Session<'a> {
         let path = self.inputs.model.as_deref().unwrap_or(Path::new("-"));
         let limit =
             if has_extension(path, &["xml"]) { limits::XML_BYTES } else { limits::SOURCE_BYTES };
-        let file = self.load(&store, path, limit);
+        let file = match self.generated.take() {
+            Some(text) => Some(store.sources.add(path, text.into())),
+            None => self.load(&store, path, limit),
+        };
+        if let Some(file) = file.filter(|_| environment::is_description(path)) {
+            let error = Diagnostic::error(format!(
+                "`{}` describes environments, and is no model",
+                file.name
+            ));
+            return self.diagnostics.keep(Err(error
+                .at(start_of(file))
+                .note("`weave env` writes them, and `weave check` checks them")));
+        }
         let is_aspect = |file: &&File| {
             has_extension(path, &["asp"])
                 || aspect::looks_like_one(store.sources.text(file.content()))
@@ -130,19 +156,13 @@ impl<'a> Session<'a> {
             options: &self.inputs.common.preprocessor,
             line_markers,
         };
-        let selections = weaving::select(&job, &mut self.diagnostics);
+        let select = if self.is_one_of_many { weaving::select_leniently } else { weaving::select };
+        let selections = select(&job, &mut self.diagnostics);
         Some(Work { model, aspects: self.aspects.clone(), selections, line_markers })
     }
 
     fn load<'s>(&mut self, store: &'s Store, path: &Path, limit: usize) -> Option<&'s File> {
-        let (name, bytes) = match path == Path::new("-") {
-            true => (Path::new("<stdin>"), self.disk.read_standard_input(limit)),
-            false => (path, self.disk.read(path, limit)),
-        };
-        let bytes = bytes.map_err(|error| {
-            Diagnostic::error(format!("cannot read `{}`: {error}", name.display()))
-        });
-        Some(store.sources.add(name, self.diagnostics.keep(bytes)?))
+        self.diagnostics.keep(self.disk.load(&store.sources, path, limit))
     }
 
     /// The model's text, printed from its tree if it is given as one.

@@ -1,9 +1,11 @@
-//! One model, or one aspect with its model, taken as far as its errors allow.
+//! One model, one description with its target, or one aspect with its model, taken as far as its errors allow.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::aspect::{self, Aspects};
+use crate::environment::language::names::Names;
+use crate::environment::{self, language};
 use crate::pointcut;
 use crate::promela::preprocess::Options;
 use crate::promela::{Kind, Model, Node, Store, code_words};
@@ -29,6 +31,8 @@ pub struct Analysis {
     pub files: Vec<Span>,
     pub model: Option<Rc<Model>>,
     pub aspects: Aspects,
+    /// The names of a description. Its model is the target, with one copy of each call.
+    pub described: Names,
     /// `None` unless there are aspects, and a model without syntax errors.
     pub selections: Option<Selections>,
     pub diagnostics: Vec<Diagnostic>,
@@ -59,26 +63,53 @@ impl Settings {
 
 impl Analysis {
     pub fn of_model(loader: &dyn Loader, settings: &Settings, path: &Path) -> Self {
+        Self::of_file(loader, path, |analysis, text, diagnostics| {
+            let Self { store, aspects, .. } = &analysis;
+            let model =
+                weaving::read_model(store, loader, &settings.options, text, aspects, diagnostics)?;
+            weaving::check_model(&model, aspects, diagnostics);
+            Some(model)
+        })
+    }
+
+    pub fn of_description(loader: &dyn Loader, settings: &Settings, path: &Path) -> Self {
+        Self::of_file(loader, path, |analysis, text, diagnostics| {
+            let store = &analysis.store;
+            let (description, names) = language::read(&store.sources, text, diagnostics);
+            let is_sound = !diagnostics.has_errors();
+            // Half a call would only add to the errors.
+            let unheard = &mut Diagnostics::default();
+            let target = environment::read_target(
+                store,
+                loader,
+                &settings.options,
+                &description,
+                text,
+                if is_sound { diagnostics } else { unheard },
+            );
+            analysis.described = names;
+            diagnostics
+                .extend(is_sound.then(|| environment::sample(&description.into()).err()).flatten());
+            diagnostics.amend(|one| {
+                one.labels.extend(one.labels.is_empty().then(|| (start_of(text), String::new())))
+            });
+            Some(target?.model)
+        })
+    }
+
+    fn of_file(
+        loader: &dyn Loader,
+        path: &Path,
+        read: impl FnOnce(&mut Self, Span, &mut Diagnostics) -> Option<Rc<Model>>,
+    ) -> Self {
         let (mut analysis, mut diagnostics) = (Self::default(), Diagnostics::default());
-        let Self { store, aspects, .. } = &analysis;
         let bytes = loader.read(path, limits::SOURCE_BYTES);
         let bytes = bytes.map_err(|error| {
             Diagnostic::error(format!("cannot read `{}`: {error}", path.display()))
         });
         if let Some(bytes) = diagnostics.keep(bytes) {
-            let text = store.sources.add(path, bytes).content();
-            let model = weaving::read_model(
-                store,
-                loader,
-                &settings.options,
-                text,
-                aspects,
-                &mut diagnostics,
-            );
-            if let Some(model) = &model {
-                weaving::check_model(model, aspects, &mut diagnostics);
-            }
-            analysis.model = model;
+            let text = analysis.store.sources.add(path, bytes).content();
+            analysis.model = read(&mut analysis, text, &mut diagnostics);
         }
         analysis.own_size = analysis.store.sources.size();
         analysis.finish(0, diagnostics)
@@ -141,8 +172,9 @@ impl Analysis {
         diagnostics: &mut Diagnostics,
     ) {
         let is_as_read = self.aspects.defines.is_empty();
-        self.model = match base.files.first() {
-            Some(&text) if !is_as_read => weaving::read_model(
+        let source = base.model.as_ref().map(|model| model.code.source);
+        self.model = match source.or(base.files.first().copied()) {
+            Some(text) if !is_as_read => weaving::read_model(
                 &self.store,
                 loader,
                 &settings.options,

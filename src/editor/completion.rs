@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::outline::sort_of;
-use super::{Analysis, Language, Sort};
+use super::{Analysis, Language, Sort, description};
 use crate::aspect::{BUILTINS, ITEM_WORDS, ItemKind, OPERATORS, REASONS, VARIABLES, library};
 use crate::promela::{Kind, Model, Node, code_words, comment_length, keywords, quoted_length, sym};
 use crate::source::Span;
@@ -14,7 +14,11 @@ pub struct Completion {
     pub detail: String,
 }
 
-fn completion(label: impl Into<String>, sort: Sort, detail: impl Into<String>) -> Completion {
+pub(super) fn completion(
+    label: impl Into<String>,
+    sort: Sort,
+    detail: impl Into<String>,
+) -> Completion {
     Completion { label: label.into(), sort, detail: detail.into() }
 }
 
@@ -88,6 +92,11 @@ pub fn complete(analysis: &Analysis, language: Language, cursor: Span) -> (Span,
     let stem = &stem[..stem.len() - usize::from(has_dollar)];
     let (place, model) = (Place::after(stem, language), analysis.model.as_deref());
     let found = match place.calls.last() {
+        _ if language == Language::Description => {
+            let stem = Span::new(file.start, file.start + stem.len() as u32);
+            description::complete(analysis, stem)
+                .unwrap_or_else(|| code(analysis, file, cursor, place.recent[1]))
+        }
         _ if place.in_comment => Vec::new(),
         _ if has_dollar => variables(analysis, file, place.in_code || place.calls.is_empty()),
         _ if place.in_code && place.in_string => Vec::new(),

@@ -10,7 +10,7 @@ use tree_sitter::{
 };
 use tree_sitter_language::LanguageFn;
 
-use super::Language;
+use super::{Language, description};
 use crate::promela;
 
 /// The captures of the queries, each with its name in the protocol.
@@ -83,8 +83,30 @@ fn capture(
     deadline: Instant,
     tokens: &mut Vec<(Range<usize>, usize)>,
 ) -> Option<()> {
-    let Grammar { language, query } =
-        if language == Language::Promela { &PROMELA } else { &ASPECT }.as_ref()?;
+    let mut add = |range: Range<usize>, name: &str| {
+        let Some(kind) = TOKEN_TYPES.iter().position(|(known, _)| *known == name) else {
+            return capture(
+                Language::Promela,
+                &text[range.clone()],
+                offset + range.start,
+                deadline,
+                tokens,
+            );
+        };
+        tokens.extend(
+            (!range.is_empty()).then_some((offset + range.start..offset + range.end, kind)),
+        );
+        Some(())
+    };
+    let Grammar { language, query } = match language {
+        Language::Promela => PROMELA.as_ref()?,
+        Language::Aspect => ASPECT.as_ref()?,
+        Language::Description => {
+            return description::colours(text)
+                .into_iter()
+                .try_for_each(|(range, name)| add(range, name));
+        }
+    };
     let go_on = || {
         if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
@@ -105,20 +127,7 @@ fn capture(
     );
     while let Some(found) = matches.next() {
         for captured in found.captures() {
-            let (range, name) =
-                (captured.node.byte_range(), query.capture_names()[captured.index as usize]);
-            match TOKEN_TYPES.iter().position(|(known, _)| *known == name) {
-                Some(kind) => tokens.extend(
-                    (!range.is_empty()).then_some((offset + range.start..offset + range.end, kind)),
-                ),
-                None => capture(
-                    Language::Promela,
-                    &text[range.clone()],
-                    offset + range.start,
-                    deadline,
-                    tokens,
-                )?,
-            }
+            add(captured.node.byte_range(), query.capture_names()[captured.index as usize])?;
         }
     }
     Some(())

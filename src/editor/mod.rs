@@ -1,7 +1,8 @@
-//! What an editor asks about models and aspects, answered in spans. `lsp` speaks the protocol.
+//! What an editor asks about models, aspects and descriptions, answered in spans. `lsp` speaks the protocol.
 
 mod analysis;
 mod completion;
+mod description;
 mod highlight;
 mod marks;
 mod navigation;
@@ -17,6 +18,7 @@ pub use outline::{Heading, outline};
 pub enum Language {
     Promela,
     Aspect,
+    Description,
 }
 
 /// What a name in a list stands for.

@@ -50,7 +50,8 @@ impl Analysis {
         }
         let Some(word) = self.word_at(cursor) else { return Vec::new() };
         let (text, model) = (self.store.sources.text(word), self.model.as_deref());
-        let attempts: [&dyn Fn() -> Vec<Span>; 4] = [
+        let attempts: [&dyn Fn() -> Vec<Span>; 5] = [
+            &|| Vec::from_iter(self.described.definition(word)),
             &|| self.aspect_definitions(word),
             &|| self.inline_parameter(word).map(|(parameter, _)| parameter).into_iter().collect(),
             &|| {
@@ -214,6 +215,9 @@ impl Analysis {
         let (Some(word), defined) = (self.word_at(cursor), self.definitions(cursor)) else {
             return Vec::new();
         };
+        if let Some(found) = self.described.references(word) {
+            return sorted(found);
+        }
         if let Some((_, inline)) = self.inline_parameter(word) {
             return self.occurrences(inline, word, false).collect();
         }

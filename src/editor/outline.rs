@@ -1,7 +1,7 @@
 //! The definitions in one file, as a tree.
 
 use super::navigation::name_span;
-use super::{Analysis, Sort};
+use super::{Analysis, Sort, description};
 use crate::aspect::{Item, ItemKind};
 use crate::promela::{Kind, Meaning, Model, Node, tidy};
 use crate::source::Span;
@@ -33,6 +33,7 @@ pub fn outline(analysis: &Analysis, file: Span) -> Vec<Heading> {
     let items = analysis.aspects.modules.items().map(|item| of_item(analysis, item));
     let mut headings: Vec<Heading> =
         items.chain(analysis.model.iter().flat_map(|model| of_model(model))).collect();
+    headings.extend(description::outline(&analysis.described));
     headings.retain(|heading| file.contains(heading.whole));
     headings.sort_by_key(|heading| heading.whole);
     headings

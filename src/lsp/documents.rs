@@ -70,9 +70,13 @@ impl Documents {
     /// Takes the parameters of `didOpen`.
     pub fn add(&mut self, document: &Value) -> Option<()> {
         let (uri, text) = (document["uri"].as_str()?, document["text"].as_str()?);
-        let is_aspect =
-            uri.to_ascii_lowercase().ends_with(".asp") || document["languageId"] == "weave-aspect";
-        let language = if is_aspect { Language::Aspect } else { Language::Promela };
+        let is =
+            |ending, id| uri.to_ascii_lowercase().ends_with(ending) || document["languageId"] == id;
+        let language = match (is(".asp", "weave-aspect"), is(".env", "weave-environment")) {
+            (true, _) => Language::Aspect,
+            (_, true) => Language::Description,
+            _ => Language::Promela,
+        };
         self.revisions += 1;
         let buffer = Buffer {
             uri: uri.into(),
@@ -119,10 +123,18 @@ impl Documents {
 }
 
 impl Buffer {
-    /// `.asp` is also the extension of Active Server Pages. Those start with a tag, as no aspect does.
-    pub fn is_web_page(&self) -> bool {
-        self.language == Language::Aspect
-            && self.text.trim_start_matches('\u{feff}').trim_start().starts_with('<')
+    /// Active Server Pages share `.asp`, and start with a tag. Lists of settings share `.env`, and start
+    /// with a `#` comment or with `NAME=`.
+    pub fn is_foreign(&self) -> bool {
+        let text = self.text.trim_start_matches('\u{feff}').trim_start();
+        let name = text
+            .trim_start_matches("export ")
+            .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        match self.language {
+            Language::Promela => false,
+            Language::Aspect => text.starts_with('<'),
+            Language::Description => text.starts_with('#') || name.starts_with('='),
+        }
     }
 }
 

@@ -19,6 +19,7 @@ pub fn candidates(fragment: &Path, language: Language, roots: &[PathBuf]) -> Vec
     let (keyword, extensions): (_, &[&str]) = match language {
         Language::Promela => ("include", &["pml", "prom", "promela", "pm", "h"]),
         Language::Aspect => ("import", &["asp"]),
+        Language::Description => return Vec::new(),
     };
     let is_source = |entry: &walkdir::DirEntry| {
         entry.depth() == 0

@@ -106,9 +106,11 @@ impl Server {
             };
             published.update(workspace, &[Language::Promela], is_model);
         }
+        let has_new_description = workspace.refresh(Language::Description);
         let has_new_aspect = workspace.refresh(Language::Aspect);
-        if has_new_model || has_new_aspect {
-            published.update(workspace, &[Language::Promela, Language::Aspect], |_| true);
+        if has_new_model || has_new_description || has_new_aspect {
+            let all = [Language::Promela, Language::Description, Language::Aspect];
+            published.update(workspace, &all, |_| true);
         }
         for feature in ["codeLens", "inlayHint"].into_iter().filter(|_| has_new_aspect) {
             if self.capabilities["workspace"][feature]["refreshSupport"] == true {

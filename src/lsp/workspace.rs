@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::documents::{Documents, Reading, Stamp, identity};
 use super::includers;
 use crate::editor::{Analysis, Language, Settings};
+use crate::environment::is_description;
 use crate::source::{Loader, limits};
 
 /// An analysis, and the state of each file that it read or looked for.
@@ -69,12 +70,12 @@ impl Workspace {
         let before: Vec<_> = self.shown(language).into_iter().map(Rc::downgrade).collect();
         let open = &self.documents.open;
         let count = self.homes.len();
-        self.homes.retain(|path, _| open.get(path).is_some_and(|buffer| !buffer.is_web_page()));
+        self.homes.retain(|path, _| open.get(path).is_some_and(|buffer| !buffer.is_foreign()));
         self.includers.retain(|path, _| open.contains_key(path));
         let has_closed = self.homes.len() < count;
         let paths: Vec<_> = open
             .iter()
-            .filter(|(_, buffer)| buffer.language == language && !buffer.is_web_page())
+            .filter(|(_, buffer)| buffer.language == language && !buffer.is_foreign())
             .map(|(path, _)| path.clone())
             .collect();
         for path in &paths {
@@ -105,7 +106,8 @@ impl Workspace {
 
     fn find_home(&mut self, path: &Path, language: Language, open: &[PathBuf]) -> PathBuf {
         let text = self.documents.open[path].text.as_bytes();
-        if language == Language::Aspect && Settings::default().model_of(path, text).is_some() {
+        let names_model = || Settings::default().model_of(path, text).is_some();
+        if language == Language::Description || (language == Language::Aspect && names_model()) {
             return path.to_owned();
         }
         let on_disk = self
@@ -123,6 +125,7 @@ impl Workspace {
         });
         let models = aspects
             .filter_map(|(aspect, buffer)| self.settings.model_of(aspect, buffer.text.as_bytes()))
+            .filter(|model| !is_description(model))
             .map(|model| identity(&model));
         let in_use: Vec<PathBuf> = models.chain(open.iter().cloned()).collect();
         let mut includers: Vec<PathBuf> = Vec::new();
@@ -176,7 +179,10 @@ impl Workspace {
         let model = model.filter(|model| !is_aspect(model));
         let base = model.as_ref().map(|model| {
             self.entries.retain(|path, entry| path != model || !entry.analysis.is_worn());
-            self.entry(model, Language::Promela)
+            self.entry(
+                model,
+                if is_description(model) { Language::Description } else { Language::Promela },
+            )
         });
         let reading = Reading::new(&self.documents);
         let analyse = || match text {
@@ -187,6 +193,9 @@ impl Workspace {
                 text,
                 base.as_ref().map(|base| &base.analysis),
             ),
+            None if language == Language::Description => {
+                Analysis::of_description(&reading, &self.settings, path)
+            }
             None => Analysis::of_model(&reading, &self.settings, path),
         };
         // The panic is on standard error, which editors keep as the server's log.

@@ -8,6 +8,7 @@ use crate::spin::Verdict;
 pub fn json_lines(cases: &[Case]) -> String {
     let line = |case: &Case, run: &Run, (expected, standing): (Verdict, Standing)| {
         let (title, outcome, search) = (&case.title, &run.outcome, run.search.as_ref());
+        let listed = title.listed.as_ref();
         let object = json!({
             "model": title.model, "goal": title.goal, "variant": title.variant,
             "claim": search.and_then(|search| search.claim.as_ref()), "params": title.params,
@@ -22,6 +23,8 @@ pub fn json_lines(cases: &[Case]) -> String {
             "reduction": outcome.figures.map(|_| outcome.is_reduced),
             "cached": run.is_cached, "message": outcome.message, "notes": outcome.notes, "place": run.place,
             "commands": run.commands, "kept": run.kept.as_ref().map(|folder| folder.to_string_lossy()), "diff": case.diff,
+            "source": listed.map(|listed| &listed.source), "case": listed.map(|listed| listed.case),
+            "factors": listed.map(|listed| listed.factors.clone()).unwrap_or_default(),
         });
         format!("{object}\n")
     };

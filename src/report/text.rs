@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
+
 use crate::aspect::Expectation;
-use crate::campaign::{Case, Counterexample, Run, Shelf, Standing, Step, judge};
+use crate::campaign::{Case, Counterexample, Run, Shelf, Standing, Step, Title, judge};
 use crate::spin::Verdict;
 
 /// `weave replay` shows the rest.
 const STEPS_SHOWN: usize = 15;
 const FAILURES_SHOWN: usize = 10;
+const FAILURES_OF_A_FAMILY: usize = 3;
 const VALUES_SHOWN: usize = 20;
 
 /// Rows with their columns lined up. A column without any text is left out.
@@ -96,6 +99,13 @@ pub fn counterexample(found: &Counterexample, most: Option<usize>) -> String {
     if found.omitted + first > 0 {
         lines.insert(0, format!("  … {} earlier steps\n", found.omitted + first));
     }
+    let printed = found.steps.iter().flat_map(|step| step.output.lines());
+    let calls = Vec::from_iter(printed.filter_map(|line| line.trim().strip_prefix("@call ")));
+    if !calls.is_empty() {
+        let first = most.map_or(0, |most| calls.len().saturating_sub(most));
+        let earlier = if found.omitted + first > 0 { "…, " } else { "" };
+        lines.insert(0, format!("  calls: {earlier}{}\n", calls[first..].join(", ")));
+    }
     lines.extend(
         (!found.values.is_empty())
             .then(|| format!("  at the end: {}\n", assignments(&found.values))),
@@ -122,9 +132,23 @@ pub(super) fn verdict_text(run: &Run) -> String {
     run.outcome.reason.as_ref().map_or(verdict.to_owned(), |reason| format!("{verdict} ({reason})"))
 }
 
+/// A line with those that the title does not show.
+pub fn factors(title: &Title) -> String {
+    let all = title.listed.iter().flat_map(|listed| &*listed.factors);
+    let shown = Vec::from_iter(
+        all.filter(|(name, _)| !title.params.contains_key(*name))
+            .map(|(name, value)| format!("{name}={value}")),
+    );
+    if shown.is_empty() {
+        String::new()
+    } else {
+        format!("  where {}\n", shown.join(" ").replace(char::is_control, " "))
+    }
+}
+
 /// Why a run is not as expected.
 pub(super) fn explanation(case: &Case, run: &Run) -> String {
-    let mut text = case.diff.clone().unwrap_or_default();
+    let mut text = factors(&case.title) + case.diff.as_deref().unwrap_or_default();
     if let Expectation::Fail { reason, text: piece } = &case.expectation
         && matches!(run.outcome.verdict, Verdict::Pass | Verdict::Fail)
     {
@@ -146,6 +170,7 @@ pub(super) fn explanation(case: &Case, run: &Run) -> String {
     text
 }
 
+/// The cells up to the verdict.
 fn row(case: &Case, run: &Run, (expected, standing): (Verdict, Standing)) -> Vec<String> {
     let (title, figures) = (&case.title, run.outcome.figures);
     let reduction =
@@ -158,7 +183,7 @@ fn row(case: &Case, run: &Run, (expected, standing): (Verdict, Standing)) -> Vec
         _ => String::new(),
     };
     vec![
-        title.model.clone(),
+        title.listed.as_ref().map_or(&title.model, |listed| &listed.source).clone(),
         title.goal.clone().unwrap_or_default(),
         title
             .params
@@ -169,26 +194,43 @@ fn row(case: &Case, run: &Run, (expected, standing): (Verdict, Standing)) -> Vec
         title.variant.clone().unwrap_or_default(),
         run.search.as_ref().map(|search| format!("{search}{reduction}")).unwrap_or_default(),
         verdict_text(run) + &remark,
-        figures.map(|figures| figures.states.to_string()).unwrap_or_default(),
-        if run.is_cached { "cached".into() } else { format!("{:.2} s", run.seconds) },
     ]
 }
 
+/// The cases of a description or a manifest share a row where they agree.
 fn verdicts(cases: &[Case]) -> String {
-    let mut rows: Vec<Vec<String>> = cases
-        .iter()
-        .flat_map(|case| {
-            case.runs.iter().zip(judge(case)).map(move |(run, judged)| row(case, run, judged))
-        })
-        .collect();
+    let mut groups: IndexMap<(Option<usize>, Vec<String>), Vec<&Run>> = IndexMap::new();
+    for case in cases {
+        for (run, judged) in case.runs.iter().zip(judge(case)) {
+            let apart = case.title.listed.is_none().then_some(groups.len());
+            groups.entry((apart, row(case, run, judged))).or_default().push(run);
+        }
+    }
+    let with_sums = |((apart, cells), runs): ((Option<usize>, Vec<String>), Vec<&Run>)| {
+        let states = runs
+            .iter()
+            .filter_map(|run| Some(run.outcome.figures?.states))
+            .reduce(u64::saturating_add);
+        let sums = [
+            if apart.is_none() { runs.len().to_string() } else { String::new() },
+            states.map(|states| states.to_string()).unwrap_or_default(),
+            match runs.iter().all(|run| run.is_cached) {
+                true => "cached".into(),
+                false => format!("{:.2} s", runs.iter().map(|run| run.seconds).sum::<f64>()),
+            },
+        ];
+        cells.into_iter().chain(sums).collect()
+    };
+    let mut rows: Vec<Vec<String>> = groups.into_iter().map(with_sums).collect();
     let heading = |(column, name): (usize, &str)| {
         if rows.iter().any(|row| !row[column].is_empty()) { name.to_owned() } else { String::new() }
     };
-    let headings = ["model", "goal", "with", "variant", "search", "verdict", "states", "time"]
-        .into_iter()
-        .enumerate()
-        .map(heading)
-        .collect();
+    let headings =
+        ["model", "goal", "with", "variant", "search", "verdict", "cases", "states", "time"]
+            .into_iter()
+            .enumerate()
+            .map(heading)
+            .collect();
     rows.insert(0, headings);
     table(&rows).concat()
 }
@@ -241,7 +283,13 @@ pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
         .iter()
         .filter(|(case, run, standing)| *standing != Standing::AsExpected && !is_told(case, run))
         .collect();
-    for (case, run, _) in amiss.iter().take(FAILURES_SHOWN) {
+    // The failures of one family tend to be alike.
+    let alike = amiss
+        .chunk_by(|(left, ..), (right, ..)| left.family.is_some() && left.family == right.family);
+    let shown = Vec::from_iter(
+        alike.flat_map(|alike| alike.iter().take(FAILURES_OF_A_FAMILY)).take(FAILURES_SHOWN),
+    );
+    for (case, run, _) in &shown {
         let search = run.search.as_ref().map(|search| format!(", {search}")).unwrap_or_default();
         text +=
             &format!("\n{}{search}: {}\n{}", case.title, verdict_text(run), explanation(case, run));
@@ -256,7 +304,7 @@ pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
     text.extend(
         amiss
             .len()
-            .checked_sub(FAILURES_SHOWN + 1)
+            .checked_sub(shown.len() + 1)
             .map(|more| format!("\n… and {} more; `--json` has them all\n", more + 1)),
     );
     let names = [

@@ -29,7 +29,7 @@ use declared::Declared;
 use pieces::Piece;
 use reader::{Reader, Snippets};
 use selection::Use;
-pub use selection::{Matches, Selections, Variant, select};
+pub use selection::{Matches, Selections, Variant, select, select_leniently};
 
 /// What a weave works on.
 pub struct Job<'a> {

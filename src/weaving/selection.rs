@@ -22,6 +22,8 @@ pub struct Matches {
 pub struct Selections {
     pub advice: Vec<Option<Matches>>,
     pub locals: Vec<Option<Matches>>,
+    /// An error for each item that must match and does not, under its number.
+    pub unmatched: Vec<(usize, Diagnostic)>,
     /// The channels as the pointcuts took them to be, and a pointcut to which that matters.
     pub(super) assumed: Option<(ChangedChannels, Span)>,
 }
@@ -77,6 +79,13 @@ impl<'a> Use<'a> {
 
 /// Also reports what the `warning`, `error` and `require` items find.
 pub fn select(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selections {
+    let selections = select_leniently(job, diagnostics);
+    diagnostics.extend(selections.unmatched.iter().map(|(_, error)| error.clone()));
+    selections
+}
+
+/// Leaves what matches nothing to the caller.
+pub fn select_leniently(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selections {
     let mut found = Diagnostics::default();
     let mut selections = select_with(job, ChangedChannels::default(), &mut found);
 
@@ -117,26 +126,38 @@ fn select_with(
     let is_empty = |matches: &Option<Matches>| {
         matches.as_ref().is_some_and(|matches| matches.points.is_empty())
     };
-    for (advice, _) in advice()
-        .zip(&matches)
-        .filter(|(advice, matches)| !advice.modifiers.is_optional && is_empty(matches))
-    {
-        let error = unmatched(model, "this advice matches nothing", advice.head, &advice.pointcut);
-        diagnostics
-            .push(error.note("a check that is woven nowhere would pass; `optional` allows it"));
+    let (mut empty, count) = (Vec::new(), advice().count());
+    for (number, (advice, matches)) in advice().zip(&matches).enumerate() {
+        if !advice.modifiers.is_optional && is_empty(matches) {
+            let error =
+                unmatched(model, "this advice matches nothing", advice.head, &advice.pointcut);
+            empty.push((
+                number,
+                error.note("a check that is woven nowhere would pass; `optional` allows it"),
+            ));
+        }
     }
-    for (rule, matches) in aspects.rules.iter().zip(matches.split_off(advice().count())) {
+    for ((rule, matches), number) in aspects.rules.iter().zip(matches.split_off(count)).zip(count..)
+    {
         if rule.demand == Demand::Require && is_empty(&matches) {
-            diagnostics.push(unmatched(
-                model,
-                "this required pointcut matches nothing",
-                rule.head,
-                &rule.pointcut,
+            empty.push((
+                number,
+                unmatched(
+                    model,
+                    "this required pointcut matches nothing",
+                    rule.head,
+                    &rule.pointcut,
+                ),
             ));
         }
         diagnostics.extend(matches.iter().flat_map(|matches| findings(model, rule, matches)));
     }
-    Selections { locals: matches.split_off(aspects.advice.len()), advice: matches, assumed }
+    Selections {
+        locals: matches.split_off(aspects.advice.len()),
+        advice: matches,
+        unmatched: empty,
+        assumed,
+    }
 }
 
 fn unmatched(model: &Rc<Model>, message: &str, head: Span, pointcut: &Pointcut) -> Diagnostic {

@@ -1,0 +1,173 @@
+//! The folder that `weave env` fills, with all its files or with none.
+
+use std::fs;
+use std::io::{self, BufWriter, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use tempfile::TempDir;
+
+use crate::environment::{HEADER, manifest};
+use crate::source::Diagnostic;
+
+/// A file takes whole blocks.
+const BLOCK_BYTES: u64 = 4096;
+
+pub struct Folder {
+    path: PathBuf,
+    stem: String,
+    pub manifest: BufWriter<fs::File>,
+    /// Inside `path`, so that the files can be renamed into it.
+    staging: TempDir,
+    total: u64,
+    free_bytes: u64,
+    files_written: AtomicU64,
+    bytes_written: AtomicU64,
+    /// It is dropped behind `staging`.
+    _made: Made,
+}
+
+/// A folder that was made for this run. It goes again if it stays empty.
+struct Made(Option<PathBuf>);
+
+impl Drop for Made {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|path| drop(fs::remove_dir(path)));
+    }
+}
+
+fn failure(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write `{}`: {error}", path.display()))
+}
+
+fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        fs::File::open(path)?.take(64).read_to_end(&mut start)?;
+    }
+    Ok(start)
+}
+
+/// The bytes and the files that there is room for. A file system that counts no files has no limit on them.
+fn room(path: &Path) -> io::Result<(u64, u64)> {
+    #[cfg(unix)]
+    return Ok(rustix::fs::statvfs(path).map(|found| {
+        (
+            found.f_bavail.saturating_mul(found.f_frsize),
+            if found.f_files == 0 { u64::MAX } else { found.f_favail },
+        )
+    })?);
+    #[cfg(not(unix))]
+    Ok((u64::MAX, u64::MAX))
+}
+
+impl Folder {
+    /// It is to get `total` files, whose names start with `stem`.
+    pub fn open(path: &Path, stem: &str, total: u64) -> Result<Self, Diagnostic> {
+        let open = || {
+            let _made = Made((!path.exists()).then(|| path.to_owned()));
+            fs::create_dir_all(path)?;
+            let (staging, (free_bytes, free_files)) =
+                (TempDir::with_prefix_in(".weave", path)?, room(path)?);
+            let manifest =
+                BufWriter::new(fs::File::create(staging.path().join(manifest::FILE_NAME))?);
+            let (files_written, bytes_written) = Default::default();
+            let free_bytes = free_bytes.min(if free_files < total { 0 } else { u64::MAX });
+            Ok(Self {
+                path: path.into(),
+                stem: stem.into(),
+                manifest,
+                staging,
+                total,
+                free_bytes,
+                files_written,
+                bytes_written,
+                _made,
+            })
+        };
+        let folder = open().map_err(|error| failure(path, &error))?;
+        match folder.stranger().map_err(|error| failure(path, &error))? {
+            Some(other) => Err(Diagnostic::error(format!(
+                "`{}` is in the way, and `weave env` did not write it",
+                other.display()
+            ))),
+            None => Ok(folder),
+        }
+    }
+
+    pub fn failure(&self, error: &io::Error) -> Diagnostic {
+        failure(&self.path, error)
+    }
+
+    pub fn name(&self, number: u64) -> String {
+        format!("{}-{number:06}.pml", self.stem)
+    }
+
+    /// The files that are named like cases, each with its number and whether an earlier run wrote it.
+    fn earlier(&self) -> io::Result<impl Iterator<Item = io::Result<(PathBuf, u64, bool)>>> {
+        let look = |entry: io::Result<fs::DirEntry>| {
+            let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+            let number = name
+                .to_str()
+                .and_then(|name| name.strip_suffix(".pml")?.rsplit_once('-')?.1.parse().ok());
+            let Some(number) = number.filter(|number| name == *self.name(*number)) else {
+                return Ok(None);
+            };
+            start_of(&path).map(|start| Some((path, number, start.starts_with(HEADER.as_bytes()))))
+        };
+        Ok(fs::read_dir(&self.path)?.filter_map(move |entry| look(entry).transpose()))
+    }
+
+    /// A file of the user's that would be replaced.
+    fn stranger(&self) -> io::Result<Option<PathBuf>> {
+        for found in self.earlier()? {
+            if let (path, number, false) = found?
+                && (1..=self.total).contains(&number)
+            {
+                return Ok(Some(path));
+            }
+        }
+        let path = self.path.join(manifest::FILE_NAME);
+        Ok((path.exists() && !manifest::is_generated(&start_of(&path)?)).then_some(path))
+    }
+
+    /// Refuses as soon as the files so far suggest that all would not fit. A tenth of the room stays free.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
+        let size = (bytes.len() as u64).next_multiple_of(BLOCK_BYTES);
+        let (files, so_far) = (
+            self.files_written.fetch_add(1, Relaxed) + 1,
+            self.bytes_written.fetch_add(size, Relaxed) + size,
+        );
+        let needed = (so_far / files).saturating_mul(self.total);
+        if needed > self.free_bytes / 10 * 9 {
+            let reason = format!(
+                "there is no room for {} files of about {} MiB in all",
+                self.total,
+                needed.div_ceil(1 << 20)
+            );
+            return Err(self.failure(&io::Error::other(reason)));
+        }
+        fs::write(self.staging.path().join(name), bytes).map_err(|error| self.failure(&error))
+    }
+
+    /// The old manifest goes first and the new one comes last, so a folder that has one is whole.
+    pub fn commit(mut self) -> Result<(), Diagnostic> {
+        let mut commit = || {
+            io::Write::flush(&mut self.manifest)?;
+            let old = self.path.join(manifest::FILE_NAME);
+            old.exists().then(|| fs::remove_file(old)).transpose()?;
+            for found in self.earlier()? {
+                if let (path, _, true) = found? {
+                    fs::remove_file(path)?;
+                }
+            }
+            let mut names = (1..=self.total)
+                .map(|number| self.name(number))
+                .chain([manifest::FILE_NAME.into()]);
+            names.try_for_each(|name| {
+                fs::rename(self.staging.path().join(&name), self.path.join(name))
+            })
+        };
+        commit().map_err(|error| self.failure(&error))
+    }
+}
