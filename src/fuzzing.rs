@@ -6,6 +6,7 @@ use std::rc::Rc;
 use codespan_reporting::term::termcolor::NoColor;
 
 use crate::aspect::Aspects;
+use crate::environment::{self, language};
 use crate::promela::preprocess::Options;
 use crate::promela::{Model, Shape, Store, read_stream};
 use crate::source::{Diagnostic, Diagnostics, NoFiles, Span, render_human, render_json};
@@ -88,4 +89,21 @@ pub fn aspect(bytes: &[u8]) {
     let model =
         read(&store, add(&store, "model.pml", MODEL.as_bytes())).expect("the example parses");
     weave(&model, Some(bytes), true);
+}
+
+pub fn description(bytes: &[u8]) {
+    let (store, mut diagnostics) = (Rc::default(), Diagnostics::default());
+    let text = add(&store, "callers.env", bytes);
+    let (description, _) = language::read(&store.sources, text, &mut diagnostics);
+    let is_sound = !diagnostics.has_errors();
+    environment::read_target(
+        &store,
+        &NoFiles,
+        &Options::default(),
+        &description,
+        text,
+        &mut diagnostics,
+    );
+    diagnostics.extend(is_sound.then(|| environment::sample(&description.into()).err()).flatten());
+    show(&store, diagnostics.list());
 }

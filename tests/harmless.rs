@@ -8,15 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use support::generate::Generator;
 use support::spin::{Search, Verifier};
-use support::{Folder, check_all, harmless, require};
+use support::{Folder, check_all, harmless, require, seeds};
 
 const UNREDUCED: &[&str] = &["-DNOREDUCE"];
-
-fn seeds() -> Vec<u64> {
-    let range = std::env::var("WEAVE_SEEDS").unwrap_or("0..80".into());
-    let (first, end) = range.split_once("..").unwrap();
-    (first.parse().unwrap()..end.parse().unwrap()).collect()
-}
 
 /// The first model of a seed that Spin accepts and can search to the end, and its verdict.
 fn searchable(seed: u64, search: Search, label: Option<&'static str>) -> (String, String) {
@@ -40,7 +34,7 @@ fn searchable(seed: u64, search: Search, label: Option<&'static str>) -> (String
 #[test]
 fn advice_that_does_nothing_changes_no_verdict() {
     let [points, refused, exempt, failing] = [const { AtomicUsize::new(0) }; 4];
-    let seeds = seeds();
+    let seeds = seeds(80);
     check_all(&seeds, |&seed| {
         let (search, label) = [
             (Search::Assertions, None),
@@ -94,7 +88,7 @@ const COUNTING: [&str; 5] = [
 
 #[test]
 fn counting_advice_runs_once_for_each_execution() {
-    let (seeds, too_large) = (seeds(), AtomicUsize::new(0));
+    let (seeds, too_large) = (seeds(80), AtomicUsize::new(0));
     check_all(&seeds, |&seed| {
         let model = searchable(seed, Search::Deadlocks, None).0;
         let model = model.replace("\n}\nactive", ";\nn = 1 - n\n}\nactive");

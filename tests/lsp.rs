@@ -466,3 +466,86 @@ fn neovim_shows_a_diagnostic_and_clears_it() {
         .current_dir(folder.path());
     assert_eq!(support::Run::from(command.output().unwrap()).ok().stdout, "all steps passed\n");
 }
+
+const DESCRIPTION: &str = include_str!("../models/environments/rtos/rtos.env");
+
+fn describing() -> (Folder, Editor) {
+    let folder = Folder::new();
+    folder
+        .write("rtos.env", DESCRIPTION)
+        .write("rtos.pml", include_str!("../models/environments/rtos/rtos.pml"));
+    let mut editor = Editor::start(folder.path(), Value::Null);
+    editor.open("rtos.env", DESCRIPTION);
+    (folder, editor)
+}
+
+#[test]
+fn errors_of_a_description_come_and_go() {
+    let (_folder, mut editor) = describing();
+    editor.open("bug.asp", include_str!("../models/environments/rtos/no-dispatch.asp"));
+    editor.open("settings.env", "PORT=80\n");
+    assert_eq!(
+        ["rtos.env", "bug.asp", "settings.env"].map(|name| editor.problems(name)),
+        [[""; 0]; 3]
+    );
+    let mut shown = Vec::new();
+    for (good, bad) in [
+        ("r.users", "r.usres"),
+        ("owner[$id] ==", "onwer[$id] =="),
+        ("a.pr != b.pr", "a.pr < b.pr"),
+        ("set held = r.id", "set held = r.id + 1"),
+    ] {
+        editor.replace("rtos.env", good, bad);
+        shown.extend(editor.problems("rtos.env"));
+        editor.replace("rtos.env", bad, good);
+        assert_eq!(editor.problems("rtos.env"), [""; 0]);
+    }
+    insta::assert_snapshot!(shown.join("\n"));
+}
+
+#[test]
+fn the_names_of_a_description_can_be_followed_and_completed() {
+    let (folder, mut editor) = describing();
+    editor.open("rtos.pml", &folder.read("rtos.pml"));
+    let mut found = |method, around| {
+        let answer = editor.ask(method, "rtos.env", around);
+        places(&editor, &answer)
+    };
+    assert_eq!(found("definition", "r.us|ers"), ["rtos.env:13:users"]);
+    assert_eq!(found("definition", "call Term|inateTask"), ["rtos.pml:20:TerminateTask"]);
+    assert_eq!(
+        found("references", "def t|op"),
+        ["rtos.env:20:top", "rtos.env:26:top", "rtos.env:30:top"]
+    );
+    assert_eq!(
+        column(&editor.ask("completion", "rtos.env", "t is |Rdy"), "/label"),
+        ["Fre", "Occ", "Rdy", "Run", "Sus"]
+    );
+    assert!(
+        column(&editor.ask("completion", "rtos.env", "call |GetResource"), "/label")
+            .contains(&"ReleaseResource".into())
+    );
+    assert_eq!(
+        column(&editor.ask_at("documentSymbol", "rtos.env", 0)[3]["children"], "/name"),
+        ["pr", "users", "Fre", "Occ"]
+    );
+}
+
+#[test]
+fn a_description_can_be_typed_in() {
+    let (_folder, mut editor) = describing();
+    editor.edit("rtos.env", 0..DESCRIPTION.len(), "");
+    for at in 0..DESCRIPTION.len() {
+        editor.edit("rtos.env", at..at, &DESCRIPTION[at..=at]);
+        editor.ask_at(
+            ["completion", "semanticTokens/full", "documentSymbol", "references", "hover"][at % 5],
+            "rtos.env",
+            at + 1,
+        );
+    }
+    assert_eq!(editor.problems("rtos.env"), [""; 0]);
+    assert!(
+        editor.ask_at("semanticTokens/full", "rtos.env", 0)["data"].as_array().unwrap().len()
+            > 1000
+    );
+}

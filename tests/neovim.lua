@@ -33,6 +33,10 @@ local function steps()
 
   vim.cmd("edit page.asp")
   assert(vim.bo.filetype ~= "weave-aspect")
+
+  vim.cmd("edit new.env")
+  set_line(0, "clas Task[2] { }")
+  await("the description has its error", function() return #vim.diagnostic.get(0) == 1 end)
 end
 
 local is_well, problem = pcall(steps)

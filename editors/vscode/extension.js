@@ -6,12 +6,14 @@ const { LanguageClient } = require("vscode-languageclient/node");
 let client;
 
 /**
- * Hands an Active Server Page back to HTML. Those start with a tag, as no aspect does.
+ * Hands back an Active Server Page, which starts with a tag, and a list of settings.
  * @param {vscode.TextDocument} document
  */
-function releaseWebPage(document) {
-  if (document.languageId === "weave-aspect" && document.getText().trimStart().startsWith("<")) {
+function releaseForeign(document) {
+  if (document.languageId === "weave-aspect" && /^\s*</.test(document.getText())) {
     vscode.languages.setTextDocumentLanguage(document, "html");
+  } else if (document.languageId === "weave-environment" && /^\s*(#|(export )?\w+=)/.test(document.getText())) {
+    vscode.languages.setTextDocumentLanguage(document, "properties");
   }
 }
 
@@ -41,9 +43,9 @@ function openWoven({ document, selection }) {
 
 /** @param {vscode.ExtensionContext} context */
 async function activate(context) {
-  vscode.workspace.textDocuments.forEach(releaseWebPage);
+  vscode.workspace.textDocuments.forEach(releaseForeign);
   context.subscriptions.push(
-    vscode.workspace.onDidOpenTextDocument(releaseWebPage),
+    vscode.workspace.onDidOpenTextDocument(releaseForeign),
     vscode.commands.registerTextEditorCommand("weave.openWoven", openWoven),
   );
   const settings = vscode.workspace.getConfiguration("weave");
@@ -51,7 +53,7 @@ async function activate(context) {
     "weave",
     { command: settings.get("command", "weave"), args: ["lsp"] },
     {
-      documentSelector: [{ language: "promela" }, { language: "weave-aspect" }],
+      documentSelector: ["promela", "weave-aspect", "weave-environment"].map((language) => ({ language })),
       initializationOptions: settings,
       synchronize: { configurationSection: "weave" },
       middleware: { executeCommand },

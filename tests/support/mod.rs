@@ -171,6 +171,13 @@ pub fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), St
     if holds { Ok(()) } else { Err(complaint()) }
 }
 
+/// The first `usual` seeds, or those that `WEAVE_SEEDS` gives as in `0..5000`.
+pub fn seeds(usual: u64) -> Vec<u64> {
+    let range = std::env::var("WEAVE_SEEDS").unwrap_or(format!("0..{usual}"));
+    let (first, end) = range.split_once("..").unwrap();
+    (first.parse().unwrap()..end.parse().unwrap()).collect()
+}
+
 /// The folder that an environment variable names.
 pub fn folder_from(variable: &str) -> PathBuf {
     let folder = std::env::var_os(variable)

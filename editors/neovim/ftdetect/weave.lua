@@ -16,3 +16,15 @@ vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
   pattern = { "*.pml", "*.prom", "*.promela" },
   command = "set filetype=promela",
 })
+
+-- A list of settings starts with a `#` comment or with `NAME=`.
+vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
+  group = group,
+  pattern = "?*.env",
+  callback = function()
+    local first = vim.fn.getline(vim.fn.nextnonblank(1)):gsub("^export ", "")
+    if not (first:match("^#") or first:match("^[%w_]+=")) then
+      vim.bo.filetype = "weave-environment"
+    end
+  end,
+})

@@ -1,4 +1,4 @@
--- Starts `weave lsp` for models and aspects. Set `vim.g.weave_command` or `vim.g.weave_settings` first.
+-- Starts `weave lsp` for each of its languages. Set `vim.g.weave_command` or `vim.g.weave_settings` first.
 
 ---@type integer?
 local client_id
@@ -37,7 +37,7 @@ end
 
 vim.api.nvim_create_autocmd("FileType", {
   group = vim.api.nvim_create_augroup("weave", { clear = true }),
-  pattern = { "promela", "weave-aspect" },
+  pattern = { "promela", "weave-aspect", "weave-environment" },
   callback = attach,
 })
 
