@@ -17,12 +17,12 @@ struct Measure {
 
 fn env(folder: &Path, arguments: &[&str]) -> Measure {
     let start = Instant::now();
-    let output = Command::new("/usr/bin/time")
+    let output = Command::new("time")
         .args(["-f", "%M", env!("CARGO_BIN_EXE_weave"), "env"])
         .args(arguments)
         .current_dir(folder)
         .output()
-        .expect("GNU time is needed");
+        .expect("GNU time is needed: apt-get install time");
     let seconds = start.elapsed().as_secs_f64();
     assert!(output.status.success(), "{output:?}");
     let last = |bytes: &[u8]| {

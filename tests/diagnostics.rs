@@ -64,8 +64,9 @@ fn transcript(script: &str) -> String {
         };
         let run = folder.weave(&arguments.split(' ').collect::<Vec<_>>());
         assert!(!run.stderr.is_empty(), "no message for: {line}");
+        let printed = run.stderr.replace(folder.path().to_str().unwrap(), "FOLDER");
         let mut messages: Vec<_> =
-            run.stderr.lines().filter(|line| !matches!(line.trim(), "" | "|")).collect();
+            printed.lines().filter(|line| !matches!(line.trim(), "" | "|")).collect();
         if messages.len() > 60 {
             messages.splice(4..messages.len() - 1, ["…"]);
         }

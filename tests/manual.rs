@@ -1,4 +1,4 @@
-//! The examples of the README and the cookbook do what they show.
+//! The examples of the README and the manual do what they show.
 //!
 //! An `asp` block that starts with `// NAME` is that file. In a `console` block, each command must print
 //! the lines below it, in which `…` stands for any text.
@@ -27,7 +27,11 @@ fn run_example(folder: &Folder, example: &str) -> Result<(), String> {
 
 #[test]
 fn each_example_prints_what_it_shows() {
-    let pages = [include_str!("../README.md"), include_str!("../docs/cookbook.md")];
+    let pages = [
+        include_str!("../README.md"),
+        include_str!("../docs/cookbook.md"),
+        include_str!("../docs/environments.md"),
+    ];
     let sections: Vec<&str> = pages
         .iter()
         .flat_map(|page| page.split("\n## "))

@@ -227,6 +227,11 @@ impl World {
 
     /// Adds the constants and a graph to a message.
     pub fn blame_graph(&self, graph: &[Value], diagnostic: Diagnostic) -> Diagnostic {
-        self.blame(diagnostic).note(format!("in the graph {}", self.describe(graph).join("; ")))
+        self.blame(diagnostic).note(self.in_graph(graph))
+    }
+
+    pub fn in_graph(&self, graph: &[Value]) -> String {
+        let objects = self.describe(graph).join("; ");
+        format!("in the graph {}", if objects.is_empty() { "without objects" } else { &objects })
     }
 }

@@ -223,12 +223,8 @@ impl<'a> Walk<'a> {
     fn check_is_settled(&mut self) -> Result<(), Diagnostic> {
         match self.waiting[self.made.len()..] {
             [ref unsettled] if let Some(&part) = unsettled.first() => {
-                self.evaluate(part, true).map(drop).map_err(|error| {
-                    error.note(format!(
-                        "in the graph {}",
-                        self.plan.world.describe(&self.graph).join("; ")
-                    ))
-                })
+                let outcome = self.evaluate(part, true);
+                outcome.map(drop).map_err(|error| error.note(self.plan.world.in_graph(&self.graph)))
             }
             _ => Ok(()),
         }
