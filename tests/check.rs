@@ -365,3 +365,15 @@ fn a_counterexample_does_not_wander() {
         "{record}"
     );
 }
+
+#[test]
+fn a_bad_index_is_shown_at_its_statement() {
+    for (array, target) in [("byte all[2]", "all[at]"), ("Pair all[2]", "all[at].left")] {
+        let model = format!(
+            "typedef Pair {{ byte left }}; {array}; int at;\ninit {{ at = -1;\n{target} = 1 }}"
+        );
+        let run = Folder::with(model, "").check(&["model.pml"]).1.remove(0);
+        assert_eq!((&run["reason"], &run["place"]["line"]), (&json!("assertion"), &json!(3)));
+        assert!(run["kept"].is_string(), "{run}");
+    }
+}

@@ -53,6 +53,8 @@ pub struct ReplayReader {
     known: FxHashMap<String, String>,
     channels: FxHashMap<u32, String>,
     is_at_end: bool,
+    /// Spin gives up at a bad index into an array of structures.
+    has_given_up: bool,
 }
 
 /// `  12:\tproc  1 (P:1) woven.pml:7 REST`, with any output in front of it.
@@ -103,7 +105,10 @@ impl ReplayReader {
             self.action(action, rest);
         } else if let Some(value) = line.strip_prefix("\t\t") {
             self.value(value);
-        } else if let Some((place, _)) = line.split_once(", Error: assertion violated") {
+        } else if let Some((place, error)) = line.split_once(", Error: ")
+            && (error.starts_with("assertion violated") || error.starts_with("indexing "))
+        {
+            self.has_given_up = error.starts_with("indexing error");
             self.replay.failed_line = place
                 .split_once(MODEL_FILE)
                 .and_then(|(_, line)| line.strip_prefix(':')?.parse().ok());
@@ -113,6 +118,7 @@ impl ReplayReader {
             self.is_at_end = true;
         } else if !line.contains(":\tproc ")
             && !line.ends_with(" terminates")
+            && !line.contains(": warning: missing params")
             && !CHATTER.iter().any(|start| line.starts_with(start))
             && self.next.output.len() < 1000
         {
@@ -192,13 +198,14 @@ impl ReplayReader {
         Some(())
     }
 
-    /// `None` if Spin did not get to the end.
-    pub fn finish(mut self) -> Option<Replay> {
+    /// `None` if Spin did not get to the `error` that pan found.
+    pub fn finish(mut self, error: &str) -> Option<Replay> {
         for transfer in self.replay.actions.iter_mut().filter_map(|action| action.transfer.as_mut())
         {
             transfer.channel =
                 self.channels.get(&transfer.queue).unwrap_or(&transfer.channel).clone();
         }
-        self.is_at_end.then_some(self.replay)
+        (self.is_at_end || self.has_given_up && error.contains("invalid array index"))
+            .then_some(self.replay)
     }
 }

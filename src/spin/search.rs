@@ -411,7 +411,7 @@ impl Verifier<'_> {
         if outcome.trail.is_some()
             && matches!(self.run(replay, &mut |line| reader.read(line)), Ok(Some(_)))
         {
-            outcome.replay = reader.finish();
+            outcome.replay = reader.finish(&outcome.message);
         }
         outcome
             .notes
