@@ -7,12 +7,13 @@ use std::time::Instant;
 
 const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
 
-/// Workers that take turns through a ticket lock and a channel. Each `size` gives another small model.
+/// Workers that take turns through a ticket lock and a channel. Each `size` gives another model,
+/// of up to some thousands of states.
 fn small(size: usize) -> String {
-    let (workers, rounds) = (2 + size % 2, 1 + size / 2);
+    let (capacity, rounds) = (1 + size % 4, 1 + size / 4);
     format!(
-        "byte next, serving, inside; chan log = [2] of {{ byte }};\n\
-         active [{workers}] proctype Worker() {{ byte mine, round;\n\
+        "byte next, serving, inside; chan log = [{capacity}] of {{ byte }};\n\
+         active [2] proctype Worker() {{ byte mine, round;\n\
          for (round : 1 .. {rounds}) {{ atomic {{ mine = next; next++ }}; serving == mine; inside++; assert(inside == 1);\n\
          log!mine; inside--; serving++ }} }}\n\
          active proctype Logger() {{ end: do :: log?_ od }}\n"

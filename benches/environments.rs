@@ -44,7 +44,7 @@ fn plain_writing(made: &Path) -> f64 {
 }
 
 fn main() {
-    for resources in ["RN=2", "RN=3", "RN=4"] {
+    for resources in ["RN=2", "RN=3"] {
         let scratch = tempfile::tempdir().unwrap();
         let Measure { cases, seconds, mebibytes } = env(
             scratch.path(),
