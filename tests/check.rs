@@ -377,3 +377,32 @@ fn a_bad_index_is_shown_at_its_statement() {
         assert!(run["kept"].is_string(), "{run}");
     }
 }
+
+#[test]
+fn an_overflow_wraps_under_each_compiler() {
+    let folder = Folder::with("int i = 2147483647; init { assert(i + 1 > i) }", "");
+    for compiler in ["tcc", "gcc"] {
+        assert_eq!(folder.check(&["model.pml", "--compiler", compiler]).1[0]["verdict"], "fail");
+    }
+}
+
+#[test]
+fn a_check_that_writes_no_report_leaves_no_earlier_one() {
+    let folder = Folder::with("init { skip }", "");
+    folder.weave(&["check", "model.pml", "--junit", "report.xml"]).ok();
+    folder.write("other.xml", "<?xml version=\"1.0\"?><mine/>");
+    for (report, stays) in [("report.xml", false), ("other.xml", true)] {
+        assert!(folder.join(report).exists());
+        folder.weave(&["check", "missing.env", "--junit", report]).refused();
+        assert_eq!(folder.join(report).exists(), stays);
+    }
+}
+
+#[test]
+fn another_failure_is_not_called_the_expected_one() {
+    let model = "bit x; init { false } ltl { <> x }";
+    let folder = Folder::with(model, "expect fail acceptance-cycle");
+    let table = folder.weave(&["check", "model.pml", "goal.asp"]).ok().stdout;
+    assert!(table.contains("fail (invalid-end), beside the expected failure"), "{table}");
+    assert!(table.contains("fail (acceptance-cycle), as expected"), "{table}");
+}

@@ -93,6 +93,13 @@ fn a_cut_search_is_incomplete() {
         (ENDLESS, &["--timeout", "0.5"], "timeout"),
         (&passing, &["--cc-flag", "-DBITSTATE"], "approximate"),
         (&passing, &["--cc-flag", "-DHC4"], "approximate"),
+        ("init { assert(false) }", &["--pan-flag", "-A"], "unchecked"),
+        ("init { false }", &["--pan-flag", "-E"], "unchecked"),
+        (
+            "byte a[2], i = 2; init { a[i] == 0 || 1 }",
+            &["--cc-flag", "-DNOBOUNDCHECK"],
+            "unchecked",
+        ),
     ] {
         assert_eq!(
             outcome(model, "", arguments),

@@ -100,6 +100,7 @@ impl Aspects {
 
     fn add_module(&mut self, resolver: &mut Resolver<'_>, id: ModuleId) {
         let module = resolver.modules.get(id);
+        resolver.diagnostics.extend(repeated_settings(&module.items));
         for item in &module.items {
             match module.imports.binary_search_by_key(&item.head.start, |(start, _)| *start) {
                 Ok(index) => self.add_module(resolver, module.imports[index].1),
@@ -163,6 +164,22 @@ impl Aspects {
         }
         Some(())
     }
+}
+
+/// Only one would count, and what the other asks for would go unchecked.
+fn repeated_settings(items: &[Item]) -> impl Iterator<Item = Diagnostic> {
+    let mut firsts = rustc_hash::FxHashMap::default();
+    items.iter().filter_map(move |item| {
+        let word = match item.kind {
+            ItemKind::Model(_) => "model",
+            ItemKind::Search(_) => "search",
+            ItemKind::Expect(_) => "expect",
+            _ => return None,
+        };
+        let earlier = firsts.insert(word, item.whole)?;
+        let error = Diagnostic::error(format!("a goal has one `{word}`")).at(item.whole);
+        Some(error.label(earlier, "the other").note("make a goal for each"))
+    })
 }
 
 /// The path in the `model` item of an aspect, and where that stands.

@@ -68,12 +68,8 @@ pub fn join_families(cases: &mut [Case]) {
 /// For each run, the verdict expected of it and how it stands.
 ///
 /// `expect fail` asks for one such failure among the searches of a case, or of its family. The others
-/// may then pass.
+/// may then pass, or fail in another way.
 pub fn judge(case: &Case) -> Vec<(Verdict, Standing)> {
-    let is_wanted = |run: &Run| match &case.expectation {
-        Expectation::Pass => run.outcome.verdict == Verdict::Pass,
-        Expectation::Fail { reason, text } => is_the_failure(run, reason.as_ref(), text.as_ref()),
-    };
     let expects_failure = matches!(case.expectation, Expectation::Fail { .. });
     let met = met(case).max(case.elsewhere);
     let (is_met, is_open) = (met == Met::Yes, met == Met::Perhaps);
@@ -81,7 +77,7 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Standing)> {
     let standing = |run: &Run| match run.outcome.verdict {
         Verdict::Error => (expected, Standing::Error),
         Verdict::Incomplete => (expected, Standing::Incomplete),
-        _ if is_wanted(run) => (expected, Standing::AsExpected),
+        _ if case.wants(run) => (expected, Standing::AsExpected),
         Verdict::Pass if is_met || is_open => (Verdict::Pass, Standing::AsExpected),
         Verdict::Fail if is_met => (expected, Standing::AsExpected),
         _ => (expected, Standing::Unexpected),
@@ -90,6 +86,16 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Standing)> {
 }
 
 impl Case {
+    /// Whether this run by itself is what the goal expects.
+    pub fn wants(&self, run: &Run) -> bool {
+        match &self.expectation {
+            Expectation::Pass => run.outcome.verdict == Verdict::Pass,
+            Expectation::Fail { reason, text } => {
+                is_the_failure(run, reason.as_ref(), text.as_ref())
+            }
+        }
+    }
+
     pub fn standing(&self) -> Standing {
         judge(self).into_iter().map(|(_, standing)| standing).max().unwrap_or(Standing::Error)
     }

@@ -198,7 +198,7 @@ pub struct Check {
     #[command(flatten)]
     pub cases: Cases,
     /// How many searches run at once [default: the number of cores]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
     /// Print one JSON object for each run
     #[arg(long)]
@@ -262,7 +262,7 @@ pub struct Env {
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<PathBuf>,
     /// How many cores to use [default: all]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     pub common: Common,
@@ -275,6 +275,11 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok()
         .filter(|number| *number > 0.0 && *number < 1e9);
     number.map(Duration::from_secs_f64).ok_or("expected seconds above 0")
+}
+
+fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    let number = text.parse::<NonZeroUsize>().ok().filter(|number| number.get() <= 4096);
+    number.ok_or("expected a number from 1 to 4096")
 }
 
 fn megabytes(text: &str) -> Result<u64, &'static str> {

@@ -20,7 +20,7 @@ use crate::aspect::Expectation;
 use crate::campaign::{self, Case, Run, Runner, Shelf, Standing, Subject, Task, Title};
 use crate::promela::{Kind, Listing, code_words};
 use crate::report;
-use crate::source::{Diagnostic, Diagnostics, Severity};
+use crate::source::{Diagnostic, Diagnostics, Loader, Severity};
 use crate::spin::{self, Budget, Flags, Outcome, Search, Tools, Verdict};
 use crate::weaving::Variant;
 
@@ -59,13 +59,15 @@ pub fn check(arguments: &Check) -> ExitCode {
 }
 
 fn runner(arguments: &Check) -> Result<Runner, Diagnostic> {
+    let flags = Flags {
+        spin: arguments.spin_flag.clone(),
+        compiler: arguments.cc_flag.clone(),
+        pan: arguments.pan_flag.clone(),
+    };
+    flags.check()?;
     Ok(Runner {
         tools: Tools::find(arguments.compiler.as_deref())?,
-        flags: Flags {
-            spin: arguments.spin_flag.clone(),
-            compiler: arguments.cc_flag.clone(),
-            pan: arguments.pan_flag.clone(),
-        },
+        flags,
         budget: Budget { time: arguments.timeout, memory_mb: arguments.memory },
         shelf: Shelf::new(arguments.keep.as_deref()),
         uses_cache: !arguments.no_cache,
@@ -76,10 +78,22 @@ fn runner(arguments: &Check) -> Result<Runner, Diagnostic> {
     })
 }
 
+/// If this check ends without a report, CI must not find the green one of an earlier check.
+fn remove_earlier_report(path: &Path) {
+    let Ok(path) = std::fs::canonicalize(path) else { return };
+    if path.is_file()
+        && Disk::default().read(&path, 1024).is_ok_and(|start| report::is_junit(&start))
+    {
+        // What cannot be removed cannot be replaced either, which is reported.
+        let _ = std::fs::remove_file(path);
+    }
+}
+
 impl Checker<'_> {
     fn run(&mut self, arguments: &Check) -> Result<Standing, Diagnostic> {
         ctrlc::set_handler(spin::interrupt)
             .map_err(|error| Diagnostic::error(error.to_string()))?;
+        arguments.junit.iter().for_each(|path| remove_earlier_report(path));
         if !self.bar.is_hidden() {
             self.bar.enable_steady_tick(std::time::Duration::from_millis(200));
         }
@@ -100,7 +114,7 @@ impl Checker<'_> {
         for family in
             weaves.chunk_by(|left, right| left.family.is_some() && left.family == right.family)
         {
-            if family[0].family.is_none() || self.suits_goal(first, family) {
+            if family[0].family.is_none() || self.suits_goal(first, family, &disk) {
                 pending.extend((first..first + family.len()).map(|index| (index, false)));
             }
             first += family.len();
@@ -167,12 +181,13 @@ impl Checker<'_> {
 
     /// Whether the goal can be read with some case, and each of its items matches in one. If not, the
     /// whole family is one run in error.
-    fn suits_goal(&mut self, index: usize, family: &[Weave]) -> bool {
+    fn suits_goal(&mut self, index: usize, family: &[Weave], disk: &Disk) -> bool {
         let mut unmatched: Option<Vec<usize>> = None;
         // The last cases tend to be the largest.
         for (weave, left) in family.iter().rev().zip((0..family.len()).rev()) {
             let mut session = session_of(weave);
             let here = session.read(true).map(|work| work.selections.unmatched);
+            disk.adopt(&session.disk);
             let is_still = |(number, _): &(usize, Diagnostic)| {
                 unmatched.as_ref().is_none_or(|known| known.contains(number))
             };
@@ -282,9 +297,15 @@ fn sweeps_something(session: &mut Session<'_>, work: &Work, weave: &Weave) -> bo
     let texts = || {
         sources.read_since(0).filter(|file| file.name != "<command line>").map(|file| &file.bytes)
     };
-    let is_unused = |name: &&String| {
-        !texts().any(|text| code_words(text, false).any(|word| &text[word] == name.as_bytes()))
+    let uses = |text: &[u8], name: &str| {
+        let mut previous: &[u8] = b"";
+        code_words(text, false).map(|word| &text[word]).any(|word| {
+            let before = std::mem::replace(&mut previous, word);
+            word == name.as_bytes()
+                && !matches!(before, b"define" | b"undef" | b"ifdef" | b"ifndef" | b"defined")
+        })
     };
+    let is_unused = |name: &&String| !texts().any(|text| uses(text, name));
     let error = |name: &String| {
         Diagnostic::error(format!(
             "`--sweep {name}` names no parameter, and no macro that `{}` uses",

@@ -23,7 +23,7 @@ impl Loader for Disk {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         let file = fs::File::open(path)?;
         let bytes = read_up_to(&file, limit, file.metadata()?.len() as usize)?;
-        self.read.borrow_mut().push(path.to_owned());
+        self.count_as_read(path);
         Ok(bytes)
     }
 
@@ -56,6 +56,10 @@ impl Disk {
             let _ = INPUT.set(read_up_to(io::stdin().lock(), limit, 0)?);
         }
         Ok(INPUT.get().cloned().unwrap_or_default())
+    }
+
+    pub fn count_as_read(&self, path: &Path) {
+        self.read.borrow_mut().push(path.to_owned());
     }
 
     /// Counts the files that `other` has read as read.

@@ -15,7 +15,7 @@ use super::folder::Folder;
 use super::messages::Teller;
 use super::{BAD_INPUT, INTERRUPTED, print};
 use crate::environment::manifest::Entry;
-use crate::environment::{self, Case, Cell, Frame, Request};
+use crate::environment::{self, Case, Cell, Coverage, Frame, Request};
 use crate::promela::Store;
 use crate::source::{Diagnostic, Diagnostics};
 use crate::spin;
@@ -28,7 +28,7 @@ pub fn env(arguments: &Env) -> ExitCode {
     let counts = run(arguments, &store, &bar, &mut diagnostics);
     bar.finish_and_clear();
     Teller::new(&arguments.common, &bar).tell(&store.sources, diagnostics.list().to_vec());
-    match counts.is_some_and(|counts| print(None, Ok(counts.into()))) {
+    match counts.is_some_and(|counts| print(Ok(counts.into()))) {
         true if !diagnostics.has_errors() => ExitCode::SUCCESS,
         _ if spin::is_interrupted() => ExitCode::from(INTERRUPTED),
         _ => ExitCode::from(BAD_INPUT),
@@ -98,14 +98,17 @@ fn write(
     bar: &ProgressBar,
     diagnostics: &mut Diagnostics,
 ) -> Option<()> {
+    let mut coverage = Coverage::default();
     let mut write_batch = |cases: Vec<Case>| {
         let write_one = |case: &Case| {
             let (composed, name) = (case.compose()?, folder.name(case.number));
             folder.write(&name, frame.promela(case, &composed, None).as_bytes())?;
-            Ok((Entry::new(case, &composed, name).line(), composed.doubt(&case.world, &case.graph)))
+            let doubt = composed.doubt(&case.world, &case.graph);
+            Ok((Entry::new(case, &composed, name).line(), doubt, Coverage::of(&composed)))
         };
         for written in cases.par_iter().map(write_one).collect::<Vec<_>>() {
-            let (line, doubt) = diagnostics.keep(written)?;
+            let (line, doubt, covered) = diagnostics.keep(written)?;
+            coverage.add(covered);
             diagnostics.extend(doubt);
             diagnostics.keep(
                 folder.manifest.write_all(line.as_bytes()).map_err(|error| folder.failure(&error)),
@@ -115,5 +118,5 @@ fn write(
         (!spin::is_interrupted()).then_some(())
     };
     let is_whole = environment::each_batch(cells, request, |cases| write_batch(cases).is_some());
-    diagnostics.keep(is_whole)?.then_some(())
+    diagnostics.keep(is_whole)?.then(|| diagnostics.extend(coverage.warning(cells)))
 }

@@ -88,7 +88,7 @@ impl Folder {
         let folder = open().map_err(|error| failure(path, &error))?;
         match folder.stranger().map_err(|error| failure(path, &error))? {
             Some(other) => Err(Diagnostic::error(format!(
-                "`{}` is in the way, and `weave env` did not write it",
+                "`{}` is in the way, and `weave env` did not write it for this description",
                 other.display()
             ))),
             None => Ok(folder),
@@ -128,7 +128,9 @@ impl Folder {
             }
         }
         let path = self.path.join(manifest::FILE_NAME);
-        Ok((path.exists() && !manifest::is_generated(&start_of(&path)?)).then_some(path))
+        let is_own =
+            path.is_file() && manifest::is_generated(fs::File::open(&path)?, &self.name(1));
+        Ok((path.exists() && !is_own).then_some(path))
     }
 
     /// Refuses as soon as the files so far suggest that all would not fit. A tenth of the room stays free.

@@ -18,7 +18,6 @@ mod session;
 mod weave;
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::ExitCode;
 
 use crate::lsp;
@@ -60,13 +59,12 @@ fn execute(command: &Command) -> ExitCode {
         }
         Command::Check(arguments) => return check::check(arguments),
         Command::Env(arguments) => return env::env(arguments),
-        Command::Replay(arguments) => print(arguments.output.as_deref(), replay::replay(arguments)),
-        Command::Library(arguments) => print(None, reference::library(arguments)),
-        Command::Completions { shell } => print(None, Ok(reference::completions(*shell))),
-        Command::Man => print(
-            None,
-            reference::manual_page().map_err(|error| Diagnostic::error(error.to_string())),
-        ),
+        Command::Replay(arguments) => succeeds(replay::replay(arguments)),
+        Command::Library(arguments) => print(reference::library(arguments)),
+        Command::Completions { shell } => print(Ok(reference::completions(*shell))),
+        Command::Man => {
+            print(reference::manual_page().map_err(|error| Diagnostic::error(error.to_string())))
+        }
         // The protocol prescribes these statuses.
         Command::Lsp { .. } => {
             return if lsp::serve() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
@@ -75,15 +73,15 @@ fn execute(command: &Command) -> ExitCode {
     if is_well { ExitCode::SUCCESS } else { ExitCode::from(BAD_INPUT) }
 }
 
-/// Writes the result of a command that reads no model, and tells whether all went well.
-fn print(path: Option<&Path>, text: Result<Vec<u8>, Diagnostic>) -> bool {
+/// Prints the result of a command that reads no model, and tells whether all went well.
+fn print(text: Result<Vec<u8>, Diagnostic>) -> bool {
     let mut outputs = output::Outputs::default();
-    let Err(error) = text
-        .and_then(|text| outputs.add(&disk::Disk::default(), path, text))
-        .and_then(|()| outputs.commit())
-    else {
-        return true;
-    };
+    let added = text.and_then(|text| outputs.add(&disk::Disk::default(), None, text));
+    succeeds(added.and_then(|()| outputs.commit()))
+}
+
+fn succeeds(outcome: Result<(), Diagnostic>) -> bool {
+    let Err(error) = outcome else { return true };
     let _ = messages::report(&Default::default(), &[error], Default::default(), Default::default());
     false
 }

@@ -13,7 +13,7 @@ use super::disk::Disk;
 use super::matrix::set_macro;
 use crate::campaign::Listed;
 use crate::environment::manifest::{self, Entry};
-use crate::environment::{self, Case, Frame};
+use crate::environment::{self, Case, Coverage, Frame};
 use crate::promela::Store;
 use crate::source::{Diagnostic, Diagnostics, Span, limits};
 use crate::spin;
@@ -81,6 +81,11 @@ impl Reader<'_> {
         if environment::is_description(path) {
             return self.description(path);
         }
+        let listed = path.join(manifest::FILE_NAME);
+        if listed.is_file() {
+            let source = self.manifest(&listed);
+            return source.map(|models| Source { models, consts: Vec::new() });
+        }
         let is_manifest =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"));
         let models =
@@ -133,18 +138,21 @@ impl Reader<'_> {
             .cells(&request, bar, diagnostics)
             .filter(|_| diagnostics.error_count() == errors)?;
         let (shared, mut models) = (Rc::new((described, frame)), Vec::new());
+        let mut coverage = Coverage::default();
         let mut take = |cases: Vec<Case>| {
             let compose = |case: &Case| {
                 case.compose().map(|composed| {
                     (
                         Entry::new(case, &composed, String::new()),
                         composed.doubt(&case.world, &case.graph),
+                        Coverage::of(&composed),
                     )
                 })
             };
             let composed: Vec<Result<_, Diagnostic>> = cases.par_iter().map(compose).collect();
             for (case, composed) in cases.into_iter().zip(composed) {
-                let (entry, doubt) = diagnostics.keep(composed)?;
+                let (entry, doubt, covered) = diagnostics.keep(composed)?;
+                coverage.add(covered);
                 diagnostics.extend(doubt);
                 let model = Model::plain(path.into()).listed(path, case.number, entry);
                 let path = format!("{} (case {})", model.name, case.number).into();
@@ -154,6 +162,14 @@ impl Reader<'_> {
             (!spin::is_interrupted()).then_some(())
         };
         let is_whole = environment::each_batch(&cells, &request, |cases| take(cases).is_some());
-        diagnostics.keep(is_whole)?.then_some(Source { models, consts })
+        diagnostics.keep(is_whole)?.then_some(())?;
+        if coverage.is_empty() && !models.is_empty() {
+            return diagnostics.keep(Err(Diagnostic::error(format!(
+                "no case of `{}` has a call, a step or an assertion, so it would check nothing",
+                path.display()
+            ))));
+        }
+        diagnostics.extend(coverage.warning(&cells));
+        Some(Source { models, consts })
     }
 }

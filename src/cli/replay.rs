@@ -1,11 +1,13 @@
 //! `weave replay`.
 
 use super::args::{Replay, ReplayFormat};
+use super::disk::Disk;
+use super::output::Outputs;
 use crate::campaign::Shelf;
 use crate::report;
 use crate::source::Diagnostic;
 
-pub fn replay(arguments: &Replay) -> Result<Vec<u8>, Diagnostic> {
+pub fn replay(arguments: &Replay) -> Result<(), Diagnostic> {
     let (kept, folder) = Shelf::new(None).open(arguments.failure.as_deref())?;
     let text = match if arguments.json { ReplayFormat::Json } else { arguments.format } {
         ReplayFormat::Json => format!("{}\n", serde_json::json!(kept)),
@@ -23,5 +25,10 @@ pub fn replay(arguments: &Replay) -> Result<Vec<u8>, Diagnostic> {
             )
         }
     };
-    Ok(text.into_bytes())
+    let (disk, mut outputs) = (Disk::default(), Outputs::default());
+    let stepped = kept.counterexample.steps.iter().map(|step| &step.statement.file);
+    let inputs = stepped.chain([&kept.title.model]).chain(&kept.title.goal);
+    inputs.for_each(|name| disk.count_as_read(name.as_ref()));
+    outputs.add(&disk, arguments.output.as_deref(), text.into_bytes())?;
+    outputs.commit()
 }

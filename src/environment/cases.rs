@@ -79,6 +79,15 @@ pub fn cells(
         );
         return diagnostics.keep(Err(error.at(span).note("`--keep-isomorphic` keeps them all")));
     }
+    let can_drop = !(description.attrs.is_empty() && description.links.is_empty());
+    if let Some(span) =
+        description.running_use_of_ids.filter(|_| request.drops_isomorphic && can_drop)
+    {
+        let warning = Diagnostic::warning(
+            "this tells objects apart by their ids, so a dropped isomorphic graph may behave otherwise",
+        );
+        diagnostics.push(warning.at(span).note("`--keep-isomorphic` keeps them all"));
+    }
     let (mut cells, mut total) = (Vec::new(), 0);
     for setting in diagnostics.keep(request.settings())? {
         let (world, before) = (diagnostics.keep(World::new(description.clone(), &setting))?, total);
@@ -101,7 +110,7 @@ pub fn cells(
                 "the search found no further graph in {} steps",
                 request.patience()
             ))
-            .note("the invariants may contradict each other; a higher `--limit` searches longer"),
+            .note("there may be none, or only isomorphic ones; a higher `--limit` searches longer"),
             Err(error) => error,
         };
         return diagnostics.keep(Err(world.blame(error)));

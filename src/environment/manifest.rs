@@ -67,9 +67,10 @@ impl Entry {
     }
 }
 
-/// Whether `weave env` wrote a manifest that starts like this.
-pub fn is_generated(start: &[u8]) -> bool {
-    start.starts_with(b"{\"version\":")
+/// Whether `weave env` wrote this manifest, and gave its first case this `file`.
+pub fn is_generated(manifest: impl std::io::Read, file: &str) -> bool {
+    let first = serde_json::Deserializer::from_reader(manifest).into_iter::<Entry>().next();
+    matches!(first, Some(Ok(entry)) if entry.file == file && entry.transitions.is_some())
 }
 
 fn read_line(line: &[u8], span: Span) -> Result<Entry, Diagnostic> {

@@ -5,6 +5,7 @@
 
 mod cases;
 mod compose;
+mod coverage;
 mod emit;
 mod evaluate;
 mod graphs;
@@ -17,6 +18,7 @@ mod world;
 use std::path::Path;
 
 pub use cases::{Case, Cell, Request, cells, each_batch, sample};
+pub use coverage::Coverage;
 pub use emit::{Frame, HEADER};
 pub use target::{Target, read_target};
 

@@ -4,6 +4,13 @@ use super::markup;
 use super::text::{explanation, verdict_text};
 use crate::campaign::{Case, Standing, judge};
 
+const SUITE: &str = "<testsuite name=\"weave\"";
+
+/// Whether a file that starts like this is such a report.
+pub fn is_junit(start: &[u8]) -> bool {
+    start.starts_with(b"<?xml") && memchr::memmem::find(start, SUITE.as_bytes()).is_some()
+}
+
 pub fn junit(cases: &[Case]) -> String {
     let (mut body, mut seconds) = (String::new(), 0.0);
     let standings: Vec<Standing> =
@@ -45,6 +52,6 @@ pub fn junit(cases: &[Case]) -> String {
         standings.len()
     );
     format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  <testsuite name=\"weave\" {totals}>\n{body}  </testsuite>\n</testsuites>\n"
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  {SUITE} {totals}>\n{body}  </testsuite>\n</testsuites>\n"
     )
 }

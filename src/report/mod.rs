@@ -7,7 +7,7 @@ mod text;
 
 pub use chart::chart;
 pub use json::json_lines;
-pub use junit::junit;
+pub use junit::{is_junit, junit};
 pub use text::{counterexample, factors, reproduction, summary};
 
 /// Text as it can stand in XML, also in an attribute.

@@ -176,7 +176,9 @@ fn row(case: &Case, run: &Run, (expected, standing): (Verdict, Standing)) -> Vec
     let reduction =
         if figures.is_some() && !run.outcome.is_reduced { ", no reduction" } else { "" };
     let remark = match standing {
-        Standing::AsExpected if expected == Verdict::Fail => ", as expected".into(),
+        Standing::AsExpected if expected == Verdict::Fail => {
+            if case.wants(run) { ", as expected" } else { ", beside the expected failure" }.into()
+        }
         Standing::Unexpected if expected == Verdict::Fail => {
             ", but another verdict is expected".into()
         }

@@ -1,6 +1,7 @@
 //! All that knows the flags and the output of Spin and of pan. Their exit statuses say little, so
 //! what they print is read.
 
+mod flags;
 mod process;
 mod replay;
 mod report;
@@ -11,6 +12,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use flags::Flags;
 pub use process::{interrupt, is_interrupted};
 pub use replay::{Action, Replay, Transfer};
 pub use search::{MODEL_FILE, commands, verify};
@@ -27,14 +29,6 @@ pub struct Search {
     pub ignores_end: bool,
     /// Whether partial order reduction is to be tried.
     pub may_reduce: bool,
-}
-
-/// What the user passes on to each tool.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Flags {
-    pub spin: Vec<String>,
-    pub compiler: Vec<String>,
-    pub pan: Vec<String>,
 }
 
 #[derive(Clone, Copy)]

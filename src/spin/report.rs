@@ -9,6 +9,7 @@ pub struct Report {
     pub error: Option<String>,
     /// A complaint that ends pan before it searches.
     refusal: Option<String>,
+    first_line: Option<String>,
     errors: Option<u64>,
     claim: Option<String>,
     pub figures: Option<Figures>,
@@ -68,6 +69,7 @@ fn count(text: &str) -> Option<u64> {
 impl Report {
     pub fn read(&mut self, line: &str) {
         let has = |text: &str| line.contains(text);
+        self.first_line.get_or_insert_with(|| line.to_owned());
         if let Some((place, text)) = line.strip_prefix('\t').and_then(|line| {
             line.strip_prefix(MODEL_FILE)?.strip_prefix(':')?.split_once(", state ")
         }) {
@@ -122,6 +124,16 @@ impl Report {
         Some(())
     }
 
+    fn cause(&self, ending: &str) -> String {
+        match &self.first_line {
+            _ if ["SIGFPE", "SIGILL", "SIGTRAP"].iter().any(|signal| ending.contains(signal)) => {
+                ", as it does when the model divides by zero".into()
+            }
+            Some(line) if ending.starts_with("exit") => format!(", after `{line}`"),
+            _ => String::new(),
+        }
+    }
+
     /// `ending` is what became of pan, unless it exited with 0.
     pub fn finding(&self, search: &Search, may_reduce: bool, ending: Option<String>) -> Finding {
         let settled = |verdict, reason, message: &str| {
@@ -150,11 +162,13 @@ impl Report {
             (_, Some(limit @ ("too many processes" | "too many queues"))) => {
                 settled(Verdict::Incomplete, "limit", &format!("{limit}: Spin has room for 255"))
             }
-            (_, Some(complaint)) => settled(Verdict::Error, "pan", complaint),
+            (_, Some(complaint)) => {
+                settled(Verdict::Error, "pan", complaint.trim_start_matches("error: "))
+            }
             _ if let Some(ending) = ending => settled(
                 if ending.contains("SIGKILL") { Verdict::Incomplete } else { Verdict::Error },
                 "crash",
-                &format!("pan ended with {ending}"),
+                &format!("pan ended with {ending}{}", self.cause(&ending)),
             ),
             _ if self.is_approximate => settled(
                 Verdict::Incomplete,

@@ -16,6 +16,9 @@ pub const MODEL_FILE: &str = "woven.pml";
 
 /// How long a quickly built pan gets. An optimised one takes some two seconds to build.
 const PATIENCE: Duration = Duration::from_millis(700);
+/// Without these, an optimiser may drop a division by zero, and the search passes.
+const TRAP_DIVISION: [&str; 2] =
+    ["-fsanitize=integer-divide-by-zero", "-fsanitize-undefined-trap-on-error"];
 const BYTES_PER_DEPTH: u64 = 64;
 /// A trail of no more steps is read at a glance.
 const SHORT_TRAIL: u64 = 16;
@@ -181,6 +184,8 @@ impl Verifier<'_> {
 
     fn compiler_flags(&self, room: &Room) -> Vec<String> {
         let flags = [
+            // Spin's own arithmetic wraps, but an optimiser takes `i + 1 > i` for true.
+            (true, "-fwrapv"),
             (self.search.property == Property::Safety, "-DSAFETY"),
             (self.search.property == Property::NonProgress, "-DNP"),
             (self.search.claim.is_none(), "-DNOCLAIM"),
@@ -230,6 +235,7 @@ impl Verifier<'_> {
                     "pan",
                     "pan.c",
                 ])
+                .args(TRAP_DIVISION)
                 .args(self.compiler_flags(room));
             failure.clear();
             let status = self.run(command, &mut |line| {
@@ -253,7 +259,7 @@ impl Verifier<'_> {
         let bytes = self.budget.memory_mb << 20;
         let (most_depth, most_bits) =
             ((bytes / 2 / BYTES_PER_DEPTH).min(i32::MAX as u64), (bytes / 4 / 8).ilog2());
-        let is_depth_given = self.flags.pan.iter().any(|flag| flag.starts_with("-m"));
+        let is_depth_given = self.flags.has_pan("-m");
         let mut room = Room {
             is_optimised: false,
             may_reduce: self.search.may_reduce,
@@ -300,6 +306,11 @@ impl Verifier<'_> {
                 room.may_reduce,
                 (!status.success()).then(|| status.to_string()),
             ) {
+                Finding::Settled(Verdict::Pass, ..)
+                    if let Some(why) = self.flags.blind_spot(self.search) =>
+                {
+                    (Verdict::Incomplete, Some("unchecked"), why.into())
+                }
                 Finding::Settled(verdict, reason, message) => (verdict, reason, message),
                 Finding::NeedsDepth if can_deepen => {
                     room.depth = (room.depth * 10).min(most_depth);

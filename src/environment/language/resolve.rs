@@ -44,9 +44,10 @@ pub fn resolve(file: &File, diagnostics: &mut Diagnostics) -> (Description, Name
     for machine in &file.machines {
         let Some(index) = typer.class(&machine.class) else { continue };
         let class = &mut description.classes[index];
-        class
-            .transitions
-            .extend(machine.transitions.iter().map(|step| typer.transition(index, step)));
+        for step in &machine.transitions {
+            class.transitions.push(typer.transition(index, step));
+            description.running_use_of_ids = description.running_use_of_ids.or(typer.reads.ids);
+        }
         for (states, code) in &machine.assertions {
             typer.enter(Some(index));
             class.assertions.push((
@@ -123,6 +124,7 @@ impl Typer<'_> {
                 initial: self.number(initial),
             });
             self.refuse_state("the domain or first value of a `var`", name.span.to(initial.span));
+            description.running_use_of_ids = description.running_use_of_ids.or(self.reads.ids);
         }
         let count = self.constant(|typer| typer.number(&written.count));
         self.enter(Some(class));
@@ -165,6 +167,8 @@ impl Typer<'_> {
 
     /// An object is put in as its id.
     fn template(&mut self, written: &syntax::Template<Expr>) -> Template {
+        // An id that is handed to the target is the target's business.
+        let ids = self.reads.ids;
         let piece = |piece: &Piece<Expr>| match piece {
             Piece::Text(text, span) => Piece::Text(text.clone(), *span),
             Piece::Value(expr) => {
@@ -175,11 +179,9 @@ impl Typer<'_> {
                 Piece::Value(term)
             }
         };
-        Template {
-            span: written.span,
-            is_block: written.is_block,
-            pieces: written.pieces.iter().map(piece).collect(),
-        }
+        let pieces = written.pieces.iter().map(piece).collect();
+        self.reads.ids = ids;
+        Template { span: written.span, is_block: written.is_block, pieces }
     }
 
     fn transition(&mut self, class: usize, written: &syntax::Transition) -> Transition {
