@@ -158,6 +158,14 @@ fn the_planted_bugs_fail_where_they_can_matter() {
 }
 
 #[test]
+fn an_id_that_is_only_kept_in_a_var_gets_no_warning() {
+    let folder = examples();
+    for name in ["rtos/rtos.env", "osek/osek.env", "railway/railway.env"] {
+        assert_eq!(folder.weave(&["env", name, "--count"]).ok().stderr, "");
+    }
+}
+
+#[test]
 fn the_other_examples_get_their_verdicts() {
     let commands = [
         "osek/as-designed.asp osek/stale-event.asp",
