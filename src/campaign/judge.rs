@@ -37,8 +37,8 @@ pub(super) enum Met {
 }
 
 fn met(case: &Case) -> Met {
-    let Expectation::Fail { reason, text } = &case.expectation else { return Met::No };
-    match case.runs.iter().any(|run| is_the_failure(run, reason.as_ref(), text.as_ref())) {
+    let Expectation::Fail { .. } = case.expectation else { return Met::No };
+    match case.runs.iter().any(|run| case.wants(run)) {
         true => Met::Yes,
         false if case.has(Verdict::Incomplete) => Met::Perhaps,
         false => Met::No,

@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 
 use super::args::Check;
 use super::described::show;
-use super::disk::Disk;
+use super::disk::{Disk, start_of};
 use super::matrix::{self, Weave};
 use super::messages::Teller;
 use super::models::Reader;
@@ -20,7 +20,7 @@ use crate::aspect::Expectation;
 use crate::campaign::{self, Case, Run, Runner, Shelf, Standing, Subject, Task, Title};
 use crate::promela::{Kind, Listing, code_words};
 use crate::report;
-use crate::source::{Diagnostic, Diagnostics, Loader, Severity};
+use crate::source::{Diagnostic, Diagnostics, Severity};
 use crate::spin::{self, Budget, Flags, Outcome, Search, Tools, Verdict};
 use crate::weaving::Variant;
 
@@ -81,9 +81,7 @@ fn runner(arguments: &Check) -> Result<Runner, Diagnostic> {
 /// If this check ends without a report, CI must not find the green one of an earlier check.
 fn remove_earlier_report(path: &Path) {
     let Ok(path) = std::fs::canonicalize(path) else { return };
-    if path.is_file()
-        && Disk::default().read(&path, 1024).is_ok_and(|start| report::is_junit(&start))
-    {
+    if start_of(&path, 1024).is_ok_and(|start| report::is_junit(&start)) {
         // What cannot be removed cannot be replaced either, which is reported.
         let _ = std::fs::remove_file(path);
     }

@@ -1,4 +1,4 @@
-//! Reads a description and counts its cases, for `weave env` and `weave check`.
+//! Reads a description and goes through its cases, for `weave env` and `weave check`.
 
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -6,12 +6,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 
 use super::STACK_BYTES;
 use super::disk::Disk;
 use super::matrix::Sweep;
 use crate::environment::language::description::Description;
-use crate::environment::{self, Cell, Request, Target, language};
+use crate::environment::{self, Case, Cell, Composed, Coverage, Request, Target, language};
 use crate::promela::Store;
 use crate::promela::preprocess::Options;
 use crate::source::{Diagnostic, Diagnostics, Span};
@@ -125,6 +126,34 @@ impl Described {
         };
         environment::cells(&self.description, request, progress, diagnostics)
     }
+}
+
+/// Composes all cases and gives each to `make`, in parallel, and then what that made to `take`, in order.
+pub fn each_case<T: Send>(
+    cells: &[Cell],
+    request: &Request,
+    diagnostics: &mut Diagnostics,
+    make: impl Fn(&Case, &Composed) -> Result<T, Diagnostic> + Sync,
+    mut take: impl FnMut(Case, T) -> Result<(), Diagnostic>,
+) -> Option<Coverage> {
+    let work = |case: &Case| {
+        let composed = case.compose()?;
+        let doubt = composed.doubt(&case.world, &case.graph);
+        Ok((make(case, &composed)?, doubt, Coverage::of(&composed)))
+    };
+    let mut coverage = Coverage::default();
+    let mut take_batch = |cases: Vec<Case>| {
+        let results: Vec<Result<_, Diagnostic>> = cases.par_iter().map(work).collect();
+        for (case, result) in cases.into_iter().zip(results) {
+            let (made, doubt, covered) = diagnostics.keep(result)?;
+            coverage.add(covered);
+            diagnostics.extend(doubt);
+            diagnostics.keep(take(case, made))?;
+        }
+        (!spin::is_interrupted()).then_some(())
+    };
+    let is_whole = environment::each_batch(cells, request, |cases| take_batch(cases).is_some());
+    diagnostics.keep(is_whole)?.then_some(coverage)
 }
 
 /// A misspelt name would leave its constant as it is.

@@ -19,6 +19,11 @@ fn read_up_to(source: impl Read, limit: usize, expected: usize) -> io::Result<Ve
     Ok(bytes)
 }
 
+/// At least `length` bytes, if there are so many. A folder, a pipe or a device has none.
+pub fn start_of(path: &Path, length: usize) -> io::Result<Vec<u8>> {
+    if path.is_file() { read_up_to(fs::File::open(path)?, length, length) } else { Ok(Vec::new()) }
+}
+
 impl Loader for Disk {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         let file = fs::File::open(path)?;

@@ -1,21 +1,19 @@
 //! `weave env`.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::rc::Rc;
 
 use indicatif::ProgressBar;
-use rayon::prelude::*;
 
 use super::args::Env;
-use super::described::{Described, MOST_CASES, check_consts, show, start_workers};
+use super::described::{Described, MOST_CASES, check_consts, each_case, show, start_workers};
 use super::disk::Disk;
 use super::folder::Folder;
 use super::messages::Teller;
 use super::{BAD_INPUT, INTERRUPTED, print};
 use crate::environment::manifest::Entry;
-use crate::environment::{self, Case, Cell, Coverage, Frame, Request};
+use crate::environment::{Case, Cell, Composed, Frame, Request};
 use crate::promela::Store;
 use crate::source::{Diagnostic, Diagnostics};
 use crate::spin;
@@ -70,13 +68,13 @@ fn run(
         ctrlc::set_handler(spin::interrupt).map_err(|error| Diagnostic::error(error.to_string())),
     )?;
     let stem = arguments.file.file_stem().filter(|_| arguments.file != Path::new("-"));
-    let mut folder = diagnostics.keep(Folder::open(
+    let folder = diagnostics.keep(Folder::open(
         path,
         &stem.map_or("env".into(), |stem| stem.to_string_lossy()),
         total,
     ))?;
     show(bar, "{bar:30} {human_pos}/{human_len} environments, {elapsed}", total);
-    write(&cells, &request, &frame, &mut folder, bar, diagnostics)?;
+    write(&cells, &request, &frame, &folder, bar, diagnostics)?;
     diagnostics.keep(folder.commit())?;
     Some(counts(&cells))
 }
@@ -94,29 +92,20 @@ fn write(
     cells: &[Cell],
     request: &Request,
     frame: &Frame,
-    folder: &mut Folder,
+    folder: &Folder,
     bar: &ProgressBar,
     diagnostics: &mut Diagnostics,
 ) -> Option<()> {
-    let mut coverage = Coverage::default();
-    let mut write_batch = |cases: Vec<Case>| {
-        let write_one = |case: &Case| {
-            let (composed, name) = (case.compose()?, folder.name(case.number));
-            folder.write(&name, frame.promela(case, &composed, None).as_bytes())?;
-            let doubt = composed.doubt(&case.world, &case.graph);
-            Ok((Entry::new(case, &composed, name).line(), doubt, Coverage::of(&composed)))
-        };
-        for written in cases.par_iter().map(write_one).collect::<Vec<_>>() {
-            let (line, doubt, covered) = diagnostics.keep(written)?;
-            coverage.add(covered);
-            diagnostics.extend(doubt);
-            diagnostics.keep(
-                folder.manifest.write_all(line.as_bytes()).map_err(|error| folder.failure(&error)),
-            )?;
-        }
-        bar.inc(cases.len() as u64);
-        (!spin::is_interrupted()).then_some(())
+    let write_one = |case: &Case, composed: &Composed| {
+        let name = folder.name(case.number);
+        folder.write(&name, frame.promela(case, composed, None).as_bytes())?;
+        Ok(Entry::new(case, composed, name).line())
     };
-    let is_whole = environment::each_batch(cells, request, |cases| write_batch(cases).is_some());
-    diagnostics.keep(is_whole)?.then(|| diagnostics.extend(coverage.warning(cells)))
+    let list = |_, line: String| {
+        bar.inc(1);
+        folder.list(&line)
+    };
+    let coverage = each_case(cells, request, diagnostics, write_one, list)?;
+    diagnostics.extend(coverage.warning(cells));
+    Some(())
 }

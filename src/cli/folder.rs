@@ -1,12 +1,13 @@
 //! The folder that `weave env` fills, with all its files or with none.
 
 use std::fs;
-use std::io::{self, BufWriter, Read};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use tempfile::TempDir;
 
+use super::disk::start_of;
 use crate::environment::{HEADER, manifest};
 use crate::source::Diagnostic;
 
@@ -16,7 +17,7 @@ const BLOCK_BYTES: u64 = 4096;
 pub struct Folder {
     path: PathBuf,
     stem: String,
-    pub manifest: BufWriter<fs::File>,
+    manifest: fs::File,
     /// Inside `path`, so that the files can be renamed into it.
     staging: TempDir,
     total: u64,
@@ -40,14 +41,6 @@ fn failure(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write `{}`: {error}", path.display()))
 }
 
-fn start_of(path: &Path) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    if path.is_file() {
-        fs::File::open(path)?.take(64).read_to_end(&mut start)?;
-    }
-    Ok(start)
-}
-
 /// The bytes and the files that there is room for. A file system that counts no files has no limit on them.
 fn room(path: &Path) -> io::Result<(u64, u64)> {
     #[cfg(unix)]
@@ -69,8 +62,7 @@ impl Folder {
             fs::create_dir_all(path)?;
             let (staging, (free_bytes, free_files)) =
                 (TempDir::with_prefix_in(".weave", path)?, room(path)?);
-            let manifest =
-                BufWriter::new(fs::File::create(staging.path().join(manifest::FILE_NAME))?);
+            let manifest = fs::File::create(staging.path().join(manifest::FILE_NAME))?;
             let (files_written, bytes_written) = Default::default();
             let free_bytes = free_bytes.min(if free_files < total { 0 } else { u64::MAX });
             Ok(Self {
@@ -95,7 +87,7 @@ impl Folder {
         }
     }
 
-    pub fn failure(&self, error: &io::Error) -> Diagnostic {
+    fn failure(&self, error: &io::Error) -> Diagnostic {
         failure(&self.path, error)
     }
 
@@ -113,7 +105,8 @@ impl Folder {
             let Some(number) = number.filter(|number| name == *self.name(*number)) else {
                 return Ok(None);
             };
-            start_of(&path).map(|start| Some((path, number, start.starts_with(HEADER.as_bytes()))))
+            start_of(&path, HEADER.len())
+                .map(|start| Some((path, number, start.starts_with(HEADER.as_bytes()))))
         };
         Ok(fs::read_dir(&self.path)?.filter_map(move |entry| look(entry).transpose()))
     }
@@ -152,10 +145,14 @@ impl Folder {
         fs::write(self.staging.path().join(name), bytes).map_err(|error| self.failure(&error))
     }
 
+    /// Adds a line to the manifest.
+    pub fn list(&self, line: &str) -> Result<(), Diagnostic> {
+        (&self.manifest).write_all(line.as_bytes()).map_err(|error| self.failure(&error))
+    }
+
     /// The old manifest goes first and the new one comes last, so a folder that has one is whole.
-    pub fn commit(mut self) -> Result<(), Diagnostic> {
-        let mut commit = || {
-            io::Write::flush(&mut self.manifest)?;
+    pub fn commit(self) -> Result<(), Diagnostic> {
+        let commit = || {
             let old = self.path.join(manifest::FILE_NAME);
             old.exists().then(|| fs::remove_file(old)).transpose()?;
             for found in self.earlier()? {

@@ -5,18 +5,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use indicatif::ProgressBar;
-use rayon::prelude::*;
 
 use super::args::Check;
-use super::described::{Described, MOST_CASES, start_workers};
+use super::described::{Described, MOST_CASES, each_case, start_workers};
 use super::disk::Disk;
 use super::matrix::set_macro;
 use crate::campaign::Listed;
 use crate::environment::manifest::{self, Entry};
-use crate::environment::{self, Case, Coverage, Frame};
+use crate::environment::{self, Case, Composed, Frame};
 use crate::promela::Store;
 use crate::source::{Diagnostic, Diagnostics, Span, limits};
-use crate::spin;
 
 pub struct Model {
     /// As reports name it.
@@ -82,14 +80,14 @@ impl Reader<'_> {
             return self.description(path);
         }
         let listed = path.join(manifest::FILE_NAME);
-        if listed.is_file() {
-            let source = self.manifest(&listed);
-            return source.map(|models| Source { models, consts: Vec::new() });
-        }
-        let is_manifest =
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"));
-        let models =
-            if is_manifest { self.manifest(path)? } else { vec![Model::plain(path.into()).into()] };
+        let models = if listed.is_file() {
+            self.manifest(&listed)?
+        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
+        {
+            self.manifest(path)?
+        } else {
+            vec![Model::plain(path.into()).into()]
+        };
         Some(Source { models, consts: Vec::new() })
     }
 
@@ -138,31 +136,14 @@ impl Reader<'_> {
             .cells(&request, bar, diagnostics)
             .filter(|_| diagnostics.error_count() == errors)?;
         let (shared, mut models) = (Rc::new((described, frame)), Vec::new());
-        let mut coverage = Coverage::default();
-        let mut take = |cases: Vec<Case>| {
-            let compose = |case: &Case| {
-                case.compose().map(|composed| {
-                    (
-                        Entry::new(case, &composed, String::new()),
-                        composed.doubt(&case.world, &case.graph),
-                        Coverage::of(&composed),
-                    )
-                })
-            };
-            let composed: Vec<Result<_, Diagnostic>> = cases.par_iter().map(compose).collect();
-            for (case, composed) in cases.into_iter().zip(composed) {
-                let (entry, doubt, covered) = diagnostics.keep(composed)?;
-                coverage.add(covered);
-                diagnostics.extend(doubt);
-                let model = Model::plain(path.into()).listed(path, case.number, entry);
-                let path = format!("{} (case {})", model.name, case.number).into();
-                models
-                    .push(Model { path, generated: Some((shared.clone(), case)), ..model }.into());
-            }
-            (!spin::is_interrupted()).then_some(())
-        };
-        let is_whole = environment::each_batch(&cells, &request, |cases| take(cases).is_some());
-        diagnostics.keep(is_whole)?.then_some(())?;
+        let entry =
+            |case: &Case, composed: &Composed| Ok(Entry::new(case, composed, String::new()));
+        let coverage = each_case(&cells, &request, diagnostics, entry, |case, entry| {
+            let model = Model::plain(path.into()).listed(path, case.number, entry);
+            let path = format!("{} (case {})", model.name, case.number).into();
+            models.push(Model { path, generated: Some((shared.clone(), case)), ..model }.into());
+            Ok(())
+        })?;
         if coverage.is_empty() && !models.is_empty() {
             return diagnostics.keep(Err(Diagnostic::error(format!(
                 "no case of `{}` has a call, a step or an assertion, so it would check nothing",

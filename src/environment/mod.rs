@@ -18,6 +18,7 @@ mod world;
 use std::path::Path;
 
 pub use cases::{Case, Cell, Request, cells, each_batch, sample};
+pub use compose::Composed;
 pub use coverage::Coverage;
 pub use emit::{Frame, HEADER};
 pub use target::{Target, read_target};
