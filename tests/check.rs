@@ -387,6 +387,25 @@ fn an_overflow_wraps_under_each_compiler() {
 }
 
 #[test]
+fn too_wide_a_shift_passes_under_no_compiler() {
+    let folder = Folder::with("init { assert((1 << 32) == 0) }", "");
+    for (compiler, verdict) in [("tcc", "fail"), ("gcc", "error")] {
+        assert_eq!(folder.check(&["model.pml", "--compiler", compiler]).1[0]["verdict"], verdict);
+    }
+}
+
+#[test]
+fn fairness_that_the_goal_does_not_ask_for_gives_no_pass() {
+    let model = "bit x, y; active proctype A() { do :: y = 1 - y od }\n\
+                 active proctype B() { x = 1 } ltl { <> x }";
+    for (goal, verdict) in [("search acceptance", "incomplete"), ("search acceptance fair", "pass")]
+    {
+        let runs = Folder::with(model, goal).check(&["model.pml", "goal.asp", "--pan-flag=-f"]).1;
+        assert_eq!(runs[0]["verdict"], verdict);
+    }
+}
+
+#[test]
 fn a_check_that_writes_no_report_leaves_no_earlier_one() {
     let folder = Folder::with("init { skip }", "");
     folder.weave(&["check", "model.pml", "--junit", "report.xml"]).ok();

@@ -43,6 +43,10 @@ impl Flags {
                 self.has_pan("-E") && !search.ignores_end && !is_claimed,
                 "`-E` turns the deadlock check off; a goal asks for that by `search safety ignore-end`",
             ),
+            (
+                self.has_pan("-f") && !search.is_fair,
+                "`-f` leaves unfair cycles out; a goal asks for that by `search acceptance fair`",
+            ),
             (defines("NOBOUNDCHECK"), "`-DNOBOUNDCHECK` turns the check of indices off"),
             (defines("XUSAFE"), "`-DXUSAFE` turns the check of `xr` and `xs` off"),
             (defines("NOSTUTTER") && is_claimed, "`-DNOSTUTTER` hides runs that end from a claim"),

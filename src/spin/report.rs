@@ -127,7 +127,7 @@ impl Report {
     fn cause(&self, ending: &str) -> String {
         match &self.first_line {
             _ if ["SIGFPE", "SIGILL", "SIGTRAP"].iter().any(|signal| ending.contains(signal)) => {
-                ", as it does when the model divides by zero".into()
+                ", as it does when the model divides by zero or shifts too far".into()
             }
             Some(line) if ending.starts_with("exit") => format!(", after `{line}`"),
             _ => String::new(),

@@ -16,9 +16,9 @@ pub const MODEL_FILE: &str = "woven.pml";
 
 /// How long a quickly built pan gets. An optimised one takes some two seconds to build.
 const PATIENCE: Duration = Duration::from_millis(700);
-/// Without these, an optimiser may drop a division by zero, and the search passes.
-const TRAP_DIVISION: [&str; 2] =
-    ["-fsanitize=integer-divide-by-zero", "-fsanitize-undefined-trap-on-error"];
+/// Without these, an optimiser may fold a division by zero or too wide a shift, and the search passes.
+const TRAP_UNDEFINED: [&str; 2] =
+    ["-fsanitize=integer-divide-by-zero,shift-exponent", "-fsanitize-undefined-trap-on-error"];
 const BYTES_PER_DEPTH: u64 = 64;
 /// A trail of no more steps is read at a glance.
 const SHORT_TRAIL: u64 = 16;
@@ -235,7 +235,7 @@ impl Verifier<'_> {
                     "pan",
                     "pan.c",
                 ])
-                .args(TRAP_DIVISION)
+                .args(TRAP_UNDEFINED)
                 .args(self.compiler_flags(room));
             failure.clear();
             let status = self.run(command, &mut |line| {
