@@ -31,6 +31,11 @@ const AWKWARD: &[&str] = &[
     "byte x; init { do :: x = 1; { break; x = 2 } unless { x == 1 -> false } od; do :: x = 1; { x = 2; L: break } unless { x == 2 -> false } od; assert(false) }",
     "byte x; init { { run Q() } unless x > 9; d_step { x++ } unless x > 9; { run Q() } unless x > 9; L: d_step { x++ }; assert(x != 2) } proctype Q() { skip }",
     "byte x; init { { run Q() } unless x > 9; { { d_step { x++ } } unless x > 9 } unless x > 8; { run Q() } unless x > 9; M: { x++ } unless x > 9; assert(x != 2) } proctype Q() { skip }",
+    "init { byte i; if :: do :: if :: i < 2 -> byte a[2] = 3 fi; assert(a[0] == 3); a[0] = 0; a[1]++; i++ :: i == 2 -> break od fi; a[1] == 2; assert(false) }",
+    "typedef T { byte f = 3 }; init { byte i; if :: do :: if :: i < 2 -> T t fi; t.f++; i++ :: i == 2 -> break od fi; t.f == 5; assert(false) }",
+    "chan q = [1] of { bit }; init { byte i; if :: do :: if :: i < 2 -> chan c, d[2] fi; c = q; d[1] = c; i++ :: i == 2 -> break od fi; d[1]!1; assert(false) }",
+    "byte x = 2; init { if :: { { x == 2; false } unless { x > 1; L: x++; if :: x < 4 -> goto L :: else fi } } :: x == 2 -> false fi; assert(x != 4) }",
+    "byte x = 2; init { if :: { x == 0 unless if :: x > 1 -> byte y = 5; x = y fi } fi; assert(x != 5) }",
     "byte x; init { { { run Q() } unless { x > 9 -> skip }; d_step { x++ } } unless x > 9; assert(x != 1) } proctype Q() { skip }",
 ];
 
@@ -63,6 +68,45 @@ fn advice_before_a_loop_runs_once_and_keeps_the_labels_of_its_guards() {
         verify(&woven(model, "before : do() {# entries++ #}"), Search::Safety).verdict,
         "pass"
     );
+}
+
+#[test]
+fn advice_before_an_unless_that_starts_an_option_runs_once_whichever_part_starts() {
+    let option = "{ { x < 5; x++; x++ } unless { x == 1 || x == 7 -> x = 20 } }";
+    // The start, the end, and how often the option is taken.
+    for (first, last, taken) in [(0, 20, 1), (1, 20, 1), (2, 4, 1), (7, 20, 1), (6, 6, 0)] {
+        for statement in [
+            format!("if :: {option} :: else fi"),
+            format!("if :: x == 6 || x == 7 :: {option} fi"),
+            format!("{{ if :: {option} :: {{ x == 6 unless x == 9 }} fi }} unless {{ x == 8 }}"),
+        ] {
+            let model = format!(
+                "byte x = {first}, n; init {{ {statement}; assert(x == {last} && n == {taken}) }}"
+            );
+            let text = woven(&model, "before : option() contains expr(\"x < 5\") {# n++ #}");
+            assert_eq!(verify(&text, Search::Safety).verdict, "pass", "{model}");
+        }
+    }
+}
+
+#[test]
+fn advice_before_an_unless_in_a_claim_shares_the_step_of_either_part() {
+    for (first, verdict) in [(0, "pass"), (1, "assertion")] {
+        let model = format!(
+            "byte x = {first}; init {{ x = 2 }}\nnever {{ {{ x == 0; x == 9 }} unless {{ x > 0 -> false }} }}"
+        );
+        let text = woven(&model, "before : unless() {# assert(x == 0) #}");
+        assert_eq!(verify(&text, Search::Acceptance).verdict, verdict);
+    }
+}
+
+#[test]
+fn spin_takes_no_code_in_a_trace_claim() {
+    let model = |events| format!("chan c = [1] of {{ bit }}; init {{ c!1 }} trace {{ {events} }}");
+    assert!(Verifier::generate(model("c!1")).is_ok());
+    for events in ["skip; c!1", "c!1; skip", "atomic { c!1; skip }", "d_step { c!1; skip }"] {
+        assert!(Verifier::generate(model(events)).is_err_and(|text| text.contains("not an event")));
+    }
 }
 
 #[test]

@@ -152,12 +152,14 @@ impl Generator {
                 self.condition(),
                 self.sequence(Place { in_d_step: true, ..place })
             ),
-            4 if !place.is_guard => {
+            4 => {
                 let (main, test) = (
                     self.sequence(Place { is_guard: true, ..place }),
                     self.pick(&["a == 2", "b == 1", "f", "l == 1"]),
                 );
-                format!("{{ {main} }} unless {{ {test} -> {} }}", self.simple(place))
+                let whole = format!("{{ {main} }} unless {{ {test} -> {} }}", self.simple(place));
+                // On a guard, Spin takes it only in braces.
+                if place.is_guard { format!("{{ {whole} }}") } else { whole }
             }
             5 if self.one_in(2) => format!("{{ {} }}", self.sequence(place)),
             6 if self.one_in(3) => format!(

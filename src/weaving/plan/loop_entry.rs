@@ -13,7 +13,7 @@
 use super::around::exposed;
 use super::blocks::Branch;
 use super::sequence::is_jump;
-use super::{At, Exit, Planner, Spot, Use};
+use super::{ALWAYS, At, Exit, Planner, Spot, Use};
 use crate::promela::{Kind, Node, Symbol, sym};
 
 /// An option as the steps to write twice, the rest, and the label at which the rest starts.
@@ -112,49 +112,54 @@ impl<'a> Planner<'a, '_> {
             .get(1)
             .is_some_and(|next| is_jump(next.node) && next.node.labels().next().is_none());
         let rest = guard.split_off(1 + usize::from(has_jump));
-        let replaced = branch
-            .at
-            .instance
-            .as_ref()
-            .filter(|instance| instance.snippet.has_hole_in(guard[0].node));
-        let doubled = exposed(guard[0].node)
-            .chain(replaced.into_iter().flat_map(|instance| exposed(instance.usage.point)));
-        for decl in doubled.filter(|defined| defined.is(Kind::Decl)) {
-            self.note_doubled(decl, usage);
-        }
+        self.note_written_twice(&guard[0], usage);
         let target = if rest.is_empty() { top } else { self.fresh("entered") };
         Split { guard, rest, target }
     }
 
+    /// Only the first copy of `at` may declare what outlives it.
+    fn note_written_twice(&mut self, at: &At<'a>, usage: Use<'a>) {
+        let replaced =
+            at.instance.as_ref().filter(|instance| instance.snippet.has_hole_in(at.node));
+        let doubled = exposed(at.node)
+            .chain(replaced.into_iter().flat_map(|instance| exposed(instance.usage.point)));
+        for decl in doubled.filter(|defined| defined.is(Kind::Decl)) {
+            self.note_doubled(decl, usage);
+        }
+    }
+
     fn note_doubled(&mut self, decl: Node<'a>, usage: Use<'a>) {
-        let is_scalar = decl.child(Kind::Size).is_none()
-            && decl.declared_type().is_some_and(|kind| kind.keyword().is_keyword());
-        if is_scalar && std::ptr::eq(decl.code, &self.model.code) {
+        if std::ptr::eq(decl.code, &self.model.code) {
             self.doubled.entry(decl.id).or_default();
             return self.touch(decl);
         }
         let reason = format!(
-            "the guards of the loop must be written twice, and one declares `{}`",
+            "a guard must be written twice, and advice in it declares `{}`",
             decl.name_text()
         );
-        self.refuse(
-            usage,
-            usage.point,
-            &reason,
-            "move the declaration to the start of the process",
-        );
+        self.refuse(usage, usage.point, &reason, "give the process that variable with `declare`");
     }
 
     pub(super) fn is_declared_again(&mut self, decl: Node<'a>) -> bool {
         self.doubled.get_mut(&decl.id).is_some_and(|is_written| std::mem::replace(is_written, true))
     }
 
-    /// Writes the step that Spin makes of a declaration behind a statement.
+    /// Writes the step that Spin makes of a declaration behind a statement. That sets only the first
+    /// element of an array, and nothing of a structure.
     pub(super) fn initialise(&mut self, decl: &At<'a>) {
+        let keyword = decl.node.declared_type().map(Node::keyword);
+        if !keyword.is_some_and(Symbol::is_keyword) {
+            return self.words(&ALWAYS);
+        }
         self.words(decl.node.name().as_slice());
+        if decl.node.child(Kind::Size).is_some() {
+            self.words(&[sym::OPEN_BRACKET, sym::ZERO, sym::CLOSE_BRACKET]);
+        }
         self.words(&[sym::EQUALS]);
         match decl.node.subject() {
             Some(value) => self.repeat(decl, value.range()),
+            // Spin assigns no bare constant to a channel.
+            None if keyword == Some(sym::CHAN) => self.words(&[sym::ZERO, sym::PLUS, sym::ZERO]),
             None => self.words(&[sym::ZERO]),
         }
     }

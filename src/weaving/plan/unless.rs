@@ -15,28 +15,49 @@ pub(super) struct Detour<'a> {
 }
 
 impl<'a> Planner<'a, '_> {
-    pub(super) fn unless(&mut self, at: &At<'a>, spot: Spot<'a>) {
-        let (context, parts) = (spot.context, at.steps());
-        let [main, escape] = &parts[..] else { return };
-        if let Some(&usage) = spot
-            .entry
-            .heads
-            .first()
-            .filter(|_| spot.entry.guard == Guard::OfChoice || context.in_claim)
+    pub(super) fn unless(&mut self, at: &At<'a>, mut spot: Spot<'a>) {
+        let context = spot.context;
+        if spot.entry.guard != Guard::OfChoice && !context.in_claim && !spot.entry.heads.is_empty()
         {
-            let reason =
-                "either part of this `unless` can start the option, so it has no one guard";
-            return self.refuse(
-                usage,
-                at.node,
-                reason,
-                "advise the first statements of its two parts",
-            );
+            self.heads_apart(at, &std::mem::take(&mut spot.entry.heads), context);
+            spot.entry.guard = Guard::No;
         }
-        let mut inside = spot.clone();
-        let heads = std::mem::take(&mut inside.entry.heads);
-        self.heads_apart(at, &heads, context);
-        inside.entry.guard = if heads.is_empty() { inside.entry.guard } else { Guard::No };
+        let [main, escape] = &at.steps()[..] else { return };
+        let has_escape = !only_jumps(main.node) || escape.node.openers().any(is_jump);
+        if has_escape && !spot.entry.heads.is_empty() {
+            self.unless_with_entry(at, [main, escape], spot)
+        } else {
+            self.main_and_escape(at, [main, escape], spot)
+        }
+    }
+
+    /// Either part can start an `unless`, but the escape must run the heads only if it does. So it is
+    /// written twice:
+    ///
+    /// ```text
+    /// if
+    /// :: { { main with heads } unless { escape } }
+    /// :: { { false } unless { escape with heads } }
+    /// fi
+    /// ```
+    ///
+    /// Spin gives the escape of an option priority over all options, and over the escapes of earlier ones.
+    fn unless_with_entry(&mut self, at: &At<'a>, [main, escape]: [&At<'a>; 2], mut spot: Spot<'a>) {
+        spot.entry = spot.entry.of_choice();
+        self.words(&[sym::IF, sym::OPTION, sym::OPEN_BRACE]);
+        self.main_and_escape(at, [main, escape], spot.clone());
+        self.words(&[sym::CLOSE_BRACE, sym::OPTION, sym::OPEN_BRACE]);
+        self.words(&[sym::OPEN_BRACE, sym::FALSE, sym::CLOSE_BRACE, sym::UNLESS]);
+        let (copy, may_jump_here) = (self.pieces.list.len(), self.may_jump_here);
+        self.unless_part(escape, Spot { exit: spot.exit.tails_only(), ..spot });
+        let original = at.instance.as_ref().map_or(at.node, |instance| instance.usage.point);
+        self.rename_labels_from(copy, original);
+        self.words(&[sym::CLOSE_BRACE, sym::FI]);
+        self.may_jump_here |= may_jump_here;
+    }
+
+    fn main_and_escape(&mut self, at: &At<'a>, [main, escape]: [&At<'a>; 2], spot: Spot<'a>) {
+        let (context, mut inside) = (spot.context, spot.clone());
         inside.context.is_escapable = context.enclosure != Enclosure::DStep;
         let earlier = self.detours.len();
         let stays_dead = self.would_revive_escape(main, escape, &inside);
