@@ -14,8 +14,10 @@ mod lsp;
 mod pointcut;
 mod promela;
 mod report;
+mod slurm;
 mod source;
 mod spin;
+mod survey;
 mod tree;
 mod weaving;
 

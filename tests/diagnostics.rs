@@ -2,12 +2,12 @@
 //!
 //! The lines of the scripts in `tests/diagnostics`:
 //!
-//! - `== NAME: TEXT` writes a file.
+//! - `== NAME: TEXT` writes a file. One in `bin` is a program, and first on the path.
 //! - `$ ARGUMENTS` runs `weave`.
 //! - Any other line is woven: as an aspect once there is a `model.pml`, and until then as a model. Once
 //!   there is a `target.pml`, it is a description.
 //!
-//! In a text, `<<N PART>>` is PART N times, `↵` a line break, `␀` a NUL and `�` a byte that is not UTF-8.
+//! In a text, `<<N PART>>` is PART N times, with its number for `§`; `↵` is a line break, `␀` a NUL and `�` a byte that is not UTF-8.
 
 mod support;
 
@@ -15,7 +15,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex::{Captures, Regex};
-use support::Folder;
+use support::{Folder, WEAVE};
+
+const WITH_BIN: [&str; 4] = ["-c", "PATH=\"$PWD/bin:$PATH\" exec \"$@\"", "sh", WEAVE];
 
 fn files_under(folder: &str) -> Vec<PathBuf> {
     let (mut pending, mut found) =
@@ -31,7 +33,12 @@ fn files_under(folder: &str) -> Vec<PathBuf> {
 }
 
 fn written_out(line: &str) -> Vec<u8> {
-    let repeat = |found: &Captures<'_>| found[2].repeat(found[1].parse().unwrap());
+    let repeat = |found: &Captures<'_>| {
+        String::from_iter(
+            (0..found[1].parse().unwrap())
+                .map(|number: u32| found[2].replace('§', &number.to_string())),
+        )
+    };
     let text = Regex::new(r"<<(\d+) (.*?)>>").unwrap().replace_all(line, repeat).replace('↵', "\n");
     let byte = |c: char| match c {
         '␀' => vec![0],
@@ -50,6 +57,9 @@ fn transcript(script: &str) -> String {
             line.strip_prefix("== ").and_then(|rest| rest.split_once(": "))
         {
             folder.write(name, written_out(content));
+            if name.starts_with("bin/") {
+                folder.run("chmod", &["+x", name]).ok();
+            }
             lone = match name {
                 "model.pml" => ("goal.asp", "model.pml goal.asp"),
                 "target.pml" => ("a.env", "env a.env -o out"),
@@ -62,7 +72,8 @@ fn transcript(script: &str) -> String {
             folder.write(lone.0, written_out(line));
             lone.1
         };
-        let run = folder.weave(&arguments.split(' ').collect::<Vec<_>>());
+        let run =
+            folder.run("sh", &Vec::from_iter(WITH_BIN.into_iter().chain(arguments.split(' '))));
         assert!(!run.stderr.is_empty(), "no message for: {line}");
         let printed = run.stderr.replace(folder.path().to_str().unwrap(), "FOLDER");
         let mut messages: Vec<_> =
@@ -106,6 +117,11 @@ const NOT_SHOWN: &[&str] = &[
     "comparing one graph with",
     "there is no room for",
     "files of about",
+    "file ||",
+    "the counterexamples pass the limit",
+    "different lists of events",
+    "`--strip-arguments`, `--last`",
+    "this needs a machine from which",
 ];
 
 #[test]
@@ -116,19 +132,20 @@ fn every_message_has_a_snapshot() {
     let gaps = Regex::new(r"\{[^{}]*\}|\{\{|\}\}|\\.|\\\n\s*").unwrap();
     // Spin's words, and reports of verdicts, are no diagnostics.
     let is_product = |path: &&PathBuf| {
-        !path.parent().is_some_and(|folder| {
-            folder.ends_with("spin")
-                || folder.ends_with("report")
-                || folder.ends_with("lsp")
-                || folder.ends_with("editor")
-        }) && !["tests.rs", "fuzzing.rs", "guard.rs"].iter().any(|name| path.ends_with(name))
+        let others = ["src/spin", "src/report", "src/lsp", "src/editor"];
+        !path.ancestors().any(|folder| others.iter().any(|other| folder.ends_with(other)))
+            && !path.ends_with("balance_tests.rs")
+            && !["tests.rs", "fuzzing.rs", "guard.rs"].iter().any(|name| path.ends_with(name))
     };
     let mut missing = Vec::new();
     for source in files_under("src").iter().filter(is_product).map(read) {
         let source = source.split("#[cfg(all(test").next().unwrap();
         for literal in token.captures_iter(source).filter_map(|found| found.get(1)) {
+            let is_sql = ["SELECT ", "INSERT ", "UPDATE ", "DELETE ", "round("]
+                .iter()
+                .any(|start| literal.as_str().starts_with(start));
             let phrases = gaps
-                .split(literal.as_str())
+                .split(if is_sql { "" } else { literal.as_str() })
                 .filter(|phrase| phrase.split_whitespace().count() >= 4);
             let is_known = |phrase: &&str| {
                 shown.contains(phrase.trim())

@@ -5,8 +5,8 @@ mod support;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
+use support::campaign::wait_for;
 use support::{Folder, Run, WEAVE};
 
 /// Its fault lies behind some 200,000 states, at a depth of 120,000.
@@ -44,17 +44,6 @@ fn workers(folder: &Folder) -> Vec<(String, String)> {
         ))
     };
     fs::read_dir("/proc").unwrap().flatten().filter_map(worker).collect()
-}
-
-fn wait_for<T>(mut found: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    loop {
-        if let Some(found) = found() {
-            return found;
-        }
-        assert!(Instant::now() < deadline, "waited in vain");
-        std::thread::sleep(Duration::from_millis(2));
-    }
 }
 
 fn signal(folder: &Folder, name: &str, pid: &str) {

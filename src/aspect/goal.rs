@@ -31,7 +31,8 @@ pub struct SearchItem {
 }
 
 /// An `expect` item.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Expectation {
     #[default]
     Pass,

@@ -37,8 +37,8 @@ pub(super) enum Met {
 }
 
 fn met(case: &Case) -> Met {
-    let Expectation::Fail { .. } = case.expectation else { return Met::No };
-    match case.runs.iter().any(|run| case.wants(run)) {
+    let expects_failure = matches!(case.expectation, Expectation::Fail { .. });
+    match expects_failure && case.runs.iter().any(|run| case.wants(run)) {
         true => Met::Yes,
         false if case.has(Verdict::Incomplete) => Met::Perhaps,
         false => Met::No,
@@ -65,13 +65,23 @@ pub fn join_families(cases: &mut [Case]) {
     }
 }
 
+/// In a shard, another may meet an `expect fail` that a family has not met here. Tells whether that is so.
+pub fn leave_to_merge(cases: &mut [Case]) -> bool {
+    let is_open = |case: &&mut Case| {
+        matches!(case.expectation, Expectation::Fail { .. })
+            && case.family.is_some()
+            && case.elsewhere != Met::Yes
+    };
+    cases.iter_mut().filter(is_open).map(|case| case.elsewhere = Met::Perhaps).count() > 0
+}
+
 /// For each run, the verdict expected of it and how it stands.
 ///
 /// `expect fail` asks for one such failure among the searches of a case, or of its family. The others
 /// may then pass, or fail in another way.
 pub fn judge(case: &Case) -> Vec<(Verdict, Standing)> {
     let expects_failure = matches!(case.expectation, Expectation::Fail { .. });
-    let met = met(case).max(case.elsewhere);
+    let met = if expects_failure { met(case).max(case.elsewhere) } else { Met::No };
     let (is_met, is_open) = (met == Met::Yes, met == Met::Perhaps);
     let expected = if expects_failure { Verdict::Fail } else { Verdict::Pass };
     let standing = |run: &Run| match run.outcome.verdict {

@@ -1,7 +1,11 @@
 //! Checks goals: which searches each needs, running them, and whether their verdicts are as expected.
 
+pub mod balance;
+#[cfg(test)]
+mod balance_tests;
 mod cache;
 mod counterexample;
+pub mod database;
 mod judge;
 mod runner;
 mod searches;
@@ -13,15 +17,15 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-pub use cache::Shelf;
+pub use cache::{Shelf, digest, write_whole};
 pub use counterexample::{Counterexample, Kept, Step};
-pub use judge::{Standing, join_families, judge};
+pub use judge::{Standing, join_families, judge, leave_to_merge};
 pub use runner::Runner;
 pub use searches::searches;
 
 use crate::aspect::Expectation;
 use crate::promela::{Listing, Statement};
-use crate::spin::{Outcome, Search};
+use crate::spin::{Budget, Outcome, Search};
 
 /// What is checked, as the user named it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +54,8 @@ pub struct Subject {
     pub model_files: Vec<String>,
     /// If it has embedded C, the folder from which that may include files.
     pub c_folder: Option<PathBuf>,
+    /// Whether it is one of the cases of a description or a manifest.
+    pub is_listed: bool,
 }
 
 /// The runs of one woven model, which an `expect` item is about.
@@ -79,31 +85,48 @@ impl Case {
 }
 
 pub struct Task {
-    pub title: Title,
+    pub slot: database::Slot,
+    /// Tells its result from that of another text, or of other flags or tools.
+    pub key: String,
     pub subject: Arc<Subject>,
     pub search: Search,
 }
 
 /// A search that is done, in the user's own terms.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Run {
+    /// Its row, once it is read from the database.
+    pub id: Option<database::RunId>,
     /// `None` if there was no model to search.
     pub search: Option<Search>,
     pub outcome: Outcome,
     pub seconds: f64,
     pub is_cached: bool,
+    pub worker: Option<String>,
+    pub budget: Option<Budget>,
     /// Where it failed, or where Spin refused it.
     pub place: Option<Statement>,
     /// Each woven assertion that no run gets to, with the statement of the model in front of it.
     pub unreached: Vec<(Statement, Option<Statement>)>,
     /// The file and line of each woven assertion of which some copy may be reached.
     pub reached: BTreeSet<(String, u32)>,
-    pub counterexample: Option<Counterexample>,
     pub commands: Vec<String>,
+    /// These two are large, so they only travel to the database.
+    pub counterexample: Option<Counterexample>,
+    #[serde(skip)]
+    pub woven: Vec<u8>,
+    /// The end of the counterexample, where that is to be shown.
+    pub excerpt: String,
     pub kept: Option<PathBuf>,
 }
 
 impl Subject {
+    /// It covers the places of the statements too, as results speak of those.
+    pub fn fingerprint(&self) -> String {
+        let places = serde_json::to_vec(&(&self.listing.lines, &self.model_files));
+        digest(&[&self.listing.text, &places.unwrap_or_default()])
+    }
+
     fn is_advice(&self, statement: &Statement) -> bool {
         !self.model_files.contains(&statement.file)
     }

@@ -5,7 +5,8 @@ use std::sync::mpsc::sync_channel;
 use std::time::Instant;
 
 use super::cache::digest;
-use super::{Counterexample, Kept, Run, Shelf, Subject, Task};
+use super::database::Done;
+use super::{Counterexample, Run, Shelf, Subject, Task};
 use crate::promela::Statement;
 use crate::spin::{self, Budget, Flags, Outcome, Tools, Verdict};
 
@@ -16,44 +17,39 @@ pub struct Runner {
     pub shelf: Shelf,
     pub uses_cache: bool,
     pub jobs: usize,
+    /// Where it runs, for the names of its workers.
+    pub site: String,
 }
 
 impl Runner {
-    /// `produce` hands in each task under a key of its choice. The runs come back in that order.
-    pub fn run_all<K: Send>(
+    /// Runs what `produce` hands in, in that order. A search that is interrupted is not done.
+    pub fn run_all(
         &self,
-        on_done: impl Fn() + Sync,
-        produce: impl FnOnce(&mut dyn FnMut(K, Task)),
-    ) -> Vec<(K, Run)> {
+        on_done: impl Fn(Done) + Sync,
+        produce: impl FnOnce(&mut dyn FnMut(Task)),
+    ) {
         // The short queue keeps few woven models in memory.
-        let (sender, queue) = sync_channel::<(usize, K, Task)>(self.jobs);
-        let (queue, done) = (Mutex::new(queue), Mutex::new(Vec::new()));
-        let work = || {
-            while let Some((index, key, task)) =
-                queue.lock().ok().and_then(|queue| queue.recv().ok())
-            {
-                let run = self.run(&task);
-                done.lock()
-                    .into_iter()
-                    .zip([(index, key, run)])
-                    .for_each(|(mut done, run)| done.push(run));
-                on_done();
+        let (sender, queue) = sync_channel::<Task>(self.jobs);
+        let queue = Mutex::new(queue);
+        let work = &|number: usize| {
+            while let Some(task) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
+                let (worker, budget) = (Some(format!("{}/{number}", self.site)), Some(self.budget));
+                let run = Run { worker, budget, ..self.run(&task) };
+                if run.outcome.reason.as_deref() != Some("interrupted") {
+                    on_done(Done { slot: task.slot, key: task.key, run });
+                }
             }
         };
         std::thread::scope(|scope| {
-            let mut count = 0;
-            produce(&mut |key, task| {
-                if count < self.jobs {
-                    scope.spawn(work);
+            let mut unstarted = 1..=self.jobs;
+            produce(&mut |task| {
+                if let Some(number) = unstarted.next() {
+                    scope.spawn(move || work(number));
                 }
-                let _ = sender.send((count, key, task));
-                count += 1;
+                let _ = sender.send(task);
             });
             drop(sender);
         });
-        let mut done = done.into_inner().unwrap_or_default();
-        done.sort_by_key(|(index, ..)| *index);
-        done.into_iter().map(|(_, key, run)| (key, run)).collect()
     }
 
     /// Embedded C may read anything, so its verdict has no key.
@@ -90,9 +86,9 @@ impl Runner {
         Run { seconds: start.elapsed().as_secs_f64(), is_cached, ..self.explain(task, outcome) }
     }
 
-    /// Puts an outcome into the user's terms, and keeps it if it is a failure.
-    fn explain(&self, Task { title, subject, search }: &Task, mut outcome: Outcome) -> Run {
-        let (replay, trail) = (outcome.replay.take(), outcome.trail.take());
+    /// Puts an outcome into the user's terms.
+    fn explain(&self, Task { subject, search, .. }: &Task, mut outcome: Outcome) -> Run {
+        let replay = outcome.replay.take();
         let reason = outcome.reason.clone().unwrap_or_default();
         let counterexample =
             replay.as_ref().map(|replay| Counterexample::new(subject, replay, &reason));
@@ -117,35 +113,6 @@ impl Runner {
         } else {
             spin::commands(&self.flags, &outcome)
         };
-        let kept = counterexample.clone().zip(trail).map(|(counterexample, trail)| {
-            let (title, search, message, notes, commands) = (
-                title.clone(),
-                search.clone(),
-                outcome.message.clone(),
-                outcome.notes.clone(),
-                commands.clone(),
-            );
-            self.shelf.keep(
-                &Kept {
-                    version: Kept::VERSION,
-                    title,
-                    search,
-                    reason,
-                    message,
-                    notes,
-                    commands,
-                    counterexample,
-                },
-                &subject.woven,
-                &trail,
-            )
-        });
-        let kept = kept.and_then(|kept| {
-            kept.map_err(|error| {
-                outcome.notes.push(format!("the failure could not be kept: {error}"))
-            })
-            .ok()
-        });
         Run {
             place: failed.or_else(|| subject.listing.statement(outcome.line?).cloned()),
             unreached: outcome
@@ -156,7 +123,7 @@ impl Runner {
             reached: (1..)
                 .zip(&subject.listing.lines)
                 .filter(|(line, statement)| {
-                    title.listed.is_some()
+                    subject.is_listed
                         && statement.text.starts_with("assert")
                         && subject.is_advice(statement)
                         && !outcome.unreached_assertions.contains(line)
@@ -165,9 +132,9 @@ impl Runner {
                 .collect(),
             search: Some(search.clone()),
             outcome,
+            woven: if counterexample.is_some() { subject.woven.clone() } else { Vec::new() },
             counterexample,
             commands,
-            kept,
             ..Run::default()
         }
     }

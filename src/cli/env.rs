@@ -25,7 +25,7 @@ pub fn env(arguments: &Env) -> ExitCode {
         (Rc::default(), ProgressBar::new(0), Diagnostics::default());
     let counts = run(arguments, &store, &bar, &mut diagnostics);
     bar.finish_and_clear();
-    Teller::new(&arguments.common, &bar).tell(&store.sources, diagnostics.list().to_vec());
+    Teller::new(Some(&arguments.common), &bar).tell(&store.sources, diagnostics.list().to_vec());
     match counts.is_some_and(|counts| print(Ok(counts.into()))) {
         true if !diagnostics.has_errors() => ExitCode::SUCCESS,
         _ if spin::is_interrupted() => ExitCode::from(INTERRUPTED),

@@ -1,5 +1,6 @@
 //! Writes diagnostics to standard error.
 
+use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::args::{Common, MessageFormat};
 use crate::campaign::{Case, Run};
 use crate::promela::Statement;
-use crate::source::{Diagnostic, Sources, render_human, render_json, render_short};
+use crate::source::{Diagnostic, Severity, Sources, render_human, render_json, render_short};
 use crate::spin::Verdict;
 
 pub fn report(
@@ -51,9 +52,11 @@ pub fn report(
 
 /// Tells the messages of many weaves and runs, each once, above a progress bar.
 pub struct Teller<'a> {
-    common: &'a Common,
-    bar: &'a ProgressBar,
-    told: FxHashSet<String>,
+    format: MessageFormat,
+    color: clap::ColorChoice,
+    pub bar: &'a ProgressBar,
+    told: RefCell<FxHashSet<String>>,
+    has_told_error: Cell<bool>,
 }
 
 /// A diagnostic at a statement of a file that has to be read again. The library cannot be.
@@ -88,22 +91,49 @@ fn at_statement(
 }
 
 impl<'a> Teller<'a> {
-    pub fn new(common: &'a Common, bar: &'a ProgressBar) -> Self {
-        Self { common, bar, told: FxHashSet::default() }
+    pub fn new(common: Option<&Common>, bar: &'a ProgressBar) -> Self {
+        let (format, color) =
+            common.map(|common| (common.message_format, common.color)).unwrap_or_default();
+        Self { format, color, bar, told: RefCell::default(), has_told_error: Cell::new(false) }
     }
 
-    pub fn tell(&mut self, sources: &Sources, mut diagnostics: Vec<Diagnostic>) {
-        diagnostics.retain(|diagnostic| self.told.insert(render_short(sources, diagnostic)));
+    pub fn tell(&self, sources: &Sources, mut diagnostics: Vec<Diagnostic>) {
+        diagnostics
+            .retain(|diagnostic| self.told.borrow_mut().insert(render_short(sources, diagnostic)));
+        if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+            self.has_told_error.set(true);
+        }
         if !diagnostics.is_empty() {
             // With nowhere to write a message, the status still tells.
-            let _ = self.bar.suspend(|| {
-                report(sources, &diagnostics, self.common.message_format, self.common.color)
-            });
+            let _ = self.bar.suspend(|| report(sources, &diagnostics, self.format, self.color));
         }
     }
 
+    pub fn has_told_error(&self) -> bool {
+        self.has_told_error.get()
+    }
+
+    /// For a message without a position.
+    pub fn tell_one(&self, diagnostic: Diagnostic) {
+        self.tell(&Sources::default(), vec![diagnostic]);
+    }
+
+    /// Programs that read the other formats expect only diagnostics.
+    pub fn tell_progress(&self, text: &str) {
+        if matches!(self.format, MessageFormat::Human) {
+            let _ = self.bar.suspend(|| writeln!(io::stderr(), "{text}"));
+        }
+    }
+
+    pub fn tell_unvaried(&self, case: &Case) {
+        self.tell_one(Diagnostic::warning(format!(
+            "{} does not pass unvaried, so its variants are not checked",
+            case.title
+        )));
+    }
+
     /// Tells what Spin, the compiler and pan had to say beside their verdicts.
-    pub fn tell_about(&mut self, case: &Case) {
+    pub fn tell_about(&self, case: &Case) {
         let (sources, mut diagnostics) = (Sources::default(), Vec::new());
         for Run { outcome, place, .. } in case.runs.iter().filter(|run| run.search.is_some()) {
             if outcome.verdict != Verdict::Error {

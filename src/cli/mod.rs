@@ -1,7 +1,9 @@
 //! The command-line front end: arguments, files, and the exit status.
 
+mod agenda;
 mod args;
 mod check;
+mod cluster;
 mod described;
 mod disk;
 mod env;
@@ -9,12 +11,17 @@ mod folder;
 mod list;
 mod make;
 mod matrix;
+mod merge;
 mod messages;
 mod models;
 mod output;
+mod planner;
 mod reference;
 mod replay;
+mod report;
 mod session;
+mod subject;
+mod verdicts;
 mod weave;
 
 use std::ffi::OsString;
@@ -58,6 +65,9 @@ fn execute(command: &Command) -> ExitCode {
             Session::run(&arguments.inputs, |session| weave::xml(session, arguments))
         }
         Command::Check(arguments) => return check::check(arguments),
+        Command::Merge(arguments) => return merge::merge(arguments),
+        Command::Slurm(action) => return cluster::slurm(action),
+        Command::Report(arguments) => succeeds(report::report(arguments)),
         Command::Env(arguments) => return env::env(arguments),
         Command::Replay(arguments) => succeeds(replay::replay(arguments)),
         Command::Library(arguments) => print(reference::library(arguments)),

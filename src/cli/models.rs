@@ -1,5 +1,6 @@
 //! The models that a file on the command line of `weave check` stands for: itself, or its cases.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -8,7 +9,7 @@ use indicatif::ProgressBar;
 
 use super::args::Check;
 use super::described::{Described, MOST_CASES, each_case, start_workers};
-use super::disk::Disk;
+use super::disk::{Disk, start_of};
 use super::matrix::set_macro;
 use crate::campaign::Listed;
 use crate::environment::manifest::{self, Entry};
@@ -22,6 +23,7 @@ pub struct Model {
     pub path: PathBuf,
     pub listed: Option<Listed>,
     pub consts: BTreeMap<String, String>,
+    size: OnceCell<usize>,
     /// Its text is made again for each weave, as all of them would not fit into memory.
     generated: Option<(Rc<(Described, Frame)>, Case)>,
 }
@@ -48,6 +50,7 @@ impl Model {
             path,
             listed: None,
             consts: BTreeMap::new(),
+            size: OnceCell::new(),
             generated: None,
         }
     }
@@ -55,12 +58,22 @@ impl Model {
     fn listed(self, source: &Path, case: u64, entry: Entry) -> Self {
         let consts =
             entry.consts.iter().map(|(name, value)| (name.clone(), value.to_string())).collect();
+        let size = entry.size().map(OnceCell::from).unwrap_or_default();
         let listed = Listed {
             source: source.display().to_string(),
             case,
             factors: entry.into_factors().into(),
         };
-        Self { listed: Some(listed), consts, ..self }
+        Self { listed: Some(listed), consts, size, ..self }
+    }
+
+    /// The same on each machine. A file that cannot be read is reported when it is woven.
+    pub fn size(&self) -> u32 {
+        let lines = || {
+            let text = start_of(&self.path, limits::SOURCE_BYTES).unwrap_or_default();
+            text.split_inclusive(|byte| *byte == b'\n').count()
+        };
+        (*self.size.get_or_init(lines)).try_into().unwrap_or(u32::MAX)
     }
 
     /// Its statements stand for their lines in the description.

@@ -48,6 +48,11 @@ impl Entry {
         }
     }
 
+    /// For a generated case, about the lines that it adds to its target.
+    pub fn size(&self) -> Option<usize> {
+        Some(self.states?.saturating_add(self.transitions?))
+    }
+
     pub fn line(&self) -> String {
         serde_json::to_string(self).unwrap_or_default() + "\n"
     }

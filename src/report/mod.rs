@@ -3,12 +3,15 @@
 mod chart;
 mod json;
 mod junit;
+mod page;
+mod survey;
 mod text;
 
 pub use chart::chart;
 pub use json::json_lines;
 pub use junit::{is_junit, junit};
-pub use text::{counterexample, factors, reproduction, summary};
+pub use survey::{Listed, RUNS_A_PAGE, Survey};
+pub use text::{counterexample, excerpt, factors, reproduction, summary};
 
 /// Text as it can stand in XML, also in an attribute.
 fn markup(text: &str) -> String {
@@ -19,4 +22,20 @@ fn markup(text: &str) -> String {
         true,
     );
     out
+}
+
+/// Text as a quoted string of DOT, in which Graphviz also reads entities and escapes.
+fn dot_string(text: &str) -> String {
+    let lines = text.split('\n').map(|line| {
+        line.replace(char::is_control, " ")
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('&', "&amp;")
+    });
+    format!("\"{}\"", Vec::from_iter(lines).join("\\n"))
+}
+
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

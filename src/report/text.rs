@@ -15,7 +15,7 @@ const FAILURES_OF_A_FAMILY: usize = 3;
 const VALUES_SHOWN: usize = 20;
 
 /// Rows with their columns lined up. A column without any text is left out.
-fn table(rows: &[Vec<String>]) -> Vec<String> {
+pub(super) fn table(rows: &[Vec<String>]) -> Vec<String> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
     let width = |column: usize| {
         rows.iter()
@@ -42,7 +42,7 @@ pub(super) fn assignments(values: &[(String, String)]) -> String {
     shown.chain((values.len() > VALUES_SHOWN).then(|| "…".into())).collect::<Vec<_>>().join(", ")
 }
 
-fn step_row(number: String, step: &Step) -> Vec<String> {
+pub(super) fn effects(step: &Step) -> String {
     let transfer = step.transfer.iter().map(|sent| {
         format!("{} {} {}", sent.fields, if sent.is_send { "to" } else { "from" }, sent.channel)
     });
@@ -51,6 +51,10 @@ fn step_row(number: String, step: &Step) -> Vec<String> {
         .chain((!step.changes.is_empty()).then(|| assignments(&step.changes)))
         .chain(output)
         .collect();
+    effects.join("; ")
+}
+
+fn step_row(number: String, step: &Step) -> Vec<String> {
     let (place, mark) = (
         format!("{}:{}", step.statement.file, step.statement.line),
         if step.is_advice { "+" } else { "" },
@@ -61,7 +65,7 @@ fn step_row(number: String, step: &Step) -> Vec<String> {
         place,
         mark.into(),
         format!("{:.80}", step.statement.text),
-        effects.join("; "),
+        effects(step),
     ]
 }
 
@@ -119,6 +123,10 @@ pub fn counterexample(found: &Counterexample, most: Option<usize>) -> String {
     lines.concat()
 }
 
+pub fn excerpt(found: &Counterexample) -> String {
+    counterexample(found, Some(STEPS_SHOWN))
+}
+
 pub fn reproduction(folder: &Path, commands: &[String]) -> String {
     format!("  with plain Spin: cd {} && {}\n", quoted(folder), commands.join(" && "))
 }
@@ -166,8 +174,7 @@ pub(super) fn explanation(case: &Case, run: &Run) -> String {
     text.extend(
         (!run.outcome.message.is_empty()).then(|| format!("  {place}{}\n", run.outcome.message)),
     );
-    text.extend(run.counterexample.iter().map(|found| counterexample(found, Some(STEPS_SHOWN))));
-    text
+    text + &run.excerpt
 }
 
 /// The cells up to the verdict.
@@ -279,6 +286,7 @@ pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
     // A variant that passes has been shown with its diff, and an error as a diagnostic.
     let is_told = |case: &Case, run: &Run| {
         run.outcome.verdict == Verdict::Error
+            || run.outcome.reason.as_deref() == Some("missing")
             || (case.diff.is_some() && run.outcome.verdict == Verdict::Pass)
     };
     let amiss: Vec<_> = runs

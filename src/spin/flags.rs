@@ -1,12 +1,12 @@
 //! What the user passes on to each tool, and what that does to a verdict.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Search;
 use crate::aspect::Property;
 use crate::source::Diagnostic;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Flags {
     pub spin: Vec<String>,
     pub compiler: Vec<String>,

@@ -31,7 +31,7 @@ pub struct Search {
     pub may_reduce: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Budget {
     pub time: Duration,
     pub memory_mb: u64,
@@ -64,6 +64,16 @@ pub struct Figures {
     pub transitions: u64,
     pub depth: u64,
     pub memory_mb: f64,
+    pub matched: Option<u64>,
+    pub vector_bytes: Option<u64>,
+}
+
+/// The seconds in each tool. Those of the search include finding a short trail, and replaying it.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Timing {
+    pub translate: f64,
+    pub compile: f64,
+    pub search: f64,
 }
 
 /// The result of a search. Its lines are those of the text that Spin was given.
@@ -75,6 +85,7 @@ pub struct Outcome {
     /// Where Spin refuses the model.
     pub line: Option<u32>,
     pub figures: Option<Figures>,
+    pub timing: Option<Timing>,
     pub is_reduced: bool,
     pub notes: Vec<String>,
     pub unreached_assertions: Vec<u32>,

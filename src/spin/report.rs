@@ -110,14 +110,17 @@ impl Report {
     fn read_figures(&mut self, line: &str) -> Option<()> {
         if let Some(rest) = line.strip_prefix("State-vector ") {
             let (depth, errors) = rest.split_once("depth reached ")?.1.split_once(", errors: ")?;
-            (self.errors, self.figures) =
-                (count(errors), Some(Figures { depth: count(depth)?, ..Figures::default() }));
+            let vector_bytes = rest.split(' ').next().and_then(count);
+            self.errors = count(errors);
+            self.figures =
+                Some(Figures { depth: count(depth)?, vector_bytes, ..Figures::default() });
         }
         let (figures, (number, what)) =
             (self.figures.as_mut()?, line.trim_start().split_once([' ', '\t'])?);
         match what {
             _ if what.starts_with("states, stored") => figures.states = count(number)?,
             _ if what.starts_with("transitions (") => figures.transitions = count(number)?,
+            "states, matched" => figures.matched = count(number),
             "total actual memory usage" => figures.memory_mb = number.parse().ok()?,
             _ => {}
         }

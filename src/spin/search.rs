@@ -1,5 +1,6 @@
 //! One search from start to end: translate, compile, search, and again with more room if need be.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use tempfile::TempDir;
 
 use super::replay::ReplayReader;
 use super::report::{Finding, Report};
-use super::{Budget, Flags, Outcome, Search, Tools, Verdict, is_interrupted, process};
+use super::{Budget, Flags, Outcome, Search, Timing, Tools, Verdict, is_interrupted, process};
 use crate::aspect::Property;
 
 pub const MODEL_FILE: &str = "woven.pml";
@@ -42,6 +43,7 @@ struct Verifier<'a> {
     budget: Budget,
     deadline: Instant,
     scratch: &'a Path,
+    compiling: &'a Cell<Duration>,
 }
 
 /// `listing` is preprocessed. Embedded C may include files from `folder`.
@@ -58,6 +60,7 @@ pub fn verify(
         compiler: flags.compiler.iter().cloned().chain(include).collect(),
         ..flags.clone()
     };
+    let (start, translating, compiling) = (Instant::now(), Cell::new(None), Cell::default());
     let attempt = || {
         let scratch = TempDir::with_prefix("weave-").map_err(no_scratch)?;
         fs::write(scratch.path().join(MODEL_FILE), listing).map_err(no_scratch)?;
@@ -68,11 +71,18 @@ pub fn verify(
             budget,
             deadline: Instant::now() + budget.time,
             scratch: scratch.path(),
+            compiling: &compiling,
         };
         verifier.translate()?;
+        translating.set(Some(start.elapsed()));
         verifier.search_until_settled().map(|outcome| verifier.with_replay(outcome))
     };
-    attempt().unwrap_or_else(|outcome| *outcome)
+    let (outcome, whole) = (attempt().unwrap_or_else(|outcome| *outcome), start.elapsed());
+    let (translate, compile) = (translating.get().unwrap_or(whole), compiling.get());
+    let [translate, compile, search] =
+        [translate, compile, whole.saturating_sub(translate + compile)]
+            .map(|time| time.as_secs_f64());
+    Outcome { timing: Some(Timing { translate, compile, search }), ..outcome }
 }
 
 fn no_scratch(error: io::Error) -> Box<Outcome> {
@@ -271,7 +281,9 @@ impl Verifier<'_> {
         loop {
             let build = Some((room.is_optimised, self.compiler_flags(&room)));
             if std::mem::replace(&mut built, build.clone()) != build {
-                self.compile(&room)?;
+                let (start, compiled) = (Instant::now(), self.compile(&room));
+                self.compiling.update(|earlier| earlier + start.elapsed());
+                compiled?;
             }
             let (mut pan, mut report) =
                 (self.command(&self.scratch.join("pan")), Report::default());

@@ -1,6 +1,7 @@
 //! Finds Spin and the C compilers.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::source::Diagnostic;
 
@@ -37,6 +38,20 @@ impl Tools {
         };
         quick.as_ref().or(optimising.as_ref()).ok_or_else(|| missing("a C compiler", "gcc tcc"))?;
         Ok(Self { spin, quick, optimising })
+    }
+
+    /// Unlike the stamp, it is the same on each machine with these tools.
+    pub fn versions(&self) -> String {
+        let version = |(tool, flag): (&PathBuf, &str)| {
+            let output = Command::new(tool).arg(flag).env("LC_ALL", "C").output();
+            let printed = output.map(|output| output.stdout).unwrap_or_default();
+            String::from_utf8_lossy(&printed).lines().next().unwrap_or_default().to_owned()
+        };
+        let tools = std::iter::once((&self.spin, "-V"))
+            .chain(self.quick.iter().zip(["-v"]))
+            .chain(self.optimising.iter().zip(["--version"]));
+        let own = format!("weave {}", env!("CARGO_PKG_VERSION"));
+        Vec::from_iter([own].into_iter().chain(tools.map(version))).join("; ")
     }
 
     /// Differs when a tool is replaced. Asking each for its version would take longer than a cached check.

@@ -1,14 +1,19 @@
 //! The command line.
 
+mod check;
+mod results;
+
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{
     ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
 };
+
+pub use check::{Check, Showing};
+pub use results::{Merge, Replay, ReplayFormat, Report, ReportFormat, Slurm};
 
 use super::matrix::Sweep;
 use crate::promela::preprocess::{MacroFlag, Options};
@@ -38,9 +43,16 @@ pub enum Command {
     #[command(skip)]
     Weave(Weave),
     /// Weave each goal, run Spin on it, and show the verdicts
-    Check(Check),
+    Check(Box<Check>),
     /// Show a failure that `weave check` has kept
     Replay(Replay),
+    /// Show what the failures of a campaign share: tables, clusters, or one HTML page
+    Report(Box<Report>),
+    /// Join the databases of shards, and show the verdicts of the whole
+    Merge(Merge),
+    /// Follow up a job of `weave check --slurm`
+    #[command(subcommand)]
+    Slurm(Slurm),
     /// Generate a closed model for each configuration of a description
     Env(Env),
     /// List the join points that advice or a pointcut selects
@@ -183,57 +195,6 @@ pub struct Xml {
     pub choice: Choice,
 }
 
-#[derive(Args)]
-pub struct Check {
-    /// Models, descriptions (.env), manifests (.jsonl) and goals (.asp). Without a model, each goal's
-    /// `model` item names one
-    #[arg(required = true, value_name = "MODEL|GOAL")]
-    pub files: Vec<PathBuf>,
-    /// Weave this aspect too, with each goal
-    #[arg(long, value_name = "ASPECT")]
-    pub with: Vec<PathBuf>,
-    /// Check each value of a parameter or macro: N=2..5 or N=2,4
-    #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
-    pub sweep: Vec<Sweep>,
-    #[command(flatten)]
-    pub cases: Cases,
-    /// How many searches run at once [default: the number of cores]
-    #[arg(short, long, value_name = "N", value_parser = jobs)]
-    pub jobs: Option<NonZeroUsize>,
-    /// Print one JSON object for each run
-    #[arg(long)]
-    pub json: bool,
-    /// Also write the verdicts as JUnit XML
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
-    /// The time for one run
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
-    pub timeout: Duration,
-    /// The memory for one run, in MB, or as in 8G
-    #[arg(long, value_name = "MB", default_value = "4096", value_parser = megabytes)]
-    pub memory: u64,
-    /// Neither read nor write cached verdicts
-    #[arg(long)]
-    pub no_cache: bool,
-    /// Keep failures in this folder, and not in the cache
-    #[arg(long, value_name = "DIR")]
-    pub keep: Option<PathBuf>,
-    /// Use only this C compiler
-    #[arg(long, value_name = "CC")]
-    pub compiler: Option<PathBuf>,
-    /// Pass a flag to Spin
-    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
-    pub spin_flag: Vec<String>,
-    /// Pass a flag to the C compiler, such as -DCOLLAPSE
-    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
-    pub cc_flag: Vec<String>,
-    /// Pass a flag to pan
-    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
-    pub pan_flag: Vec<String>,
-    #[command(flatten)]
-    pub common: Common,
-}
-
 /// Which cases of a description are wanted.
 #[derive(Args)]
 pub struct Cases {
@@ -268,53 +229,9 @@ pub struct Env {
     pub common: Common,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let number = text
-        .trim_end_matches('s')
-        .parse::<f64>()
-        .ok()
-        .filter(|number| *number > 0.0 && *number < 1e9);
-    number.map(Duration::from_secs_f64).ok_or("expected seconds above 0")
-}
-
 fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
     let number = text.parse::<NonZeroUsize>().ok().filter(|number| number.get() <= 4096);
     number.ok_or("expected a number from 1 to 4096")
-}
-
-fn megabytes(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim_end_matches('B');
-    let (digits, unit) =
-        text.strip_suffix('G').map_or((text.trim_end_matches('M'), 1), |digits| (digits, 1024));
-    digits
-        .parse::<u32>()
-        .ok()
-        .filter(|&number| number > 0 && number < 1 << 30)
-        .map(|number| u64::from(number) * unit)
-        .ok_or("expected megabytes above 0")
-}
-
-#[derive(Args)]
-pub struct Replay {
-    /// The id or the folder that `weave check` printed [default: the last failure]
-    pub failure: Option<PathBuf>,
-    /// How to show it; svg is a message sequence chart
-    #[arg(long, value_enum, default_value_t)]
-    pub format: ReplayFormat,
-    /// Short for --format json
-    #[arg(long, conflicts_with = "format")]
-    pub json: bool,
-    /// Write to this file, and not to standard output
-    #[arg(short, long, value_name = "OUT")]
-    pub output: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum ReplayFormat {
-    #[default]
-    Text,
-    Json,
-    Svg,
 }
 
 impl Command {
@@ -323,7 +240,8 @@ impl Command {
             Self::Weave(Weave { inputs, .. })
             | Self::List(List { inputs, .. })
             | Self::Xml(Xml { inputs, .. }) => Some(&mut inputs.common),
-            Self::Check(Check { common, .. }) | Self::Env(Env { common, .. }) => Some(common),
+            Self::Check(check) => Some(&mut check.common),
+            Self::Env(env) => Some(&mut env.common),
             _ => None,
         }
     }

@@ -1,0 +1,152 @@
+//! The start of a check: which cases it has, and what is known of them already.
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, params};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::stored::Details;
+use super::{CaseId, CheckId, Database, Slot, from_json, to_json};
+use crate::campaign::Title;
+use crate::campaign::cache::digest;
+use crate::source::Diagnostic;
+use crate::spin::Budget;
+
+pub struct Enrolment {
+    pub title: Title,
+    /// The flags that change the model or its search, and are not in the title.
+    pub options: String,
+    /// The same for the cases that share an `expect fail`.
+    pub family: Option<String>,
+    /// What its cost is predicted from.
+    pub size: u32,
+}
+
+/// The same for each spelling of a path below the current folder.
+fn plain(path: &str) -> String {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let here = std::env::current_dir().unwrap_or_default();
+    let below: PathBuf = whole.strip_prefix(here).map_or(Path::new(path), |below| below).into();
+    below.display().to_string()
+}
+
+fn name(parts: &[&str]) -> String {
+    digest(&Vec::from_iter(parts.iter().map(|part| part.as_bytes())))[..32].to_owned()
+}
+
+impl Enrolment {
+    /// A check has all the cases of a scope, so it can tell those that are gone.
+    fn scope(&self) -> String {
+        let Title { model, goal, params, listed, .. } = &self.title;
+        let source = plain(listed.as_ref().map_or(model, |listed| &listed.source));
+        let goal = goal.as_deref().map(plain).unwrap_or_default();
+        name(&[&source, &goal, &to_json(params), &self.options])
+    }
+
+    fn factors(&self) -> String {
+        self.title.listed.as_ref().map_or("{}".into(), |listed| to_json(&listed.factors))
+    }
+
+    /// Without its number, which depends on the other cases.
+    pub fn identity(&self) -> String {
+        name(&[&self.scope(), &plain(&self.title.model), &self.factors()])
+    }
+
+    /// `swept` tells the families of one source and goal apart.
+    pub fn family_name(source: &str, goal: Option<&str>, options: &str, swept: &str) -> String {
+        name(&[&plain(source), &goal.map(plain).unwrap_or_default(), options, swept])
+    }
+
+    fn insert(&self, sql: &Connection, is_wanted: bool) -> rusqlite::Result<CaseId> {
+        let Self { title, options, family, size } = self;
+        let listed = title.listed.as_ref();
+        sql.prepare_cached(
+            "INSERT INTO cases (identity, scope, family, model, goal, source, number, params, options, factors, size)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+             ON CONFLICT (identity) DO UPDATE SET family = ?3, model = ?4, goal = ?5, source = ?6, number = ?7,
+                 size = ?11, is_planned = is_planned AND NOT ?12
+             RETURNING id",
+        )?
+        .query_row(
+            params![
+                self.identity(),
+                self.scope(),
+                family,
+                title.model,
+                title.goal,
+                listed.map(|listed| &listed.source),
+                listed.map(|listed| listed.case.cast_signed()),
+                to_json(&title.params),
+                options,
+                self.factors(),
+                size,
+                is_wanted
+            ],
+            |row| row.get(0),
+        )
+    }
+}
+
+/// Removes the cases that a description or a manifest has no longer, and an error that stood for a
+/// whole family.
+fn remove_others(sql: &Connection, cases: &[Enrolment], ids: &[CaseId]) -> rusqlite::Result<()> {
+    let scopes: FxHashSet<String> = cases.iter().map(Enrolment::scope).collect();
+    let families: FxHashSet<&String> = cases.iter().flat_map(|case| &case.family).collect();
+    let (ids, mut gone) = (FxHashSet::from_iter(ids), Vec::new());
+    let mut all = sql.prepare("SELECT id, scope, iif(source IS NULL, family) FROM cases")?;
+    for row in all.query_map([], |row| row.try_into())? {
+        let (id, scope, family): (CaseId, String, Option<String>) = row?;
+        let is_ours = scopes.contains(&scope) || family.is_some_and(|own| families.contains(&own));
+        gone.extend((is_ours && !ids.contains(&id)).then_some(id));
+    }
+    let mut remove = sql.prepare("DELETE FROM cases WHERE id = ?")?;
+    gone.into_iter().try_for_each(|id| remove.execute([id]).map(drop))
+}
+
+impl Database {
+    /// Cases that are not wanted belong to another shard. They are noted so that they can be missed.
+    pub fn enrol(
+        &self,
+        [command, tools]: [&str; 2],
+        cases: &[Enrolment],
+        is_wanted: &[bool],
+    ) -> Result<(CheckId, Vec<CaseId>), Diagnostic> {
+        self.write(|sql| {
+            sql.execute("INSERT INTO checks (command, tools) VALUES (?, ?)", [command, tools])?;
+            let check = sql.last_insert_rowid();
+            let ids = cases.iter().zip(is_wanted).map(|(case, wanted)| case.insert(sql, *wanted));
+            let ids: Vec<CaseId> = ids.collect::<Result<_, _>>()?;
+            remove_others(sql, cases, &ids).map(|()| (check, ids))
+        })
+    }
+
+    /// The seconds that each case took, by its identity.
+    pub fn costs(&self) -> Result<FxHashMap<String, f64>, Diagnostic> {
+        self.read(|sql| {
+            sql.prepare(
+                "SELECT identity, sum(translate_seconds + compile_seconds + search_seconds) AS cost
+                 FROM cases JOIN runs ON case_id = cases.id GROUP BY case_id HAVING cost > 0",
+            )?
+            .query_map([], |row| row.try_into())?
+            .collect()
+        })
+    }
+
+    /// The keys of the runs that a search within `budget` would not change.
+    pub fn settled(&self, budget: Budget) -> Result<FxHashMap<Slot, String>, Diagnostic> {
+        self.read(|sql| {
+            let mut select = sql.prepare(
+                "SELECT case_id, variant, search, key, verdict = 'incomplete', details FROM runs
+                 WHERE verdict IN ('pass', 'fail') OR verdict = 'incomplete' AND reason NOT IN ('crash', 'cut')",
+            )?;
+            let settled = |row: &rusqlite::Row<'_>| {
+                let had_less = row.get(4)?
+                    && from_json::<Details>(row, "details")?
+                        .budget
+                        .is_none_or(|old| old.time < budget.time || old.memory_mb < budget.memory_mb);
+                Ok((!had_less).then_some((Slot::of(row)?, row.get("key")?)))
+            };
+            select.query_map([], settled)?.filter_map(Result::transpose).collect()
+        })
+    }
+}

@@ -1,0 +1,235 @@
+//! Reads cases and runs back, to be judged and shown.
+
+use indexmap::IndexSet;
+use rusqlite::types::FromSqlError;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use rustc_hash::FxHashMap;
+
+use super::stored::{Details, Path, Plan, unpack};
+use super::{CaseId, CheckId, Database, RunId, Slot, from_json};
+use crate::aspect::Expectation;
+use crate::campaign::{Case, Counterexample, Kept, Listed, Run, Step, Title};
+use crate::promela::Statement;
+use crate::source::Diagnostic;
+use crate::spin::{self, Figures, Outcome, Timing, Verdict};
+
+/// A counterexample with what plain Spin needs to show it.
+pub struct Evidence {
+    pub kept: Kept,
+    pub woven: Vec<u8>,
+    pub trail: Option<String>,
+}
+
+fn title(row: &Row<'_>) -> rusqlite::Result<Title> {
+    let listed = |source| -> rusqlite::Result<_> {
+        let case = row.get::<_, i64>("number")?.cast_unsigned();
+        Ok(Listed { source, case, factors: from_json(row, "factors")? })
+    };
+    Ok(Title {
+        model: row.get("model")?,
+        goal: row.get("goal")?,
+        variant: None,
+        params: from_json(row, "params")?,
+        listed: row.get::<_, Option<String>>("source")?.map(listed).transpose()?,
+    })
+}
+
+fn variant(row: &Row<'_>) -> rusqlite::Result<Option<String>> {
+    Ok(Some(row.get::<_, String>("variant")?).filter(|variant| !variant.is_empty()))
+}
+
+fn missing() -> Run {
+    let reason = if spin::is_interrupted() { "interrupted" } else { "missing" };
+    Run { outcome: Outcome::new(Verdict::Incomplete, reason, ""), ..Run::default() }
+}
+
+fn run(row: &Row<'_>, plan: &Plan) -> rusqlite::Result<Run> {
+    let search = plan.search.clone();
+    let Some(verdict) = row.get::<_, Option<String>>("verdict")? else {
+        return Ok(Run { search, ..missing() });
+    };
+    let verdict = serde_json::from_value(verdict.into());
+    let count = |name| row.get::<_, Option<i64>>(name).map(|count| count.map(i64::cast_unsigned));
+    let figures = |states| -> rusqlite::Result<_> {
+        Ok(Figures {
+            states,
+            transitions: count("transitions")?.unwrap_or_default(),
+            depth: count("depth")?.unwrap_or_default(),
+            memory_mb: row.get("memory_mb")?,
+            matched: count("matched")?,
+            vector_bytes: count("vector_bytes")?,
+        })
+    };
+    let timing = |translate| -> rusqlite::Result<_> {
+        let (compile, search) = (row.get("compile_seconds")?, row.get("search_seconds")?);
+        Ok(Timing { translate, compile, search })
+    };
+    let place = |file| -> rusqlite::Result<_> {
+        Ok(Statement { file, line: row.get("line")?, text: row.get("statement")? })
+    };
+    let Details { is_reduced, is_cached, notes, commands, unreached, reached, budget } =
+        from_json(row, "details")?;
+    let outcome = Outcome {
+        verdict: verdict.map_err(|error| FromSqlError::Other(error.into()))?,
+        reason: row.get("reason")?,
+        message: row.get("message")?,
+        figures: count("states")?.map(figures).transpose()?,
+        timing: row.get::<_, Option<f64>>("translate_seconds")?.map(timing).transpose()?,
+        is_reduced,
+        notes,
+        ..Outcome::default()
+    };
+    Ok(Run {
+        id: row.get("id")?,
+        search,
+        outcome,
+        seconds: row.get("seconds")?,
+        is_cached: is_cached
+            || row.get::<_, i64>("planned_by")? != row.get::<_, i64>("searched_by")?,
+        budget,
+        place: row.get::<_, Option<String>>("file")?.map(place).transpose()?,
+        unreached,
+        reached,
+        commands,
+        ..Run::default()
+    })
+}
+
+/// The unvaried model, and then each variant.
+fn case_and_variants(
+    sql: &Connection,
+    id: CaseId,
+    check: Option<CheckId>,
+    families: &mut IndexSet<String>,
+) -> rusqlite::Result<Vec<Case>> {
+    let (title, family, is_planned): (_, Option<String>, bool) = sql
+        .prepare_cached("SELECT * FROM cases WHERE id = ?")?
+        .query_row([id], |row| Ok((title(row)?, row.get("family")?, row.get("is_planned")?)))?;
+    let family = family.map(|name| families.insert_full(name).0);
+    let mut select = sql.prepare_cached(
+        "SELECT * FROM runs WHERE case_id = ? AND planned_by >= ? ORDER BY variant != '', position",
+    )?;
+    let (mut rows, mut cases) =
+        (select.query(params![id, check.unwrap_or(0)])?, Vec::<Case>::new());
+    while let Some(row) = rows.next()? {
+        let (plan, variant): (Plan, _) = (from_json(row, "plan")?, variant(row)?);
+        let run = run(row, &plan)?;
+        if cases.last().is_none_or(|case| case.title.variant != variant) {
+            let mut case = Case::new(Title { variant, ..title.clone() }, plan.expect);
+            (case.diff, case.family) = (plan.diff, family.filter(|_| plan.is_shared));
+            cases.push(case);
+        }
+        cases.last_mut().into_iter().zip([run]).for_each(|(case, run)| case.runs.push(run));
+    }
+    // An interrupted check tells only of the runs that it got to.
+    if !is_planned && check.is_none() {
+        let mut case = Case::new(title, Expectation::Pass);
+        (case.runs, case.family) = (vec![missing()], family);
+        cases.push(case);
+    }
+    Ok(cases)
+}
+
+fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence>> {
+    let steps = |ids: Vec<i64>| -> rusqlite::Result<Vec<Step>> {
+        let mut select = sql.prepare_cached("SELECT step FROM steps WHERE id = ?")?;
+        ids.into_iter().map(|id| select.query_row([id], |row| from_json(row, "step"))).collect()
+    };
+    let unpacked =
+        |packed: Vec<u8>| unpack(&packed).map_err(|error| FromSqlError::Other(error.into()));
+    let (path, details): (Path, Details) = (from_json(row, "path")?, from_json(row, "details")?);
+    let Some(search) = from_json::<Plan>(row, "plan")?.search else { return Ok(None) };
+    let counterexample = Counterexample {
+        omitted: path.omitted,
+        cycle_start: path.cycle_start.map(|start| start.min(path.steps.len())),
+        steps: steps(path.steps)?,
+        blocked: steps(path.blocked)?,
+        values: path.values,
+    };
+    let kept = Kept {
+        version: Kept::VERSION,
+        title: Title { variant: variant(row)?, ..title(row)? },
+        search,
+        reason: row.get("reason")?,
+        message: row.get("message")?,
+        notes: details.notes,
+        commands: details.commands,
+        counterexample,
+    };
+    let trail = row.get::<_, Option<_>>("trail")?.map(unpacked).transpose()?;
+    let trail = trail.map(|trail| String::from_utf8_lossy(&trail).into_owned());
+    Ok(Some(Evidence { kept, woven: unpacked(row.get("woven")?)?, trail }))
+}
+
+impl Database {
+    /// For each id, the unvaried model and its variants. With a `check`, only the runs that it named.
+    pub fn cases(
+        &self,
+        ids: &[CaseId],
+        check: Option<CheckId>,
+    ) -> Result<Vec<Vec<Case>>, Diagnostic> {
+        let mut families = IndexSet::new();
+        self.read(|sql| {
+            ids.iter().map(|id| case_and_variants(sql, *id, check, &mut families)).collect()
+        })
+    }
+
+    /// With the cases of a family side by side.
+    pub fn all_cases(&self) -> Result<Vec<CaseId>, Diagnostic> {
+        self.read(|sql| {
+            sql.prepare(
+                "SELECT id FROM cases ORDER BY min(id) OVER (PARTITION BY coalesce(family, id)), id",
+            )?
+            .query_map([], |row| row.get(0))?
+            .collect()
+        })
+    }
+
+    /// The keys of the runs that are due.
+    pub fn pending(&self) -> Result<FxHashMap<Slot, String>, Diagnostic> {
+        self.read(|sql| {
+            sql.prepare("SELECT case_id, variant, search, key FROM runs WHERE verdict IS NULL")?
+                .query_map([], |row| Ok((Slot::of(row)?, row.get("key")?)))?
+                .collect()
+        })
+    }
+
+    pub fn count_pending(&self) -> Result<u64, Diagnostic> {
+        let count = "SELECT count(*) FROM runs WHERE verdict IS NULL";
+        self.read(|sql| sql.query_row(count, [], |row| row.get(0))).map(i64::cast_unsigned)
+    }
+
+    pub fn count_verdicts(&self) -> Result<Vec<(String, i64)>, Diagnostic> {
+        self.read(|sql| {
+            sql.prepare(
+                "SELECT coalesce(verdict, 'missing'), count(*) FROM cases LEFT JOIN runs ON case_id = cases.id
+                 GROUP BY verdict ORDER BY verdict DESC",
+            )?
+            .query_map([], |row| row.try_into())?
+            .collect()
+        })
+    }
+
+    /// The names of those that lack a run, or of which it is not known which runs they need.
+    pub fn missing_cases(&self) -> Result<Vec<String>, Diagnostic> {
+        self.read(|sql| {
+            sql.prepare(
+                "SELECT * FROM cases WHERE NOT is_planned OR id IN (SELECT case_id FROM runs WHERE verdict IS NULL)",
+            )?
+            .query_map([], |row| title(row).map(|title| title.to_string()))?
+            .collect()
+        })
+    }
+
+    pub fn evidence(&self, run: RunId) -> Result<Option<Evidence>, Diagnostic> {
+        self.read(|sql| {
+            sql.prepare_cached(
+                "SELECT cases.*, runs.*, path, counterexamples.model AS woven, trail FROM runs
+                 JOIN cases ON cases.id = case_id JOIN counterexamples ON run_id = runs.id WHERE runs.id = ?",
+            )?
+            .query_row([run], |row| evidence(sql, row))
+            .optional()
+            .map(Option::flatten)
+        })
+    }
+}

@@ -1,0 +1,54 @@
+//! What the columns of JSON and of compressed bytes hold. All of it is part of the stored format.
+
+use std::collections::BTreeSet;
+use std::io::{self, Read, Write};
+
+use flate2::Compression;
+use serde::{Deserialize, Serialize};
+
+use crate::aspect::Expectation;
+use crate::promela::Statement;
+use crate::spin::{Budget, Search};
+
+/// What is known of a run before it is done.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Plan {
+    /// `None` if there was no model to search.
+    pub search: Option<Search>,
+    pub expect: Expectation,
+    /// Whether another case of its family can meet `expect` for it.
+    pub is_shared: bool,
+    pub diff: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Details {
+    pub is_reduced: bool,
+    pub is_cached: bool,
+    pub budget: Option<Budget>,
+    pub notes: Vec<String>,
+    pub commands: Vec<String>,
+    pub unreached: Vec<(Statement, Option<Statement>)>,
+    pub reached: BTreeSet<(String, u32)>,
+}
+
+/// A counterexample with ids for its steps, as the failures of a campaign share most of theirs.
+#[derive(Serialize, Deserialize)]
+pub struct Path {
+    pub omitted: usize,
+    pub steps: Vec<i64>,
+    pub cycle_start: Option<usize>,
+    pub blocked: Vec<i64>,
+    pub values: Vec<(String, String)>,
+}
+
+pub fn pack(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Compression::fast());
+    // Writing to memory does not fail.
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).unwrap_or_default()
+}
+
+pub fn unpack(packed: &[u8]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    flate2::read::ZlibDecoder::new(packed).read_to_end(&mut bytes).map(|_| bytes)
+}

@@ -1,0 +1,135 @@
+//! The arguments of `weave check`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::{Cases, Common, jobs};
+use crate::cli::matrix::Sweep;
+
+const MOST_SHARDS: usize = 100_000;
+
+#[derive(Args)]
+pub struct Check {
+    /// Models, descriptions (.env), manifests (.jsonl) and goals (.asp). Without a model, each goal's
+    /// `model` item names one
+    #[arg(required = true, value_name = "MODEL|GOAL")]
+    pub files: Vec<PathBuf>,
+    /// Weave this aspect too, with each goal
+    #[arg(long, value_name = "ASPECT")]
+    pub with: Vec<PathBuf>,
+    /// Check each value of a parameter or macro: N=2..5 or N=2,4
+    #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
+    pub sweep: Vec<Sweep>,
+    #[command(flatten)]
+    pub cases: Cases,
+    /// How many searches run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", value_parser = jobs)]
+    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub showing: Showing,
+    /// The time for one run
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    pub timeout: Duration,
+    /// The memory for one run, in MB, or as in 8G
+    #[arg(long, value_name = "MB", default_value = "4096", value_parser = megabytes)]
+    pub memory: u64,
+    /// Neither read nor write cached verdicts
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Use only this C compiler
+    #[arg(long, value_name = "CC")]
+    pub compiler: Option<PathBuf>,
+    /// Pass a flag to Spin
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    pub spin_flag: Vec<String>,
+    /// Pass a flag to the C compiler, such as -DCOLLAPSE
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    pub cc_flag: Vec<String>,
+    /// Pass a flag to pan
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    pub pan_flag: Vec<String>,
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub campaign: Campaign,
+}
+
+/// How verdicts are shown.
+#[derive(Args)]
+pub struct Showing {
+    /// Print one JSON object for each run
+    #[arg(long)]
+    pub json: bool,
+    /// Also write the verdicts as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Keep failures in this folder, and not in the cache
+    #[arg(long, value_name = "DIR")]
+    pub keep: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Campaigns")]
+pub struct Campaign {
+    /// Keep each run in this SQLite database as it ends, and skip those that it has
+    #[arg(long, value_name = "FILE")]
+    pub db: Option<PathBuf>,
+    /// Check only part I of N, from 1; `weave merge` joins their databases
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<(usize, usize)>,
+    /// How fast each shard is, as in 1,1,2
+    #[arg(long, value_name = "SPEEDS", value_delimiter = ',', value_parser = speed, requires = "shard")]
+    pub speeds: Vec<f64>,
+    /// Balance by the times in this earlier database
+    #[arg(long, value_name = "FILE")]
+    pub costs: Option<PathBuf>,
+    /// Search as a Slurm job array, with at most --jobs tasks at once. --db is weave.db unless given
+    #[arg(long)]
+    pub slurm: bool,
+    /// Pass a flag to sbatch, such as --time=60
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true, requires = "slurm")]
+    pub sbatch_flag: Vec<String>,
+    /// The tasks of the array [default: up to 8 for each core of the cluster]
+    #[arg(long, value_name = "N", requires = "slurm")]
+    pub tasks: Option<NonZeroUsize>,
+    /// Do not wait for the job; `weave slurm` follows it up
+    #[arg(long, requires = "slurm", conflicts_with_all = ["json", "junit"])]
+    pub detach: bool,
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+    numbers
+        .filter(|(number, count)| (1..=*count).contains(number) && *count <= MOST_SHARDS)
+        .ok_or("expected I/N, with I from 1 to N and N up to 100000")
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|speed| (1e-6..1e6).contains(speed)).ok_or("expected a number above 0")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text
+        .trim_end_matches('s')
+        .parse::<f64>()
+        .ok()
+        .filter(|number| *number > 0.0 && *number < 1e9);
+    number.map(Duration::from_secs_f64).ok_or("expected seconds above 0")
+}
+
+fn megabytes(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim_end_matches('B');
+    let (digits, unit) =
+        text.strip_suffix('G').map_or((text.trim_end_matches('M'), 1), |digits| (digits, 1024));
+    digits
+        .parse::<u32>()
+        .ok()
+        .filter(|&number| number > 0 && number < 1 << 30)
+        .map(|number| u64::from(number) * unit)
+        .ok_or("expected megabytes above 0")
+}

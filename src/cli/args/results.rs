@@ -1,0 +1,168 @@
+//! The arguments of the commands that work on stored results.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+use regex::Regex;
+
+use super::Showing;
+
+#[derive(Args)]
+pub struct Replay {
+    /// The id or the folder that `weave check` printed [default: the last failure]
+    pub failure: Option<PathBuf>,
+    /// Take the failure from this database, by the number of its run
+    #[arg(long, value_name = "FILE", requires = "failure")]
+    pub db: Option<PathBuf>,
+    /// How to show it; svg is a message sequence chart
+    #[arg(long, value_enum, default_value_t)]
+    pub format: ReplayFormat,
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
+    pub json: bool,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ReplayFormat {
+    #[default]
+    Text,
+    Json,
+    Svg,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The databases of the shards
+    #[arg(required = true, value_name = "DB")]
+    pub parts: Vec<PathBuf>,
+    /// The new database
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub showing: Showing,
+}
+
+#[derive(Subcommand)]
+pub enum Slurm {
+    /// Show how far the job is
+    Status { db: PathBuf },
+    /// Take the results so far, and show the verdicts
+    Collect {
+        db: PathBuf,
+        /// Wait for the job to end
+        #[arg(long)]
+        wait: bool,
+        #[command(flatten)]
+        showing: Showing,
+    },
+    /// End the job. Its results so far are kept
+    Cancel { db: PathBuf },
+    /// Submit the runs that have no result
+    Resubmit {
+        db: PathBuf,
+        /// Use these flags for sbatch, and not those of the check
+        #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+        sbatch_flag: Vec<String>,
+        /// Do not wait for the job
+        #[arg(long)]
+        detach: bool,
+        #[command(flatten)]
+        showing: Showing,
+    },
+    /// Run one task of an array
+    #[command(hide = true)]
+    Task { array: PathBuf },
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// A database of `weave check --db`
+    pub db: PathBuf,
+    /// Give each value of this factor a row
+    #[arg(long, value_name = "FACTOR")]
+    pub rows: Option<String>,
+    /// Give each value of this factor a column
+    #[arg(long, value_name = "FACTOR")]
+    pub columns: Option<String>,
+    /// Keep the runs with this value, or with one of those given for the factor
+    #[arg(long = "where", value_name = "FACTOR=VALUE", value_parser = super::parameter)]
+    pub filters: Vec<(String, String)>,
+    /// Show only the tests that best tell failing from passing
+    #[arg(long, group = "view")]
+    pub factors: bool,
+    /// Show only a list of the runs
+    #[arg(long, group = "view")]
+    pub cases: bool,
+    /// Show only the clusters of counterexamples, and at most K
+    #[arg(long, value_name = "K", group = "view")]
+    pub clusters: Option<Option<NonZeroUsize>>,
+    /// How to write it [default: by the extension of OUT, or else text]
+    #[arg(long, value_enum)]
+    pub format: Option<ReportFormat>,
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
+    pub json: bool,
+    /// Write to this file, and not to standard output
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub list: List,
+    #[command(flatten)]
+    pub likeness: Likeness,
+}
+
+#[derive(Args)]
+#[group(id = "list")]
+#[command(next_help_heading = "With --cases")]
+pub struct List {
+    /// Add this column, such as seconds or Task[1].pr
+    #[arg(long, value_name = "COLUMN", requires = "cases")]
+    pub show: Vec<String>,
+    /// Sort by this column
+    #[arg(long, value_name = "COLUMN", requires = "cases")]
+    pub sort: Option<String>,
+    /// Start with the last
+    #[arg(long, requires = "cases")]
+    pub reverse: bool,
+    /// Show these 100 runs [default: the first as text, or else all]
+    #[arg(long, value_name = "N", requires = "cases")]
+    pub page: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Clustering")]
+pub struct Likeness {
+    /// Join the counterexamples that are at most this far apart
+    #[arg(long, value_name = "DISTANCE")]
+    pub height: Option<u8>,
+    /// The printed lines that are events; its first group, if any, is the event [default: "@call (.*)"]
+    #[arg(long, value_name = "REGEX")]
+    pub events: Option<Regex>,
+    /// Leave out the events that match, such as calls that only set up
+    #[arg(long, value_name = "REGEX")]
+    pub skip: Option<Regex>,
+    /// Compare events without their arguments
+    #[arg(long)]
+    pub strip_arguments: bool,
+    /// Compare this many events at the end of each, up to 255 [default: 255]
+    #[arg(long, value_name = "EVENTS", value_parser = clap::value_parser!(u8).range(1..))]
+    pub last: Option<u8>,
+    /// Never join failures with different messages
+    #[arg(long)]
+    pub split: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Csv,
+    Json,
+    /// One page that needs no other file
+    Html,
+    /// The tree of clusters, for Graphviz
+    Dot,
+}

@@ -1,0 +1,126 @@
+//! `weave report`.
+
+use clap::ValueEnum;
+
+use super::args::{Report, ReportFormat};
+use super::disk::Disk;
+use super::messages::Teller;
+use super::output::Outputs;
+use crate::campaign::database::Database;
+use crate::report::{Listed, RUNS_A_PAGE, Survey};
+use crate::source::Diagnostic;
+use crate::survey::{self, Clustering, Cut, Likeness, Overview, Role, Table, Tally};
+
+fn format(arguments: &Report) -> ReportFormat {
+    let by_name =
+        || ReportFormat::from_str(arguments.output.as_ref()?.extension()?.to_str()?, true).ok();
+    let given = arguments.format.or(arguments.json.then_some(ReportFormat::Json));
+    given.or_else(by_name).unwrap_or(ReportFormat::Text)
+}
+
+fn clustering(arguments: &Report, table: &Table) -> Result<Clustering, Diagnostic> {
+    let given = &arguments.likeness;
+    let likeness = Likeness {
+        pattern: given.events.clone(),
+        skip: given.skip.clone(),
+        strips_arguments: given.strip_arguments,
+        last: given.last,
+        splits_by_message: given.split,
+    };
+    let cut = Cut { height: given.height, most: arguments.clusters.flatten().map(usize::from) };
+    let may_coarsen =
+        arguments.clusters.is_none() && given.last.is_none() && given.height.is_none();
+    Clustering::new(table, likeness, cut, may_coarsen)
+}
+
+fn listed<'a>(
+    arguments: &Report,
+    table: &'a Table,
+    format: ReportFormat,
+) -> Result<Listed<'a>, Diagnostic> {
+    let (list, is_text) = (&arguments.list, format == ReportFormat::Text);
+    let own = |names: &'static [&str]| names.iter().map(|name| table.own(name));
+    let mut columns = Vec::from_iter(own(&["run", "case"]));
+    if is_text {
+        columns.retain(|column| column.values.len() > 1);
+        columns.extend(table.varying().chain(own(&["verdict", "reason"])));
+    } else {
+        let with = |role| table.columns.iter().filter(move |column| column.role == role);
+        columns.extend(with(Role::Factor).chain(with(Role::Result).skip(2)));
+    }
+    for name in list.show.iter().chain(&list.sort) {
+        let column = table.column(name)?;
+        columns.extend((!columns.iter().any(|shown| shown.name == *name)).then_some(column));
+    }
+    let mut runs = Vec::from_iter(0..table.runs.len());
+    if let Some(column) = list.sort.as_ref().map(|name| table.column(name)).transpose()? {
+        runs.sort_by_key(|run| column.index(*run));
+    }
+    if list.reverse {
+        runs.reverse();
+    }
+    let page = list.page.map(usize::from).or(is_text.then_some(1));
+    if let Some(page) = page {
+        let pages = runs.len().div_ceil(RUNS_A_PAGE).max(1);
+        if page > pages {
+            return Err(Diagnostic::error(format!("the list ends with page {pages}")));
+        }
+        runs = runs.into_iter().skip((page - 1) * RUNS_A_PAGE).take(RUNS_A_PAGE).collect();
+    }
+    Ok(Listed { columns, runs, page })
+}
+
+fn overview<'a>(arguments: &Report, table: &'a Table) -> Result<Overview<'a>, Diagnostic> {
+    let named = |name: &Option<String>| name.as_ref().map(|name| table.column(name)).transpose();
+    Ok(match (named(&arguments.rows)?, named(&arguments.columns)?) {
+        (None, None) => Overview::chosen(table),
+        (rows, columns) => Overview::new(table, rows, columns),
+    })
+}
+
+pub fn report(arguments: &Report) -> Result<(), Diagnostic> {
+    let (format, Report { db, filters, list, .. }) = (format(arguments), arguments);
+    let has_view = arguments.factors || arguments.cases || arguments.clusters.is_some();
+    let is_whole = !has_view || format == ReportFormat::Html;
+    let shows_clusters = arguments.clusters.is_some()
+        || format == ReportFormat::Dot
+        || (is_whole && format != ReportFormat::Csv);
+    let mut named =
+        [&arguments.rows, &arguments.columns, &list.sort].into_iter().flatten().chain(&list.show);
+    let needs_clusters = shows_clusters || named.any(|name| name == "cluster");
+    let mut table = Table::read(&Database::open(db)?, needs_clusters)?;
+    table.filter(filters)?;
+    let clustering = needs_clusters.then(|| clustering(arguments, &table)).transpose()?;
+    if let Some(clustering) = &clustering {
+        table.add(clustering.column(table.runs.len()));
+    }
+    let filters = filters.iter().map(|(name, value)| format!(", {name}={value}"));
+    let survey = Survey {
+        title: db.display().to_string() + &String::from_iter(filters),
+        table: &table,
+        totals: Tally::of(&table),
+        overview: is_whole.then(|| overview(arguments, &table)).transpose()?,
+        tests: (is_whole || arguments.factors).then(|| survey::best_tests(&table)),
+        clustering: clustering.as_ref().filter(|_| shows_clusters),
+        listed: arguments.cases.then(|| listed(arguments, &table, format)).transpose()?,
+    };
+    let bytes = match format {
+        ReportFormat::Text => survey.text().into(),
+        ReportFormat::Csv => survey.csv(),
+        ReportFormat::Json => survey.json().into(),
+        ReportFormat::Dot => survey.dot().into(),
+        ReportFormat::Html => {
+            let name = db.to_string_lossy();
+            survey
+                .html(&format!("weave replay --db {}", shlex::try_quote(&name).unwrap_or_default()))
+                .into()
+        }
+    };
+    let (disk, mut outputs) = (Disk::default(), Outputs::default());
+    disk.count_as_read(db);
+    outputs.add(&disk, arguments.output.as_deref(), bytes)?;
+    outputs.commit()?;
+    let warnings = survey.gaps().into_iter().map(Diagnostic::warning).collect();
+    Teller::new(None, &indicatif::ProgressBar::hidden()).tell(&Default::default(), warnings);
+    Ok(())
+}

@@ -1,0 +1,260 @@
+//! The folder that a check shares with its tasks.
+//!
+//! ```text
+//! job.json               the flags of the check
+//! runs.pack, runs.json   the woven models, and where each starts
+//! array-1/               one for each submission: its script and id, and for each task
+//!                        task-0.json (its runs), task-0.log and task-0.*.results
+//! ```
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::commands::{self, Queue};
+use super::frames;
+use crate::campaign::database::{Change, Database, Done, Slot};
+use crate::campaign::{Task, balance, write_whole};
+use crate::source::Diagnostic;
+use crate::spin::{Budget, Flags, Search};
+
+pub(super) const JOB_FILE: &str = "job.json";
+pub(super) const PACK_FILE: &str = "runs.pack";
+pub(super) const RESULTS: &str = "results";
+const INDEX_FILE: &str = "runs.json";
+const ID_FILE: &str = "id";
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub version: u32,
+    pub flags: Flags,
+    pub budget: Budget,
+    pub compiler: Option<PathBuf>,
+    pub uses_cache: bool,
+    pub sbatch_flags: Vec<String>,
+    pub tasks: Option<usize>,
+    pub at_once: Option<usize>,
+}
+
+impl Job {
+    pub const VERSION: u32 = 1;
+
+    pub(super) fn read(spool: &Path) -> io::Result<Self> {
+        let job: serde_json::Value = read_json(&spool.join(JOB_FILE))?;
+        if job["version"].as_u64() > Some(Self::VERSION.into()) {
+            return Err(io::Error::other("a newer `weave` wrote it"));
+        }
+        Ok(serde_json::from_value(job)?)
+    }
+}
+
+/// A task of the runner, without its woven model.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Order {
+    pub slot: Slot,
+    pub key: String,
+    pub search: Search,
+    pub model_files: Vec<String>,
+    pub c_folder: Option<PathBuf>,
+    pub is_listed: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Packed {
+    slot: Slot,
+    key: String,
+    cost: f64,
+    offset: u64,
+}
+
+pub struct Spool {
+    pub folder: PathBuf,
+    /// How far each file of results has been collected.
+    collected: FxHashMap<PathBuf, u64>,
+}
+
+pub struct Packer {
+    pack: BufWriter<File>,
+    index: Vec<Packed>,
+    end: io::Result<u64>,
+}
+
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
+    Ok(serde_json::from_slice(&fs::read(path)?)?)
+}
+
+pub(super) fn failure(folder: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot use the job folder `{}`: {error}", folder.display()))
+}
+
+impl Packer {
+    pub fn add(&mut self, Task { slot, key, subject, search }: Task, cost: f64) {
+        let Ok(offset) = self.end else { return };
+        self.index.push(Packed { slot: slot.clone(), key: key.clone(), cost, offset });
+        let (model_files, c_folder) = (subject.model_files.clone(), subject.c_folder.clone());
+        let order =
+            Order { slot, key, search, model_files, c_folder, is_listed: subject.is_listed };
+        self.end = frames::write(&mut self.pack, &order, &subject.woven).map(|size| offset + size);
+    }
+}
+
+impl Spool {
+    pub fn beside(database: &Path) -> Self {
+        Self { folder: database.with_added_extension("slurm"), collected: FxHashMap::default() }
+    }
+
+    fn blame<T>(&self, result: io::Result<T>) -> Result<T, Diagnostic> {
+        result.map_err(|error| failure(&self.folder, &error))
+    }
+
+    pub fn job(&self) -> Result<Option<Job>, Diagnostic> {
+        self.blame(self.folder.join(JOB_FILE).exists().then(|| Job::read(&self.folder)).transpose())
+    }
+
+    fn arrays(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let folder = self.folder.clone();
+        (1..)
+            .map(move |number| folder.join(format!("array-{number}")))
+            .take_while(|path| path.is_dir())
+    }
+
+    /// Leaves the folder itself, which may be a link to a shared file system.
+    fn clear(&mut self) -> Result<(), Diagnostic> {
+        self.collected.clear();
+        if self.job()?.is_none() {
+            return Ok(());
+        }
+        let arrays = Vec::from_iter(self.arrays());
+        self.blame(arrays.iter().rev().try_for_each(fs::remove_dir_all))?;
+        let files = [INDEX_FILE, PACK_FILE, JOB_FILE].map(|name| self.folder.join(name));
+        self.blame(files.iter().filter(|path| path.exists()).try_for_each(fs::remove_file))
+    }
+
+    pub fn remove(&mut self) -> Result<(), Diagnostic> {
+        // Without an index, a check may be filling it right now.
+        if !self.folder.join(INDEX_FILE).exists() {
+            return Ok(());
+        }
+        // A link, or a folder with files of the user's, stays.
+        self.clear().map(|()| drop(fs::remove_dir(&self.folder)))
+    }
+
+    /// Replaces the earlier job, which must have ended and been collected.
+    pub fn start(&mut self, job: &Job) -> Result<Packer, Diagnostic> {
+        self.clear()?;
+        self.blame((|| {
+            write_whole(&self.folder.join(JOB_FILE), &serde_json::to_vec(job)?)?;
+            let pack = BufWriter::new(File::create(self.folder.join(PACK_FILE))?);
+            Ok(Packer { pack, index: Vec::new(), end: Ok(0) })
+        })())
+    }
+
+    pub fn finish(&self, Packer { mut pack, index, end }: Packer) -> Result<(), Diagnostic> {
+        let index = || write_whole(&self.folder.join(INDEX_FILE), &serde_json::to_vec(&index)?);
+        self.blame(end.and_then(|_| pack.flush()).and_then(|()| index()))
+    }
+
+    /// The runs here that have no result in the database.
+    fn missing(&self, database: &Database) -> Result<Vec<Packed>, Diagnostic> {
+        let (path, pending) = (self.folder.join(INDEX_FILE), database.pending()?);
+        let mut index: Vec<Packed> =
+            if path.exists() { self.blame(read_json(&path))? } else { Vec::new() };
+        index.retain(|run| pending.get(&run.slot) == Some(&run.key));
+        Ok(index)
+    }
+
+    pub fn count_missing(&self, database: &Database) -> Result<usize, Diagnostic> {
+        self.missing(database).map(|runs| runs.len())
+    }
+
+    /// Submits what is missing, if anything. Gives the numbers of runs and of tasks.
+    pub fn submit(&self, database: &Database, job: &Job) -> Result<(usize, usize), Diagnostic> {
+        let runs = self.missing(database)?;
+        if runs.is_empty() {
+            return Ok((0, 0));
+        }
+        let limit = commands::array_limit()?;
+        let workers = job.at_once.map_or_else(commands::cores, Ok)?;
+        let costs = Vec::from_iter(runs.iter().map(|run| run.cost));
+        let tasks = balance::tasks(&costs, workers, limit, job.tasks);
+        let script = self.blame((|| {
+            let folder = self.folder.join(format!("array-{}", self.arrays().count() + 1));
+            let folder = std::path::absolute(folder)?;
+            fs::create_dir(&folder)?;
+            for (number, task) in tasks.iter().enumerate() {
+                let offsets = Vec::from_iter(task.iter().map(|run| runs[*run].offset));
+                fs::write(
+                    folder.join(format!("task-{number}.json")),
+                    serde_json::to_vec(&offsets)?,
+                )?;
+            }
+            let weave = std::env::current_exe()?;
+            let words = [&weave, Path::new("slurm"), Path::new("task"), &folder];
+            let command =
+                shlex::bytes::try_join(words.map(|word| word.as_os_str().as_encoded_bytes()));
+            let script =
+                [b"#!/bin/sh\nexec ", &*command.map_err(io::Error::other)?, b"\n"].concat();
+            let path = folder.join("task.sh");
+            fs::write(&path, script).map(|()| path)
+        })())?;
+        let at_once = job.at_once.map(|count| format!("%{count}")).unwrap_or_default();
+        let array = format!("0-{}{at_once}", tasks.len() - 1);
+        let id = commands::submit(&script, &array, &job.sbatch_flags)?;
+        self.blame(write_whole(&script.with_file_name(ID_FILE), id.as_bytes()))?;
+        Ok((runs.len(), tasks.len()))
+    }
+
+    /// Of the last submission. Each waits for the end of the one before.
+    pub fn id(&self) -> Option<String> {
+        fs::read_to_string(self.last_array()?.join(ID_FILE)).ok()
+    }
+
+    pub fn last_array(&self) -> Option<PathBuf> {
+        self.arrays().last()
+    }
+
+    pub fn queue(&self) -> Result<Queue, Diagnostic> {
+        self.id().map_or(Ok(Queue::default()), |id| commands::queue(&id))
+    }
+
+    pub fn cancel(&self) -> Result<(), Diagnostic> {
+        self.id().map_or(Ok(()), |id| commands::cancel(&id))
+    }
+
+    /// Takes the results that are there so far into the database.
+    pub fn collect(&mut self, database: &Database) -> Result<(), Diagnostic> {
+        if self.job()?.is_none() {
+            return Ok(());
+        }
+        let mut files = Vec::new();
+        for array in self.arrays() {
+            for entry in self.blame(fs::read_dir(array))? {
+                let path = self.blame(entry)?.path();
+                files.extend(path.extension().is_some_and(|end| end == RESULTS).then_some(path));
+            }
+        }
+        let (mut reached, mut trouble) = (self.collected.clone(), Ok(()));
+        let mut results = |path: PathBuf| -> io::Result<Vec<Change>> {
+            let (mut file, start) = (File::open(&path)?, reached.entry(path).or_default());
+            let mut changes = Vec::new();
+            file.seek(SeekFrom::Start(*start))?;
+            // The last record may be under way, or its task may have been killed.
+            while let Ok((mut done, woven)) = frames::read::<Done>(&mut file) {
+                done.run.woven = woven;
+                changes.push(Change::Done(done.into()));
+                *start = file.stream_position()?;
+            }
+            Ok(changes)
+        };
+        let all = files
+            .into_iter()
+            .map_while(|path| results(path).map_err(|error| trouble = Err(error)).ok());
+        database.apply(all.flatten())?;
+        self.collected = reached;
+        self.blame(trouble)
+    }
+}

@@ -1,0 +1,74 @@
+//! What one task of the array does.
+
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom};
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use super::frames;
+use super::spool::{Job, Order, PACK_FILE, RESULTS, failure, read_json};
+use crate::campaign::database::Done;
+use crate::campaign::{Runner, Shelf, Subject, Task};
+use crate::promela::Listing;
+use crate::source::Diagnostic;
+use crate::spin::{self, Tools, Verdict};
+
+/// Slurm signals the processes of a task one by one, so pan can die before `weave` hears of the end.
+const LAST_SIGNAL_WITHIN: Duration = Duration::from_millis(200);
+
+fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
+    pack.seek(SeekFrom::Start(offset))?;
+    let (Order { slot, key, search, model_files, c_folder, is_listed }, woven) =
+        frames::read(pack)?;
+    let listing = Listing::of(&woven).map_err(|error| io::Error::other(error.message))?;
+    let subject = Subject { woven, listing, model_files, c_folder, is_listed }.into();
+    Ok(Task { slot, key, subject, search })
+}
+
+pub fn work(array: &Path) -> Result<(), Diagnostic> {
+    let variable = |name: &str| std::env::var(name).unwrap_or_default();
+    let (spool, name) =
+        (array.with_file_name(""), format!("task-{}", variable("SLURM_ARRAY_TASK_ID")));
+    let blame = |error| failure(array, &error);
+    let job = Job::read(&spool).map_err(blame)?;
+    let offsets: Vec<u64> = read_json(&array.join(&name).with_extension("json")).map_err(blame)?;
+    let runner = Runner {
+        tools: Tools::find(job.compiler.as_deref())?,
+        flags: job.flags,
+        budget: job.budget,
+        shelf: Shelf::new(None),
+        uses_cache: job.uses_cache,
+        jobs: variable("SLURM_CPUS_PER_TASK").parse().unwrap_or(1).max(1),
+        site: format!("{}/{name}", variable("SLURMD_NODENAME")),
+    };
+    let mut pack = File::open(spool.join(PACK_FILE)).map_err(blame)?;
+    // A task that Slurm starts again must not write behind a record that was cut short.
+    let attempt =
+        format!("{name}.{}.{RESULTS}", variable("SLURM_RESTART_COUNT").parse().unwrap_or(0));
+    let results = Mutex::new(File::create(array.join(attempt)));
+    let keep = |done: Done| {
+        if !matches!(done.run.outcome.verdict, Verdict::Pass | Verdict::Fail) {
+            std::thread::sleep(LAST_SIGNAL_WITHIN);
+            if spin::is_interrupted() {
+                return;
+            }
+        }
+        let Ok(mut results) = results.lock() else { return };
+        if let Ok(file) = &mut *results
+            && let Err(error) = frames::write(file, &done, &done.run.woven)
+        {
+            *results = Err(error);
+        }
+        if results.is_err() {
+            spin::interrupt();
+        }
+    };
+    let mut read = Ok(());
+    runner.run_all(keep, |hand_in| {
+        let mut offsets = offsets.into_iter().take_while(|_| !spin::is_interrupted());
+        read = offsets.try_for_each(|offset| task_at(&mut pack, offset).map(&mut *hand_in));
+    });
+    let written = results.into_inner().map_or(Ok(()), |file| file?.sync_all());
+    read.and(written).map_err(blame)
+}

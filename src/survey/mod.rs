@@ -1,0 +1,20 @@
+//! What the failures of a campaign share: counts by factor, tests that tell them from the passes, and
+//! clusters of their counterexamples.
+
+mod clusters;
+mod column;
+mod distance;
+mod events;
+mod linkage;
+mod ranking;
+mod table;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+pub use clusters::{Cluster, Clustering, Cut, Tree};
+pub use column::{Column, Role};
+pub use events::Likeness;
+pub use ranking::{Test, best_tests};
+pub use table::{Status, Table};
+pub use tally::{Overview, Tally};

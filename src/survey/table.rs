@@ -1,0 +1,229 @@
+//! All runs of a database, column by column.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rusqlite::Connection;
+use rusqlite::types::ValueRef;
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value};
+
+use super::column::{Column, Draft, Role};
+use crate::campaign::Step;
+use crate::campaign::database::{Database, RunId, StepPath, from_json};
+use crate::source::Diagnostic;
+
+const MOST_FACTORS: usize = 500;
+
+/// The name of each column that every run has, and its value in SQL.
+const FACTORS: [(&str, &str); 5] = [
+    ("model", "coalesce(source, cases.model)"),
+    ("goal", "goal"),
+    ("options", "options"),
+    ("variant", "variant"),
+    ("search", "search"),
+];
+const RESULTS: [(&str, &str); 21] = [
+    ("run", "runs.id"),
+    ("case", "number"),
+    ("file", "cases.model"),
+    ("verdict", "coalesce(verdict, 'missing')"),
+    ("reason", "reason"),
+    ("message", "message"),
+    ("place", "file || ':' || line"),
+    ("statement", "statement"),
+    ("steps", "steps"),
+    ("worker", "worker"),
+    ("lines", "lines"),
+    (
+        "seconds",
+        "round(coalesce(translate_seconds + compile_seconds + search_seconds, seconds), 3)",
+    ),
+    ("translate_seconds", "round(translate_seconds, 3)"),
+    ("compile_seconds", "round(compile_seconds, 3)"),
+    ("search_seconds", "round(search_seconds, 3)"),
+    ("vector_bytes", "vector_bytes"),
+    ("depth", "depth"),
+    ("states", "states"),
+    ("matched", "matched"),
+    ("transitions", "transitions"),
+    ("memory_mb", "memory_mb"),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Pass,
+    Fail,
+    Incomplete,
+    Error,
+    Missing,
+}
+
+pub struct Entry {
+    pub id: Option<RunId>,
+    pub status: Status,
+    pub path: Option<StepPath>,
+}
+
+#[derive(Default)]
+pub struct Table {
+    /// In the order of their cases.
+    pub runs: Vec<Entry>,
+    /// The user's own come first.
+    pub columns: Vec<Column>,
+    pub steps: FxHashMap<i64, Step>,
+    /// The cases that the last check of them did not get to the end of.
+    pub unfinished: i64,
+    own_start: usize,
+}
+
+fn json(value: ValueRef<'_>) -> Value {
+    match value {
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) => number.into(),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+        ValueRef::Null | ValueRef::Blob(_) => Value::Null,
+    }
+}
+
+fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<Entry> {
+    let status = match row.get_ref(1)?.as_str_or_null()? {
+        Some("pass") => Status::Pass,
+        Some("fail") => Status::Fail,
+        Some("incomplete") => Status::Incomplete,
+        Some(_) => Status::Error,
+        None => Status::Missing,
+    };
+    let has_path = row.get_ref(2)? != ValueRef::Null;
+    Ok(Entry {
+        id: row.get(0)?,
+        status,
+        path: has_path.then(|| from_json(row, "path")).transpose()?,
+    })
+}
+
+impl Table {
+    pub fn read(database: &Database, with_paths: bool) -> Result<Self, Diagnostic> {
+        database.read(|sql| Self::query(sql, with_paths))?.ok_or_else(|| {
+            Diagnostic::error(format!("the cases pass the limit of {MOST_FACTORS} factors"))
+        })
+    }
+
+    fn query(sql: &Connection, with_paths: bool) -> rusqlite::Result<Option<Self>> {
+        const FIRST_OWN: usize = 5;
+        let factors = FACTORS.map(|column| (column, Role::Factor));
+        let results = RESULTS.map(|column| (column, Role::Result));
+        let own = Vec::from_iter(factors.into_iter().chain(results));
+        let mut select = sql.prepare(&format!(
+            "SELECT runs.id, verdict, path, params, factors, {} FROM cases LEFT JOIN runs ON case_id = cases.id
+             LEFT JOIN counterexamples ON run_id = runs.id AND ? ORDER BY cases.id, variant != '', position",
+            Vec::from_iter(own.iter().map(|((_, value), _)| *value)).join(", ")
+        ))?;
+        let (mut table, mut rows) = (Self::default(), select.query([with_paths])?);
+        let mut own_drafts = Vec::from_iter(own.iter().map(|_| Draft::default()));
+        let mut drafts: IndexMap<String, Draft> = IndexMap::new();
+        while let Some(row) = rows.next()? {
+            let mut values: Map<String, Value> = from_json(row, "factors")?;
+            for (name, value) in from_json::<Map<_, _>>(row, "params")? {
+                values.entry(name).or_insert(value);
+            }
+            for (name, value) in values {
+                drafts.entry(name).or_default().set(table.runs.len(), &value);
+            }
+            if drafts.len() > MOST_FACTORS {
+                return Ok(None);
+            }
+            for (index, draft) in own_drafts.iter_mut().enumerate() {
+                draft.set(table.runs.len(), &json(row.get_ref(FIRST_OWN + index)?));
+            }
+            table.runs.push(entry(row)?);
+        }
+        let count = table.runs.len();
+        table.columns.extend(
+            drafts.into_iter().flat_map(|(name, draft)| draft.finish(&name, Role::Factor, count)),
+        );
+        table.own_start = table.columns.len();
+        for (((name, _), role), draft) in own.into_iter().zip(own_drafts) {
+            draft.finish(name, role, count).into_iter().for_each(|column| table.add(column));
+        }
+        let mut steps = sql.prepare("SELECT id, step FROM steps WHERE ?")?;
+        let steps =
+            steps.query_map([with_paths], |row| Ok((row.get(0)?, from_json(row, "step")?)))?;
+        table.steps = steps.collect::<Result<_, _>>()?;
+        table.unfinished = sql.query_row(
+            "SELECT count(*) FROM cases WHERE NOT is_planned AND id IN (SELECT case_id FROM runs)",
+            [],
+            |row| row.get(0),
+        )?;
+        Ok(Some(table))
+    }
+
+    /// A factor of the user's keeps its name.
+    pub fn add(&mut self, mut column: Column) {
+        if self.columns.iter().any(|known| known.name == column.name) {
+            column.name.insert_str(0, "run.");
+        }
+        self.columns.push(column);
+    }
+
+    /// One of those that every run has.
+    pub fn own(&self, name: &str) -> &Column {
+        let own = &self.columns[self.own_start..];
+        own.iter().find(|column| column.name.trim_start_matches("run.") == name).unwrap_or(&own[0])
+    }
+
+    pub fn column(&self, name: &str) -> Result<&Column, Diagnostic> {
+        self.columns.iter().find(|column| column.name == name).ok_or_else(|| {
+            let factors = self.columns.iter().filter(|column| column.role == Role::Factor);
+            let factors = Vec::from_iter(factors.map(|column| column.name.as_str())).join(", ");
+            Diagnostic::error(format!("the runs have no factor `{name}`"))
+                .suggest(name, self.columns.iter().map(|column| &column.name))
+                .note(format!("the factors are {factors}"))
+        })
+    }
+
+    /// The factors in which the runs differ.
+    pub fn varying(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter(|column| column.role == Role::Factor && column.variety() > 1)
+    }
+
+    /// Keeps the runs that have, for each of these names, one of its values.
+    pub fn filter(&mut self, filters: &[(String, String)]) -> Result<(), Diagnostic> {
+        let mut wanted: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (name, value) in filters {
+            let values = &self.column(name)?.values;
+            let index = values.iter().position(|known| known == value).ok_or_else(|| {
+                Diagnostic::error(format!("no run has `{value}` as its `{name}`"))
+                    .suggest(value, values)
+            })?;
+            wanted.entry(name).or_default().push(index);
+        }
+        let mut is_kept = vec![true; self.runs.len()];
+        for (name, indices) in wanted {
+            let column = self.column(name)?;
+            (0..is_kept.len()).for_each(|run| is_kept[run] &= indices.contains(&column.index(run)));
+        }
+        for sharing in
+            self.columns.chunk_by_mut(|left, right| Arc::ptr_eq(&left.cells, &right.cells))
+        {
+            let kept = sharing[0].cells.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept);
+            let cells: Arc<[u32]> = kept.map(|(cell, _)| *cell).collect();
+            sharing.iter_mut().for_each(|column| column.cells = cells.clone());
+        }
+        let mut is_kept = is_kept.into_iter();
+        self.runs.retain(|_| is_kept.next() == Some(true));
+        Ok(())
+    }
+
+    /// As `weave check` names it.
+    pub fn title(&self, run: usize) -> String {
+        let parts = [("", "file"), (" + ", "goal"), (" case ", "case"), (" variant ", "variant")];
+        let parts = parts.map(|(word, name)| (word, self.own(name).value(run)));
+        parts
+            .into_iter()
+            .filter(|(_, value)| !value.is_empty())
+            .flat_map(<[&str; 2]>::from)
+            .collect()
+    }
+}

@@ -1,0 +1,249 @@
+//! The database of results: no run is lost, doubled or outdated, and shards add up to the whole.
+
+mod support;
+
+use std::fs;
+
+use serde_json::{Value, json};
+use support::Folder;
+use support::campaign::{BUGGY, RTOS, lasting, wait_for};
+
+const STORED: [&str; 3] = ["--db", "r.db", "--no-cache"];
+const DONE: &str = "SELECT count(verdict) FROM runs";
+
+fn are_cached(runs: &[Value]) -> Vec<bool> {
+    runs.iter().map(|run| run["cached"] == true).collect()
+}
+
+#[test]
+fn a_campaign_that_is_killed_twice_resumes_with_the_verdicts_of_a_whole_one() {
+    let (folder, campaign) = (Folder::new(), [&BUGGY[..], &STORED].concat());
+    let mut done = 0;
+    for _ in 0..2 {
+        let mut child = folder.start(&[&["check", "-j", "1"], &campaign[..]].concat());
+        wait_for(|| folder.ask(DONE).filter(|now| *now > done + 3));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let report = folder.report(&[]);
+        done = folder.ask(DONE).unwrap();
+        assert_eq!(
+            (&report["totals"]["runs"], &report["totals"]["missing"]),
+            (&json!(55), &json!(55 - done))
+        );
+        assert!(report["warnings"][0].as_str().unwrap().contains("not finished"));
+    }
+    let (status, runs) = folder.check(&campaign);
+
+    assert_eq!(are_cached(&runs).into_iter().filter(|is| *is).count() as i64, done);
+    assert_eq!((status, lasting(runs)), (1, lasting(folder.check(&BUGGY).1)));
+    assert_eq!(folder.ask("SELECT count(*) FROM runs"), Some(55));
+    assert_eq!(folder.ask("SELECT count(*) FROM counterexamples"), Some(28));
+    let whole = "SELECT count(*) FROM runs WHERE transitions = states + matched AND vector_bytes > 0 AND lines > 0
+                 AND translate_seconds > 0 AND compile_seconds > 0 AND search_seconds > 0 AND worker LIKE 'local/_'";
+    assert_eq!(folder.ask(whole), Some(55));
+    assert_eq!(folder.report(&[])["warnings"], json!([]));
+}
+
+#[test]
+fn a_result_stands_only_while_its_text_does() {
+    let folder = Folder::with("#include \"n.h\"\ninit { assert(N < 2) }\nltl a { true }", "");
+    folder.write("n.h", "#define N 1").write("other.pml", "init { skip }");
+    let check = |models: &[&str]| {
+        let (status, runs) = folder.check(&[models, &STORED].concat());
+        (status, are_cached(&runs))
+    };
+    assert_eq!(check(&["model.pml", "other.pml"]), (0, vec![false; 3]));
+    assert_eq!(check(&["model.pml"]), (0, vec![true; 2]));
+    folder.write("n.h", "#define N 2");
+    assert_eq!(check(&["model.pml", "other.pml"]), (1, vec![false, false, true]));
+
+    folder.write("model.pml", "init { assert(false) }");
+    assert_eq!(check(&["./model.pml"]), (1, vec![false]));
+    assert_eq!(
+        folder.ask("SELECT count(*) FROM runs"),
+        Some(2),
+        "the claim is gone, and the path is the same"
+    );
+    folder.write("model.pml", "init { oops }");
+    assert_eq!(check(&["model.pml"]).0, 2);
+    assert_eq!(
+        (folder.ask(DONE), folder.ask("SELECT count(*) FROM counterexamples")),
+        (Some(2), Some(0))
+    );
+}
+
+#[test]
+fn other_macros_are_other_cases_and_cases_that_are_gone_are_removed() {
+    let folder = Folder::with("init { skip }", "");
+    let manifest = |count| {
+        String::from_iter(
+            (0..count).map(|n| format!("{}\n", json!({"file": "model.pml", "factors": {"n": n}}))),
+        )
+    };
+    folder.write("all.jsonl", manifest(3)).check(&["all.jsonl", "--db", "r.db"]);
+    folder.check(&["all.jsonl", "--db", "r.db", "-DX"]);
+    assert_eq!(folder.ask(DONE), Some(6));
+    folder.write("all.jsonl", manifest(1)).check(&["all.jsonl", "--db", "r.db"]);
+    assert_eq!(folder.ask(DONE), Some(4));
+}
+
+#[test]
+fn an_incomplete_search_is_repeated_only_with_more_room() {
+    let folder = Folder::with(
+        "int a, b; active [2] proctype P() { do :: a < 99999 -> a++ :: b < 99999 -> b++ od }",
+        "",
+    );
+    let check = |timeout| {
+        let (status, runs) =
+            folder.check(&[&["model.pml", "--timeout", timeout], &STORED[..]].concat());
+        (status, are_cached(&runs)[0])
+    };
+    assert_eq!([check("0.2"), check("0.2"), check("0.3")], [(3, false), (3, true), (3, false)]);
+}
+
+#[test]
+fn variants_resume_and_go_when_the_unvaried_model_fails() {
+    let folder = Folder::with(
+        "byte x; init { x++; x++; assert(x == 2) }",
+        "expect fail\neach around : assign() {# skip #}",
+    );
+    let campaign = [&["model.pml", "goal.asp"], &STORED[..]].concat();
+    let (first, second) = (folder.check(&campaign), folder.check(&campaign));
+    assert_eq!(are_cached(&second.1), [true; 3]);
+    assert_eq!((first.0, lasting(first.1)), (0, lasting(second.1)));
+
+    folder.write("model.pml", "byte x; init { x++; x++; assert(x == 3) }");
+    assert_eq!((folder.check(&campaign).0, folder.ask(DONE)), (1, Some(1)));
+}
+
+#[test]
+fn a_stored_failure_replays_as_a_kept_one_does() {
+    let folder = Folder::with("chan c = [1] of { byte }; init { c!1; c!2 }", "");
+    folder.check(&["model.pml", "--db", "r.db"]);
+    let kept = folder.weave(&["replay"]).ok().stdout;
+    fs::remove_dir_all(folder.join("cache")).unwrap();
+
+    assert_eq!(folder.weave(&["replay", "--db", "r.db", "1"]).ok().stdout, kept);
+    let commands = kept.split_once("with plain Spin: ").unwrap().1.replace("gcc -O2", "tcc");
+    assert!(folder.run("sh", &["-c", &commands]).stdout.contains("invalid end state"));
+}
+
+#[test]
+fn what_is_no_database_of_this_version_is_refused_untouched() {
+    let folder = Folder::with("init { skip }", "");
+    folder.check(&["model.pml", "--db", "new.db"]);
+    let change = |name, sql| {
+        rusqlite::Connection::open(folder.join(name)).unwrap().execute_batch(sql).unwrap()
+    };
+    change("new.db", "PRAGMA user_version = 2");
+    change("other.db", "PRAGMA journal_mode = WAL; CREATE TABLE runs (a)");
+    for (name, cause) in [
+        ("new.db", "a newer `weave`"),
+        ("other.db", "no database of results"),
+        ("model.pml", "no database of results"),
+    ] {
+        let state =
+            || (fs::read(folder.join(name)).unwrap(), fs::read_dir(folder.path()).unwrap().count());
+        let before = state();
+        for command in [
+            &["check", "model.pml", "--db"][..],
+            &["report"],
+            &["merge", "-o", "out.db"],
+            &["slurm", "status"],
+            &["replay", "1", "--db"],
+        ] {
+            assert!(
+                folder.weave(&[command, &[name]].concat()).refused().contains(cause),
+                "{command:?}"
+            );
+            assert!(state() == before, "{command:?} changed {name}");
+        }
+    }
+}
+
+#[test]
+fn a_database_of_version_1_is_read_whole() {
+    let folder = Folder::new();
+    let database = rusqlite::Connection::open(folder.join("r.db")).unwrap();
+    database.execute_batch(include_str!("results-version-1.sql")).unwrap();
+
+    let report = folder.report(&[]);
+    assert_eq!((&report["totals"]["pass"], &report["totals"]["fail"]), (&json!(1), &json!(2)));
+    assert_eq!(report["clustering"]["distinct"], 2);
+    assert!(folder.weave(&["replay", "--db", "r.db", "2"]).ok().stdout.contains("assert(x == 2)"));
+    let verdicts = folder.weave(&["merge", "r.db", "-o", "new.db"]).ok().stdout;
+    assert!(verdicts.contains("2 variants: 2 caught"), "{verdicts}");
+}
+
+#[test]
+fn shards_take_models_by_falling_size() {
+    let folder = Folder::new();
+    let names = ["4.pml", "5.pml", "6.pml", "7.pml", "8.pml"];
+    for (name, lines) in names.into_iter().zip(4..) {
+        folder.write(name, format!("init {{ skip }}{}", "\n".repeat(lines)));
+    }
+    let shard = |flags: &[&str]| {
+        let (status, runs) = folder.check(&[&names[..], &["--shard"], flags].concat());
+        assert_eq!(status, 0);
+        String::from_iter(runs.iter().map(|run| &run["model"].as_str().unwrap()[..1]))
+    };
+    assert_eq!([shard(&["1/2"]), shard(&["2/2"]), shard(&["9/9"])], ["458", "67", ""]);
+    assert_eq!(shard(&["1/2", "--speeds", "1,3"]), "6");
+}
+
+#[test]
+fn a_merge_gives_the_verdicts_of_the_whole_and_tells_what_is_missing_or_doubled() {
+    let folder = Folder::new();
+    for number in 1..=3 {
+        folder.check(
+            &[&BUGGY[..], &["--shard", &format!("{number}/3"), "--db", &format!("{number}.db")]]
+                .concat(),
+        );
+    }
+    let merge = |parts: &[&str]| folder.weave(&[&["merge", "--json", "-o"], parts].concat());
+    let whole = merge(&["r.db", "3.db", "1.db", "2.db"]);
+    assert_eq!((whole.status, &*whole.stderr), (Some(1), ""));
+    assert_eq!(lasting(whole.json_lines()), lasting(folder.check(&BUGGY).1));
+    assert_eq!(are_cached(&folder.check(&[&BUGGY[..], &STORED].concat()).1), [true; 55]);
+
+    let doubled = merge(&["doubled.db", "1.db", "2.db", "3.db", "2.db"]);
+    assert!(doubled.stderr.contains("cases doubled") && doubled.json_lines().len() == 55);
+    let partial = merge(&["partial.db", "1.db", "2.db"]);
+    let missing = partial.json_lines().iter().filter(|run| run["reason"] == "missing").count();
+    assert!(missing > 0 && partial.stderr.contains(&format!("{missing} cases missing")));
+}
+
+#[test]
+fn no_part_of_a_campaign_passes_for_the_whole() {
+    let folder = Folder::with("", "expect fail");
+    let shard = |number: &str, more: &[&str]| {
+        let (shard, name) = (format!("{number}/2"), format!("{number}-{}.db", more.len()));
+        folder
+            .check(&[&[RTOS, "--const", "TN=1", "--shard", &shard, "--db", &name], more].concat())
+            .0
+    };
+    assert_eq!([shard("1", &[]), shard("1", &["goal.asp"]), shard("2", &["goal.asp"])], [0, 3, 3]);
+    assert_eq!(folder.weave(&["merge", "-o", "a.db", "1-0.db"]).status, Some(3));
+    assert_eq!(folder.weave(&["merge", "-o", "b.db", "1-1.db"]).status, Some(3));
+    assert_eq!(folder.weave(&["merge", "-o", "c.db", "1-1.db", "2-1.db"]).status, Some(1));
+}
+
+#[test]
+fn a_full_disk_ends_the_campaign_and_leaves_it_resumable() {
+    let folder = Folder::new();
+    let campaign = [&BUGGY[..], &STORED].concat();
+    // The limit is lifted for Spin, whose files are larger than the database may get.
+    let script = "trap '' XFSZ; ulimit -S -f 300; exec \"$@\"";
+    for tool in ["spin", "tcc"] {
+        let real = folder.run("sh", &["-c", "command -v $0", tool]).stdout;
+        folder
+            .write(tool, format!("#!/bin/sh\nulimit -S -f unlimited; exec {} \"$@\"", real.trim()));
+        folder.run("chmod", &["+x", tool]).ok();
+    }
+    let script = format!("PATH=\"$PWD:$PATH\"; {script}");
+    let cut = folder
+        .run("sh", &[&["-c", &script, "sh", support::WEAVE, "check"], &campaign[..]].concat());
+
+    assert!(cut.refused().contains("cannot use the database `r.db`"));
+    assert_eq!((folder.check(&campaign).0, folder.ask(DONE)), (1, Some(55)));
+}
