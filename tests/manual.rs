@@ -31,6 +31,7 @@ fn each_example_prints_what_it_shows() {
         include_str!("../README.md"),
         include_str!("../docs/cookbook.md"),
         include_str!("../docs/environments.md"),
+        include_str!("../docs/campaigns.md"),
     ];
     let sections: Vec<&str> = pages
         .iter()
