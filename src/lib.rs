@@ -10,6 +10,7 @@ mod editor;
 mod environment;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod graph;
 mod lsp;
 mod pointcut;
 mod promela;
@@ -18,6 +19,7 @@ mod slurm;
 mod source;
 mod spin;
 mod survey;
+mod testcases;
 mod tree;
 mod weaving;
 

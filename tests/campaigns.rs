@@ -229,6 +229,55 @@ fn no_part_of_a_campaign_passes_for_the_whole() {
 }
 
 #[test]
+fn results_for_an_earlier_version_of_a_file_count_as_missing() {
+    let folder = Folder::new();
+    let check = |holds: &str, flags: &[&str]| {
+        folder.write("model.pml", format!("init {{ assert({holds}) }}"));
+        folder.check(&[&["model.pml", "--sweep", "N=1..2"], flags].concat()).0
+    };
+    assert_eq!(
+        [check("N > 0", &["--db", "r.db"]), check("N != 2", &["--db", "r.db", "--shard", "1/2"])],
+        [0, 0]
+    );
+    assert_eq!(folder.weave(&["merge", "r.db", "-o", "stale.db"]).status, Some(3));
+    assert_eq!(
+        folder.weave(&["slurm", "collect", "r.db"]).status,
+        Some(0),
+        "it is about the shard"
+    );
+    assert_eq!(folder.report(&[])["totals"]["missing"], 1);
+
+    assert_eq!(check("N != 1", &["--db", "other.db", "--shard", "2/2"]), 0);
+    assert!(
+        folder
+            .weave(&["merge", "r.db", "other.db", "-o", "mixed.db"])
+            .refused()
+            .contains("another version of `model.pml`")
+    );
+
+    folder.write("a.env", "class C[1] { states S } machine C { in S assert { true } }");
+    assert_eq!(folder.check(&["a.env", "--db", "r.db"]).0, 0);
+    assert_eq!(folder.write("a.env", "garbage {").check(&["a.env", "--db", "r.db"]).0, 2);
+    assert_eq!(folder.report(&[])["totals"]["pass"], 0);
+}
+
+#[test]
+fn a_database_takes_one_check_at_a_time() {
+    let folder =
+        Folder::with("int a, b; init { do :: a < 99999 -> a++ :: b < 99999 -> b++ od }", "");
+    let mut first = folder.start(&["check", "model.pml", "--db", "r.db", "--timeout", "5"]);
+    wait_for(|| folder.ask("SELECT id FROM runs"));
+    let second = folder.weave(&["check", "model.pml", "--db", "r.db"]);
+    folder.run("sh", &["-c", "kill $0", &first.id().to_string()]);
+    first.wait().unwrap();
+
+    assert!(
+        second.refused().contains("another check is using it")
+            && !folder.join("r.db.lock").exists()
+    );
+}
+
+#[test]
 fn a_full_disk_ends_the_campaign_and_leaves_it_resumable() {
     let folder = Folder::new();
     let campaign = [&BUGGY[..], &STORED].concat();

@@ -359,3 +359,54 @@ fn weave_check_steps_around_the_reported_traps() {
         );
     }
 }
+
+#[test]
+fn state_graphs_are_spins_own() {
+    const MOST_STATES: usize = 20_000;
+    let counts = std::sync::Mutex::new(std::collections::BTreeMap::<String, usize>::new());
+    let note = |what: &str| *counts.lock().unwrap().entry(what.into()).or_default() += 1;
+    check_accepted(|model| {
+        let text = model.weave(&[], &[]).ok().stdout;
+        let is_small = model.figures.is_none_or(|(states, _)| states <= MOST_STATES as u64);
+        let has_c = model.weave(&["xml"], &[]).stdout.contains("<c_");
+        let Some(expected) =
+            (is_small && !has_c).then(|| Verifier::whole_graph(&text, MOST_STATES)).flatten()
+        else {
+            note("without a whole graph of that size, or with embedded C");
+            return Ok(());
+        };
+        let drawn = |flags: &[&str]| {
+            let run = model.weave(&["graph", "--format=json"], flags);
+            require(run.status == Some(0), || run.stderr.clone())
+                .map(|()| run.json_lines().remove(0))
+        };
+        let graph = drawn(&[])?;
+        let found = [&graph["states"], &graph["transitions"]];
+        require(found == [expected.0, expected.1], || format!("{found:?}, not {expected:?}"))?;
+        let steps = graph["edges"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|edge| edge["steps"].as_array().unwrap());
+        let names = std::collections::BTreeSet::from_iter(
+            steps.filter_map(|step| step["process"].as_str()),
+        );
+        let mut patterns = std::collections::BTreeSet::from(["checked".to_owned()]);
+        let processes: Vec<_> =
+            names.into_iter().map(|name| drawn(&["--process", name])).collect::<Result<_, _>>()?;
+        for drawing in processes.iter().chain([&graph]) {
+            patterns.extend(
+                drawing["patterns"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .filter_map(|name| Some(name.as_str()?.into())),
+            );
+        }
+        patterns.iter().for_each(|pattern| note(pattern));
+        Ok(())
+    });
+    let counts = counts.into_inner().unwrap();
+    println!("state graphs: {counts:?}");
+    assert!(counts["checked"] > 100);
+}

@@ -118,6 +118,7 @@ const NOT_SHOWN: &[&str] = &[
     "there is no room for",
     "files of about",
     "file ||",
+    "another check is using it",
     "the counterexamples pass the limit",
     "different lists of events",
     "`--strip-arguments`, `--last`",

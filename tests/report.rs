@@ -163,3 +163,20 @@ fn what_users_wrote_stays_text() {
         "{picture}"
     );
 }
+
+#[test]
+fn a_variant_that_survives_is_not_shown_as_well() {
+    let folder = Folder::with(
+        "byte x, y; init { x++; y++; assert(x) }",
+        "expect fail\neach around : assign() {# skip #}",
+    );
+    let folder = checked(folder, &["model.pml", "goal.asp"]);
+
+    let report = folder.report(&["--cases"]);
+    assert_eq!(
+        (field(&report["cases"], "verdict"), field(&report["cases"], "ok")),
+        (json!(["pass", "fail", "pass"]), json!(["yes", "yes", "no"]))
+    );
+    assert!(report["warnings"][0].as_str().unwrap().contains("a failure was expected in 1 run"));
+    assert_eq!(folder.report(&["--cases", "--where", "verdict=error"])["cases"], json!([]));
+}

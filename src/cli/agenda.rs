@@ -12,9 +12,7 @@ use crate::source::Diagnostic;
 
 pub struct Agenda {
     pub check: CheckId,
-    /// The cases of this shard, in the order of the command line.
-    pub shown: Vec<CaseId>,
-    /// The same, each once, and the costliest first.
+    /// The cases of this shard, each once, and the costliest first.
     pub items: Vec<Item>,
 }
 
@@ -108,6 +106,5 @@ pub fn agenda(
     Ok(Agenda {
         check: id,
         items: order.map(|index| Item { index, case: ids[index], cost: costs[index] }).collect(),
-        shown: ids.iter().zip(&is_wanted).filter(|(_, is)| **is).map(|(id, _)| *id).collect(),
     })
 }

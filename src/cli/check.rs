@@ -16,11 +16,11 @@ use super::messages::Teller;
 use super::models::Reader;
 use super::planner::{Planner, misfit};
 use super::verdicts::{Verdicts, judged};
-use crate::campaign::database::{Change, Database, Enrolment, Plan};
+use crate::campaign::database::{Change, Database, Digests, Enrolment, Lock, Plan};
 use crate::campaign::{Run, Runner, Shelf, Standing, Title};
 use crate::slurm::{self, Job, Spool};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::spin::{self, Budget, Flags, Tools};
+use crate::spin::{self, Flags, Tools};
 
 const SLURM_DATABASE: &str = "weave.db";
 
@@ -37,9 +37,9 @@ fn runner(arguments: &Check) -> Result<Runner, Diagnostic> {
     flags.check()?;
     slurm::check_flags(&arguments.campaign.sbatch_flag)?;
     Ok(Runner {
-        tools: Tools::find(arguments.compiler.as_deref())?,
+        tools: Tools::find(arguments.means.compiler.as_deref())?,
         flags,
-        budget: Budget { time: arguments.timeout, memory_mb: arguments.memory },
+        budget: arguments.means.budget(),
         shelf: Shelf::new(None),
         uses_cache: !arguments.no_cache,
         jobs: arguments
@@ -87,8 +87,20 @@ impl<'a> Cases<'a> {
     }
 }
 
+fn open(path: Option<&Path>) -> Result<(Database, Option<Lock>), Diagnostic> {
+    let database = path.map_or_else(Database::in_memory, Database::open_or_create)?;
+    Ok((database, path.map(Lock::take).transpose()?))
+}
+
 fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
     let (disk, bar, campaign) = (&Disk::default(), teller.bar, &arguments.campaign);
+    let path = campaign.db.as_deref().or(campaign.slurm.then_some(Path::new(SLURM_DATABASE)));
+    // Even if the inputs cannot be read any more, their old results must not stand.
+    let (earlier, mut digests) = (
+        path.filter(|path| path.exists()).map(|path| open(Some(path))).transpose()?,
+        Digests::default(),
+    );
+    earlier.iter().try_for_each(|(database, _)| database.outdate_changed(&mut digests))?;
     let (store, mut diagnostics) = (Rc::default(), Diagnostics::default());
     let weaves = matrix::weaves(Reader {
         check: arguments,
@@ -100,8 +112,7 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
     teller.tell(&store.sources, diagnostics.list().to_vec());
     let Some(weaves) = weaves else { return Ok(Standing::Error) };
     let runner = runner(arguments)?;
-    let path = campaign.db.as_deref().or(campaign.slurm.then_some(Path::new(SLURM_DATABASE)));
-    let mut database = path.map_or_else(Database::in_memory, Database::open_or_create)?;
+    let (mut database, _lock) = earlier.map_or_else(|| open(path), Ok)?;
     let mut cluster = path.map(|path| Cluster { spool: Spool::beside(path), path, teller });
     match &mut cluster {
         Some(cluster) if campaign.slurm => cluster.await_earlier(&database, campaign.detach)?,
@@ -122,6 +133,7 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
         check: agenda.check,
         setting: serde_json::json!([tools, runner.flags]).to_string(),
         settled: database.settled(runner.budget)?,
+        digests: path.map(|_| digests),
         count: 0,
     };
     let mut items = Vec::new();
@@ -145,11 +157,7 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
     } else {
         search_here(&mut planner, &mut database, &runner, items)?;
     }
-    Verdicts { database: &database, path, showing: &arguments.showing, teller, disk }.of_check(
-        agenda.check,
-        &agenda.shown,
-        campaign.shard.is_some(),
-    )
+    Verdicts { database: &database, path, showing: &arguments.showing, teller, disk }.show_last()
 }
 
 fn search_here(
@@ -176,8 +184,7 @@ fn search_here(
         })?;
         // What a variant shows is worth something only if the unvaried model passes.
         let ids = Vec::from_iter(items.iter().map(|(item, _)| item.case));
-        let (mut unvaried, mut unsound) =
-            (database.cases(&ids, Some(planner.check))?.into_iter(), Vec::new());
+        let (mut unvaried, mut unsound) = (database.cases(&ids)?.into_iter(), Vec::new());
         items.retain(|(item, _)| {
             let case = unvaried.next().into_iter().flatten().next();
             let failing = case.filter(|case| !case.passes() && !spin::is_interrupted());
@@ -195,7 +202,7 @@ fn job(arguments: &Check, runner: &Runner) -> Job {
         version: Job::VERSION,
         flags: runner.flags.clone(),
         budget: runner.budget,
-        compiler: arguments.compiler.as_ref().and(runner.tools.optimising.clone()),
+        compiler: arguments.means.compiler.as_ref().and(runner.tools.optimising.clone()),
         uses_cache: runner.uses_cache,
         sbatch_flags: arguments.campaign.sbatch_flag.clone(),
         tasks: arguments.campaign.tasks.map(usize::from),

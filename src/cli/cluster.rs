@@ -168,7 +168,7 @@ impl Cluster<'_> {
 
     fn verdicts(&self, database: &Database, showing: &Showing) -> Result<Standing, Diagnostic> {
         let (path, teller, disk) = (Some(self.path), self.teller, &Disk::default());
-        Verdicts { database, path, showing, teller, disk }.of_all()
+        Verdicts { database, path, showing, teller, disk }.show_last()
     }
 
     fn act(&mut self, action: &Slurm) -> Result<Standing, Diagnostic> {
@@ -194,9 +194,7 @@ impl Cluster<'_> {
                         .note("the same `weave check --slurm` submits what is missing")
                 };
                 let mut job = self.spool.job()?.ok_or_else(none)?;
-                if !sbatch_flag.is_empty() {
-                    job.sbatch_flags.clone_from(sbatch_flag);
-                }
+                job.sbatch_flags.extend_from_slice(sbatch_flag);
                 match self.submit(database, &job, *detach)? {
                     true => self.verdicts(database, showing),
                     false => Ok(Standing::AsExpected),

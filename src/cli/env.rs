@@ -64,9 +64,7 @@ fn run(
     let cells =
         described.cells(&request, bar, diagnostics).filter(|_| !diagnostics.has_errors())?;
     let total = cells.iter().map(|cell| cell.count).sum();
-    diagnostics.keep(
-        ctrlc::set_handler(spin::interrupt).map_err(|error| Diagnostic::error(error.to_string())),
-    )?;
+    diagnostics.keep(spin::end_children_on_interrupt())?;
     let stem = arguments.file.file_stem().filter(|_| arguments.file != Path::new("-"));
     let folder = diagnostics.keep(Folder::open(
         path,

@@ -9,7 +9,7 @@ use super::disk::Disk;
 use super::messages::Teller;
 use super::verdicts::{Verdicts, judged};
 use crate::campaign::Standing;
-use crate::campaign::database::{Database, Overlap};
+use crate::campaign::database::{Database, Inputs, Overlap};
 use crate::report::counted;
 use crate::source::Diagnostic;
 
@@ -41,9 +41,17 @@ fn run(
         tempfile::Builder::new().prefix(".weave").make_in(folder, create).map_err(unwritable)?;
     let (whole, mut overlap, disk) =
         (Database::open_or_create(draft.path())?, Overlap::default(), &Disk::default());
-    for part in parts {
-        disk.count_as_read(part);
-        Database::open(part)?.merge_into(&whole, &mut overlap)?;
+    let mut inputs = Inputs::new();
+    for path in parts {
+        let part = Database::open(path)?;
+        if let Some(file) = part.join_inputs(&mut inputs)? {
+            return Err(Diagnostic::error(format!(
+                "`{}` has results for another version of `{file}`",
+                path.display()
+            )));
+        }
+        disk.count_as_read(path);
+        part.merge_into(&whole, &mut overlap)?;
     }
     drop(whole);
     let Overlap { doubled, conflicting } = overlap;
@@ -65,5 +73,5 @@ fn run(
         let warning = format!("{} missing, in whole or in part", counted(missing.len(), "case"));
         teller.tell_one(Diagnostic::warning(warning).note(some_of(&missing)));
     }
-    Verdicts { database, path: Some(output), showing, teller, disk }.of_all()
+    Verdicts { database, path: Some(output), showing, teller, disk }.show_last()
 }

@@ -7,7 +7,9 @@ mod cluster;
 mod described;
 mod disk;
 mod env;
+mod explore;
 mod folder;
+mod graph;
 mod list;
 mod make;
 mod matrix;
@@ -21,6 +23,7 @@ mod replay;
 mod report;
 mod session;
 mod subject;
+mod tests;
 mod verdicts;
 mod weave;
 
@@ -68,6 +71,9 @@ fn execute(command: &Command) -> ExitCode {
         Command::Merge(arguments) => return merge::merge(arguments),
         Command::Slurm(action) => return cluster::slurm(action),
         Command::Report(arguments) => succeeds(report::report(arguments)),
+        Command::Graph(arguments) => return graph::graph(arguments),
+        Command::Step(arguments) => return graph::step(arguments),
+        Command::Tests(arguments) => return tests::tests(arguments),
         Command::Env(arguments) => return env::env(arguments),
         Command::Replay(arguments) => succeeds(replay::replay(arguments)),
         Command::Library(arguments) => print(reference::library(arguments)),

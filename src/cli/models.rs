@@ -67,6 +67,10 @@ impl Model {
         Self { listed: Some(listed), consts, size, ..self }
     }
 
+    pub fn description(&self) -> Option<&Path> {
+        self.generated.as_ref().map(|_| Path::new(&self.name))
+    }
+
     /// The same on each machine. A file that cannot be read is reported when it is woven.
     pub fn size(&self) -> u32 {
         let lines = || {

@@ -10,7 +10,7 @@ use super::matrix::Weave;
 use super::messages::Teller;
 use super::subject::{diff, prepare, session_of, sweeps_something, unwoven};
 use crate::aspect::Expectation;
-use crate::campaign::database::{CaseId, Change, CheckId, Done, Due, Journal, Plan, Slot};
+use crate::campaign::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
 use crate::campaign::{Run, Subject, Task, Title, digest};
 use crate::source::Diagnostic;
 use crate::spin;
@@ -26,6 +26,8 @@ pub struct Planner<'a> {
     /// The flags and the versions of the tools.
     pub setting: String,
     pub settled: FxHashMap<Slot, String>,
+    /// `None` if the results are not kept.
+    pub digests: Option<Digests>,
     /// How many runs are due so far.
     pub count: u32,
 }
@@ -111,6 +113,11 @@ impl Planner<'_> {
     ) -> bool {
         let mut session = session_of(weave);
         let work = session.read(true).filter(|work| sweeps_something(&mut session, work, weave));
+        if let Some(digests) = self.digests.as_mut().filter(|_| !is_varied) {
+            let files = session.disk.files_read();
+            let files = files.iter().map(|path| &**path).chain(weave.model.description());
+            journal.note(Change::Read(case, digests.inputs(files)));
+        }
         let variants =
             work.as_ref().map(|work| work.selections.variants(&work.aspects)).unwrap_or_default();
         let has_variants = !variants.is_empty();

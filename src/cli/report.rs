@@ -8,12 +8,15 @@ use super::messages::Teller;
 use super::output::Outputs;
 use crate::campaign::database::Database;
 use crate::report::{Listed, RUNS_A_PAGE, Survey};
+use crate::slurm::Spool;
 use crate::source::Diagnostic;
 use crate::survey::{self, Clustering, Cut, Likeness, Overview, Role, Table, Tally};
 
 fn format(arguments: &Report) -> ReportFormat {
-    let by_name =
-        || ReportFormat::from_str(arguments.output.as_ref()?.extension()?.to_str()?, true).ok();
+    let by_name = || {
+        let extension = arguments.output.as_ref()?.extension()?.to_str()?.to_lowercase();
+        ReportFormat::from_str(if extension == "htm" { "html" } else { &extension }, false).ok()
+    };
     let given = arguments.format.or(arguments.json.then_some(ReportFormat::Json));
     given.or_else(by_name).unwrap_or(ReportFormat::Text)
 }
@@ -43,7 +46,7 @@ fn listed<'a>(
     let mut columns = Vec::from_iter(own(&["run", "case"]));
     if is_text {
         columns.retain(|column| column.values.len() > 1);
-        columns.extend(table.varying().chain(own(&["verdict", "reason"])));
+        columns.extend(table.varying().chain(own(&["verdict", "reason", "ok"])));
     } else {
         let with = |role| table.columns.iter().filter(move |column| column.role == role);
         columns.extend(with(Role::Factor).chain(with(Role::Result).skip(2)));
@@ -117,10 +120,15 @@ pub fn report(arguments: &Report) -> Result<(), Diagnostic> {
         }
     };
     let (disk, mut outputs) = (Disk::default(), Outputs::default());
-    disk.count_as_read(db);
+    let inputs = ["model", "file", "goal"].into_iter().flat_map(|name| &table.own(name).values);
+    inputs.map(AsRef::as_ref).chain([&**db]).for_each(|path| disk.count_as_read(path));
     outputs.add(&disk, arguments.output.as_deref(), bytes)?;
     outputs.commit()?;
-    let warnings = survey.gaps().into_iter().map(Diagnostic::warning).collect();
+    let mut warnings = Vec::from_iter(survey.gaps().into_iter().map(Diagnostic::warning));
+    let has_job = survey.totals.missing > 0 && Spool::beside(db).id().is_some();
+    warnings.extend(has_job.then(|| {
+        Diagnostic::warning("its job may have more results; `weave slurm collect` takes them in")
+    }));
     Teller::new(None, &indicatif::ProgressBar::hidden()).tell(&Default::default(), warnings);
     Ok(())
 }

@@ -21,6 +21,8 @@ pub struct Session<'a> {
     pub diagnostics: Diagnostics,
     /// The text of the model, if that is no file.
     pub generated: Option<String>,
+    /// The name and text of an aspect that the command adds behind the user's.
+    pub own_aspect: Option<(&'static str, String)>,
     /// Whether the model is one of several, of which some advice need only match one.
     pub is_one_of_many: bool,
     outputs: Outputs,
@@ -59,6 +61,7 @@ impl<'a> Session<'a> {
             disk,
             diagnostics,
             generated: None,
+            own_aspect: None,
             is_one_of_many: false,
             outputs,
             aspects,
@@ -72,15 +75,14 @@ impl<'a> Session<'a> {
             session.diagnostics.keep(std::mem::take(&mut session.outputs).commit());
         }
         let is_well = !session.diagnostics.has_errors();
-        let messages = session.take_messages();
-        // With nowhere to write a message, the status still tells.
-        let _ = report(
-            &session.store.sources,
-            &messages,
-            inputs.common.message_format,
-            inputs.common.color,
-        );
+        session.tell_messages();
         is_well
+    }
+
+    pub fn tell_messages(&mut self) {
+        let (messages, common) = (self.take_messages(), &self.inputs.common);
+        // With nowhere to write a message, the status still tells.
+        let _ = report(&self.store.sources, &messages, common.message_format, common.color);
     }
 
     /// Leaves the session without errors.
@@ -131,6 +133,11 @@ impl<'a> Session<'a> {
                 file => texts.extend(file.map(File::content)),
             }
         }
+        texts.extend(
+            self.own_aspect
+                .take()
+                .map(|(name, text)| store.sources.add(Path::new(name), text.into()).content()),
+        );
         let aspects = Aspects::read(
             &store.sources,
             &self.disk,

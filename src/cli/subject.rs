@@ -1,11 +1,11 @@
 //! From the inputs of one weave to the model that is searched.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::matrix::Weave;
 use super::session::{Session, Work};
 use crate::campaign::{self, Run, Subject, Title};
-use crate::promela::{Kind, Listing, code_words};
+use crate::promela::{Code, Kind, Listing, code_words};
 use crate::source::{Diagnostic, Severity};
 use crate::spin::{Outcome, Search, Verdict};
 use crate::weaving::Variant;
@@ -51,6 +51,14 @@ pub fn sweeps_something(session: &mut Session<'_>, work: &Work, weave: &Weave) -
         .is_some()
 }
 
+/// If the woven model has embedded C, the folder from which that may include files.
+pub fn c_folder(woven: &Code, model: &Code) -> Option<PathBuf> {
+    let is_c = |kind| matches!(kind, Kind::CCode | Kind::CExpr | Kind::CState);
+    let path = || std::path::absolute(&model.store.sources.file(model.source).path).ok();
+    let folder = || path().and_then(|path| path.parent().map(Path::to_owned)).unwrap_or_default();
+    woven.root().subtree().any(|node| is_c(node.kind())).then(folder)
+}
+
 pub fn prepare(
     session: &mut Session<'_>,
     work: &Work,
@@ -71,16 +79,7 @@ pub fn prepare(
         .collect();
     model_files.sort();
     model_files.dedup();
-    let has_c = code
-        .root()
-        .subtree()
-        .any(|node| matches!(node.kind(), Kind::CCode | Kind::CExpr | Kind::CState));
-    let folder = || {
-        std::path::absolute(&model.store.sources.file(model.source).path)
-            .ok()
-            .and_then(|path| path.parent().map(Path::to_owned))
-    };
-    let c_folder = has_c.then(|| folder().unwrap_or_default());
+    let c_folder = c_folder(code, model);
     let is_listed = session.is_one_of_many;
     Some((Subject { woven: woven.text, listing, model_files, c_folder, is_listed }, searches))
 }

@@ -10,7 +10,7 @@ use super::disk::{Disk, start_of};
 use super::messages::Teller;
 use super::output::Outputs;
 use super::{BAD_INPUT, INCOMPLETE, INTERRUPTED, UNEXPECTED};
-use crate::campaign::database::{CaseId, CheckId, Database};
+use crate::campaign::database::{CaseId, Database};
 use crate::campaign::{self, Case, Shelf, Standing};
 use crate::report;
 use crate::source::Diagnostic;
@@ -31,9 +31,7 @@ pub fn judged(
     if !bar.is_hidden() {
         bar.enable_steady_tick(std::time::Duration::from_millis(200));
     }
-    let outcome = ctrlc::set_handler(spin::interrupt)
-        .map_err(|error| Diagnostic::error(error.to_string()))
-        .and_then(|()| command(&teller));
+    let outcome = spin::end_children_on_interrupt().and_then(|()| command(&teller));
     bar.finish_and_clear();
     ExitCode::from(match outcome {
         Err(error) => {
@@ -67,18 +65,11 @@ pub struct Verdicts<'a> {
 }
 
 impl Verdicts<'_> {
-    pub fn of_all(&self) -> Result<Standing, Diagnostic> {
-        let ids = self.database.all_cases()?;
-        self.show(self.load(&ids, None)?)
-    }
-
-    pub fn of_check(
-        &self,
-        check: CheckId,
-        ids: &[CaseId],
-        is_shard: bool,
-    ) -> Result<Standing, Diagnostic> {
-        let mut cases = self.load(ids, Some(check))?;
+    /// Of the last check, or of all cases of a merge.
+    pub fn show_last(&self) -> Result<Standing, Diagnostic> {
+        let all = || self.database.all_cases().map(|ids| (ids, false));
+        let (ids, is_shard) = self.database.last_check()?.map_or_else(all, Ok)?;
+        let mut cases = self.load(&ids)?;
         let is_open = is_shard && campaign::leave_to_merge(&mut cases);
         if is_open {
             self.teller.tell_one(
@@ -97,9 +88,9 @@ impl Verdicts<'_> {
         Ok(standing?.max(if is_open { Standing::Incomplete } else { Standing::AsExpected }))
     }
 
-    fn load(&self, ids: &[CaseId], check: Option<CheckId>) -> Result<Vec<Case>, Diagnostic> {
+    fn load(&self, ids: &[CaseId]) -> Result<Vec<Case>, Diagnostic> {
         let mut cases = Vec::new();
-        for mut with_variants in self.database.cases(ids, check)? {
+        for mut with_variants in self.database.cases(ids)? {
             // On a cluster, the variants run before it is known whether they count.
             if let [unvaried, variant, ..] = &with_variants[..]
                 && variant.title.variant.is_some()

@@ -10,7 +10,7 @@ use crate::tree;
 use crate::weaving::Variant;
 
 /// The variant that was asked for. An `each` advice that is silently left out would check nothing.
-fn choose(variants: &[Variant], asked: Option<Variant>) -> Result<Option<Variant>, Diagnostic> {
+pub fn choose(variants: &[Variant], asked: Option<Variant>) -> Result<Option<Variant>, Diagnostic> {
     let error = match asked {
         None if variants.is_empty() => return Ok(None),
         Some(asked) if variants.contains(&asked) => return Ok(Some(asked)),

@@ -146,6 +146,12 @@ pub struct Model {
     channels: OnceCell<Channels>,
 }
 
+impl From<Code> for Model {
+    fn from(code: Code) -> Self {
+        Self { code, syntax_errors: Vec::new(), names: OnceCell::new(), channels: OnceCell::new() }
+    }
+}
+
 impl Model {
     pub fn read(
         store: &Rc<Store>,
@@ -155,7 +161,7 @@ impl Model {
     ) -> Result<Self, Diagnostic> {
         let (code, syntax_errors) =
             Code::read_past_errors(store, loader, options, text, &[], Shape::Units)?;
-        Ok(Self { code, syntax_errors, names: OnceCell::new(), channels: OnceCell::new() })
+        Ok(Self { syntax_errors, ..code.into() })
     }
 
     pub fn names(&self) -> &Names {

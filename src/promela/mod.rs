@@ -21,6 +21,7 @@ mod symbol;
 mod syntax;
 mod syntax_error;
 mod undefined;
+mod unfolded;
 
 pub use channels::{Channels, Rendezvous};
 pub use code::{Code, Model, Shape, read_stream};
@@ -33,6 +34,7 @@ pub use spelling::{canonical, code_words, comment_length, is_valid, quoted_lengt
 pub use stream::Meaning;
 pub use symbol::{Symbol, Symbols, keywords, sym};
 pub use syntax::{Kind, Node, NodeId, Tree};
+pub use unfolded::Unfolded;
 
 use crate::source::Sources;
 

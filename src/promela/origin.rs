@@ -6,7 +6,7 @@ use super::Symbol;
 use crate::source::Span;
 
 /// An index, or with the top bit set the span of a short written token, which nearly all are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OriginId(u32);
 
 const PACKED: u32 = 1 << 31;

@@ -1,6 +1,7 @@
 //! The forms in which verdicts and counterexamples are shown.
 
 mod chart;
+pub mod graph;
 mod json;
 mod junit;
 mod page;

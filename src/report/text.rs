@@ -331,10 +331,6 @@ pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
         .filter(|(count, _)| *count > 0)
         .map(|(count, name)| format!("{count} {name}"))
         .collect();
-    text + &format!(
-        "\n{} run{}: {}\n",
-        runs.len(),
-        if runs.len() == 1 { "" } else { "s" },
-        counts.join(", ")
-    )
+    let colon = if counts.is_empty() { "" } else { ": " };
+    text + &format!("\n{}{colon}{}\n", super::counted(runs.len(), "run"), counts.join(", "))
 }

@@ -1,22 +1,25 @@
 //! All that knows the flags and the output of Spin and of pan. Their exit statuses say little, so
 //! what they print is read.
 
+pub mod explore;
 mod flags;
 mod process;
 mod replay;
 mod report;
 mod search;
 mod tools;
+mod trail;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 pub use flags::Flags;
-pub use process::{interrupt, is_interrupted};
+pub use process::{end_children_on_interrupt, interrupt, is_interrupted, run as run_child};
 pub use replay::{Action, Replay, Transfer};
 pub use search::{MODEL_FILE, commands, verify};
 pub use tools::Tools;
+pub use trail::Trail;
 
 use crate::aspect::Property;
 

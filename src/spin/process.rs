@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
+use crate::source::Diagnostic;
+
 /// Embedded C can print without end.
 const LONGEST_LINE: u64 = 64 << 10;
 const NOTICE_WITHIN: Duration = Duration::from_millis(50);
@@ -15,6 +17,10 @@ static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// Ends all children, and each that is started later.
 pub fn interrupt() {
     IS_INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+pub fn end_children_on_interrupt() -> Result<(), Diagnostic> {
+    ctrlc::set_handler(interrupt).map_err(|error| Diagnostic::error(error.to_string()))
 }
 
 pub fn is_interrupted() -> bool {

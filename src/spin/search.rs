@@ -25,25 +25,41 @@ const BYTES_PER_DEPTH: u64 = 64;
 const SHORT_TRAIL: u64 = 16;
 
 /// A search that ends before it has a verdict.
-type Attempt<T> = Result<T, Box<Outcome>>;
+pub(super) type Attempt<T> = Result<T, Box<Outcome>>;
 
 /// The sizes that pan is built and started with.
-struct Room {
-    is_optimised: bool,
-    may_reduce: bool,
-    vector: Option<u64>,
-    depth: u64,
-    table_bits: u32,
+pub(super) struct Room {
+    pub is_optimised: bool,
+    pub may_reduce: bool,
+    pub vector: Option<u64>,
+    pub depth: u64,
+    pub table_bits: u32,
 }
 
-struct Verifier<'a> {
-    tools: &'a Tools,
-    flags: &'a Flags,
-    search: &'a Search,
-    budget: Budget,
-    deadline: Instant,
-    scratch: &'a Path,
-    compiling: &'a Cell<Duration>,
+impl Room {
+    /// Tells whether a larger state vector can help.
+    pub fn grow_vector(&mut self, needed: u64, budget: Budget) -> bool {
+        let can_help = self.vector.is_none_or(|known| known <= needed)
+            && needed < (budget.memory_mb << 20) / 64;
+        self.vector = if can_help { Some((2 * needed).next_power_of_two()) } else { self.vector };
+        can_help
+    }
+}
+
+impl Budget {
+    pub(super) fn most_depth(self) -> u64 {
+        ((self.memory_mb << 20) / 2 / BYTES_PER_DEPTH).min(i32::MAX as u64)
+    }
+}
+
+pub(super) struct Verifier<'a> {
+    pub tools: &'a Tools,
+    pub flags: &'a Flags,
+    pub search: &'a Search,
+    pub budget: Budget,
+    pub deadline: Instant,
+    pub scratch: &'a Path,
+    pub compiling: &'a Cell<Duration>,
 }
 
 /// `listing` is preprocessed. Embedded C may include files from `folder`.
@@ -62,8 +78,7 @@ pub fn verify(
     };
     let (start, translating, compiling) = (Instant::now(), Cell::new(None), Cell::default());
     let attempt = || {
-        let scratch = TempDir::with_prefix("weave-").map_err(no_scratch)?;
-        fs::write(scratch.path().join(MODEL_FILE), listing).map_err(no_scratch)?;
+        let scratch = scratch_with(listing)?;
         let verifier = Verifier {
             tools,
             flags,
@@ -85,7 +100,12 @@ pub fn verify(
     Outcome { timing: Some(Timing { translate, compile, search }), ..outcome }
 }
 
-fn no_scratch(error: io::Error) -> Box<Outcome> {
+pub(super) fn scratch_with(model: &[u8]) -> Attempt<TempDir> {
+    let scratch = TempDir::with_prefix("weave-").map_err(no_scratch)?;
+    fs::write(scratch.path().join(MODEL_FILE), model).map_err(no_scratch).map(|()| scratch)
+}
+
+pub(super) fn no_scratch(error: io::Error) -> Box<Outcome> {
     Outcome::new(
         Verdict::Error,
         "scratch",
@@ -120,7 +140,7 @@ fn is_complaint(line: &str) -> bool {
 }
 
 impl Verifier<'_> {
-    fn command(&self, program: &Path) -> Command {
+    pub(super) fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.scratch).env("TMPDIR", self.scratch);
         command
@@ -133,7 +153,7 @@ impl Verifier<'_> {
     }
 
     /// There is no status if `take` or `limit` ended it before the budget did.
-    fn watch(
+    pub(super) fn watch(
         &self,
         command: Command,
         limit: Instant,
@@ -163,14 +183,18 @@ impl Verifier<'_> {
         }
     }
 
-    fn run(&self, command: Command, take: &mut dyn FnMut(&str)) -> Attempt<Option<ExitStatus>> {
+    pub(super) fn run(
+        &self,
+        command: Command,
+        take: &mut dyn FnMut(&str),
+    ) -> Attempt<Option<ExitStatus>> {
         self.watch(command, self.deadline, &mut |line| {
             take(line);
             true
         })
     }
 
-    fn translate(&self) -> Attempt<()> {
+    pub(super) fn translate(&self) -> Attempt<()> {
         let (mut complaint, mut last) = (None, String::new());
         let status = self.run(self.spin(&["-a"]), &mut |line| {
             complaint = complaint.take().or_else(|| is_complaint(line).then(|| line.to_owned()));
@@ -211,7 +235,7 @@ impl Verifier<'_> {
             .collect()
     }
 
-    fn pan_flags(&self, room: &Room) -> Vec<String> {
+    pub(super) fn pan_flags(&self, room: &Room) -> Vec<String> {
         let Search { property, claim, is_fair, ignores_end, .. } = self.search;
         let flags = [
             (*property == Property::Acceptance, "-a"),
@@ -229,7 +253,7 @@ impl Verifier<'_> {
             .collect()
     }
 
-    fn compile(&self, room: &Room) -> Attempt<()> {
+    pub(super) fn compile(&self, room: &Room) -> Attempt<()> {
         let Tools { quick, optimising, .. } = self.tools;
         let quick = quick.iter().filter(|_| !room.is_optimised);
         let mut failure = String::new();
@@ -266,9 +290,8 @@ impl Verifier<'_> {
     }
 
     fn search_until_settled(&self) -> Attempt<Outcome> {
-        let bytes = self.budget.memory_mb << 20;
         let (most_depth, most_bits) =
-            ((bytes / 2 / BYTES_PER_DEPTH).min(i32::MAX as u64), (bytes / 4 / 8).ilog2());
+            (self.budget.most_depth(), ((self.budget.memory_mb << 20) / 4 / 8).ilog2());
         let is_depth_given = self.flags.has_pan("-m");
         let mut room = Room {
             is_optimised: false,
@@ -328,12 +351,7 @@ impl Verifier<'_> {
                     room.depth = (room.depth * 10).min(most_depth);
                     continue;
                 }
-                Finding::NeedsVector(size)
-                    if room.vector.is_none_or(|known| known <= size) && size < bytes / 64 =>
-                {
-                    room.vector = Some((2 * size).next_power_of_two());
-                    continue;
-                }
+                Finding::NeedsVector(size) if room.grow_vector(size, self.budget) => continue,
                 Finding::NeedsNoReduction(why) => {
                     notes.push(format!(
                         "partial order reduction is not valid here, and was turned off ({why})"

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::column::{Column, Draft, Role};
-use crate::campaign::Step;
 use crate::campaign::database::{Database, RunId, StepPath, from_json};
+use crate::campaign::{self, Standing, Step};
 use crate::source::Diagnostic;
 
 const MOST_FACTORS: usize = 500;
@@ -63,6 +63,7 @@ pub enum Status {
 pub struct Entry {
     pub id: Option<RunId>,
     pub status: Status,
+    pub is_expected: bool,
     pub path: Option<StepPath>,
 }
 
@@ -99,15 +100,32 @@ fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<Entry> {
     Ok(Entry {
         id: row.get(0)?,
         status,
+        is_expected: status == Status::Pass,
         path: has_path.then(|| from_json(row, "path")).transpose()?,
     })
 }
 
 impl Table {
     pub fn read(database: &Database, with_paths: bool) -> Result<Self, Diagnostic> {
-        database.read(|sql| Self::query(sql, with_paths))?.ok_or_else(|| {
-            Diagnostic::error(format!("the cases pass the limit of {MOST_FACTORS} factors"))
-        })
+        let too_many =
+            || Diagnostic::error(format!("the cases pass the limit of {MOST_FACTORS} factors"));
+        let mut table = database.read(|sql| Self::query(sql, with_paths))?.ok_or_else(too_many)?;
+        // Judging takes time, and tells nothing new where all runs are to pass.
+        let ids = if database.expects_failures()? { database.all_cases()? } else { Vec::new() };
+        let mut cases = Vec::from_iter(database.cases(&ids)?.into_iter().flatten());
+        campaign::join_families(&mut cases);
+        let judged = cases.iter().flat_map(|case| case.runs.iter().zip(campaign::judge(case)));
+        let judged =
+            FxHashMap::from_iter(judged.filter_map(|(run, (_, standing))| {
+                Some((run.id?, standing == Standing::AsExpected))
+            }));
+        for entry in &mut table.runs {
+            entry.is_expected =
+                entry.id.and_then(|id| judged.get(&id).copied()).unwrap_or(entry.is_expected);
+        }
+        let cells = table.runs.iter().map(|entry| entry.is_expected.into()).collect();
+        table.add(Column::new("ok".into(), Role::Result, cells, &["no", "yes"]));
+        Ok(table)
     }
 
     fn query(sql: &Connection, with_paths: bool) -> rusqlite::Result<Option<Self>> {
@@ -116,7 +134,7 @@ impl Table {
         let results = RESULTS.map(|column| (column, Role::Result));
         let own = Vec::from_iter(factors.into_iter().chain(results));
         let mut select = sql.prepare(&format!(
-            "SELECT runs.id, verdict, path, params, factors, {} FROM cases LEFT JOIN runs ON case_id = cases.id
+            "SELECT runs.id, verdict, path, params, factors, {} FROM cases LEFT JOIN runs ON case_id = cases.id AND planned_by NOT NULL
              LEFT JOIN counterexamples ON run_id = runs.id AND ? ORDER BY cases.id, variant != '', position",
             Vec::from_iter(own.iter().map(|((_, value), _)| *value)).join(", ")
         ))?;
@@ -152,7 +170,7 @@ impl Table {
             steps.query_map([with_paths], |row| Ok((row.get(0)?, from_json(row, "step")?)))?;
         table.steps = steps.collect::<Result<_, _>>()?;
         table.unfinished = sql.query_row(
-            "SELECT count(*) FROM cases WHERE NOT is_planned AND id IN (SELECT case_id FROM runs)",
+            "SELECT count(*) FROM cases WHERE NOT is_planned AND id IN (SELECT case_id FROM runs WHERE planned_by NOT NULL)",
             [],
             |row| row.get(0),
         )?;
@@ -192,12 +210,14 @@ impl Table {
     pub fn filter(&mut self, filters: &[(String, String)]) -> Result<(), Diagnostic> {
         let mut wanted: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
         for (name, value) in filters {
-            let values = &self.column(name)?.values;
-            let index = values.iter().position(|known| known == value).ok_or_else(|| {
-                Diagnostic::error(format!("no run has `{value}` as its `{name}`"))
-                    .suggest(value, values)
-            })?;
-            wanted.entry(name).or_default().push(index);
+            let Column { values, role, .. } = self.column(name)?;
+            let index = values.iter().position(|known| known == value);
+            // That no run fails is an answer, but a factor that has no such value is misspelt.
+            if index.is_none() && *role != Role::Result {
+                return Err(Diagnostic::error(format!("no run has `{value}` as its `{name}`"))
+                    .suggest(value, values));
+            }
+            wanted.entry(name).or_default().extend(index);
         }
         let mut is_kept = vec![true; self.runs.len()];
         for (name, indices) in wanted {

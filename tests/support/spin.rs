@@ -45,6 +45,25 @@ impl Verifier {
         }
     }
 
+    /// The nodes and edges of the unreduced graph, if Spin takes the model and they are not too many.
+    pub fn whole_graph(model: impl AsRef<[u8]>, most: usize) -> Option<(usize, usize)> {
+        let Self { folder, .. } = Self::generate(model).ok()?;
+        let script = "spin -o1 -o2 -o3 -a out.pml && sed -i 's/^#define EVENT_TRACE.*/enum { EVENT_TRACE = 1, _tp, _qid };/' pan.h && \
+                      tcc -w -DSAFETY -DNOCLAIM -DNOREDUCE -DVECTORSZ=8192 -DMEMLIM=$0 pan.c -o pan && ./pan -A -E -n -w18 -m100000";
+        let printed = folder
+            .run("timeout", &["20", "sh", "-c", script, &(16 + most / 500).to_string()])
+            .stdout;
+        let count = |what| {
+            printed.lines().find_map(|line| line.split_once(what)?.0.trim().parse::<usize>().ok())
+        };
+        let is_whole = printed.contains("errors: 0")
+            && !["too small", "not completed", "MEMLIM"].iter().any(|sign| printed.contains(sign));
+        count(" states, stored")
+            .zip(count(" transitions ("))
+            .filter(|(states, _)| is_whole && *states <= most)
+            .map(|(states, transitions)| (states, transitions - 1))
+    }
+
     pub fn search(&self, search: Search, compiler_flags: &[&str]) -> Result<Outcome, String> {
         let (defines, flags): (&[&str], &[&str]) = match search {
             Search::Safety => (&["-DSAFETY", "-DNOCLAIM"], &[]),

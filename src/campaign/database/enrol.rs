@@ -23,15 +23,15 @@ pub struct Enrolment {
 }
 
 /// The same for each spelling of a path below the current folder.
-fn plain(path: &str) -> String {
+pub(super) fn plain(path: &str) -> String {
     let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let here = std::env::current_dir().unwrap_or_default();
     let below: PathBuf = whole.strip_prefix(here).map_or(Path::new(path), |below| below).into();
     below.display().to_string()
 }
 
-fn name(parts: &[&str]) -> String {
-    digest(&Vec::from_iter(parts.iter().map(|part| part.as_bytes())))[..32].to_owned()
+pub(super) fn name(parts: &[impl AsRef<[u8]>]) -> String {
+    digest(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))[..32].to_owned()
 }
 
 impl Enrolment {
@@ -54,17 +54,17 @@ impl Enrolment {
 
     /// `swept` tells the families of one source and goal apart.
     pub fn family_name(source: &str, goal: Option<&str>, options: &str, swept: &str) -> String {
-        name(&[&plain(source), &goal.map(plain).unwrap_or_default(), options, swept])
+        name(&[&*plain(source), &goal.map(plain).unwrap_or_default(), options, swept])
     }
 
-    fn insert(&self, sql: &Connection, is_wanted: bool) -> rusqlite::Result<CaseId> {
+    fn insert(&self, sql: &Connection) -> rusqlite::Result<CaseId> {
         let Self { title, options, family, size } = self;
         let listed = title.listed.as_ref();
         sql.prepare_cached(
             "INSERT INTO cases (identity, scope, family, model, goal, source, number, params, options, factors, size)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
              ON CONFLICT (identity) DO UPDATE SET family = ?3, model = ?4, goal = ?5, source = ?6, number = ?7,
-                 size = ?11, is_planned = is_planned AND NOT ?12
+                 size = ?11
              RETURNING id",
         )?
         .query_row(
@@ -79,8 +79,7 @@ impl Enrolment {
                 to_json(&title.params),
                 options,
                 self.factors(),
-                size,
-                is_wanted
+                size
             ],
             |row| row.get(0),
         )
@@ -112,11 +111,23 @@ impl Database {
         is_wanted: &[bool],
     ) -> Result<(CheckId, Vec<CaseId>), Diagnostic> {
         self.write(|sql| {
-            sql.execute("INSERT INTO checks (command, tools) VALUES (?, ?)", [command, tools])?;
-            let check = sql.last_insert_rowid();
-            let ids = cases.iter().zip(is_wanted).map(|(case, wanted)| case.insert(sql, *wanted));
-            let ids: Vec<CaseId> = ids.collect::<Result<_, _>>()?;
-            remove_others(sql, cases, &ids).map(|()| (check, ids))
+            let ids: Vec<CaseId> =
+                cases.iter().map(|case| case.insert(sql)).collect::<Result<_, _>>()?;
+            remove_others(sql, cases, &ids)?;
+            let wanted = ids.iter().zip(is_wanted).filter(|(_, is_wanted)| **is_wanted);
+            let wanted = Vec::from_iter(wanted.map(|(id, _)| id));
+            let mut insert = sql.prepare(
+                "INSERT INTO checks (command, tools, is_shard, cases) VALUES (?, ?, ?, ?)",
+            )?;
+            Ok((
+                insert.insert(params![
+                    command,
+                    tools,
+                    wanted.len() < ids.len(),
+                    to_json(&wanted)
+                ])?,
+                ids,
+            ))
         })
     }
 

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::stored::{Details, Path, Plan, pack};
-use super::{CaseId, CheckId, Database, RunId, to_json};
+use super::{CaseId, CheckId, Database, Inputs, RunId, inputs, to_json};
 use crate::campaign::{Counterexample, Run, Step};
 use crate::source::Diagnostic;
 use crate::spin;
@@ -53,6 +53,8 @@ pub struct Done {
 }
 
 pub enum Change {
+    /// The files from which the runs that follow are woven.
+    Read(CaseId, Inputs),
     Due(Box<Due>),
     /// It counts only for a run that is due with the same key, so none is doubled.
     Done(Box<Done>),
@@ -88,7 +90,7 @@ fn due(sql: &Connection, due: &Due) -> rusqlite::Result<()> {
     sql.prepare_cached(
         "INSERT INTO runs (case_id, variant, search, position, key, plan, lines, planned_by, searched_by)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8)
-         ON CONFLICT DO UPDATE SET position = ?4, plan = ?6, planned_by = max(planned_by, ?8)",
+         ON CONFLICT DO UPDATE SET position = ?4, plan = ?6, planned_by = ?8",
     )?
     .execute(params![case, variant, search, position, key, to_json(plan), lines, check])
     .map(drop)
@@ -160,11 +162,14 @@ impl Database {
     pub fn apply(&self, changes: impl IntoIterator<Item = Change>) -> Result<(), Diagnostic> {
         self.write(|sql| {
             changes.into_iter().try_for_each(|change| match change {
+                Change::Read(case, files) => inputs::note(sql, case, &files),
                 Change::Due(run) => due(sql, &run),
                 Change::Done(run) => done(sql, *run),
                 Change::Planned(check, case) => {
-                    sql.prepare_cached("DELETE FROM runs WHERE case_id = ? AND planned_by < ?")?
-                        .execute([case, check])?;
+                    sql.prepare_cached(
+                        "DELETE FROM runs WHERE case_id = ? AND planned_by IS NOT ?",
+                    )?
+                    .execute([case, check])?;
                     sql.prepare_cached("UPDATE cases SET is_planned = 1 WHERE id = ?")?
                         .execute([case])
                         .map(drop)

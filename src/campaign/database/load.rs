@@ -2,11 +2,11 @@
 
 use indexmap::IndexSet;
 use rusqlite::types::FromSqlError;
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row};
 use rustc_hash::FxHashMap;
 
 use super::stored::{Details, Path, Plan, unpack};
-use super::{CaseId, CheckId, Database, RunId, Slot, from_json};
+use super::{CaseId, Database, RunId, Slot, from_json};
 use crate::aspect::Expectation;
 use crate::campaign::{Case, Counterexample, Kept, Listed, Run, Step, Title};
 use crate::promela::Statement;
@@ -99,7 +99,6 @@ fn run(row: &Row<'_>, plan: &Plan) -> rusqlite::Result<Run> {
 fn case_and_variants(
     sql: &Connection,
     id: CaseId,
-    check: Option<CheckId>,
     families: &mut IndexSet<String>,
 ) -> rusqlite::Result<Vec<Case>> {
     let (title, family, is_planned): (_, Option<String>, bool) = sql
@@ -107,10 +106,9 @@ fn case_and_variants(
         .query_row([id], |row| Ok((title(row)?, row.get("family")?, row.get("is_planned")?)))?;
     let family = family.map(|name| families.insert_full(name).0);
     let mut select = sql.prepare_cached(
-        "SELECT * FROM runs WHERE case_id = ? AND planned_by >= ? ORDER BY variant != '', position",
+        "SELECT * FROM runs WHERE case_id = ? AND planned_by NOT NULL ORDER BY variant != '', position",
     )?;
-    let (mut rows, mut cases) =
-        (select.query(params![id, check.unwrap_or(0)])?, Vec::<Case>::new());
+    let (mut rows, mut cases) = (select.query([id])?, Vec::<Case>::new());
     while let Some(row) = rows.next()? {
         let (plan, variant): (Plan, _) = (from_json(row, "plan")?, variant(row)?);
         let run = run(row, &plan)?;
@@ -122,7 +120,8 @@ fn case_and_variants(
         cases.last_mut().into_iter().zip([run]).for_each(|(case, run)| case.runs.push(run));
     }
     // An interrupted check tells only of the runs that it got to.
-    if !is_planned && check.is_none() {
+    let lacks_run = cases.iter().flat_map(|case| &case.runs).any(|run| run.id.is_none());
+    if !is_planned && !lacks_run && !spin::is_interrupted() {
         let mut case = Case::new(title, Expectation::Pass);
         (case.runs, case.family) = (vec![missing()], family);
         cases.push(case);
@@ -162,15 +161,19 @@ fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence
 }
 
 impl Database {
-    /// For each id, the unvaried model and its variants. With a `check`, only the runs that it named.
-    pub fn cases(
-        &self,
-        ids: &[CaseId],
-        check: Option<CheckId>,
-    ) -> Result<Vec<Vec<Case>>, Diagnostic> {
+    /// For each id, the unvaried model and its variants.
+    pub fn cases(&self, ids: &[CaseId]) -> Result<Vec<Vec<Case>>, Diagnostic> {
         let mut families = IndexSet::new();
+        self.read(|sql| ids.iter().map(|id| case_and_variants(sql, *id, &mut families)).collect())
+    }
+
+    /// Its cases, and whether it is a shard. A merge has none.
+    pub fn last_check(&self) -> Result<Option<(Vec<CaseId>, bool)>, Diagnostic> {
+        let select =
+            "SELECT * FROM checks WHERE id = (SELECT max(id) FROM checks) AND cases NOT NULL";
         self.read(|sql| {
-            ids.iter().map(|id| case_and_variants(sql, *id, check, &mut families)).collect()
+            sql.query_row(select, [], |row| Ok((from_json(row, "cases")?, row.get("is_shard")?)))
+                .optional()
         })
     }
 
@@ -188,25 +191,31 @@ impl Database {
     /// The keys of the runs that are due.
     pub fn pending(&self) -> Result<FxHashMap<Slot, String>, Diagnostic> {
         self.read(|sql| {
-            sql.prepare("SELECT case_id, variant, search, key FROM runs WHERE verdict IS NULL")?
+            sql.prepare("SELECT case_id, variant, search, key FROM runs WHERE verdict IS NULL AND planned_by NOT NULL")?
                 .query_map([], |row| Ok((Slot::of(row)?, row.get("key")?)))?
                 .collect()
         })
     }
 
     pub fn count_pending(&self) -> Result<u64, Diagnostic> {
-        let count = "SELECT count(*) FROM runs WHERE verdict IS NULL";
+        let count = "SELECT count(*) FROM runs WHERE verdict IS NULL AND planned_by NOT NULL";
         self.read(|sql| sql.query_row(count, [], |row| row.get(0))).map(i64::cast_unsigned)
     }
 
     pub fn count_verdicts(&self) -> Result<Vec<(String, i64)>, Diagnostic> {
         self.read(|sql| {
             sql.prepare(
-                "SELECT coalesce(verdict, 'missing'), count(*) FROM cases LEFT JOIN runs ON case_id = cases.id
+                "SELECT coalesce(verdict, 'missing'), count(*) FROM cases LEFT JOIN runs ON case_id = cases.id AND planned_by NOT NULL
                  GROUP BY verdict ORDER BY verdict DESC",
             )?
             .query_map([], |row| row.try_into())?
             .collect()
+        })
+    }
+
+    pub fn expects_failures(&self) -> Result<bool, Diagnostic> {
+        self.read(|sql| {
+            sql.prepare("SELECT 1 FROM runs WHERE plan ->> 'expect' != 'pass'")?.exists([])
         })
     }
 

@@ -64,7 +64,7 @@ impl Merger<'_> {
     fn all(&mut self) -> rusqlite::Result<()> {
         let (from, to) = (self.from, self.to);
         each_row(from, "checks", |row| {
-            self.checks.insert(row.get("id")?, copy(to, "checks", row, &[])?);
+            self.checks.insert(row.get("id")?, copy(to, "checks", row, &[("cases", Value::Null)])?);
             Ok(())
         })?;
         each_row(from, "steps", |row| {
@@ -78,16 +78,17 @@ impl Merger<'_> {
         let known = self
             .to
             .prepare_cached(
-                "UPDATE cases SET is_planned = is_planned OR ? WHERE identity = ? RETURNING id",
+                "UPDATE cases SET is_planned = is_planned OR ?, inputs = json_patch(inputs, ?) WHERE identity = ? RETURNING id",
             )?
             .query_row(
-                params![row.get::<_, bool>("is_planned")?, row.get::<_, String>("identity")?],
+                params![row.get::<_, bool>("is_planned")?, row.get::<_, String>("inputs")?, row.get::<_, String>("identity")?],
                 |row| row.get(0),
             )
             .optional()?;
         let case = known.map_or_else(|| copy(self.to, "cases", row, &[]), Ok)?;
-        let mut select =
-            self.from.prepare_cached("SELECT * FROM runs WHERE case_id = ? ORDER BY id")?;
+        let mut select = self.from.prepare_cached(
+            "SELECT * FROM runs WHERE case_id = ? AND planned_by NOT NULL ORDER BY id",
+        )?;
         let same_keys = select.query_map([row.get::<_, i64>("id")?], |run| self.run(run, case))?;
         let same_keys: Vec<bool> =
             same_keys.filter_map(Result::transpose).collect::<Result<_, _>>()?;
@@ -101,7 +102,7 @@ impl Merger<'_> {
         Ok(())
     }
 
-    /// If both have a result for it, tells whether their keys are the same.
+    /// If both have a result for it, or their keys differ, tells whether their keys are the same.
     fn run(&self, row: &Row<'_>, case: CaseId) -> rusqlite::Result<Option<bool>> {
         let (verdict, key): (Option<String>, String) = (row.get("verdict")?, row.get("key")?);
         let known: Option<(i64, Option<String>, String)> = self
@@ -111,7 +112,8 @@ impl Merger<'_> {
             .optional()?;
         let mut has_same_key = None;
         if let Some((id, other, other_key)) = known {
-            has_same_key = (verdict.is_some() && other.is_some()).then_some(key == other_key);
+            has_same_key = (verdict.is_some() && other.is_some() || key != other_key)
+                .then_some(key == other_key);
             if weight(verdict.as_deref()) <= weight(other.as_deref()) {
                 return Ok(has_same_key);
             }

@@ -4,8 +4,10 @@
 //! *done*. So at any moment the file tells what is missing.
 
 mod enrol;
+mod inputs;
 mod journal;
 mod load;
+mod lock;
 mod merge;
 mod stored;
 
@@ -17,7 +19,9 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 pub use enrol::Enrolment;
+pub use inputs::{Digests, Inputs};
 pub use journal::{Change, Done, Due, Journal, Slot};
+pub use lock::Lock;
 pub use merge::Overlap;
 pub use stored::{Path as StepPath, Plan, pack, unpack};
 
@@ -26,7 +30,7 @@ use crate::source::Diagnostic;
 /// A reader takes every version up to its own.
 const VERSION: i32 = 1;
 const APPLICATION_ID: [u8; 4] = *b"weav";
-/// How long to wait for a report or another check that uses the file.
+/// How long to wait for a report that reads the file.
 const PATIENCE: Duration = Duration::from_secs(600);
 
 pub type CaseId = i64;

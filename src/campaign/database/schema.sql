@@ -4,7 +4,9 @@ CREATE TABLE checks (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL DEFAULT (datetime('now')),
     command TEXT NOT NULL,
-    tools TEXT NOT NULL
+    tools TEXT NOT NULL,
+    is_shard INTEGER NOT NULL,
+    cases TEXT
 );
 
 CREATE TABLE cases (
@@ -20,6 +22,7 @@ CREATE TABLE cases (
     options TEXT NOT NULL,
     factors TEXT NOT NULL,
     size INTEGER NOT NULL,
+    inputs TEXT NOT NULL DEFAULT '{}',
     is_planned INTEGER NOT NULL DEFAULT 0
 );
 
@@ -32,7 +35,7 @@ CREATE TABLE runs (
     key TEXT NOT NULL,
     plan TEXT NOT NULL,
     lines INTEGER NOT NULL,
-    planned_by INTEGER NOT NULL REFERENCES checks,
+    planned_by INTEGER REFERENCES checks,
     searched_by INTEGER NOT NULL REFERENCES checks,
     verdict TEXT,
     reason TEXT,

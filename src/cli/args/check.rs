@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::{Cases, Common, jobs};
 use crate::cli::matrix::Sweep;
+use crate::spin::Budget;
 
 const MOST_SHARDS: usize = 100_000;
 
@@ -30,18 +31,11 @@ pub struct Check {
     pub jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     pub showing: Showing,
-    /// The time for one run
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
-    pub timeout: Duration,
-    /// The memory for one run, in MB, or as in 8G
-    #[arg(long, value_name = "MB", default_value = "4096", value_parser = megabytes)]
-    pub memory: u64,
+    #[command(flatten)]
+    pub means: Means,
     /// Neither read nor write cached verdicts
     #[arg(long)]
     pub no_cache: bool,
-    /// Use only this C compiler
-    #[arg(long, value_name = "CC")]
-    pub compiler: Option<PathBuf>,
     /// Pass a flag to Spin
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     pub spin_flag: Vec<String>,
@@ -55,6 +49,26 @@ pub struct Check {
     pub common: Common,
     #[command(flatten)]
     pub campaign: Campaign,
+}
+
+/// What a search may use.
+#[derive(Args)]
+pub struct Means {
+    /// The time for one run
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
+    timeout: Duration,
+    /// The memory for one run, in MB, or as in 8G
+    #[arg(long, value_name = "MB", default_value = "4096", value_parser = megabytes)]
+    memory: u64,
+    /// Use only this C compiler
+    #[arg(long, value_name = "CC")]
+    pub compiler: Option<PathBuf>,
+}
+
+impl Means {
+    pub fn budget(&self) -> Budget {
+        Budget { time: self.timeout, memory_mb: self.memory }
+    }
 }
 
 /// How verdicts are shown.

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod explore;
 mod results;
 
 use std::ffi::OsString;
@@ -13,6 +14,7 @@ use clap::{
 };
 
 pub use check::{Check, Showing};
+pub use explore::{Exploring, Graph, GraphFormat, Playing, Step, Tests};
 pub use results::{Merge, Replay, ReplayFormat, Report, ReportFormat, Slurm};
 
 use super::matrix::Sweep;
@@ -53,6 +55,12 @@ pub enum Command {
     /// Follow up a job of `weave check --slurm`
     #[command(subcommand)]
     Slurm(Slurm),
+    /// Draw the states of a model, or the graph of a process
+    Graph(Graph),
+    /// Step through the states of a model, or through a counterexample
+    Step(Step),
+    /// Make test cases and test programs that cover each step of a model
+    Tests(Tests),
     /// Generate a closed model for each configuration of a description
     Env(Env),
     /// List the join points that advice or a pointcut selects
@@ -240,6 +248,9 @@ impl Command {
             Self::Weave(Weave { inputs, .. })
             | Self::List(List { inputs, .. })
             | Self::Xml(Xml { inputs, .. }) => Some(&mut inputs.common),
+            Self::Graph(Graph { exploring, .. })
+            | Self::Step(Step { exploring, .. })
+            | Self::Tests(Tests { exploring, .. }) => Some(&mut exploring.inputs.common),
             Self::Check(check) => Some(&mut check.common),
             Self::Env(env) => Some(&mut env.common),
             _ => None,

@@ -64,7 +64,7 @@ pub enum Slurm {
     /// Submit the runs that have no result
     Resubmit {
         db: PathBuf,
-        /// Use these flags for sbatch, and not those of the check
+        /// Pass a flag to sbatch, behind those of the check
         #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
         sbatch_flag: Vec<String>,
         /// Do not wait for the job

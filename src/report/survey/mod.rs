@@ -7,7 +7,7 @@ mod text;
 mod tree;
 
 use super::counted;
-use crate::survey::{Clustering, Column, Overview, Table, Tally, Test};
+use crate::survey::{Clustering, Column, Overview, Status, Table, Tally, Test};
 
 pub const RUNS_A_PAGE: usize = 100;
 
@@ -32,10 +32,30 @@ pub struct Survey<'a> {
 }
 
 impl Survey<'_> {
-    /// Why this is not the whole picture.
+    /// Why the counts of verdicts are not the whole picture.
     pub fn gaps(&self) -> Vec<String> {
         let (missing, unfinished) = (self.totals.missing, self.table.unfinished);
+        let count = |status, is_expected| {
+            self.table
+                .runs
+                .iter()
+                .filter(|run| (run.status, run.is_expected) == (status, is_expected))
+                .count()
+        };
+        let (survivors, wanted) = (count(Status::Pass, false), count(Status::Fail, true));
         let gaps = [
+            (survivors > 0).then(|| {
+                format!(
+                    "a failure was expected in {} that passed; see the column `ok`",
+                    counted(survivors, "run")
+                )
+            }),
+            (wanted > 0).then(|| {
+                format!(
+                    "a goal expects the failure of {}; see the column `ok`",
+                    counted(wanted, "run")
+                )
+            }),
             (missing > 0).then(|| {
                 format!("the campaign is not finished, and lacks {}", counted(missing, "run"))
             }),

@@ -1,0 +1,88 @@
+//! The files that each case was woven from. Once one has changed, the runs of the case are *outdated*:
+//! they count as missing, and are kept only in case the same text is woven again.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rusqlite::{Connection, params};
+use rustc_hash::FxHashMap;
+
+use super::enrol::{name, plain};
+use super::{CaseId, Database, from_json, to_json};
+use crate::source::Diagnostic;
+
+/// The digest of each file, by its path.
+pub type Inputs = BTreeMap<String, String>;
+
+/// Reads each file once.
+#[derive(Default)]
+pub struct Digests(FxHashMap<String, Option<String>>);
+
+impl Digests {
+    fn of(&mut self, path: &str) -> Option<&String> {
+        let read = || Path::new(path).is_file().then(|| std::fs::read(path).ok()).flatten();
+        self.0.entry(path.into()).or_insert_with(|| read().map(|bytes| name(&[bytes]))).as_ref()
+    }
+
+    pub fn inputs<'a>(&mut self, paths: impl Iterator<Item = &'a Path>) -> Inputs {
+        let paths = paths.filter_map(Path::to_str).map(plain);
+        paths.filter_map(|path| self.of(&path).cloned().map(|digest| (path, digest))).collect()
+    }
+}
+
+fn outdate(sql: &Connection, case: CaseId) -> rusqlite::Result<()> {
+    sql.prepare_cached("UPDATE runs SET planned_by = NULL WHERE case_id = ?")?.execute([case])?;
+    sql.prepare_cached("UPDATE cases SET is_planned = 0, inputs = '{}' WHERE id = ?")?
+        .execute([case])
+        .map(drop)
+}
+
+pub(super) fn note(sql: &Connection, case: CaseId, inputs: &Inputs) -> rusqlite::Result<()> {
+    let inputs = to_json(inputs);
+    if sql
+        .prepare_cached("SELECT 1 FROM cases WHERE id = ? AND inputs != ?")?
+        .exists(params![case, inputs])?
+    {
+        outdate(sql, case)?;
+    }
+    sql.prepare_cached("UPDATE cases SET inputs = ? WHERE id = ?")?
+        .execute(params![inputs, case])
+        .map(drop)
+}
+
+impl Database {
+    /// A file that cannot be read from here is taken to be as it was.
+    pub fn outdate_changed(&self, digests: &mut Digests) -> Result<(), Diagnostic> {
+        self.write(|sql| {
+            let mut has_changed =
+                |(path, old): (String, String)| digests.of(&path).is_some_and(|new| *new != old);
+            let changed = |row: &rusqlite::Row<'_>| {
+                Ok(from_json::<Inputs>(row, "inputs")?
+                    .into_iter()
+                    .any(&mut has_changed)
+                    .then_some(row.get("id")?))
+            };
+            let mut select = sql.prepare("SELECT id, inputs FROM cases")?;
+            let changed: Vec<CaseId> = select
+                .query_map([], changed)?
+                .filter_map(Result::transpose)
+                .collect::<Result<_, _>>()?;
+            changed.into_iter().try_for_each(|case| outdate(sql, case))
+        })
+    }
+
+    /// Adds its inputs to those of other databases. Gives a file that they do not agree on.
+    pub fn join_inputs(&self, all: &mut Inputs) -> Result<Option<String>, Diagnostic> {
+        self.read(|sql| {
+            let mut select =
+                sql.prepare("SELECT DISTINCT key, value FROM cases, json_each(inputs)")?;
+            for row in select.query_map([], |row| row.try_into())? {
+                let (path, digest): (String, String) = row?;
+                if *all.entry(path.clone()).or_insert_with(|| digest.clone()) != digest {
+                    return Ok(Some(path));
+                }
+            }
+            Ok(None)
+        })
+    }
+}

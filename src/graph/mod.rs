@@ -1,0 +1,169 @@
+//! A model's behaviour as graphs: its states as Spin finds them, in the user's own terms, and how they are drawn.
+
+mod composed;
+mod drawing;
+mod marks;
+mod patterns;
+mod process;
+mod statements;
+mod trail;
+mod values;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub use drawing::{Drawing, DrawnEdge, DrawnNode, End, FrameKind, Pattern, Style};
+pub use marks::Mark;
+pub use statements::{Origins, Statement};
+pub use trail::Walk;
+pub use values::Values;
+
+use crate::promela::{Model, Unfolded};
+use crate::source::Diagnostic;
+use crate::spin::explore::{
+    self, Automaton, Edge, Explored, Layout, Log, Route, Snapshot, Transition,
+};
+use crate::spin::{Outcome, Verdict};
+
+/// States are numbered breadth first, from 0.
+pub struct Graph {
+    /// The woven model.
+    pub model: Rc<Model>,
+    pub layout: Layout,
+    pub automata: Vec<Automaton>,
+    pub transitions: Vec<Transition>,
+    /// One for each transition.
+    pub statements: Vec<Statement>,
+    /// The transitions that leave each control point of each proctype.
+    points: FxHashMap<(usize, u32), Vec<usize>>,
+    pub states: Vec<State>,
+    pub edges: Vec<Edge>,
+    pub routes: Vec<Route>,
+}
+
+pub struct State {
+    values: Box<[i32]>,
+    /// Those that leave it, by pid.
+    pub edges: Range<usize>,
+    /// The last edge of a shortest path to it.
+    pub entry: Option<usize>,
+    pub failure: Option<String>,
+}
+
+/// Why there is no graph.
+pub struct Refusal {
+    pub error: Diagnostic,
+    pub is_incomplete: bool,
+}
+
+impl Graph {
+    pub fn explore(
+        model: Rc<Model>,
+        origins: &Origins,
+        request: &explore::Request<'_>,
+    ) -> Result<Self, Refusal> {
+        let unfolded = Unfolded::of(&model.code);
+        let refusal = |outcome: Box<Outcome>| {
+            let Outcome { verdict, reason, message, notes, line, .. } = *outcome;
+            let mut error = Diagnostic { notes, ..Diagnostic::error(message) };
+            let place =
+                line.and_then(|line| unfolded.owner(line)).map(|id| model.code.node(id).span());
+            error
+                .labels
+                .extend(place.map(|span| (model.code.store.sources.visible(span), String::new())));
+            if reason.as_deref() == Some("limit") {
+                error = error.note("make the model smaller, or raise `--limit`");
+            }
+            Refusal { error, is_incomplete: verdict == Verdict::Incomplete }
+        };
+        let Explored { layout, automata, transitions, log } =
+            explore::explore(request, &unfolded.text).map_err(refusal)?;
+        let statements = transitions
+            .iter()
+            .map(|step| Statement::new(&model.code, &unfolded, origins, step))
+            .collect();
+        let mut points: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, step) in transitions.iter().enumerate().filter(|(_, step)| !step.is_escape) {
+            points.entry((step.proctype, step.from)).or_default().push(index);
+        }
+        let (states, edges, routes) = breadth_first(log);
+        Ok(Self { model, layout, automata, transitions, statements, points, states, edges, routes })
+    }
+
+    pub fn snapshot(&self, state: usize) -> Snapshot<'_> {
+        self.layout.snapshot(&self.states[state].values).unwrap_or_default()
+    }
+
+    pub fn route(&self, edge: usize) -> &Route {
+        &self.routes[self.edges[edge].route]
+    }
+
+    pub fn is_deadlock(&self, state: usize) -> bool {
+        self.states[state].edges.is_empty()
+            && self.snapshot(state).processes.iter().any(|process| !process.is_at_valid_end)
+    }
+
+    /// What is wrong with a state itself.
+    pub fn fault(&self, state: usize) -> Option<String> {
+        self.states[state]
+            .failure
+            .as_deref()
+            .map(violation)
+            .or_else(|| self.is_deadlock(state).then(|| "deadlock".into()))
+    }
+
+    pub fn process_name(&self, proctype: usize, pid: impl std::fmt::Display) -> String {
+        format!("{}[{pid}]", self.layout.proctypes[proctype])
+    }
+
+    pub fn shortest_path(&self, state: usize) -> Vec<usize> {
+        let entries = std::iter::successors(self.states[state].entry, |edge| {
+            self.states[self.edges[*edge].from].entry
+        });
+        Vec::from_iter(entries).into_iter().rev().collect()
+    }
+
+    /// A shortest path to a failed assertion or a deadlock.
+    pub fn nearest_fault(&self) -> Option<Walk> {
+        self.states.iter().enumerate().find_map(|(number, state)| {
+            let failing = state.edges.clone().find(|edge| self.route(*edge).failure.is_some());
+            let failure = failing.and_then(|edge| self.route(edge).failure.as_deref());
+            let title = failure.map(violation).or_else(|| self.fault(number))?;
+            let edges = self.shortest_path(number).into_iter().chain(failing).collect();
+            Some(Walk { title, edges, cycle_start: None })
+        })
+    }
+}
+
+/// In pan's words.
+pub fn violation(assertion: &str) -> String {
+    format!("assertion violated {assertion}")
+}
+
+fn breadth_first(
+    Log { states: mut values, edges: mut found, routes, mut failures, .. }: Log,
+) -> (Vec<State>, Vec<Edge>, Vec<Route>) {
+    found.sort_by_key(|edge| (edge.from, routes[edge.route].steps.first().map(|(pid, _)| *pid)));
+    let (mut numbers, mut queue) = (vec![None; values.len()], VecDeque::from([(0, None)]));
+    let (mut states, mut edges) = (Vec::new(), Vec::new());
+    numbers[0] = Some(0);
+    while let Some((old, entry)) = queue.pop_front() {
+        let (from, first) = (states.len(), edges.len());
+        for edge in found[found.partition_point(|edge| edge.from < old)..]
+            .iter()
+            .take_while(|edge| edge.from == old)
+        {
+            let to = *numbers[edge.to].get_or_insert_with(|| {
+                queue.push_back((edge.to, Some(edges.len())));
+                from + queue.len()
+            });
+            edges.push(Edge { from, to, route: edge.route });
+        }
+        let (values, failure) = (std::mem::take(&mut values[old]), failures.remove(&old));
+        states.push(State { values, edges: first..edges.len(), entry, failure });
+    }
+    (states, edges, routes.into_iter().collect())
+}

@@ -1,0 +1,47 @@
+//! Has Graphviz lay a drawing out.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use super::dot;
+use crate::graph::{Drawing, Graph};
+use crate::source::Diagnostic;
+use crate::spin;
+
+/// Past these, Graphviz takes minutes, for a picture that nobody can read.
+const MOST_NODES: usize = 400;
+const MOST_EDGES: usize = 1000;
+const PATIENCE: Duration = Duration::from_secs(30);
+
+fn lay_out(text: &str) -> io::Result<Result<String, String>> {
+    let scratch = tempfile::TempDir::with_prefix("weave-")?;
+    fs::write(scratch.path().join("graph.dot"), text)?;
+    let (mut command, mut complaint) = (Command::new("dot"), String::new());
+    command.args(["-Tsvg", "-ograph.svg", "graph.dot"]).current_dir(scratch.path());
+    let status = spin::run_child(command, Instant::now() + PATIENCE, &mut |line| {
+        line.clone_into(&mut complaint);
+        true
+    })?;
+    Ok(match status {
+        Some(status) if status.success() => {
+            Ok(fs::read_to_string(scratch.path().join("graph.svg"))?)
+        }
+        Some(status) => Err(format!("Graphviz ended with {status}: {complaint}")),
+        None => Err(format!("Graphviz found no layout within {} s", PATIENCE.as_secs())),
+    })
+}
+
+/// The inner error says why this drawing cannot be laid out.
+pub fn svg(graph: &Graph, drawing: &Drawing) -> Result<Result<String, String>, Diagnostic> {
+    let (nodes, edges) = (drawing.nodes.len(), drawing.edges.len());
+    if nodes > MOST_NODES || edges > MOST_EDGES {
+        return Ok(Err(format!(
+            "{nodes} nodes and {edges} edges pass the limit of {MOST_NODES} and {MOST_EDGES} for a picture"
+        )));
+    }
+    lay_out(&dot(graph, drawing)).map_err(|error| {
+        Diagnostic::error(format!("cannot run Graphviz's `dot`: {error}"))
+            .note("install it; on Debian or Ubuntu: `sudo apt-get install graphviz`")
+    })
+}

@@ -1,0 +1,168 @@
+//! Steps through the graph in a terminal, one command a line.
+
+use std::collections::BTreeSet;
+
+use crate::graph::{Graph, Values, Walk, violation};
+use crate::report::text::table;
+
+const HELP: &str = "NUMBER  take that step\n\
+n       take the next step of the counterexample (also an empty line)\n\
+p       play the counterexample to its end\n\
+b       go back one step\n\
+r       reset\n\
+v       show all variables\n\
+h       show the history\n\
+q       quit\n";
+
+pub struct Stepper<'a> {
+    pub graph: &'a Graph,
+    pub values: &'a Values,
+    pub walk: Option<&'a Walk>,
+    /// The edges taken.
+    pub history: Vec<usize>,
+}
+
+impl Stepper<'_> {
+    fn state(&self) -> usize {
+        self.history.last().map_or(0, |edge| self.graph.edges[*edge].to)
+    }
+
+    /// As long as the history has kept to the counterexample.
+    fn next(&self) -> Option<usize> {
+        self.walk?.edges.strip_prefix(&self.history[..])?.first().copied()
+    }
+
+    fn edge_row(&self, mark: String, edge: usize) -> Vec<String> {
+        let (graph, route) = (self.graph, self.graph.route(edge));
+        let place = route.steps.first().map(|(_, step)| &graph.statements[*step]);
+        let lines = graph
+            .route_lines(route)
+            .into_iter()
+            .map(|(process, text)| format!("{process}: {text}"));
+        let remarks = [
+            graph.has_advice(route).then(|| "advice".into()),
+            (!route.output.is_empty()).then(|| format!("prints {:?}", route.output.trim_end())),
+            route.failure.as_deref().map(violation),
+        ];
+        vec![
+            mark,
+            place.map(|place| format!("{}:{}", place.file, place.line)).unwrap_or_default(),
+            Vec::from_iter(lines).join(" with "),
+            String::from_iter(remarks.into_iter().flatten().map(|remark| format!("({remark}) "))),
+        ]
+    }
+
+    /// A value that the last step has changed gets a star.
+    fn variables<'v>(&self, pairs: impl Iterator<Item = (&'v str, &'v str)>) -> String {
+        let before = self
+            .history
+            .last()
+            .map(|edge| BTreeSet::from_iter(self.values.all(self.graph.edges[*edge].from)));
+        let spelt = pairs.map(|pair @ (name, value)| {
+            let is_new = before.as_ref().is_some_and(|before| !before.contains(&pair));
+            format!("{name} = {value}{}", if is_new { "*" } else { "" })
+        });
+        Some(Vec::from_iter(spelt).join(", "))
+            .filter(|all| !all.is_empty())
+            .map(|all| format!("  {all}\n"))
+            .unwrap_or_default()
+    }
+
+    fn history_rows(&self, first: usize) -> String {
+        let numbered = self.history.iter().enumerate().skip(first);
+        table(&Vec::from_iter(
+            numbered.map(|(index, edge)| self.edge_row(format!("{:>4}", index + 1), *edge)),
+        ))
+        .concat()
+    }
+
+    pub fn view(&self) -> String {
+        let (graph, state, count) = (self.graph, self.state(), self.history.len());
+        let processes =
+            graph.snapshot(state).processes.into_iter().zip(0..).map(|(process, pid): (_, u32)| {
+                let name = format!("  {}", graph.process_name(process.proctype, pid));
+                let next = graph
+                    .leaving(process.proctype, process.point)
+                    .next()
+                    .map(|step| &graph.statements[step]);
+                let source = next
+                    .into_iter()
+                    .flat_map(|next| [format!("{}:{}", next.file, next.line), next.source.clone()]);
+                [name].into_iter().chain(source).collect()
+            });
+        let steps = graph.states[state].edges.clone().zip(1..).map(|(edge, number): (_, usize)| {
+            self.edge_row(
+                format!("{} {number})", if self.next() == Some(edge) { ">" } else { " " }),
+                edge,
+            )
+        });
+        let steps = table(&Vec::from_iter(steps)).concat();
+        let walk = self.walk.filter(|walk| walk.edges.starts_with(&self.history));
+        let remarks = [
+            self.history
+                .last()
+                .and_then(|edge| graph.route(*edge).failure.as_deref())
+                .map(violation),
+            graph.fault(state).or_else(|| {
+                steps.is_empty().then(|| "nothing can move, and all is at a valid end".into())
+            }),
+            walk.filter(|walk| walk.cycle_start == Some(count))
+                .map(|_| "the cycle of the counterexample starts here".into()),
+            walk.filter(|walk| walk.edges.len() == count)
+                .map(|walk| format!("the counterexample ends here: {}", walk.title)),
+        ];
+        format!(
+            "state {state}, after step {count}\n{}{}{}{}{steps}",
+            table(&Vec::from_iter(processes)).concat(),
+            self.variables(self.values.varying(state)),
+            String::from_iter(remarks.into_iter().flatten().map(|remark| format!("{remark}\n"))),
+            if steps.is_empty() { "" } else { "steps:\n" }
+        )
+    }
+
+    pub fn greeting(&self) -> String {
+        let walk = self.walk.map(|walk| {
+            format!("; `n` follows a counterexample of {} steps: {}", walk.edges.len(), walk.title)
+        });
+        format!(
+            "{} states; `?` lists the commands{}\n\n{}",
+            self.graph.states.len(),
+            walk.unwrap_or_default(),
+            self.view()
+        )
+    }
+
+    /// What is to be shown, or `None` to quit.
+    pub fn obey(&mut self, command: &str) -> Option<String> {
+        let (before, edges) = (self.history.len(), self.graph.states[self.state()].edges.clone());
+        match command.trim() {
+            "q" | "quit" => return None,
+            "?" | "help" => return Some(HELP.into()),
+            "v" | "values" => return Some(self.variables(self.values.all(self.state()))),
+            "h" | "history" => return Some(self.history_rows(0)),
+            "r" | "reset" => self.history.clear(),
+            "b" | "back" => _ = self.history.pop(),
+            "" | "n" | "next" if self.next().is_some() => self.history.extend(self.next()),
+            "p" | "play" if let Some(walk) = self.walk => {
+                self.history.clone_from(&walk.edges);
+                return Some(self.history_rows(0) + &self.view());
+            }
+            "" | "n" | "next" | "p" | "play" => {
+                return Some("no counterexample goes on from here\n".into());
+            }
+            other => match other
+                .parse::<usize>()
+                .ok()
+                .and_then(|number| edges.clone().nth(number.checked_sub(1)?))
+            {
+                Some(edge) => self.history.push(edge),
+                None => {
+                    return Some(format!(
+                        "{other:?} is no step here, and no command; `?` lists those\n"
+                    ));
+                }
+            },
+        }
+        Some(self.history_rows(before) + &self.view())
+    }
+}

@@ -1,0 +1,39 @@
+// The state graph. `graph/html.rs` writes the data.
+
+/** @typedef {{proctype: number | null, gap?: string, svg: string, nodes: number[][], edges: number[][]}} Picture */
+/** @typedef {{proctype: number, point: number, name: string, at: string, next: number[]}} Place */
+/** @typedef {{file: string, line: number, text: string, source: string, advice: boolean}} Statement */
+/** @typedef {{lines: [string, string][], transitions: number[], output: string, failure: string | null}} Route */
+/** @typedef {[values: number[], places: number[], edgesEnd: number, fault: string | null]} State */
+/**
+ * @type {{
+ *   title: string, pictures: Picture[], pairs: [string, string][], places: Place[], statements: Statement[],
+ *   routes: Route[], states: State[], edges: [target: number, route: number][],
+ *   walk: {title: string, edges: number[], cycle_start: number | null} | null,
+ * }}
+ */
+const data = pageData();
+
+/** @param {number} state */
+function edgesFrom(state) {
+  const first = state === 0 ? 0 : data.states[state - 1][2];
+  return Array.from({ length: data.states[state][2] - first }, (_, index) => first + index);
+}
+
+/** @param {number} edge */
+function routeOf(edge) {
+  return data.routes[data.edges[edge][1]];
+}
+
+/**
+ * The state behind an edge, or the initial one.
+ * @param {number | undefined} edge
+ */
+function stateAfter(edge) {
+  return edge === undefined ? 0 : data.edges[edge][0];
+}
+
+/** @param {number} state */
+function placesIn(state) {
+  return data.states[state][1].map((place) => data.places[place]);
+}

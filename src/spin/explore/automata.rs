@@ -1,0 +1,87 @@
+//! Reads the graph of each proctype from what `pan -d` prints.
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+use super::Layout;
+use crate::spin::search::{Attempt, Verifier};
+
+/// One for each of the layout's proctypes. That of a claim has no transitions.
+#[derive(Clone, Default)]
+pub struct Automaton {
+    /// Among those of all. The first leaves the initial point.
+    pub transitions: std::ops::Range<usize>,
+}
+
+pub struct Transition {
+    pub proctype: usize,
+    pub from: u32,
+    pub to: u32,
+    /// As trails name it. An escape has the same at each point that it covers.
+    pub id: u32,
+    pub is_escape: bool,
+    pub line: u32,
+    pub text: String,
+}
+
+/// The line of each transition, by its id. `pan -d` prints that of the point that it leaves, which is the
+/// same for all options. `pan.t` ties an id to its statement's own point, and `pan.c` has the line of that.
+pub(super) fn lines(source: &str, tables: &str) -> Option<FxHashMap<u32, u32>> {
+    let arrays = Regex::new(r"\nshort src_ln(\d+) \[\] = \{([^}]*)\}").ok()?;
+    let arrays = FxHashMap::from_iter(arrays.captures_iter(source).map(|found| {
+        let (_, [proctype, numbers]) = found.extract();
+        (
+            proctype,
+            Vec::from_iter(numbers.split(',').map(|number| number.trim().parse().unwrap_or(0))),
+        )
+    }));
+    let entries = Regex::new(r"trans\[\s*(\d+)\]\[(\d+)\]\s*= settr\((\d+),").ok()?;
+    let line = |found: regex::Captures<'_>| {
+        let (_, [proctype, point, id]) = found.extract();
+        Some((id.parse().ok()?, *arrays.get(proctype)?.get(point.parse::<usize>().ok()?)?))
+    };
+    let lines = FxHashMap::from_iter(
+        entries.captures_iter(tables).filter_map(line).filter(|(_, line)| *line > 0),
+    );
+    Some(lines).filter(|lines| !lines.is_empty())
+}
+
+/// `state 4 -(tr 4)-> state 5 [id 3 tp 2 org 1] [----G] woven.pml:5 => TEXT`
+fn transition(proctype: usize, line: &str, lines: &FxHashMap<u32, u32>) -> Option<Transition> {
+    let (head, text) = line.strip_prefix("\tstate ")?.split_once(" => ")?;
+    let number = |rest: &str| rest.split_whitespace().next()?.parse().ok();
+    let behind = |mark: &str| number(head.split_once(mark)?.1);
+    let id = behind("[id ")?;
+    Some(Transition {
+        proctype,
+        from: number(head)?,
+        to: behind(")-> state ")?,
+        id,
+        is_escape: head.contains(" org "),
+        line: lines.get(&id).copied().unwrap_or(0),
+        text: text.into(),
+    })
+}
+
+pub(super) fn read(
+    verifier: &Verifier<'_>,
+    layout: &Layout,
+    lines: &FxHashMap<u32, u32>,
+) -> Attempt<(Vec<Automaton>, Vec<Transition>)> {
+    let (mut automata, mut all) = (vec![Automaton::default(); layout.proctypes.len()], Vec::new());
+    let (mut pan, mut current) = (verifier.command(&verifier.scratch.join("pan")), None);
+    pan.arg("-d");
+    verifier.run(pan, &mut |line| {
+        if !line.starts_with('\t') {
+            let name = line.strip_prefix("proctype ").or(Some(line).filter(|line| *line == "init"));
+            current = name.and_then(|name| layout.proctypes.iter().position(|known| known == name));
+            current
+                .iter()
+                .for_each(|proctype| automata[*proctype].transitions = all.len()..all.len());
+        } else if let Some(proctype) = current {
+            all.extend(transition(proctype, line, lines));
+            automata[proctype].transitions.end = all.len();
+        }
+    })?;
+    Ok((automata, all))
+}

@@ -1,0 +1,166 @@
+//! `weave tests`.
+
+mod support;
+
+use serde_json::{Value, json};
+use support::Folder;
+
+const KERNEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/kernel");
+const RTOS_TEST: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/kernel/rtos-test.pml");
+const OBSERVED: [&str; 6] = ["tests", RTOS_TEST, "--observe", "running", "st[1]", "st[2]"];
+
+fn calls(case: &Value, part: &str) -> Vec<String> {
+    let spelt = |call: &Value| format!("{}{}", call["call"].as_str().unwrap(), call["arguments"]);
+    case[part].as_array().unwrap().iter().map(spelt).collect()
+}
+
+fn cases(model: &str, flags: &[&str]) -> Vec<Value> {
+    Folder::with(model, "").weave(&[&["tests", "model.pml"], flags].concat()).ok().json_lines()
+}
+
+#[test]
+fn the_kernel_has_nine_cases_that_cover_each_call_in_each_state() {
+    let folder = Folder::new();
+    for flags in [&[][..], &["--shortest"]] {
+        let cases = folder.weave(&[&OBSERVED[..], &["owner[1]"], flags].concat()).ok().json_lines();
+        let lengths = Vec::from_iter(cases.iter().map(|case| calls(case, "calls").len()));
+        assert!(
+            cases.len() == 9 && lengths.iter().all(|length| (2..=4).contains(length)),
+            "{lengths:?}"
+        );
+        assert_eq!(lengths.iter().sum::<usize>(), 26);
+        assert_eq!(
+            calls(&cases[8], "setup"),
+            ["DeclareTask[1,1]", "DeclareTask[2,2]", "DeclareResource[1,2]"]
+        );
+        let steps = cases.iter().flat_map(|case| {
+            let own = case["calls"].as_array().unwrap();
+            let before = [&case["setup"][2]].into_iter().chain(own);
+            before
+                .zip(calls(case, "calls"))
+                .map(|(earlier, call)| format!("{} {call}", earlier["expected"]))
+        });
+        assert_eq!(std::collections::BTreeSet::from_iter(steps).len(), 16);
+    }
+}
+
+#[test]
+fn a_port_passes_the_programs_and_one_with_the_release_bug_does_not() {
+    let folder = Folder::new();
+    let failures = |define: &str| {
+        let programs =
+            std::fs::read_dir(folder.join("out")).unwrap().map(|entry| entry.unwrap().path());
+        let runs = programs.filter(|path| path.extension().unwrap() == "c").map(|path| {
+            folder
+                .run(
+                    "gcc",
+                    &[
+                        "-Wall",
+                        "-Wextra",
+                        "-Werror",
+                        define,
+                        "-I",
+                        KERNEL,
+                        path.to_str().unwrap(),
+                        "-o",
+                        "test",
+                    ],
+                )
+                .ok();
+            folder.run("sh", &["-c", "./test"])
+        });
+        let runs = Vec::from_iter(runs);
+        (
+            runs.len(),
+            Vec::from_iter(
+                runs.into_iter().filter(|run| run.status != Some(0)).map(|run| run.stdout),
+            ),
+        )
+    };
+    for (per_file, programs) in [("1", 9), ("5", 2)] {
+        folder
+            .weave(
+                &[&OBSERVED[..], &["--template", "c", "-o", "out", "--per-file", per_file]]
+                    .concat(),
+            )
+            .ok();
+        assert_eq!(failures("-DSOUND"), (programs, Vec::new()));
+        let (_, failed) = failures("-DBUG_RELEASE");
+        assert!(
+            !failed.is_empty() && failed[0].contains(", step 4: running is 1, expected 2"),
+            "{failed:?}"
+        );
+        assert_eq!(folder.read("out/tests.jsonl").lines().count(), 9);
+    }
+}
+
+#[test]
+fn a_template_can_group_calls_by_their_caller() {
+    let folder = Folder::new();
+    let template = "\u{feff}{% for turn in case.calls | by_caller %}{{ turn.first }}: task {{ turn.caller }} makes {{ turn.calls | length }}; {% endfor %}{{ case.calls[0].expected[0].name | c_string }}";
+    folder.write("turns.txt.j2", template).write("out/mine.txt", "kept");
+    folder
+        .weave(&[
+            "tests",
+            RTOS_TEST,
+            "--observe",
+            "st[1] == '\"'",
+            "--caller",
+            "running",
+            "--template",
+            "turns.txt.j2",
+            "-o",
+            "out",
+        ])
+        .ok();
+
+    let programs =
+        Vec::from_iter((1..=9).map(|number| folder.read(&format!("out/test-{number:06}.txt"))));
+    assert!(
+        programs.contains(&"1: task 0 makes 1; 2: task 1 makes 3; \"st[1] == '\\\"'\"".into()),
+        "{programs:?}"
+    );
+    assert_eq!(folder.read("out/mine.txt"), "kept");
+}
+
+#[test]
+fn arguments_are_taken_before_the_call_and_a_dead_end_is_a_case() {
+    let model = "typedef T { byte a[2] }; T t; byte n; chan c = [1] of { bit };
+inline add(whole, by, link) { n = n + by }
+inline both(by) { add(t.a, by, c); add(t, t.a[1], c) }
+init { do :: atomic { n < 3 -> both(n + 1) } :: atomic { n == 1 -> both(4) } od }";
+    let outer = cases(model, &["--observe", "n"]);
+    assert_eq!(
+        Vec::from_iter(outer.iter().map(|case| calls(case, "calls"))),
+        [["both[2]"], ["both[4]"]]
+    );
+    assert_eq!(outer[1]["calls"][0]["expected"], json!({"n": 5}));
+
+    let inner = cases(model, &["--observe", "n", "--calls", "call(\"add\")"]);
+    assert_eq!(calls(&inner[0], "calls"), ["add[\"t.a\",2,\"c\"]", "add[\"t\",0,\"c\"]"]);
+}
+
+#[test]
+fn the_count_is_edges_less_states_plus_one_and_dead_ends_in_any_order() {
+    for seed in 0..12 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let option = |_| {
+            format!(":: atomic {{ x % {} != 1 -> step({}) }}\n", random.u8(2..5), random.u8(1..9))
+        };
+        let model = format!(
+            "byte x; inline step(by) {{ x = (x + by) % 11 }}\ninit {{ end: do {} od }}",
+            String::from_iter((0..3).map(option))
+        );
+        let graph = Folder::with(&model, "")
+            .weave(&["graph", "model.pml", "--no-patterns", "--format", "json"])
+            .ok()
+            .json_lines()
+            .remove(0);
+        let [nodes, edges] = ["nodes", "edges"].map(|name| graph[name].as_array().unwrap());
+        let dead =
+            nodes.iter().filter(|node| edges.iter().all(|edge| edge["from"] != node["id"])).count();
+        for flags in [&["--observe", "x"][..], &["--observe", "x", "--shortest"]] {
+            assert_eq!(cases(&model, flags).len(), edges.len() + 1 + dead - nodes.len(), "{model}");
+        }
+    }
+}
