@@ -18,6 +18,7 @@ mod report;
 mod slurm;
 mod source;
 mod spin;
+mod stepwise;
 mod survey;
 mod testcases;
 mod tree;

@@ -146,8 +146,12 @@ fn the_library_lists_and_prints_each_file_and_each_has_a_test() {
     let listing = folder.weave(&["library"]).ok().stdout;
     let listed: BTreeSet<&str> =
         listing.lines().filter_map(|line| line.split(' ').next()).collect();
-    let tested =
-        TRIALS.iter().map(|trial| trial.name).chain(["remove_atomic", "negate_guard", "tracing"]);
+    let tested = TRIALS.iter().map(|trial| trial.name).chain([
+        "remove_atomic",
+        "negate_guard",
+        "rules",
+        "tracing",
+    ]);
     assert_eq!(listed, tested.collect());
     let files: Vec<_> =
         std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/aspects")).unwrap().collect();

@@ -32,6 +32,8 @@ fn each_example_prints_what_it_shows() {
         include_str!("../docs/cookbook.md"),
         include_str!("../docs/environments.md"),
         include_str!("../docs/campaigns.md"),
+        include_str!("../docs/graphs.md"),
+        include_str!("../docs/rules.md"),
     ];
     let sections: Vec<&str> = pages
         .iter()

@@ -16,7 +16,7 @@ macro_rules! entries {
 pub const ENTRIES: &[Entry] = entries! {
     "capacity" "corrupting" "crash" "duplicating" "fault_budget" "forgotten_else" "invariant" "lossy"
     "mutual_exclusion" "negate_guard" "never_full" "order" "overflow" "progress" "remove_atomic"
-    "reordering" "tracing"
+    "reordering" "rules" "tracing"
 };
 
 /// A hyphen is as good as an underscore.

@@ -15,7 +15,7 @@ macro_rules! variables {
 
 variables! {
     Proceed "proceed" Body "body" Guard "guard" Rest "rest"
-    File "file" Line "line" Process "proc" Id "id" Text "text" Name "name" Declarator "declarator"
+    File "file" Line "line" Process "proc" Id "id" Text "text" Rule "rule" Name "name" Declarator "declarator"
     Channel "chan" Operator "op" Arguments "args" Argument "arg" Temporaries "temps" Temporary "temp"
     Target "lhs" Value "rhs" Condition "cond" Negated "negated" Enabled "enabled"
     Type "type" Min "min" Max "max" Size "size" Capacity "capacity" Fields "fields"

@@ -4,11 +4,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use super::Kept;
 use crate::source::Diagnostic;
-use crate::spin::{MODEL_FILE, Outcome};
+use crate::spin::MODEL_FILE;
 
 const KEPT_FILE: &str = "run.json";
 /// Holds the folder of the failure that was shown last.
@@ -55,7 +57,7 @@ impl Shelf {
     }
 
     /// An entry is a digest of its key and its text, and then that text. One that is damaged is passed over.
-    pub fn verdict(&self, key: &str) -> Option<Outcome> {
+    pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let entry = fs::read_to_string(self.verdict_path(key)?).ok()?;
         let (seal, text) = entry.split_once('\n')?;
         serde_json::from_str(text)
@@ -64,8 +66,8 @@ impl Shelf {
     }
 
     /// A cache that cannot be written only costs time.
-    pub fn remember(&self, key: &str, outcome: &Outcome) -> Option<()> {
-        let text = serde_json::to_string(outcome).ok()?;
+    pub fn remember(&self, key: &str, result: &impl Serialize) -> Option<()> {
+        let text = serde_json::to_string(result).ok()?;
         write_whole(
             &self.verdict_path(key)?,
             format!("{}\n{text}", digest(&[key.as_bytes(), text.as_bytes()])).as_bytes(),

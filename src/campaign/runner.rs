@@ -67,7 +67,7 @@ impl Runner {
 
     fn run(&self, task: &Task) -> Run {
         let (start, key, Task { subject, search, .. }) = (Instant::now(), self.key(task), task);
-        let cached = key.as_ref().and_then(|key| self.shelf.verdict(key));
+        let cached = key.as_ref().and_then(|key| self.shelf.recall(key));
         let is_cached = cached.is_some();
         let outcome = cached.unwrap_or_else(|| {
             spin::verify(

@@ -67,7 +67,7 @@ fn draw(explorer: &mut Explorer<'_, '_>, arguments: &args::Graph) -> Option<()> 
             .note(first)
     }));
     let text = match format {
-        GraphFormat::Dot => forms::dot(graph, &drawings[0]),
+        GraphFormat::Dot => forms::dot(graph, &drawings[0], forms::Purpose::Export),
         GraphFormat::Json => forms::json(graph, &values, &drawings[0]),
         GraphFormat::Svg => {
             let too_large = |why| {

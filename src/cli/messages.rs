@@ -50,6 +50,11 @@ pub fn report(
     out.flush()
 }
 
+pub fn progress(text: &str) {
+    // With nowhere to write it, the work goes on.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
 /// Tells the messages of many weaves and runs, each once, above a progress bar.
 pub struct Teller<'a> {
     format: MessageFormat,
@@ -121,7 +126,7 @@ impl<'a> Teller<'a> {
     /// Programs that read the other formats expect only diagnostics.
     pub fn tell_progress(&self, text: &str) {
         if matches!(self.format, MessageFormat::Human) {
-            let _ = self.bar.suspend(|| writeln!(io::stderr(), "{text}"));
+            self.bar.suspend(|| progress(text));
         }
     }
 

@@ -17,6 +17,7 @@ mod merge;
 mod messages;
 mod models;
 mod output;
+mod parts;
 mod planner;
 mod reference;
 mod replay;
@@ -74,6 +75,8 @@ fn execute(command: &Command) -> ExitCode {
         Command::Graph(arguments) => return graph::graph(arguments),
         Command::Step(arguments) => return graph::step(arguments),
         Command::Tests(arguments) => return tests::tests(arguments),
+        Command::Parts(arguments) => return parts::parts(arguments, parts::Aim::Verdict),
+        Command::Blame(arguments) => return parts::parts(arguments, parts::Aim::Blame),
         Command::Env(arguments) => return env::env(arguments),
         Command::Replay(arguments) => succeeds(replay::replay(arguments)),
         Command::Library(arguments) => print(reference::library(arguments)),

@@ -16,11 +16,18 @@ impl Places<'_> {
     }
 }
 
-/// `1..4` for a run of numbers, and else the first and the last value.
+/// `1..4` for a run of numbers or of lengths of a channel, and else the first and the last value.
 fn span(values: &[&str]) -> String {
-    let numbers: Option<Vec<i64>> = values.iter().map(|value| value.parse().ok()).collect();
+    let is_channel = values.iter().all(|value| value.starts_with('['));
+    let messages =
+        |value: &str| value.split_inclusive(']').filter(|one| *one != "[]").count() as i64;
+    let numbers = values
+        .iter()
+        .map(|value| if is_channel { Some(messages(value)) } else { value.parse().ok() });
+    let numbers: Option<Vec<i64>> = numbers.collect();
     match (numbers.as_ref().and_then(|all| all.iter().min().zip(all.iter().max())), values) {
         (_, [first, rest @ ..]) if rest.iter().all(|value| value == first) => first.to_string(),
+        (Some((least, most)), _) if is_channel => format!("{least}..{most} messages"),
         (Some((least, most)), _) => format!("{least}..{most}"),
         _ => format!("{} … {}", values[0], values[values.len() - 1]),
     }

@@ -59,6 +59,12 @@ pub struct Refusal {
     pub is_incomplete: bool,
 }
 
+impl From<Diagnostic> for Refusal {
+    fn from(error: Diagnostic) -> Self {
+        Self { error, is_incomplete: false }
+    }
+}
+
 impl Graph {
     pub fn explore(
         model: Rc<Model>,

@@ -63,8 +63,9 @@ impl Statement {
         let node = owner.ancestors().filter(|outer| outer.is(Kind::DStep)).last().unwrap_or(owner);
         let is_end = transition.text == "-end-";
         let is_advice = !is_end && origins.is_advice(node);
-        let whole_call =
-            node.parent().filter(|call| call.is(Kind::Call) && call.steps().count() == 1);
+        let whole_call = node.parent().filter(|call| {
+            node.is(Kind::DStep) && call.is(Kind::Call) && call.steps().count() == 1
+        });
         let text = match node.kind() {
             _ if is_end => "(ends)".into(),
             Kind::DStep => whole_call.map_or_else(|| node.text(), Node::summary),
@@ -77,8 +78,11 @@ impl Statement {
             _ => node.summary(),
         };
         let sources = &code.store.sources;
-        let span =
-            if is_end { code.span(node.range().end - 1..node.range().end) } else { node.span() };
+        let span = if is_end {
+            code.span(node.range().end - 1..node.range().end)
+        } else {
+            whole_call.unwrap_or(node).span()
+        };
         let (file, position) = (sources.file(sources.visible(span)), sources.position(span));
         let start =
             file.line_starts().get(position.line as usize - 1).map_or(0, |start| *start as usize);

@@ -15,6 +15,7 @@ mod parse;
 pub mod preprocess;
 mod restrictions;
 mod rows;
+mod rule;
 mod spelling;
 mod stream;
 mod symbol;

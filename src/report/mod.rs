@@ -5,6 +5,7 @@ pub mod graph;
 mod json;
 mod junit;
 mod page;
+pub mod stepwise;
 mod survey;
 mod text;
 

@@ -103,12 +103,14 @@ pub fn counterexample(found: &Counterexample, most: Option<usize>) -> String {
     if found.omitted + first > 0 {
         lines.insert(0, format!("  … {} earlier steps\n", found.omitted + first));
     }
-    let printed = found.steps.iter().flat_map(|step| step.output.lines());
-    let calls = Vec::from_iter(printed.filter_map(|line| line.trim().strip_prefix("@call ")));
-    if !calls.is_empty() {
-        let first = most.map_or(0, |most| calls.len().saturating_sub(most));
-        let earlier = if found.omitted + first > 0 { "…, " } else { "" };
-        lines.insert(0, format!("  calls: {earlier}{}\n", calls[first..].join(", ")));
+    for (mark, heading) in [("@rule ", "rules"), ("@call ", "calls")] {
+        let printed = found.steps.iter().flat_map(|step| step.output.lines());
+        let events = Vec::from_iter(printed.filter_map(|line| line.trim().strip_prefix(mark)));
+        if !events.is_empty() {
+            let first = most.map_or(0, |most| events.len().saturating_sub(most));
+            let earlier = if found.omitted + first > 0 { "…, " } else { "" };
+            lines.insert(0, format!("  {heading}: {earlier}{}\n", events[first..].join(", ")));
+        }
     }
     lines.extend(
         (!found.values.is_empty())

@@ -25,6 +25,7 @@ use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::{Options, Preprocessed, Replacement};
 use crate::promela::{Code, Model, Shape, Store, tidy};
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
+pub use behaviour::{can_block, first_statement};
 use declared::Declared;
 use pieces::Piece;
 use reader::{Reader, Snippets};

@@ -74,6 +74,12 @@ impl<'a> Site<'_, 'a> {
             Variable::Id => self.number.to_string(),
             Variable::Text if is_code => point.text(),
             Variable::Text => point.summary().chars().take(500).collect(),
+            Variable::Rule => {
+                let option =
+                    [point].into_iter().chain(point.ancestors()).find(|node| node.is(Kind::Option));
+                let name = option.ok_or("it is in no option at all")?.rule_name();
+                if is_code { quoted(&name) } else { name }
+            }
             Variable::Name => self.name()?,
             Variable::Channel => self.operation()?.subject().map(Node::text).unwrap_or_default(),
             Variable::Operator if is_code => {

@@ -2,6 +2,7 @@
 
 mod check;
 mod explore;
+mod parts;
 mod results;
 
 use std::ffi::OsString;
@@ -15,6 +16,7 @@ use clap::{
 
 pub use check::{Check, Showing};
 pub use explore::{Exploring, Graph, GraphFormat, Playing, Step, Tests};
+pub use parts::Parts;
 pub use results::{Merge, Replay, ReplayFormat, Report, ReportFormat, Slurm};
 
 use super::matrix::Sweep;
@@ -22,7 +24,7 @@ use crate::promela::preprocess::{MacroFlag, Options};
 use crate::source::nearest;
 use crate::weaving::Variant;
 
-/// Weaves aspects into a Promela model.
+/// Weaves aspects into a Promela model, checks it with Spin, and explains what failed.
 #[derive(Parser)]
 #[command(
     name = "weave",
@@ -30,8 +32,9 @@ use crate::weaving::Variant;
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true,
     arg_required_else_help = true,
-    after_help = "Examples:\n  weave model.pml checks.asp -o out.pml\n  weave check model.pml goals/*.asp\n\n\
-                  Exit status: 0 all is well, 1 an unexpected verdict, 2 bad input, 3 an incomplete search."
+    after_help = "Examples:\n  weave model.pml checks.asp -o out.pml\n  weave check model.pml goals/*.asp\n  \
+                  weave graph model.pml -o model.html\n\n\
+                  Exit status: 0 all is well, 1 an unexpected verdict, 2 bad input, 3 no verdict."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -61,6 +64,10 @@ pub enum Command {
     Step(Step),
     /// Make test cases and test programs that cover each step of a model
     Tests(Tests),
+    /// Check an invariant of a system of rules, one part at a time
+    Parts(Parts),
+    /// Name the rules that the failure of an invariant may be blamed on
+    Blame(Parts),
     /// Generate a closed model for each configuration of a description
     Env(Env),
     /// List the join points that advice or a pointcut selects
@@ -250,6 +257,8 @@ impl Command {
             | Self::Xml(Xml { inputs, .. }) => Some(&mut inputs.common),
             Self::Graph(Graph { exploring, .. })
             | Self::Step(Step { exploring, .. })
+            | Self::Parts(Parts { exploring, .. })
+            | Self::Blame(Parts { exploring, .. })
             | Self::Tests(Tests { exploring, .. }) => Some(&mut exploring.inputs.common),
             Self::Check(check) => Some(&mut check.common),
             Self::Env(env) => Some(&mut env.common),

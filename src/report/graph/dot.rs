@@ -10,6 +10,13 @@ const FAULT: &str = "#a40e26";
 const ADVICE: &str = "#9a6700";
 const OVERLAPS_LISTED: usize = 10;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Other tools may read it, so each edge is written the way it leads.
+    Export,
+    Picture,
+}
+
 fn colour(mark: usize) -> &'static str {
     COLOURS[mark % COLOURS.len()]
 }
@@ -48,7 +55,7 @@ fn positions(drawing: &Drawing, word: &str, end: &End) -> Option<String> {
     ))
 }
 
-fn edge(graph: &Graph, drawing: &Drawing, number: usize) -> String {
+fn edge(graph: &Graph, drawing: &Drawing, number: usize, purpose: Purpose) -> String {
     let DrawnEdge { from, to, label, steps, is_advice, fails, .. } = &drawing.edges[number];
     let lines = positions(drawing, "from", from)
         .into_iter()
@@ -61,8 +68,11 @@ fn edge(graph: &Graph, drawing: &Drawing, number: usize) -> String {
         .map(|(_, step)| &graph.statements[*step])
         .map(|step| format!("{}:{}", step.file, step.line));
     let places = dot_string(&Vec::from_iter(places).join(" "));
+    // Nodes are numbered breadth first, so time runs downwards if each edge leads to a later one.
+    let is_turned = purpose == Purpose::Picture && to.node < from.node;
+    let [from, to] = if is_turned { [to, from] } else { [from, to] };
     let [tail, head] = [from, to].map(|end| end.lanes.as_ref().map(|(frame, _)| *frame));
-    let mut looks = String::new();
+    let mut looks = String::from(if is_turned { ", dir=back" } else { "" });
     for (name, frame) in [("ltail", tail), ("lhead", head)].into_iter().filter(|_| tail != head) {
         looks.extend(frame.map(|frame| format!(", {name}=cluster{frame}")));
     }
@@ -80,7 +90,7 @@ fn edge(graph: &Graph, drawing: &Drawing, number: usize) -> String {
     )
 }
 
-pub fn dot(graph: &Graph, drawing: &Drawing) -> String {
+pub fn dot(graph: &Graph, drawing: &Drawing, purpose: Purpose) -> String {
     // A frame comes behind its parent, so each is whole when it is put into that.
     let mut insides = vec![String::new(); drawing.frames.len() + 1];
     let place = |frame: Option<usize>| frame.map_or(0, |frame| frame + 1);
@@ -128,6 +138,8 @@ pub fn dot(graph: &Graph, drawing: &Drawing) -> String {
         insides[0],
         start.node,
         at_box.unwrap_or_default(),
-        String::from_iter((0..drawing.edges.len()).map(|number| edge(graph, drawing, number)))
+        String::from_iter(
+            (0..drawing.edges.len()).map(|number| edge(graph, drawing, number, purpose))
+        )
     )
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use super::dot;
+use super::{Purpose, dot};
 use crate::graph::{Drawing, Graph};
 use crate::source::Diagnostic;
 use crate::spin;
@@ -40,7 +40,7 @@ pub fn svg(graph: &Graph, drawing: &Drawing) -> Result<Result<String, String>, D
             "{nodes} nodes and {edges} edges pass the limit of {MOST_NODES} and {MOST_EDGES} for a picture"
         )));
     }
-    lay_out(&dot(graph, drawing)).map_err(|error| {
+    lay_out(&dot(graph, drawing, Purpose::Picture)).map_err(|error| {
         Diagnostic::error(format!("cannot run Graphviz's `dot`: {error}"))
             .note("install it; on Debian or Ubuntu: `sudo apt-get install graphviz`")
     })

@@ -6,7 +6,7 @@ mod html;
 mod json;
 mod stepper;
 
-pub use dot::dot;
+pub use dot::{Purpose, dot};
 pub use graphviz::svg;
 pub use html::html;
 pub use json::json;

@@ -92,7 +92,11 @@ pub fn patch(mut source: Vec<u8>, layout: &Layout) -> Result<Vec<u8>, &'static s
 pub fn without_trace(header: &[u8]) -> Vec<u8> {
     let lines = header.split_inclusive(|byte| *byte == b'\n');
     let lines = lines.map(|line| {
-        if line.starts_with(b"#define EVENT_TRACE") { b"enum { EVENT_TRACE = 1, _tp, _qid };\n" } else { line }
+        if line.starts_with(b"#define EVENT_TRACE") {
+            b"enum { EVENT_TRACE = 1, _tp, _qid };\n"
+        } else {
+            line
+        }
     });
     lines.flatten().copied().collect()
 }

@@ -1,0 +1,133 @@
+//! Cuts the steps of each process down to the kept variables, and joins them. Each real step has an
+//! image in the result, so a state that is not in it cannot be reached.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::partial::{Fault, Row};
+use super::space::Space;
+use super::system::Scalars;
+use super::{Invariant, Rules, System, Table};
+
+/// The kept values, and what went wrong on the way to them.
+pub type State = (Box<[i32]>, Option<(usize, Fault)>);
+/// By the rank of an option's name: the values behind it, and its fault.
+type Outcomes = BTreeSet<(usize, Vec<i32>, Option<Box<Fault>>)>;
+
+struct Projection {
+    /// The place in a state of each kept variable of the process.
+    places: Vec<usize>,
+    steps: FxHashMap<Vec<i32>, Outcomes>,
+    /// The kept values of the valuations in which no option is enabled.
+    idle: FxHashSet<Vec<i32>>,
+}
+
+pub struct Composed {
+    pub space: Space,
+    pub states: IndexSet<State, FxBuildHasher>,
+    /// The process and the option of each action.
+    pub sources: Vec<(usize, usize)>,
+    projections: Vec<Projection>,
+}
+
+impl Projection {
+    /// `actions` has the action of each option.
+    fn new(table: &Table, scalars: &Scalars, kept: &[usize], actions: &[usize]) -> Self {
+        let places = Vec::from_iter(scalars.iter().map(|scalar| kept.binary_search(scalar).ok()));
+        let cut = |valuation| {
+            Vec::from_iter(
+                table
+                    .values(valuation)
+                    .zip(&places)
+                    .filter(|(_, place)| place.is_some())
+                    .map(|(value, _)| value),
+            )
+        };
+        let mut steps: FxHashMap<_, Outcomes> = FxHashMap::default();
+        for Row(before, option, after, fault) in &table.rows {
+            steps.entry(cut(*before)).or_default().insert((
+                actions[*option as usize],
+                cut(*after),
+                fault.clone(),
+            ));
+        }
+        let idle = (0..table.valuations())
+            .filter(|valuation| table.from(*valuation).is_empty())
+            .map(cut)
+            .collect();
+        Self { places: places.into_iter().flatten().collect(), steps, idle }
+    }
+
+    fn own(&self, values: &[i32]) -> Vec<i32> {
+        self.places.iter().map(|place| values[*place]).collect()
+    }
+}
+
+impl Composed {
+    /// Parts are tried in their order, and options by name.
+    pub fn new(
+        system: &System<'_>,
+        tables: &[Table],
+        kept: &[usize],
+        invariant: &Invariant,
+        rules: &Rules,
+        limit: usize,
+    ) -> Self {
+        let (mut actions, mut sources, mut projections) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, (process, table)) in system.processes.iter().zip(tables).enumerate() {
+            let mut own = Vec::from_iter(
+                process.options.iter().map(|option| rules.action(*option)).enumerate(),
+            );
+            own.sort_by(|(_, left), (_, right)| left.name.cmp(&right.name));
+            let mut places = vec![0; own.len()];
+            for (option, action) in own {
+                places[option] = actions.len();
+                actions.push(action);
+                sources.push((number, option));
+            }
+            projections.push(Projection::new(table, &process.scalars, kept, &places));
+        }
+        let places = FxHashMap::from_iter(
+            kept.iter().enumerate().map(|(place, scalar)| (&*system.scalars[*scalar].name, place)),
+        );
+        let next = |(values, fault): &State| {
+            (fault.is_none() && invariant.holds(&places, &system.symbols, values)).then_some(())?;
+            let moves = projections.iter().enumerate().flat_map(|(process, projection)| {
+                projection.steps.get(&projection.own(values)).into_iter().flatten().map(
+                    move |(action, after, fault)| {
+                        let mut values = values.clone();
+                        projection
+                            .places
+                            .iter()
+                            .zip(after)
+                            .for_each(|(place, value)| values[*place] = *value);
+                        (*action, (values, fault.as_deref().cloned().map(|fault| (process, fault))))
+                    },
+                )
+            });
+            Some(moves.collect())
+        };
+        let initial = kept.iter().map(|scalar| system.scalars[*scalar].initial).collect();
+        let (space, states) = Space::search(actions, (initial, None), limit, next);
+        Self { space, states, sources, projections }
+    }
+
+    /// Whether each process has a valuation without a step that fits this state.
+    pub fn may_be_stuck(&self, state: usize) -> bool {
+        let values = &self.states[state].0;
+        !self.space.is_bad[state]
+            && self
+                .projections
+                .iter()
+                .all(|projection| projection.idle.contains(&projection.own(values)))
+    }
+
+    pub fn sizes(&self) -> Vec<usize> {
+        self.projections
+            .iter()
+            .map(|projection| projection.steps.values().map(BTreeSet::len).sum())
+            .collect()
+    }
+}

@@ -1,0 +1,237 @@
+//! All that one step of a process can do, from each valuation of its variables, as Spin finds it.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::harness::{self, Harness};
+use super::{System, form};
+use crate::campaign::{Shelf, digest};
+use crate::graph::{Refusal, violation};
+use crate::source::Diagnostic;
+use crate::spin::explore::{self, Explored, Request};
+use crate::spin::{Budget, Outcome, Tools, Verdict};
+use rayon::prelude::*;
+
+/// The states of a harness for each of its valuations, at most.
+const STATES_A_VALUATION: usize = 16;
+
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Fault {
+    Assertion(String),
+    /// The place of a variable among those of its process, and its value.
+    Range(usize, i32),
+}
+
+/// Valuations are numbered with one digit for each variable, the first being the least.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Row(pub u32, pub u16, pub u32, pub Option<Box<Fault>>);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Table {
+    /// Each is a valuation, an option, the valuation behind it, and what went wrong. They are in order.
+    pub rows: Vec<Row>,
+    ranges: Vec<RangeInclusive<i32>>,
+    #[serde(skip)]
+    pub is_cached: bool,
+}
+
+pub struct Explorer<'a> {
+    pub tools: &'a Tools,
+    pub budget: Budget,
+    pub shelf: Option<Shelf>,
+    /// The most valuations of a process, and the most composed states.
+    pub limit: usize,
+}
+
+fn size(range: &RangeInclusive<i32>) -> u32 {
+    range.end().abs_diff(*range.start()) + 1
+}
+
+impl Table {
+    pub fn valuations(&self) -> u32 {
+        self.ranges.iter().map(size).product()
+    }
+
+    pub fn values(&self, mut valuation: u32) -> impl Iterator<Item = i32> {
+        self.ranges.iter().map(move |range| {
+            let digit = valuation % size(range);
+            valuation /= size(range);
+            range.start().wrapping_add_unsigned(digit)
+        })
+    }
+
+    /// The error is a value outside its range.
+    pub fn number(&self, values: impl Iterator<Item = i32>) -> Result<u32, Fault> {
+        let (mut number, mut place) = (0, 1);
+        for (index, (value, range)) in values.zip(&self.ranges).enumerate() {
+            range.contains(&value).then_some(()).ok_or(Fault::Range(index, value))?;
+            number += place * value.abs_diff(*range.start());
+            place *= size(range);
+        }
+        Ok(number)
+    }
+
+    pub fn from(&self, valuation: u32) -> &[Row] {
+        let [start, end] =
+            [valuation, valuation + 1].map(|bound| self.rows.partition_point(|row| row.0 < bound));
+        &self.rows[start..end]
+    }
+}
+
+/// What a thread needs to know of a process.
+struct Order {
+    harness: Harness,
+    paths: Vec<String>,
+    ranges: Vec<RangeInclusive<i32>>,
+    options: usize,
+}
+
+enum Trouble {
+    Search(Box<Outcome>),
+    Blocks(usize),
+    /// Spin did not get to each valuation, or names a variable otherwise.
+    Misread,
+}
+
+impl Order {
+    fn read(&self, Explored { layout, transitions, log, .. }: Explored) -> Result<Table, Trouble> {
+        let mut table = Table { ranges: self.ranges.clone(), ..Table::default() };
+        let names = || layout.globals.iter().chain(layout.locals.values().flatten());
+        let places =
+            self.paths.iter().map(|path| names().position(|variable| variable.name == *path));
+        let places: Vec<usize> = places.collect::<Option<_>>().ok_or(Trouble::Misread)?;
+        let option_on =
+            |line: u32| line.checked_sub(self.harness.first_line).map(|option| option as usize);
+        let end = transitions
+            .iter()
+            .find(|step| option_on(step.line) == Some(self.options))
+            .ok_or(Trouble::Misread)?
+            .from;
+        let look = |state: usize| {
+            let snapshot = layout.snapshot(&log.states[state]).ok_or(Trouble::Misread)?;
+            let process = snapshot.processes.first().ok_or(Trouble::Misread)?;
+            let value = |place: &usize| {
+                *snapshot
+                    .globals
+                    .get(*place)
+                    .unwrap_or_else(|| &process.locals[place - snapshot.globals.len()])
+            };
+            Ok((table.number(places.iter().map(value)), process.point))
+        };
+        let (mut rows, mut picked) = (Vec::new(), 0);
+        for edge in &log.edges {
+            let (after, point) = look(edge.to)?;
+            if edge.from == 0 {
+                let valuation = after.map_err(|_| Trouble::Misread)?;
+                // A guard has failed in being tested. Which one is not known.
+                let failure =
+                    log.failures.get(&edge.to).map(|text| Fault::Assertion(violation(text)).into());
+                rows.extend(failure.map(|fault| Row(valuation, 0, valuation, Some(fault))));
+                picked += 1;
+                continue;
+            }
+            let route = &log.routes[edge.route];
+            let option =
+                route.steps.first().and_then(|(_, step)| option_on(transitions[*step].line));
+            let option = option.filter(|option| *option < self.options).ok_or(Trouble::Misread)?;
+            if point != end {
+                return Err(Trouble::Blocks(option));
+            }
+            let before = look(edge.from)?.0.map_err(|_| Trouble::Misread)?;
+            let after =
+                route.failure.as_ref().map_or(after, |text| Err(Fault::Assertion(violation(text))));
+            rows.push(Row(
+                before,
+                option as u16,
+                *after.as_ref().unwrap_or(&before),
+                after.err().map(Box::new),
+            ));
+        }
+        rows.sort();
+        rows.dedup();
+        table.rows = rows;
+        if picked == table.valuations() { Ok(table) } else { Err(Trouble::Misread) }
+    }
+}
+
+fn refusal(outcome: Outcome) -> Refusal {
+    let error = Diagnostic { notes: outcome.notes, ..Diagnostic::error(outcome.message) };
+    Refusal { error, is_incomplete: outcome.verdict == Verdict::Incomplete }
+}
+
+impl Explorer<'_> {
+    fn search(&self, text: &[u8], most_states: usize) -> Result<Explored, Box<Outcome>> {
+        explore::explore(
+            &Request { tools: self.tools, budget: self.budget, most_states, c_folder: None },
+            text,
+        )
+    }
+
+    pub(super) fn explore(&self, text: &[u8], most_states: usize) -> Result<Explored, Refusal> {
+        self.search(text, most_states).map_err(|outcome| refusal(*outcome))
+    }
+
+    fn table(&self, order: &Order) -> Result<Table, Trouble> {
+        let stamp = format!("part {} {}", env!("CARGO_PKG_VERSION"), self.tools.stamp());
+        let key = digest(&[stamp.as_bytes(), &order.harness.text]);
+        if let Some(table) = self.shelf.as_ref().and_then(|shelf| shelf.recall(&key)) {
+            return Ok(Table { is_cached: true, ..table });
+        }
+        let most_states = self.limit.saturating_mul(STATES_A_VALUATION);
+        let table =
+            order.read(self.search(&order.harness.text, most_states).map_err(Trouble::Search)?)?;
+        self.shelf.iter().for_each(|shelf| _ = shelf.remember(&key, &table));
+        Ok(table)
+    }
+
+    /// The valuations of each process, unless one has too many.
+    pub fn costs(&self, system: &System<'_>) -> Result<Vec<u64>, Diagnostic> {
+        let cost = |process: &super::system::Process<'_>| {
+            let scalars = process.scalars.iter().map(|scalar| &system.scalars[*scalar]);
+            let cost =
+                scalars.clone().fold(1u64, |cost, scalar| cost.saturating_mul(scalar.size()));
+            let mut widest = Vec::from_iter(scalars);
+            widest.sort_by_key(|scalar| std::cmp::Reverse(scalar.size()));
+            let widest =
+                widest.iter().take(8).map(|scalar| format!("{} ({})", scalar.name, scalar.size()));
+            let error = Diagnostic::error(format!(
+                "the variables of `{}` pass the limit of {} valuations",
+                process.name, self.limit
+            ));
+            let error = error
+                .note(format!("`--range` narrows them: {}", Vec::from_iter(widest).join(", ")));
+            if cost <= self.limit.min(i32::MAX as usize) as u64 { Ok(cost) } else { Err(error) }
+        };
+        system.processes.iter().map(cost).collect()
+    }
+
+    /// One for each process, found in parallel.
+    pub fn tables(&self, system: &System<'_>) -> Result<Vec<Table>, Refusal> {
+        let orders = Vec::from_iter(system.processes.iter().map(|process| {
+            let scalars = process.scalars.iter().map(|scalar| &system.scalars[*scalar]);
+            let (paths, ranges) =
+                scalars.map(|scalar| (scalar.path.clone(), scalar.range.clone())).unzip();
+            Order {
+                harness: harness::one_step(system, process),
+                paths,
+                ranges,
+                options: process.options.len(),
+            }
+        }));
+        let tables: Vec<_> =
+            orders.par_iter().with_max_len(1).map(|order| self.table(order)).collect();
+        let explain = |(table, process): (Result<Table, Trouble>, &super::system::Process<'_>)| {
+            table.map_err(|trouble| match trouble {
+                Trouble::Blocks(option) => form::blocks_inside(process.options[option]).into(),
+                Trouble::Misread => Diagnostic::error(format!("the steps of `{}` cannot be read from Spin's search", process.name)).into(),
+                Trouble::Search(outcome) => {
+                    let Refusal { error, is_incomplete } = refusal(*outcome);
+                    let note = format!("in a step of `{}`, from a valuation that need not be reachable; `--range` leaves some out", process.name);
+                    Refusal { error: error.at(system.model.code.store.sources.visible(process.the_loop.span())).note(note), is_incomplete }
+                }
+            })
+        };
+        tables.into_iter().zip(&system.processes).map(explain).collect()
+    }
+}

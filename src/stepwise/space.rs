@@ -1,0 +1,143 @@
+//! A graph in which bad states are not expanded, and what a search of it comes to.
+
+use std::hash::Hash;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use serde::Serialize;
+
+use crate::promela::{Kind, Node, NodeId};
+use crate::source::Span;
+
+/// A rule, or a step of the plant.
+pub struct Action {
+    pub name: String,
+    pub span: Span,
+    pub is_rule: bool,
+    /// The same for one option in several processes.
+    pub option: NodeId,
+}
+
+/// What a pointcut selects, or `None` for all options.
+pub struct Rules(pub Option<FxHashSet<NodeId>>);
+
+impl Rules {
+    /// An option is chosen by itself, or by the loop or the process that it belongs to.
+    pub fn has(&self, option: Node<'_>) -> bool {
+        let is_outermost = !option.ancestors().any(|outer| outer.is(Kind::Option));
+        let owners = [Some(option), option.parent(), option.process().filter(|_| is_outermost)];
+        self.0.as_ref().is_none_or(|chosen| {
+            owners.into_iter().flatten().any(|owner| chosen.contains(&owner.id))
+        })
+    }
+
+    pub(super) fn action(&self, option: Node<'_>) -> Action {
+        let span = option.code.store.sources.visible(option.span());
+        Action { name: option.rule_name(), span, is_rule: self.has(option), option: option.id }
+    }
+}
+
+/// An action, and the state that it leads to.
+pub type Move = (usize, usize);
+
+/// States are numbered breadth first, from 0.
+#[derive(Default)]
+pub struct Space {
+    pub actions: Vec<Action>,
+    pub moves: Vec<Vec<Move>>,
+    pub is_bad: Vec<bool>,
+    /// The state before each, and the action from there.
+    entries: Vec<Option<(usize, usize)>>,
+    /// If not, the states past the limit are missing.
+    pub is_whole: bool,
+}
+
+impl Space {
+    /// `next` gives the moves of a state, or `None` if that is bad. Also gives the states.
+    pub fn search<S: Hash + Eq>(
+        actions: Vec<Action>,
+        initial: S,
+        limit: usize,
+        mut next: impl FnMut(&S) -> Option<Vec<(usize, S)>>,
+    ) -> (Self, IndexSet<S, FxBuildHasher>) {
+        let (mut space, mut states) = (
+            Self { actions, entries: vec![None], ..Self::default() },
+            IndexSet::from_iter([initial]),
+        );
+        while let Some(state) = states
+            .get_index(space.moves.len())
+            .filter(|_| states.len() <= limit && !crate::spin::is_interrupted())
+        {
+            let (found, from) = (next(state), space.moves.len());
+            space.is_bad.push(found.is_none());
+            let moves = found.into_iter().flatten().map(|(action, state)| {
+                let (to, is_new) = states.insert_full(state);
+                space.entries.extend(is_new.then_some(Some((from, action))));
+                (action, to)
+            });
+            let moves = moves.collect();
+            space.moves.push(moves);
+        }
+        space.is_whole = space.moves.len() == states.len();
+        (space, states)
+    }
+
+    /// A shortest one.
+    pub fn path(&self, state: usize) -> Vec<Move> {
+        let states = std::iter::successors(Some(state), |state| Some(self.entries[*state]?.0));
+        Vec::from_iter(states.filter_map(|state| Some((self.entries[state]?.1, state))))
+            .into_iter()
+            .rev()
+            .collect()
+    }
+
+    pub fn states(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn edges(&self) -> usize {
+        self.moves.iter().map(Vec::len).sum()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Holds,
+    Fails,
+    Deadlock,
+    Unknown,
+}
+
+pub struct Answer {
+    pub verdict: Verdict,
+    pub message: String,
+    pub notes: Vec<String>,
+    pub space: Space,
+    pub path: Vec<Move>,
+    /// The names and values in each state of the path, from the initial one on.
+    pub values: Vec<Vec<(String, String)>>,
+    /// `None` if it is not known.
+    pub is_deadlock_free: Option<bool>,
+    /// Empty if the whole graph was searched.
+    pub kept: Vec<String>,
+    /// For each process, its different steps on the kept variables.
+    pub projected: Vec<usize>,
+}
+
+impl Answer {
+    pub(super) fn new(verdict: Verdict, message: impl Into<String>, space: Space) -> Self {
+        let (notes, path, values, kept, projected) = Default::default();
+        Self {
+            verdict,
+            message: message.into(),
+            notes,
+            space,
+            path,
+            values,
+            is_deadlock_free: None,
+            kept,
+            projected,
+        }
+    }
+}
