@@ -425,3 +425,10 @@ fn another_failure_is_not_called_the_expected_one() {
     assert!(table.contains("fail (invalid-end), beside the expected failure"), "{table}");
     assert!(table.contains("fail (acceptance-cycle), as expected"), "{table}");
 }
+
+#[test]
+fn the_state_vector_grows_for_a_channel_too() {
+    let folder =
+        Folder::with("chan c[9] = [200] of { byte }; init { c[8]!1; assert(len(c[8]) == 0) }", "");
+    assert_eq!(folder.check(&["model.pml"]).1[0]["reason"], "assertion");
+}

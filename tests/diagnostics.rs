@@ -118,6 +118,12 @@ const NOT_SHOWN: &[&str] = &[
     "there is no room for",
     "files of about",
     "file ||",
+    "weave graph model.pml",
+    "The most valuations of",
+    "this is from the whole state graph",
+    "no rule can be blamed",
+    "the steps of `",
+    "` cannot be read from Spin's search",
     "another check is using it",
     "the counterexamples pass the limit",
     "different lists of events",
@@ -133,7 +139,15 @@ fn every_message_has_a_snapshot() {
     let gaps = Regex::new(r"\{[^{}]*\}|\{\{|\}\}|\\.|\\\n\s*").unwrap();
     // Spin's words, and reports of verdicts, are no diagnostics.
     let is_product = |path: &&PathBuf| {
-        let others = ["src/spin", "src/report", "src/lsp", "src/editor"];
+        let others = [
+            "src/spin",
+            "src/report",
+            "src/lsp",
+            "src/editor",
+            "stepwise/search.rs",
+            "stepwise/whole.rs",
+            "stepwise/blame.rs",
+        ];
         !path.ancestors().any(|folder| others.iter().any(|other| folder.ends_with(other)))
             && !path.ends_with("balance_tests.rs")
             && !["tests.rs", "fuzzing.rs", "guard.rs"].iter().any(|name| path.ends_with(name))

@@ -8,6 +8,7 @@
 #define FINE 3
 #define WARM 4
 #define HOT  5
+#define DRAUGHT (window && !summer)
 #define SAFE (temp > 0 && temp < 6 && !(heater && chiller) && !(window && (heater || chiller)))
 
 mtype:phase = { airing, heating, cooling, shading, responding };
@@ -82,7 +83,7 @@ inline breathe()
 	:: window -> stale = 0
 	:: !window && fan && stale > 0 -> stale--
 	:: !window && occupied && stale < 3 -> stale++
-	:: else
+	:: !window
 	fi;
 	turn = airing
 }
@@ -94,8 +95,8 @@ active proctype Room()
 	:: atomic { turn == responding && chiller -> temp--; breathe() }                                 /* cools_down */
 	:: atomic { turn == responding && !heater && !summer -> temp--; breathe() }                      /* loses_heat */
 	:: atomic { turn == responding && !chiller && summer && (!blinds || occupied) -> temp++; breathe() } /* gains_heat */
-	:: atomic { turn == responding -> breathe() }                                                    /* stays */
-	:: atomic { turn == responding -> occupied = !occupied; breathe() }                              /* people_move */
-	:: atomic { turn == responding && temp == FINE -> summer = !summer; breathe() }                  /* season_turns */
+	:: atomic { turn == responding && !DRAUGHT -> breathe() }                                        /* stays */
+	:: atomic { turn == responding && !DRAUGHT -> occupied = !occupied; breathe() }                  /* people_move */
+	:: atomic { turn == responding && !DRAUGHT && temp == FINE -> summer = !summer; breathe() }      /* season_turns */
 	od
 }

@@ -95,6 +95,8 @@ impl Report {
         self.read_figures(line);
         self.needed_vector =
             self.needed_vector.or_else(|| count(line.split_once("-DVECTORSZ=N with N>")?.1));
+        // Where a channel does not fit, pan does not say how much is needed.
+        self.needed_vector = self.needed_vector.or(has("VECTORSZ is too small").then_some(0));
         self.is_reduced |= has("+ Partial Order Reduction");
         self.is_exhaustive |= line.starts_with("Full statespace search");
         self.is_approximate |=

@@ -20,6 +20,7 @@ const PATIENCE: Duration = Duration::from_millis(700);
 /// Without these, an optimiser may fold a division by zero or too wide a shift, and the search passes.
 const TRAP_UNDEFINED: [&str; 2] =
     ["-fsanitize=integer-divide-by-zero,shift-exponent", "-fsanitize-undefined-trap-on-error"];
+const USUAL_VECTOR: u64 = 1024;
 const BYTES_PER_DEPTH: u64 = 64;
 /// A trail of no more steps is read at a glance.
 const SHORT_TRAIL: u64 = 16;
@@ -39,6 +40,7 @@ pub(super) struct Room {
 impl Room {
     /// Tells whether a larger state vector can help.
     pub fn grow_vector(&mut self, needed: u64, budget: Budget) -> bool {
+        let needed = if needed == 0 { self.vector.unwrap_or(USUAL_VECTOR) } else { needed };
         let can_help = self.vector.is_none_or(|known| known <= needed)
             && needed < (budget.memory_mb << 20) / 64;
         self.vector = if can_help { Some((2 * needed).next_power_of_two()) } else { self.vector };
@@ -367,7 +369,7 @@ impl Verifier<'_> {
                 Finding::NeedsVector(size) => (
                     Verdict::Incomplete,
                     Some("vector"),
-                    format!("a state needs more than {size} bytes"),
+                    format!("a state needs more than {} bytes", size.max(room.vector.unwrap_or(0))),
                 ),
                 Finding::NeedsMemory => (
                     Verdict::Incomplete,

@@ -3,6 +3,8 @@
 const figures = data.pictures.map((picture) => {
   if (picture.gap) return html("figure", {}, html("p", { class: "warning" }, `${picture.gap}. Stepping still has all states.`));
   const drawn = new DOMParser().parseFromString(picture.svg, "image/svg+xml").documentElement;
+  // A wide picture shrinks only as far as its text can be read.
+  drawn.style.minWidth = `calc(0.7 * ${drawn.getAttribute("width")})`;
   const figure = html("figure", { class: picture.proctype === null ? "composed fitted" : "process fitted", title: "Click to zoom" }, drawn);
   figure.addEventListener("click", () => figure.classList.toggle("fitted"));
   return figure;
