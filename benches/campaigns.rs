@@ -28,22 +28,29 @@ fn seconds(folder: &Path, script: &str) -> f64 {
 fn throughput(folder: &Path) {
     seconds(folder, &format!("\"$WEAVE\" env {CASES} -o cases"));
     let check = format!("\"$WEAVE\" check {CASES} --no-cache --db passing.db");
+    let plain = |core: u8, names: &str| {
+        format!(
+            "(mkdir -p {core}; cd {core}; taskset -c {core} sh -ec 'for model in ../cases/*{names}.pml; do spin -a $model; tcc -w -DSAFETY -o pan pan.c; ./pan -w12; done')"
+        )
+    };
     let scripts = [
-        "taskset -c 0 sh -ec 'for model in cases/*.pml; do spin -a $model; tcc -w -DSAFETY -o pan pan.c; ./pan -w12; done'".into(),
+        plain(0, ""),
+        format!("{} & {}; wait $!", plain(0, "[02468]"), plain(1, "[13579]")),
         format!("rm -f passing.db; taskset -c 0 {check} -j 1"),
         format!("rm -f passing.db; taskset -c 0,1 {check} -j 2"),
     ];
     // They take turns, and a disturbance only ever adds time.
     let rounds = [(); 3].map(|()| scripts.each_ref().map(|script| seconds(folder, script)));
-    let [plain, one, two] = [0, 1, 2]
+    let [plain, plain_two, one, two] = [0, 1, 2]
         .map(|which| rounds.iter().map(|round| round[which]).fold(f64::INFINITY, f64::min));
     let hourly = |seconds: f64| COUNT * 3600.0 / seconds;
     println!(
-        "models an hour on one core: a plain loop {:.0}, weave {:.0} (x{:.2}); efficiency on two cores {:.0}%",
+        "models an hour on one core: a plain loop {:.0}, weave {:.0} (x{:.2}); efficiency on two cores {:.0}%, and of two plain loops {:.0}%",
         hourly(plain),
         hourly(one),
         plain / one,
-        100.0 * one / (2.0 * two)
+        100.0 * one / (2.0 * two),
+        100.0 * plain / (2.0 * plain_two)
     );
 }
 

@@ -11,7 +11,7 @@ use super::weave::choose;
 use super::{BAD_INPUT, INCOMPLETE, INTERRUPTED};
 use crate::campaign::Shelf;
 use crate::graph::{Graph, Origins, Refusal, Walk};
-use crate::promela::{Listing, Model, NodeId};
+use crate::promela::{Kind, Listing, Model, NodeId, sym};
 use crate::source::Diagnostic;
 use crate::spin::{self, MODEL_FILE, Tools, Trail, explore};
 use crate::{aspect, pointcut};
@@ -74,6 +74,15 @@ impl Explorer<'_, '_> {
     pub fn explore(&mut self, work: &Work) -> Option<Explored> {
         let (model, woven) = self.woven(work)?;
         let (tools, c_folder) = (self.tools()?, c_folder(&model.code, &work.model.code));
+        let hidden = model
+            .code
+            .root()
+            .children()
+            .find(|unit| unit.is(Kind::Declaration) && unit.keyword() == sym::HIDDEN);
+        let warning = Diagnostic::warning(
+            "states that differ only in a `hidden` variable count as one, as in pan",
+        );
+        self.session.diagnostics.extend(hidden.map(|unit| warning.at(unit.span())));
         let request = explore::Request {
             tools: &tools,
             budget: self.arguments.means.budget(),

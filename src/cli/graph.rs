@@ -36,6 +36,13 @@ fn draw(explorer: &mut Explorer<'_, '_>, arguments: &args::Graph) -> Option<()> 
     let by_name =
         || GraphFormat::from_str(inputs.output.as_ref()?.extension()?.to_str()?, true).ok();
     let format = arguments.format.or_else(by_name).unwrap_or(GraphFormat::Dot);
+    let extension = inputs.output.as_ref().and_then(|path| path.extension()?.to_str());
+    if arguments.format.is_none() && matches!(extension, Some("png" | "pdf" | "jpg")) {
+        return explorer.refuse(
+            Diagnostic::error("`weave graph` writes dot, svg, json or html")
+                .note("for another picture, pipe the DOT into `dot -Tpng`"),
+        );
+    }
     let work = explorer.session.read(true)?;
     let explored = explorer.explore(&work)?;
     let (graph, walk) = (&explored.graph, explorer.walk(&explored, &arguments.playing)?);

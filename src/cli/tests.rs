@@ -19,6 +19,7 @@ use crate::spin;
 use crate::testcases::{C_TEMPLATE, Order, Probe, Programs, Suite, default_calls};
 
 const LIST_FILE: &str = "tests.jsonl";
+const PROBE: &str = "<observe>";
 const PREFIX: &str = "test-";
 
 pub fn tests(arguments: &Tests) -> ExitCode {
@@ -54,7 +55,14 @@ fn failure(graph: &Graph) -> Option<Diagnostic> {
         crate::graph::violation(text)
     ));
     let place = route.map(|route| graph.node(route.steps[route.failing_step].1).span());
-    Some(place.into_iter().fold(error, Diagnostic::at).note("`weave check` shows how"))
+    let is_own = route
+        .is_some_and(|route| graph.statements[route.steps[route.failing_step].1].file == PROBE);
+    let note = if is_own {
+        "it fails in an argument, or in `--observe` or `--caller`"
+    } else {
+        "`weave check` shows how"
+    };
+    Some(place.into_iter().filter(|_| !is_own).fold(error, Diagnostic::at).note(note))
 }
 
 fn run(explorer: &mut Explorer<'_, '_>, arguments: &Tests) -> Option<()> {
@@ -74,7 +82,7 @@ fn run(explorer: &mut Explorer<'_, '_>, arguments: &Tests) -> Option<()> {
     let probe = probe(explorer, arguments)?;
     // The inputs are read again, and so give their warnings again.
     explorer.session.diagnostics = Default::default();
-    explorer.session.own_aspect = Some(("<tests>", probe.aspect.clone()));
+    explorer.session.own_aspect = Some((PROBE, probe.aspect.clone()));
     let work = explorer.session.read(true)?;
     let graph = explorer.explore(&work)?.graph;
     if let Some(error) = failure(&graph) {
@@ -98,6 +106,13 @@ fn run(explorer: &mut Explorer<'_, '_>, arguments: &Tests) -> Option<()> {
             .into_iter()
             .filter_map(|call| suite.calls.get_index(call))
             .fold(warning, |warning, (text, _)| warning.note(text))
+    }));
+    diagnostics.extend(suite.unended.map(|call| {
+        let name = &suite.calls[call].call;
+        Diagnostic::warning(format!(
+            "some case expects nothing behind `{name}`, as it does not see that call end"
+        ))
+        .note("a call must be inside `atomic`, must not block, and must not jump out")
     }));
     let text = match template.zip(output) {
         None => {

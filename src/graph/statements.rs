@@ -147,7 +147,7 @@ impl Graph {
         let Some(first) = self.leaving(proctype, point).next() else { return "ended".into() };
         let Some(node) = self.statement_at(proctype, point).filter(|node| node.kind().is_step())
         else {
-            return "end".into();
+            return "its end".into();
         };
         let mut labels = node.openers().flat_map(Node::labels).map(Node::name_text);
         let line = || {

@@ -124,7 +124,9 @@ impl Invariant {
         };
         if !is_expression || !code.root().subtree().all(is_plain) {
             return Err(vec![
-                Diagnostic::error("an invariant is one expression of global variables").at(span),
+                Diagnostic::error("an invariant is one expression of global variables")
+                    .at(span)
+                    .note("`a` implies `b` is `!a || b`"),
             ]);
         }
         Ok(Self(code))

@@ -37,6 +37,11 @@ fn is_one_step(option: Node<'_>) -> bool {
     }
 }
 
+fn is_on_the_loop(label: Node<'_>) -> bool {
+    label.parent().is_some_and(|own| own.is(Kind::Do))
+        && !label.ancestors().any(|outer| outer.is(Kind::Option))
+}
+
 /// What makes a process depend on more than the values of variables.
 fn foreign(model: &Model, node: Node<'_>) -> Option<String> {
     let declaration = || model.names().resolve(node)?.parent();
@@ -47,6 +52,10 @@ fn foreign(model: &Model, node: Node<'_>) -> Option<String> {
         (Kind::Send | Kind::Receive | Kind::Poll | Kind::Xr | Kind::Xs, _) => "channels".into(),
         (Kind::CCode | Kind::CExpr, _) => "embedded C".into(),
         (Kind::Unless, _) => "`unless`".into(),
+        // Whether it marks the wait in the loop is up to how Spin numbers the points.
+        (Kind::Label, _) if node.name_text().starts_with("end") && !is_on_the_loop(node) => {
+            "an `end` label that is not on the loop itself".into()
+        }
         (Kind::Remote, _) => "a remote reference".into(),
         (Kind::Priority | Kind::SetPriority, _) => "priorities".into(),
         (Kind::Run | Kind::Provided | Kind::Function, _) => word(),
@@ -62,6 +71,18 @@ fn foreign(model: &Model, node: Node<'_>) -> Option<String> {
         }
         _ => return None,
     })
+}
+
+/// The variable would then still have its value from an earlier step.
+fn can_be_passed_by(model: &Model, decl: Node<'_>, option: Node<'_>) -> bool {
+    let (Some(sequence), Some(process)) = (decl.ancestors().nth(1), decl.process()) else {
+        return true;
+    };
+    let mut uses = process
+        .subtree()
+        .filter(|node| node.is(Kind::Var) && model.names().resolve(*node) == Some(decl));
+    option.subtree().any(|node| node.is(Kind::Goto))
+        || uses.any(|user| !(decl.ids().end..sequence.ids().end).contains(&user.id.0))
 }
 
 fn check_option(model: &Model, option: Node<'_>) -> Result<(), Diagnostic> {
@@ -90,6 +111,9 @@ fn check_option(model: &Model, option: Node<'_>) -> Result<(), Diagnostic> {
                 if node.child(Kind::Size).is_some() || model.names().structure(node).is_some() =>
             {
                 "an array or a structure that is declared in an option"
+            }
+            Kind::Decl if can_be_passed_by(model, node, option) => {
+                "a declaration that can be passed by"
             }
             _ => return Ok(()),
         };

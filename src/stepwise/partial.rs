@@ -226,9 +226,11 @@ impl Explorer<'_> {
                 Trouble::Blocks(option) => form::blocks_inside(process.options[option]).into(),
                 Trouble::Misread => Diagnostic::error(format!("the steps of `{}` cannot be read from Spin's search", process.name)).into(),
                 Trouble::Search(outcome) => {
+                    let is_search = !matches!(outcome.reason.as_deref(), Some("spin" | "build"));
                     let Refusal { error, is_incomplete } = refusal(*outcome);
                     let note = format!("in a step of `{}`, from a valuation that need not be reachable; `--range` leaves some out", process.name);
-                    Refusal { error: error.at(system.model.code.store.sources.visible(process.the_loop.span())).note(note), is_incomplete }
+                    let error = if is_search { error.note(note) } else { error };
+                    Refusal { error: error.at(system.model.code.store.sources.visible(process.the_loop.span())), is_incomplete }
                 }
             })
         };

@@ -197,12 +197,7 @@ impl Searcher<'_> {
             return (Verdict::Unknown, text, Vec::new(), Scalars::new());
         }
         let is_end = |process: &Process<'_>| {
-            process
-                .the_loop
-                .ancestors()
-                .chain([process.the_loop])
-                .flat_map(Node::labels)
-                .any(|label| label.name_text().starts_with("end"))
+            process.the_loop.labels().any(|label| label.name_text().starts_with("end"))
         };
         let stuck = (0..space.moves.len())
             .filter(|state| composed.may_be_stuck(*state) && !system.processes.iter().all(is_end));

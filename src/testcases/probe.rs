@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::Call;
-use crate::promela::{Kind, Model, Node, NodeId, sym, write_lexemes};
+use crate::promela::{Kind, Lexeme, Model, Node, NodeId, sym, write_lexemes};
 
 const BEGIN: &str = "@weave-call ";
 const END: &str = "@weave-return ";
 
-/// A call's name, and the text of each argument that has no value to print.
-type Shape = (String, Vec<Option<String>>);
+/// An argument that is passed by its name: the text around its indices, and their expressions.
+type Name = (Vec<String>, Vec<String>);
+/// The name of a call, and for each argument its name, unless it is passed by value.
+type Shape = (String, Vec<Option<Name>>);
 
 pub struct Probe {
     shapes: Vec<Shape>,
@@ -52,32 +54,46 @@ pub fn default_calls(model: &Model) -> Vec<NodeId> {
         .collect()
 }
 
+/// An array, a structure and a channel have no one value, and what the call assigns to is its result.
+fn by_name(model: &Model, call: Node<'_>, argument: &[Lexeme]) -> Option<Name> {
+    let (names, store) = (model.names(), &model.code.store);
+    let mut decl = names.variable(argument.first()?.symbol, call, call.range().start)?;
+    let (mut texts, mut indices) = (vec![decl.name_text()], Vec::new());
+    let (mut depth, mut start, mut is_indexed) = (0, 0, false);
+    for (place, pair) in (1..).zip(argument.windows(2)) {
+        match (depth, pair[0].symbol, pair[1].symbol) {
+            (0, _, sym::OPEN_BRACKET) => (depth, start, is_indexed) = (1, place + 1, true),
+            (1, _, sym::CLOSE_BRACKET) => {
+                let mut index = Vec::new();
+                write_lexemes(store, &argument[start..place], false, &mut index);
+                indices.push(String::from_utf8_lossy(&index).into_owned());
+                texts.push(String::new());
+                depth = 0;
+            }
+            (_, _, sym::OPEN_BRACKET) => depth += 1,
+            (_, _, sym::CLOSE_BRACKET) => depth -= 1,
+            (0, sym::DOT, field) => {
+                (decl, is_indexed) = (names.member(names.structure(decl)?, field)?, false);
+                *texts.last_mut()? += &format!(".{}", decl.name_text());
+            }
+            (0, _, other) if other != sym::DOT => return None,
+            _ => {}
+        }
+    }
+    let is_it = |target: Node<'_>| {
+        store.origins.spelling(target.lexemes()[0].origin)
+            == store.origins.spelling(argument[0].origin)
+    };
+    let is_whole =
+        decl.child(Kind::Size).is_some() && !is_indexed || names.structure(decl).is_some();
+    let is_result = call.subtree().flat_map(Node::writes).any(is_it);
+    (is_whole || is_result || decl.declared_type()?.keyword() == sym::CHAN)
+        .then_some((texts, indices))
+}
+
 fn shape(model: &Model, call: Node<'_>) -> Shape {
     let arguments = model.code.stream.arguments.get(&call.range().start).into_iter().flatten();
-    let unprintable = arguments.map(|lexemes| {
-        let mut decl = model.names().variable(lexemes.first()?.symbol, call, call.range().start)?;
-        // The path of fields and indices that the argument is, if it is nothing else.
-        let (mut depth, mut is_indexed) = (0, false);
-        for pair in lexemes.windows(2) {
-            match (depth, pair[0].symbol, pair[1].symbol) {
-                (_, _, sym::OPEN_BRACKET) => (depth, is_indexed) = (depth + 1, true),
-                (_, _, sym::CLOSE_BRACKET) => depth -= 1,
-                (0, sym::DOT, field) => {
-                    (decl, is_indexed) =
-                        (model.names().member(model.names().structure(decl)?, field)?, false)
-                }
-                (0, _, other) if other != sym::DOT => return None,
-                _ => {}
-            }
-        }
-        let is_channel = decl.declared_type()?.keyword() == sym::CHAN;
-        let is_whole = decl.child(Kind::Size).is_some() && !is_indexed
-            || model.names().structure(decl).is_some();
-        let mut text = Vec::new();
-        write_lexemes(&model.code.store, lexemes, false, &mut text);
-        (is_whole || is_channel).then(|| String::from_utf8_lossy(&text).into_owned())
-    });
-    (call.name_text(), unprintable.collect())
+    (call.name_text(), arguments.map(|argument| by_name(model, call, argument)).collect())
 }
 
 impl Probe {
@@ -98,10 +114,10 @@ impl Probe {
         };
         let mut aspect = String::new();
         for (number, ((_, arguments), ids)) in groups.iter().enumerate() {
-            let printable = arguments.iter().zip(1..).filter(|(text, _)| text.is_none());
-            let values = [number.to_string(), caller.replace('$', "$$")]
-                .into_iter()
-                .chain(printable.map(|(_, place): (_, u32)| format!("$arg({place})")));
+            let printed = arguments.iter().zip(1..).flat_map(|(name, place): (_, u32)| {
+                name.as_ref().map_or(vec![format!("$arg({place})")], |(_, indices)| indices.clone())
+            });
+            let values = [number.to_string(), caller.replace('$', "$$")].into_iter().chain(printed);
             let pointcut = format!("xpath(\"/descendant::call[{}]\")", ids.join(" or "));
             aspect += &format!("atomic before : {pointcut} {}\n", print(BEGIN, values.collect()));
             aspect += &format!(
@@ -122,9 +138,15 @@ impl Probe {
             }
             let ((name, arguments), caller) =
                 (self.shapes.get(usize::try_from(numbers.next()?).ok()?)?, numbers.next()?);
-            let arguments = arguments
-                .iter()
-                .map(|text| text.clone().map_or_else(|| numbers.next().into(), Into::into));
+            let arguments = arguments.iter().map(|name| match name {
+                None => numbers.next().into(),
+                Some((texts, _)) => {
+                    let indexed = |name: String, text: &String| {
+                        format!("{name}[{}]{text}", numbers.next().unwrap_or(0))
+                    };
+                    texts[1..].iter().fold(texts[0].clone(), indexed).into()
+                }
+            });
             let call = Call {
                 call: name.clone(),
                 arguments: arguments.collect(),

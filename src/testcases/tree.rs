@@ -27,6 +27,8 @@ struct Link {
     earlier: Option<usize>,
     call: usize,
     length: usize,
+    /// The first link behind the same calls.
+    twin: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,8 +44,10 @@ pub struct Suite {
     pub setup: Vec<usize>,
     links: Vec<Link>,
     leaves: Vec<Option<usize>>,
-    /// Two calls that start alike in one state, and end otherwise.
+    /// Two calls that start alike behind the same calls, and end otherwise.
     pub ambiguity: Option<[usize; 2]>,
+    /// A call that some case makes without seeing it end.
+    pub unended: Option<usize>,
 }
 
 struct Builder<'a> {
@@ -52,6 +56,10 @@ struct Builder<'a> {
     suite: Suite,
     /// What a route does behind an open call: the calls that it ends, and the one that it leaves open.
     known: FxHashMap<(usize, Open), (Vec<usize>, Open)>,
+    /// Each call that has ended, as it began.
+    beginnings: FxHashMap<usize, usize>,
+    /// The first link for each twin and beginning of the next call.
+    twins: FxHashMap<(Option<usize>, usize), usize>,
 }
 
 impl Builder<'_> {
@@ -77,8 +85,9 @@ impl Builder<'_> {
                     open = Some((pid, self.intern(call)));
                 }
                 (Event::End { pid, values }, Some((own, call))) if pid == own => {
-                    let call = self.probe.returned(&self.suite.calls[call], &values);
-                    ended.push(self.intern(call));
+                    let whole = self.intern(self.probe.returned(&self.suite.calls[call], &values));
+                    self.beginnings.insert(whole, call);
+                    ended.push(whole);
                 }
                 (Event::End { .. }, other) => open = other,
             }
@@ -87,9 +96,15 @@ impl Builder<'_> {
     }
 
     fn link(&mut self, earlier: Option<usize>, call: usize) -> Option<usize> {
-        let length = earlier.map_or(0, |earlier| self.suite.links[earlier].length) + 1;
-        self.suite.links.push(Link { earlier, call, length });
-        Some(self.suite.links.len() - 1)
+        let Suite { links, ambiguity, unended, .. } = &mut self.suite;
+        let (before, own) = (earlier.map(|earlier| links[earlier]), links.len());
+        let twin = self.beginnings.get(&call).map_or(own, |beginning| {
+            *self.twins.entry((before.map(|link| link.twin), *beginning)).or_insert(own)
+        });
+        links.push(Link { earlier, call, length: before.map_or(0, |link| link.length) + 1, twin });
+        *ambiguity = ambiguity.or((links[twin].call != call).then_some([links[twin].call, call]));
+        *unended = unended.or((!self.beginnings.contains_key(&call)).then_some(call));
+        Some(own)
     }
 
     fn follow(
@@ -113,23 +128,6 @@ impl Builder<'_> {
         let last = open.into_iter().fold(last, |last, (_, call)| self.link(last, call));
         self.suite.leaves.push(last);
     }
-
-    fn note_ambiguity(&mut self, state: usize, open: Open) {
-        let mut firsts = FxHashMap::default();
-        for edge in self.graph.states[state].edges.clone() {
-            let Some(&first) = self
-                .known
-                .get(&(self.graph.edges[edge].route, open))
-                .and_then(|(ended, _)| ended.first())
-            else {
-                continue;
-            };
-            let Call { call, arguments, caller, .. } = &self.suite.calls[first];
-            let other = *firsts.entry((call, arguments, caller)).or_insert(first);
-            self.suite.ambiguity =
-                self.suite.ambiguity.or((other != first).then_some([other, first]));
-        }
-    }
 }
 
 /// The last state that all paths pass once, before the first choice or loop.
@@ -150,8 +148,16 @@ impl Suite {
             links: Vec::new(),
             leaves: Vec::new(),
             ambiguity: None,
+            unended: None,
         };
-        let mut builder = Builder { graph, probe, suite, known: FxHashMap::default() };
+        let mut builder = Builder {
+            graph,
+            probe,
+            suite,
+            known: FxHashMap::default(),
+            beginnings: FxHashMap::default(),
+            twins: FxHashMap::default(),
+        };
         let mut reached = vec![None; graph.states.len()];
         let mut stack = vec![(0, Progress::default(), graph.states[0].edges.clone())];
         reached[0] = Some(Progress::default());
@@ -161,7 +167,6 @@ impl Suite {
                 if graph.states[state].edges.is_empty() {
                     builder.leaf(progress);
                 }
-                builder.note_ambiguity(state, progress.open);
                 stack.pop();
                 continue;
             };

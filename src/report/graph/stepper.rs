@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::graph::{Graph, Values, Walk, violation};
+use crate::report::counted;
 use crate::report::text::table;
 
 const HELP: &str = "NUMBER  take that step\n\
@@ -125,8 +126,8 @@ impl Stepper<'_> {
             format!("; `n` follows a counterexample of {} steps: {}", walk.edges.len(), walk.title)
         });
         format!(
-            "{} states; `?` lists the commands{}\n\n{}",
-            self.graph.states.len(),
+            "{}; `?` lists the commands{}\n\n{}",
+            counted(self.graph.states.len(), "state"),
             walk.unwrap_or_default(),
             self.view()
         )

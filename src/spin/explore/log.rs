@@ -43,6 +43,8 @@ pub struct Log {
 #[derive(Default)]
 struct Level {
     state: Option<usize>,
+    /// The steps since the last state.
+    run: usize,
     step: Option<(u32, usize)>,
     output: String,
     failure: Option<String>,
@@ -66,6 +68,13 @@ impl Reader {
         let transitions = indices.map(|index| (key(&transitions[index]), index)).collect();
         let (log, levels, values, output, failures, misread) = Default::default();
         Self { log, transitions, levels, values, output, failures, misread }
+    }
+
+    /// pan stores no state inside `atomic`, so it follows a loop there for ever. Gives a transition of that.
+    pub fn endless_step(&self) -> Option<usize> {
+        const LONGEST_RUN: usize = 100_000;
+        let [.., earlier, last] = &self.levels[..] else { return None };
+        earlier.step.filter(|_| last.run > LONGEST_RUN).map(|(_, transition)| transition)
     }
 
     /// Tells whether the line is one of the log's.
@@ -109,7 +118,12 @@ impl Reader {
     fn enter(&mut self, depth: usize) {
         self.blame_state();
         self.levels.truncate(depth);
-        self.levels.resize_with(depth + 1, Level::default);
+        let run = self
+            .levels
+            .last()
+            .filter(|level| level.state.is_none())
+            .map_or(0, |level| level.run + 1);
+        self.levels.resize_with(depth + 1, || Level { run, ..Level::default() });
     }
 
     fn step(&mut self, text: &str) -> Option<()> {

@@ -103,10 +103,18 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
             if !log.read(line) {
                 report.read(line);
             }
-            !report.is_too_deep && !is_large(&log.log)
+            !report.is_too_deep && !is_large(&log.log) && log.endless_step().is_none()
         })?;
         let refusal =
             |verdict, reason, message: String| Err(Outcome::new(verdict, reason, message).into());
+        if let Some(transition) = log.endless_step() {
+            let outcome = Outcome::new(
+                Verdict::Error,
+                "loop",
+                "a loop inside `atomic` can go on for more than 100,000 steps",
+            );
+            return Err(Outcome { line: Some(transitions[transition].line), ..outcome }.into());
+        }
         if is_large(&log.log) {
             let states = request.most_states.min(log.log.states.len() - 1);
             return refusal(
