@@ -41,7 +41,7 @@ fn throughput(folder: &Path) {
     ];
     // They take turns, and a disturbance only ever adds time.
     let rounds = [(); 3].map(|()| scripts.each_ref().map(|script| seconds(folder, script)));
-    let [plain, plain_two, one, two] = [0, 1, 2]
+    let [plain, plain_two, one, two] = [0, 1, 2, 3]
         .map(|which| rounds.iter().map(|round| round[which]).fold(f64::INFINITY, f64::min));
     let hourly = |seconds: f64| COUNT * 3600.0 / seconds;
     println!(

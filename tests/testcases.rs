@@ -142,9 +142,9 @@ init { do :: atomic { n < 3 -> both(n + 1) } :: atomic { n == 1 -> both(4) } od 
 
 #[test]
 fn what_a_call_assigns_to_is_passed_by_name_with_its_indices_evaluated() {
-    let model = "typedef T { byte x[2] }; T q[2]; byte i = 1;
+    let model = "typedef T { byte x[2] }; T q[2]; byte i = 1, k[1];
 inline get(result, from) { result = from; i = 0 }
-init { atomic { get(q[i].x[q[0].x[0]], i) } }";
+init { atomic { get(q[i].x[k[0]], i) } }";
     let cases = cases(model, &["--observe", "q[1].x[0]"]);
     assert_eq!(calls(&cases[0], "calls"), ["get[\"q[1].x[0]\",1]"]);
 }
