@@ -38,7 +38,7 @@ fn main() {
     let folder = scratch.path();
     let compare = |name: &str, model: &str, invariant: &str, command: &str| {
         fs::write(folder.join("model.pml"), model).unwrap();
-        fs::write(folder.join("goal.asp"), format!("import invariant(holds = \"{invariant}\")"))
+        fs::write(folder.join("goal.asp"), format!("declare {{# active proctype Watch() {{ end: atomic {{ !({invariant}) -> assert(false) }} }} #}}"))
             .unwrap();
         let (whole, whole_time) = run(folder, &["check", "model.pml", "goal.asp"], "pass");
         let (parts, time) = run(folder, &[command, "model.pml", "--invariant", invariant], "holds");

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
+use rustc_hash::FxHashSet;
 
 use super::{Call, Suite};
 use crate::source::{Diagnostic, File, Span};
@@ -39,13 +40,15 @@ fn by_caller(calls: Vec<Value>) -> Vec<Value> {
     calls.chunk_by(|left, right| caller(left) == caller(right)).map(turn).collect()
 }
 
-fn value(Call { call, arguments, caller, expected }: &Call) -> Value {
+fn value((Call { call, arguments, caller, expected }, id): (&Call, usize)) -> Value {
     let argument = |argument: &serde_json::Value| {
         argument.as_i64().map_or_else(|| argument.as_str().unwrap_or_default().into(), Value::from)
     };
     let expected =
         expected.iter().map(|(name, value)| context! { name => name.as_str(), value => *value });
-    context! { call => call.as_str(), caller => *caller, arguments => Vec::from_iter(arguments.iter().map(argument)), expected => Vec::from_iter(expected) }
+    let (arguments, expected) =
+        (Vec::from_iter(arguments.iter().map(argument)), Vec::from_iter(expected));
+    context! { id, call => call.as_str(), caller => *caller, arguments, expected }
 }
 
 impl<'a> Programs<'a> {
@@ -66,7 +69,7 @@ impl<'a> Programs<'a> {
             .iter()
             .map(|start| template.span(*start as usize..*start as usize))
             .collect();
-        let calls = Vec::from_iter(suite.calls.values().map(value));
+        let calls = Vec::from_iter(suite.calls.values().zip(1..).map(value));
         let setup = Vec::from_iter(suite.setup.iter().map(|call| calls[*call].clone())).into();
         let mut programs = Self { environment, lines, suite, calls, setup };
         let added = programs.environment.add_template("template", text);
@@ -84,15 +87,20 @@ impl<'a> Programs<'a> {
 
     /// One program for these cases.
     pub fn render(&self, indices: Range<usize>) -> Result<String, Diagnostic> {
-        let case = |index: usize| {
-            let calls = Vec::from_iter(
-                self.suite.case(index).into_iter().map(|call| self.calls[call].clone()),
-            );
-            context! { number => index + 1, setup => self.setup.clone(), calls }
-        };
-        let cases = Vec::from_iter(indices.map(case));
         let values =
-            context! { case => cases.first().cloned(), cases, setup => self.setup.clone() };
+            |calls: &[usize]| Vec::from_iter(calls.iter().map(|call| self.calls[*call].clone()));
+        let mut different = FxHashSet::from_iter(self.suite.setup.iter().copied());
+        let case = |index: usize| {
+            let calls = self.suite.case(index);
+            let ids = Vec::from_iter(calls.iter().map(|call| Value::from(call + 1)));
+            different.extend(&calls);
+            context! { number => index + 1, setup => self.setup.clone(), calls => values(&calls), ids }
+        };
+        let (cases, mut different) = (Vec::from_iter(indices.map(case)), Vec::from_iter(different));
+        different.sort_unstable();
+        let (case, setup, different) =
+            (cases.first().cloned(), self.setup.clone(), values(&different));
+        let values = context! { case, cases, setup, different };
         let template = self.environment.get_template("template");
         template.and_then(|template| template.render(values)).map_err(|error| self.failure(&error))
     }
