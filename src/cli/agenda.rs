@@ -43,6 +43,10 @@ pub fn options(check: &Check) -> String {
 }
 
 pub fn enrolment(weave: &Weave, title: Title, options: &str) -> Enrolment {
+    // A title loses the bytes of a name that are not UTF-8, and two files must not share a case.
+    let paths = weave.inputs.model.iter().chain(&weave.inputs.aspects);
+    let lossy = paths.filter(|path| path.to_str().is_none());
+    let options = &lossy.fold(options.to_owned(), |text, path| format!("{text} {path:?}"));
     let is_swept = |(name, _): &(&String, &String)| !weave.model.consts.contains_key(*name);
     let swept = BTreeMap::from_iter(weave.title.params.iter().filter(is_swept));
     let family = weave.title.listed.as_ref().map(|listed| {
