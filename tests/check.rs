@@ -432,3 +432,33 @@ fn the_state_vector_grows_for_a_channel_too() {
         Folder::with("chan c[9] = [200] of { byte }; init { c[8]!1; assert(len(c[8]) == 0) }", "");
     assert_eq!(folder.check(&["model.pml"]).1[0]["reason"], "assertion");
 }
+
+#[test]
+fn each_step_has_its_own_line_and_only_its_own_output() {
+    let model = "typedef T { byte f; bit g }; mtype = { red green
+        }
+        inline swap(a) { byte old = a
+            a = old + 1 }
+        init { chan c = [1] of { byte, T
+        }; skip;
+        byte x = 1;
+        x++
+        byte y,
+            z = 2
+        T t ->
+        swap(z);
+        if :: short q
+        :: else fi
+        c_code { ; }
+        c_expr { 1 }
+        int last;
+        assert(false) }";
+    let folder = Folder::with(model, "");
+    assert_eq!(folder.check(&["model.pml"]).0, 1);
+    let kept = folder.weave(&["replay", "--json"]).ok().json_lines().remove(0);
+    let steps = kept["steps"].as_array().unwrap();
+
+    let lines = Vec::from_iter(steps.iter().map(|step| step["line"].clone()));
+    assert_eq!(lines, [6, 7, 8, 9, 10, 11, 3, 4, 13, 15, 16, 17, 18]);
+    assert!(steps.iter().all(|step| step["output"] == ""), "{steps:?}");
+}

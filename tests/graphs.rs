@@ -275,3 +275,18 @@ fn on_generated_models_the_graph_is_spins_and_has_each_counterexample() {
         require(end.contains(sign) && end.contains("ends here"), || blame(end))
     });
 }
+
+#[test]
+fn a_declaration_among_statements_is_drawn_as_itself() {
+    let model = "typedef T { bit f }
+        active proctype P() { skip; byte y = 3; L: y++; T t; if :: byte a, b :: else fi; y--; bit z }";
+    let graph = drawn(model, &["--process", "P", "--no-patterns"]);
+    let labels = |list: &str| {
+        Vec::from_iter(graph[list].as_array().unwrap().iter().map(|item| item["label"].clone()))
+    };
+    assert_eq!(
+        labels("edges"),
+        ["skip", "y = 3", "y++", "T t", "a = 0", "else", "b = 0", "y--", "z = 0", "(ends)"]
+    );
+    assert_eq!(labels("nodes").iter().filter(|label| *label == "L").count(), 1);
+}

@@ -69,6 +69,8 @@ impl Statement {
         let text = match node.kind() {
             _ if is_end => "(ends)".into(),
             Kind::DStep => whole_call.map_or_else(|| node.text(), Node::summary),
+            // Spin has no words for the declaration of a structure.
+            _ if transition.text.is_empty() => node.text(),
             // Spin makes several steps of these.
             Kind::Select | Kind::Declaration | Kind::Empty => transition.text.clone(),
             kind if kind.is_scoped() || !kind.is_step() || kind == Kind::Call => {

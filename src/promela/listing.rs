@@ -11,6 +11,10 @@ use super::preprocess::{FlatText, Options, Token, preprocess};
 use super::{Class, Lexeme, Store, lexeme, sym, write_lexemes};
 use crate::source::{Diagnostic, NoFiles};
 
+/// Spin gives the step of a declaration the line of the token behind its separator. This keeps that token
+/// on its own line.
+pub(super) const DECLARATION_END: &[u8] = b" ;;";
+
 /// A statement in the user's own terms.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statement {
@@ -38,6 +42,9 @@ impl Listing {
         let (mut listing, mut nesting, mut start) = (Self::default(), Nesting::default(), 0);
         for (index, lexeme) in lexemes.iter().enumerate() {
             let in_inline = nesting.in_inline;
+            if index == start && nesting.is_in_sequence() && starts_declaration(&lexemes[index..]) {
+                nesting.declaring_at.get_or_insert(nesting.braces);
+            }
             let ends_line = nesting.follow(lexeme);
             if lexemes.get(index + 1).is_none_or(|next| ends_line || next.starts_line) {
                 let text = if in_inline {
@@ -49,6 +56,9 @@ impl Listing {
                 let file = store.marked_name(place.file);
                 let length = listing.text.len();
                 write_lexemes(&store, &lexemes[start..=index], false, &mut listing.text);
+                if nesting.ends_declaration(lexeme, ends_line) {
+                    listing.text.extend(DECLARATION_END);
+                }
                 listing.text.push(b'\n');
                 // Embedded C keeps its line breaks.
                 let count = memchr::memchr_iter(b'\n', &listing.text[length..]).count();
@@ -74,9 +84,25 @@ struct Nesting {
     parentheses: usize,
     in_formula: bool,
     in_inline: bool,
+    in_process: bool,
+    /// The depth in braces of a local declaration that has not ended.
+    declaring_at: Option<usize>,
 }
 
 impl Nesting {
+    fn is_in_sequence(&self) -> bool {
+        (self.in_process || self.in_inline) && self.braces > 0 && self.parentheses == 0
+    }
+
+    /// Tells whether the line that ends with `last` ends a declaration, with a separator or an implied one.
+    fn ends_declaration(&mut self, last: &Lexeme, is_mark: bool) -> bool {
+        let is_implied = self.parentheses == 0 && last.can_end_statement();
+        let depth =
+            self.declaring_at.take_if(|depth| self.braces <= *depth && (is_mark || is_implied));
+        depth == Some(self.braces)
+            && !matches!(last.symbol, sym::OPEN_BRACE | sym::CLOSE_BRACE | sym::OPTION)
+    }
+
     /// Tells whether a line break can follow without making a separator.
     fn follow(&mut self, lexeme: &Lexeme) -> bool {
         match lexeme.symbol {
@@ -87,12 +113,22 @@ impl Nesting {
             sym::CLOSE_PAREN => self.parentheses = self.parentheses.saturating_sub(1),
             sym::LTL => self.in_formula = true,
             sym::INLINE => self.in_inline = true,
+            sym::PROCTYPE | sym::D_PROCTYPE | sym::INIT => self.in_process = true,
             _ => {}
         }
         let is_mark =
             matches!(lexeme.symbol, sym::OPEN_BRACE | sym::OPTION | sym::SEMICOLON | sym::ARROW);
         is_mark && self.parentheses == 0 && !self.in_formula
     }
+}
+
+fn starts_declaration(lexemes: &[Lexeme]) -> bool {
+    use sym::{BIT, BOOL, BYTE, CHAN, HIDDEN, INT, LOCAL, MTYPE, PID, SHORT, SHOW, UNSIGNED};
+    let [first, second, ..] = lexemes else { return false };
+    let is_structure = [first.class, second.class] == [Class::Name; 2] && !second.starts_line;
+    is_structure
+        || [BIT, BOOL, BYTE, CHAN, HIDDEN, INT, LOCAL, MTYPE, PID, SHORT, SHOW, UNSIGNED]
+            .contains(&first.symbol)
 }
 
 /// The simple statement that starts at lexeme `start`, with its macros as written if they are all its own.

@@ -1,6 +1,7 @@
 //! A model as Spin's lexer is to get it, with each inline call written out and one statement a line.
 //! Each line that pan names then leads to one node, and tells the calls of an inline apart.
 
+use super::listing::DECLARATION_END;
 use super::{Code, Kind, NodeId, write_lexemes};
 
 #[derive(Default)]
@@ -34,7 +35,14 @@ impl Unfolded {
                 unfolded.text.len(),
             );
             if start < end {
-                write_lexemes(&code.store, code.lexemes(start..end), false, &mut unfolded.text);
+                let text = &mut unfolded.text;
+                let is_local = node.is(Kind::Declaration)
+                    && node.process().is_some()
+                    && !node.parent().is_some_and(|outer| outer.is(Kind::Parameters));
+                let own_end = if is_local { node.range().end } else { end };
+                write_lexemes(&code.store, code.lexemes(start..own_end), false, text);
+                text.extend(if is_local { DECLARATION_END } else { b"" });
+                write_lexemes(&code.store, code.lexemes(own_end..end), false, text);
                 unfolded.text.push(b'\n');
             }
             // Embedded C keeps its line breaks.

@@ -10,6 +10,7 @@ use crate::promela::words;
 
 /// Of a longer trail, the end is kept.
 const MOST_ACTIONS: usize = 10_000;
+const BANNER_RULE: &str = "=======================================warning====";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Transfer {
@@ -55,6 +56,8 @@ pub struct ReplayReader {
     is_at_end: bool,
     /// Spin gives up at a bad index into an array of structures.
     has_given_up: bool,
+    /// Spin warns at length that it does not run embedded C.
+    is_in_banner: bool,
 }
 
 /// `  12:\tproc  1 (P:1) woven.pml:7 REST`, with any output in front of it.
@@ -89,7 +92,8 @@ fn transfer(text: &str) -> Option<Transfer> {
 
 impl ReplayReader {
     pub fn read(&mut self, line: &str) {
-        const CHATTER: [&str; 9] = [
+        const CHATTER: [&str; 10] = [
+            "      in random simulations with spin",
             "spin:",
             "ltl ",
             "Starting ",
@@ -103,6 +107,8 @@ impl ReplayReader {
         if let Some((output, action, rest)) = action_line(line) {
             self.next.output += output;
             self.action(action, rest);
+        } else if self.is_in_banner || line.ends_with(BANNER_RULE) {
+            self.is_in_banner ^= line.ends_with(BANNER_RULE);
         } else if let Some(value) = line.strip_prefix("\t\t") {
             self.value(value);
         } else if let Some((place, error)) = line.split_once(", Error: ")
@@ -139,10 +145,12 @@ impl ReplayReader {
         };
         let Action { transfer, output, starts_cycle, .. } = std::mem::take(&mut self.next);
         let text = text.rsplit_once(']').map_or(text, |(text, _)| text).to_owned();
+        // In place of running embedded C, Spin prints it.
+        let output = if text.contains("{c_code") { "" } else { output.trim() };
         self.replay.actions.push_back(Action {
             text,
             transfer,
-            output: output.trim().into(),
+            output: output.into(),
             starts_cycle,
             ..action
         });
