@@ -77,7 +77,7 @@ fn a_cut_search_is_incomplete() {
     let passing = DEEP.replace("== 0", "> 0");
     for (model, arguments, reason) in [
         (DEEP, &["--pan-flag", "-m1000"][..], "depth"),
-        (DEEP, &["--memory", "8"], "memory"),
+        (DEEP, &["--memory", "2"], "memory"),
         (ENDLESS, &["--memory", "16", "--compiler", "tcc"], "memory"),
         (ENDLESS, &["--timeout", "0.5"], "timeout"),
         (&passing, &["--cc-flag", "-DBITSTATE"], "approximate"),

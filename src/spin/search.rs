@@ -20,6 +20,8 @@ const PATIENCE: Duration = Duration::from_millis(700);
 /// Without these, an optimiser may fold a division by zero or too wide a shift, and the search passes.
 const TRAP_UNDEFINED: [&str; 2] =
     ["-fsanitize=integer-divide-by-zero,shift-exponent", "-fsanitize-undefined-trap-on-error"];
+/// Clearing a larger table takes longer than most searches.
+const QUICK_TABLE_BITS: u32 = 16;
 const USUAL_VECTOR: u64 = 1024;
 const BYTES_PER_DEPTH: u64 = 64;
 /// A trail of no more steps is read at a glance.
@@ -294,13 +296,15 @@ impl Verifier<'_> {
     fn search_until_settled(&self) -> Attempt<Outcome> {
         let (most_depth, most_bits) =
             (self.budget.most_depth(), ((self.budget.memory_mb << 20) / 4 / 8).ilog2());
+        // With only a quick compiler, a long search never starts anew with a larger table.
+        let first_bits = QUICK_TABLE_BITS + if self.tools.optimising.is_some() { 0 } else { 4 };
         let is_depth_given = self.flags.has_pan("-m");
         let mut room = Room {
             is_optimised: false,
             may_reduce: self.search.may_reduce,
             vector: None,
             depth: 10_000.min(most_depth),
-            table_bits: 18.min(most_bits),
+            table_bits: first_bits.min(most_bits),
         };
         let (mut notes, mut built, mut patience_ends) = (Vec::new(), None, None);
         loop {
@@ -423,7 +427,7 @@ impl Verifier<'_> {
         }
         let limit = Instant::now() + PATIENCE;
         for depth in (3..).map(|power| 1 << power).take_while(|depth| 2 * depth <= steps) {
-            let shallow = Room { depth, table_bits: room.table_bits.min(18), ..room };
+            let shallow = Room { depth, table_bits: room.table_bits.min(QUICK_TABLE_BITS), ..room };
             let (mut pan, mut report) =
                 (self.command(&self.scratch.join("pan")), Report::default());
             pan.args(self.pan_flags(&shallow));

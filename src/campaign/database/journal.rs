@@ -1,6 +1,7 @@
 //! Writes what happens in a check. One thread does, so that no search waits for the disk.
 
 use std::sync::mpsc::{SyncSender, sync_channel};
+use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ use crate::spin;
 
 /// The most changes that wait, and the most in one transaction.
 const BATCH: usize = 256;
+/// How long a change waits for others to share its transaction, which costs several flushes of the disk.
+const LINGER: Duration = Duration::from_millis(200);
 
 /// The place of a run. Each has one row, however often it is searched.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -186,9 +189,10 @@ impl Database {
             let (database, written) = (&mut *self, &mut written);
             scope.spawn(move || {
                 *written = changes.iter().try_for_each(|first| {
-                    database.apply(Vec::from_iter(
-                        [first].into_iter().chain(changes.try_iter().take(BATCH)),
-                    ))
+                    let due = Instant::now() + LINGER;
+                    let next = || changes.recv_timeout(due.duration_since(Instant::now())).ok();
+                    let others = std::iter::from_fn(next).take(BATCH);
+                    database.apply(Vec::from_iter([first].into_iter().chain(others)))
                 });
                 if written.is_err() {
                     spin::interrupt();
