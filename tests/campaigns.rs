@@ -296,3 +296,45 @@ fn a_full_disk_ends_the_campaign_and_leaves_it_resumable() {
     assert!(cut.refused().contains("cannot use the database `r.db`"));
     assert_eq!((folder.check(&campaign).0, folder.ask(DONE)), (1, Some(55)));
 }
+
+#[test]
+fn files_of_one_name_in_two_folders_are_two_cases_from_wherever_they_are_checked() {
+    let folder = Folder::new();
+    folder.write("a/m.pml", "init { assert(false) }").write("b/m.pml", "init { skip }");
+    let check = |from: &str, model: &str, database: &str| {
+        let arguments = ["check", "--json", "--no-cache", model, "--db", database];
+        let run = support::run_in(&folder.join(from), support::WEAVE, arguments);
+        (run.status.unwrap(), are_cached(&run.json_lines())[0])
+    };
+    let totals =
+        || ["pass", "fail", "missing"].map(|name| folder.report(&[])["totals"][name].clone());
+    assert_eq!(
+        [check("a", "m.pml", "../r.db"), check("b", "m.pml", "../r.db")],
+        [(1, false), (0, false)]
+    );
+    assert_eq!(check(".", "a/m.pml", "r.db").0, 1);
+    assert_eq!(totals(), [1, 1, 0]);
+
+    folder.write("b/m.pml", "init { assert(false) }");
+    assert_eq!((check("a", "m.pml", "../r.db").0, totals()), (1, [0, 1, 1].map(Value::from)));
+
+    fs::copy(folder.join("r.db"), folder.write("c/m.pml", "init { assert(false) }").join("c/r.db"))
+        .unwrap();
+    assert_eq!(check("c", "m.pml", "r.db"), (1, true), "a copy of the project has its own home");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn names_that_differ_only_in_bytes_that_are_not_utf_8_are_two_cases() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = Folder::new();
+    let [failing, passing] =
+        [b"\xe4.pml", b"\xf6.pml"].map(|name| std::ffi::OsStr::from_bytes(name));
+    fs::write(folder.path().join(failing), "init { assert(false) }").unwrap();
+    fs::write(folder.path().join(passing), "init { skip }").unwrap();
+    let arguments = ["check".as_ref(), "--json".as_ref(), failing, passing];
+    let run = support::run_in(folder.path(), support::WEAVE, arguments);
+
+    let verdicts = Vec::from_iter(run.json_lines().iter().map(|run| run["verdict"].clone()));
+    assert_eq!((run.status, verdicts), (Some(1), vec![json!("fail"), json!("pass")]));
+}

@@ -1,5 +1,11 @@
 PRAGMA foreign_keys=OFF;
 BEGIN TRANSACTION;
+CREATE TABLE home (
+    id INTEGER PRIMARY KEY,
+    folder TEXT NOT NULL,
+    place TEXT NOT NULL
+);
+INSERT INTO home VALUES(1,'/project','/project/v.db');
 CREATE TABLE checks (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL DEFAULT (datetime('now')),

@@ -104,10 +104,10 @@ fn goals_of_every_kind_get_their_local_verdicts_from_an_awkward_folder() {
         .write("c.pml", "init { c_code { ; }; assert(N) }")
         .write("it's 100%a $(x)/keep", "");
     let check = ["model.pml", "c.pml", "goal.asp", "plain.asp", "--sweep", "N=2..3"];
-    let remote = folder.check(
-        &[&check[..], &["--slurm", "--db", "it's 100%a $(x)/r.db", "--sbatch-flag=-c2"]].concat(),
-    );
     let local = folder.check(&check);
-
-    assert_eq!((remote.0, lasting(remote.1)), (local.0, lasting(local.1)));
+    for database in ["it's 100%a $(x)/r.db", r"back\slash %j.db"] {
+        let flags = ["--slurm", "--db", database, "--sbatch-flag=-c2"];
+        let remote = folder.check(&[&check[..], &flags].concat());
+        assert_eq!((remote.0, lasting(remote.1)), (local.0, lasting(local.1.clone())));
+    }
 }

@@ -6,7 +6,7 @@ use super::args::Check;
 use super::matrix::Weave;
 use crate::campaign::Title;
 use crate::campaign::balance;
-use crate::campaign::database::{CaseId, CheckId, Database, Enrolment};
+use crate::campaign::database::{CaseId, CheckId, Database, Enrolment, Home};
 use crate::promela::preprocess::MacroFlag;
 use crate::source::Diagnostic;
 
@@ -42,29 +42,21 @@ pub fn options(check: &Check) -> String {
     Vec::from_iter(words).join(" ")
 }
 
-pub fn enrolment(weave: &Weave, title: Title, options: &str) -> Enrolment {
+pub fn enrolment(home: &Home, weave: &Weave, title: Title, options: &str) -> Enrolment {
     // A title loses the bytes of a name that are not UTF-8, and two files must not share a case.
     let paths = weave.inputs.model.iter().chain(&weave.inputs.aspects);
     let lossy = paths.filter(|path| path.to_str().is_none());
     let options = &lossy.fold(options.to_owned(), |text, path| format!("{text} {path:?}"));
     let is_swept = |(name, _): &(&String, &String)| !weave.model.consts.contains_key(*name);
     let swept = BTreeMap::from_iter(weave.title.params.iter().filter(is_swept));
-    let family = weave.title.listed.as_ref().map(|listed| {
-        Enrolment::family_name(
-            &listed.source,
-            title.goal.as_deref(),
-            options,
-            &format!("{swept:?}"),
-        )
-    });
-    Enrolment { title, options: options.into(), family, size: weave.model.size() }
+    let swept = weave.title.listed.as_ref().map(|_| format!("{swept:?}"));
+    Enrolment::new(home, title, options, swept.as_deref(), weave.model.size())
 }
 
 fn costs(cases: &[Enrolment], timed: &[Option<&Database>]) -> Result<Vec<f64>, Diagnostic> {
     let times: Vec<_> = timed.iter().flatten().map(|one| one.costs()).collect::<Result<_, _>>()?;
     let piece = |case: &Enrolment| {
-        let identity = case.identity();
-        (case.size, times.iter().find_map(|times| times.get(&identity).copied()))
+        (case.size, times.iter().find_map(|times| times.get(&case.identity).copied()))
     };
     Ok(balance::predict(&Vec::from_iter(cases.iter().map(piece))))
 }

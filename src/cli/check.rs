@@ -59,7 +59,12 @@ struct Cases<'a> {
 }
 
 impl<'a> Cases<'a> {
-    fn new(weaves: &'a [Weave], options: &str, disk: &Disk, teller: &Teller<'_>) -> Self {
+    fn new(
+        weaves: &'a [Weave],
+        enrol: impl Fn(&Weave, Title) -> Enrolment,
+        disk: &Disk,
+        teller: &Teller<'_>,
+    ) -> Self {
         let mut cases = Self::default();
         for family in
             weaves.chunk_by(|left, right| left.family.is_some() && left.family == right.family)
@@ -68,7 +73,7 @@ impl<'a> Cases<'a> {
             let Some((listed, run)) =
                 listed.and_then(|listed| Some((listed, misfit(family, disk, teller)?)))
             else {
-                family.iter().for_each(|weave| cases.add(weave, weave.title.clone(), options));
+                family.iter().for_each(|weave| cases.add(weave, enrol(weave, weave.title.clone())));
                 continue;
             };
             let params =
@@ -76,31 +81,29 @@ impl<'a> Cases<'a> {
             let title =
                 Title { model: listed.source, goal, params: params.collect(), ..Title::default() };
             cases.misfits.insert(cases.weaves.len(), run);
-            cases.add(&family[0], title, options);
+            cases.add(&family[0], enrol(&family[0], title));
         }
         cases
     }
 
-    fn add(&mut self, weave: &'a Weave, title: Title, options: &str) {
-        self.enrolments.push(agenda::enrolment(weave, title, options));
+    fn add(&mut self, weave: &'a Weave, enrolment: Enrolment) {
+        self.enrolments.push(enrolment);
         self.weaves.push(weave);
     }
 }
 
-fn open(path: Option<&Path>) -> Result<(Database, Option<Lock>), Diagnostic> {
+/// Outdates the results of files that have changed.
+fn open(path: Option<&Path>) -> Result<(Database, Option<Lock>, Digests), Diagnostic> {
     let database = path.map_or_else(Database::in_memory, Database::open_or_create)?;
-    Ok((database, path.map(Lock::take).transpose()?))
+    let (lock, mut digests) = (path.map(Lock::take).transpose()?, Digests::new(database.home()?));
+    database.outdate_changed(&mut digests).map(|()| (database, lock, digests))
 }
 
 fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
     let (disk, bar, campaign) = (&Disk::default(), teller.bar, &arguments.campaign);
     let path = campaign.db.as_deref().or(campaign.slurm.then_some(Path::new(SLURM_DATABASE)));
     // Even if the inputs cannot be read any more, their old results must not stand.
-    let (earlier, mut digests) = (
-        path.filter(|path| path.exists()).map(|path| open(Some(path))).transpose()?,
-        Digests::default(),
-    );
-    earlier.iter().try_for_each(|(database, _)| database.outdate_changed(&mut digests))?;
+    let earlier = path.filter(|path| path.exists()).map(|path| open(Some(path))).transpose()?;
     let (store, mut diagnostics) = (Rc::default(), Diagnostics::default());
     let weaves = matrix::weaves(Reader {
         check: arguments,
@@ -112,7 +115,7 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
     teller.tell(&store.sources, diagnostics.list().to_vec());
     let Some(weaves) = weaves else { return Ok(Standing::Error) };
     let runner = runner(arguments)?;
-    let (mut database, _lock) = earlier.map_or_else(|| open(path), Ok)?;
+    let (mut database, _lock, digests) = earlier.map_or_else(|| open(path), Ok)?;
     let mut cluster = path.map(|path| Cluster { spool: Spool::beside(path), path, teller });
     match &mut cluster {
         Some(cluster) if campaign.slurm => cluster.await_earlier(&database, campaign.detach)?,
@@ -123,7 +126,9 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
         return Ok(Standing::Incomplete);
     }
 
-    let mut cases = Cases::new(&weaves, &agenda::options(arguments), disk, teller);
+    let options = agenda::options(arguments);
+    let enrol = |weave: &Weave, title| agenda::enrolment(&digests.home, weave, title, &options);
+    let mut cases = Cases::new(&weaves, enrol, disk, teller);
     let tools = if path.is_some() { runner.tools.versions() } else { String::new() };
     let agenda = agenda::agenda(arguments, &database, &cases.enrolments, &tools)?;
     let mut planner = Planner {

@@ -1,64 +1,61 @@
 //! The start of a check: which cases it has, and what is known of them already.
 
-use std::path::{Path, PathBuf};
-
 use rusqlite::{Connection, params};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stored::Details;
-use super::{CaseId, CheckId, Database, Slot, from_json, to_json};
+use super::{CaseId, CheckId, Database, Home, Slot, from_json, to_json};
 use crate::campaign::Title;
 use crate::campaign::cache::digest;
 use crate::source::Diagnostic;
 use crate::spin::Budget;
 
 pub struct Enrolment {
-    pub title: Title,
+    title: Title,
     /// The flags that change the model or its search, and are not in the title.
-    pub options: String,
+    options: String,
+    /// Without its number, which depends on the other cases.
+    pub identity: String,
+    /// A check has all the cases of a scope, so it can tell those that are gone.
+    scope: String,
     /// The same for the cases that share an `expect fail`.
-    pub family: Option<String>,
+    family: Option<String>,
     /// What its cost is predicted from.
     pub size: u32,
-}
-
-/// The same for each spelling of a path below the current folder.
-pub(super) fn plain(path: &str) -> String {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let here = std::env::current_dir().unwrap_or_default();
-    let below: PathBuf = whole.strip_prefix(here).map_or(Path::new(path), |below| below).into();
-    below.display().to_string()
 }
 
 pub(super) fn name(parts: &[impl AsRef<[u8]>]) -> String {
     digest(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))[..32].to_owned()
 }
 
+fn factors(title: &Title) -> String {
+    title.listed.as_ref().map_or("{}".into(), |listed| to_json(&listed.factors))
+}
+
 impl Enrolment {
-    /// A check has all the cases of a scope, so it can tell those that are gone.
-    fn scope(&self) -> String {
-        let Title { model, goal, params, listed, .. } = &self.title;
-        let source = plain(listed.as_ref().map_or(model, |listed| &listed.source));
-        let goal = goal.as_deref().map(plain).unwrap_or_default();
-        name(&[&source, &goal, &to_json(params), &self.options])
-    }
-
-    fn factors(&self) -> String {
-        self.title.listed.as_ref().map_or("{}".into(), |listed| to_json(&listed.factors))
-    }
-
-    /// Without its number, which depends on the other cases.
-    pub fn identity(&self) -> String {
-        name(&[&self.scope(), &plain(&self.title.model), &self.factors()])
-    }
-
-    /// `swept` tells the families of one source and goal apart.
-    pub fn family_name(source: &str, goal: Option<&str>, options: &str, swept: &str) -> String {
-        name(&[&*plain(source), &goal.map(plain).unwrap_or_default(), options, swept])
+    /// One of a family has `swept`, which tells the families of one source and goal apart.
+    pub fn new(
+        home: &Home,
+        mut title: Title,
+        options: &str,
+        swept: Option<&str>,
+        size: u32,
+    ) -> Self {
+        let source = title.listed.as_mut().map(|listed| &mut listed.source);
+        for path in [Some(&mut title.model), title.goal.as_mut(), source].into_iter().flatten() {
+            *path = home.locate(path);
+        }
+        let Title { model, goal, params, listed, .. } = &title;
+        let source = home.name(listed.as_ref().map_or(model, |listed| &listed.source));
+        let goal = goal.as_deref().map(|goal| home.name(goal)).unwrap_or_default();
+        let scope = name(&[&*source, &goal, &to_json(params), options]);
+        let identity = name(&[&scope, &home.name(model), &factors(&title)]);
+        let family = swept.map(|swept| name(&[&*source, &goal, options, swept]));
+        Self { title, options: options.into(), identity, scope, family, size }
     }
 
     fn insert(&self, sql: &Connection) -> rusqlite::Result<CaseId> {
-        let Self { title, options, family, size } = self;
+        let Self { title, options, identity, scope, family, size } = self;
         let listed = title.listed.as_ref();
         sql.prepare_cached(
             "INSERT INTO cases (identity, scope, family, model, goal, source, number, params, options, factors, size)
@@ -69,8 +66,8 @@ impl Enrolment {
         )?
         .query_row(
             params![
-                self.identity(),
-                self.scope(),
+                identity,
+                scope,
                 family,
                 title.model,
                 title.goal,
@@ -78,7 +75,7 @@ impl Enrolment {
                 listed.map(|listed| listed.case.cast_signed()),
                 to_json(&title.params),
                 options,
-                self.factors(),
+                factors(title),
                 size
             ],
             |row| row.get(0),
@@ -89,7 +86,7 @@ impl Enrolment {
 /// Removes the cases that a description or a manifest has no longer, and an error that stood for a
 /// whole family.
 fn remove_others(sql: &Connection, cases: &[Enrolment], ids: &[CaseId]) -> rusqlite::Result<()> {
-    let scopes: FxHashSet<String> = cases.iter().map(Enrolment::scope).collect();
+    let scopes: FxHashSet<&String> = cases.iter().map(|case| &case.scope).collect();
     let families: FxHashSet<&String> = cases.iter().flat_map(|case| &case.family).collect();
     let (ids, mut gone) = (FxHashSet::from_iter(ids), Vec::new());
     let mut all = sql.prepare("SELECT id, scope, iif(source IS NULL, family) FROM cases")?;

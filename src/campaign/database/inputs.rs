@@ -7,26 +7,36 @@ use std::path::Path;
 use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
-use super::enrol::{name, plain};
-use super::{CaseId, Database, from_json, to_json};
+use super::enrol::name;
+use super::{CaseId, Database, Home, from_json, to_json};
 use crate::source::Diagnostic;
 
 /// The digest of each file, by its path.
 pub type Inputs = BTreeMap<String, String>;
 
 /// Reads each file once.
-#[derive(Default)]
-pub struct Digests(FxHashMap<String, Option<String>>);
+pub struct Digests {
+    pub home: Home,
+    known: FxHashMap<String, Option<String>>,
+}
 
 impl Digests {
+    pub fn new(home: Home) -> Self {
+        Self { home, known: FxHashMap::default() }
+    }
+
     fn of(&mut self, path: &str) -> Option<&String> {
-        let read = || Path::new(path).is_file().then(|| std::fs::read(path).ok()).flatten();
-        self.0.entry(path.into()).or_insert_with(|| read().map(|bytes| name(&[bytes]))).as_ref()
+        let file = || Some(self.home.file(path)).filter(|file| file.is_file());
+        let digest = || std::fs::read(file()?).ok().map(|bytes| name(&[bytes]));
+        self.known.entry(path.into()).or_insert_with(digest).as_ref()
     }
 
     pub fn inputs<'a>(&mut self, paths: impl Iterator<Item = &'a Path>) -> Inputs {
-        let paths = paths.filter_map(Path::to_str).map(plain);
-        paths.filter_map(|path| self.of(&path).cloned().map(|digest| (path, digest))).collect()
+        let input = |path: &Path| {
+            let path = self.home.name(path.to_str()?);
+            self.of(&path).cloned().map(|digest| (path, digest))
+        };
+        paths.filter_map(input).collect()
     }
 }
 

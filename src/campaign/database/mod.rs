@@ -4,6 +4,7 @@
 //! *done*. So at any moment the file tells what is missing.
 
 mod enrol;
+mod home;
 mod inputs;
 mod journal;
 mod load;
@@ -19,6 +20,7 @@ use std::time::Duration;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 pub use enrol::Enrolment;
+pub use home::Home;
 pub use inputs::{Digests, Inputs};
 pub use journal::{Change, Done, Due, Journal, Slot};
 pub use lock::Lock;

@@ -1,5 +1,11 @@
 -- docs/campaigns.md describes it.
 
+CREATE TABLE home (
+    id INTEGER PRIMARY KEY,
+    folder TEXT NOT NULL,
+    place TEXT NOT NULL
+);
+
 CREATE TABLE checks (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL DEFAULT (datetime('now')),
