@@ -118,6 +118,8 @@ const NOT_SHOWN: &[&str] = &[
     "there is no room for",
     "files of about",
     "file ||",
+    "the invariant has a bad index",
+    "the invariant is false",
     "weave graph model.pml",
     "The most valuations of",
     "this is from the whole state graph",
@@ -156,7 +158,7 @@ fn every_message_has_a_snapshot() {
     for source in files_under("src").iter().filter(is_product).map(read) {
         let source = source.split("#[cfg(all(test").next().unwrap();
         for literal in token.captures_iter(source).filter_map(|found| found.get(1)) {
-            let is_sql = ["SELECT ", "INSERT ", "UPDATE ", "DELETE ", "round("]
+            let is_sql = ["SELECT ", "INSERT ", "UPDATE ", "DELETE ", "REPLACE ", "round("]
                 .iter()
                 .any(|start| literal.as_str().starts_with(start));
             let phrases = gaps

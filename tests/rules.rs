@@ -331,3 +331,15 @@ fn on_random_systems_no_answer_contradicts_spin() {
         "the systems must have each verdict"
     );
 }
+
+#[test]
+fn the_verdict_tells_an_invariant_without_a_value_from_a_false_one() {
+    let folder = Folder::with("bit a[2], i; active proctype P() { do :: i = 1 od }", "");
+    let verdict = |command, invariant| {
+        let run = folder.weave(&[command, "model.pml", "--invariant", invariant]);
+        (run.status.unwrap(), run.stdout.lines().last().unwrap().to_owned())
+    };
+    assert!(verdict("parts", "!a[2 * i]").1.starts_with("fails: the invariant has a bad index"));
+    assert_eq!(verdict("blame", "!i"), (1, "fails: the invariant is false where i=1".into()));
+    assert_eq!(verdict("parts", "false"), (1, "fails: the invariant is false".into()));
+}

@@ -24,6 +24,7 @@ mod replay;
 mod report;
 mod session;
 mod subject;
+mod suite_folder;
 mod tests;
 mod verdicts;
 mod weave;

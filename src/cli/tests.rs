@@ -1,7 +1,5 @@
 //! `weave tests`.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -9,21 +7,34 @@ use rayon::prelude::*;
 
 use super::UNEXPECTED;
 use super::args::Tests;
-use super::disk::start_of;
 use super::explore::{self, Explorer};
+use super::session::Session;
+use super::suite_folder::{extension, write_folder};
 use crate::graph::Graph;
 use crate::promela::Kind;
 use crate::report::counted;
-use crate::source::{Diagnostic, File, limits};
-use crate::spin;
+use crate::source::{Diagnostic, Span, limits};
 use crate::testcases::{C_TEMPLATE, Order, Probe, Programs, Suite, default_calls};
 
-const LIST_FILE: &str = "tests.jsonl";
 const PROBE: &str = "<observe>";
-const PREFIX: &str = "test-";
 
 pub fn tests(arguments: &Tests) -> ExitCode {
-    explore::run(&arguments.exploring, |explorer| run(explorer, arguments))
+    explore::run(&arguments.exploring, |explorer| {
+        let outcome = run(explorer, arguments);
+        hide_probe(explorer.session);
+        outcome
+    })
+}
+
+/// Of the advice that records calls, the user wrote only the expressions.
+fn hide_probe(Session { store, diagnostics, .. }: &mut Session<'_>) {
+    let is_generated = |span: Span| {
+        let span = store.sources.visible(span);
+        let file = store.sources.file(span);
+        let line = file.line_starts()[file.line(span.start) as usize - 1] as usize;
+        file.name == PROBE && file.bytes[line..].starts_with(b"atomic ")
+    };
+    diagnostics.amend(|message| message.labels.retain(|(span, _)| !is_generated(*span)));
 }
 
 fn probe(explorer: &mut Explorer<'_, '_>, arguments: &Tests) -> Option<Probe> {
@@ -38,6 +49,17 @@ fn probe(explorer: &mut Explorer<'_, '_>, arguments: &Tests) -> Option<Probe> {
             Diagnostic::error("there is no inline call to make tests of")
                 .note("a test model is a loop of `atomic { precondition -> call(…) }`"),
         );
+    }
+    let Session { store, diagnostics, .. } = &mut *explorer.session;
+    let observed = arguments.observe.iter().map(|text| (PROBE, text));
+    for (name, text) in observed.chain([("<caller>", &arguments.caller)]) {
+        let text =
+            store.sources.add(Path::new(name), text.replace(['\r', '\n'], " ").into()).content();
+        match model.read_expression(text) {
+            Ok(Some(_)) => {}
+            Ok(None) => diagnostics.push(Diagnostic::error("this must be one expression").at(text)),
+            Err(errors) => diagnostics.extend(errors),
+        }
     }
     let is_well = !explorer.session.diagnostics.has_errors();
     is_well.then(|| Probe::new(&model, &calls, &arguments.caller, &arguments.observe))
@@ -139,83 +161,4 @@ fn run(explorer: &mut Explorer<'_, '_>, arguments: &Tests) -> Option<()> {
         }
     };
     explorer.session.write(None, text.into())
-}
-
-/// `.c` for `test.c.j2` and for `test.c`.
-fn extension(template: &File) -> String {
-    let path = &template.path;
-    let is_jinja = path.extension().is_some_and(|end| {
-        ["j2", "jinja", "jinja2", "tmpl", "in"].iter().any(|known| end == *known)
-    });
-    let own = if is_jinja { path.with_extension("") } else { path.clone() };
-    own.extension().map(|end| format!(".{}", end.display())).unwrap_or_default()
-}
-
-/// Replaces the programs of an earlier run, and nothing else. The list goes first and comes last, so a
-/// folder that has one is whole. Gives the number of programs.
-fn write_folder(
-    folder: &Path,
-    extension: &str,
-    suite: &Suite,
-    programs: &Programs<'_>,
-    per_file: usize,
-) -> Result<usize, Diagnostic> {
-    let unwritable = |error: io::Error| {
-        Diagnostic::error(format!("cannot write `{}`: {error}", folder.display()))
-    };
-    let (list, name) =
-        (folder.join(LIST_FILE), |number: usize| format!("{PREFIX}{:06}{extension}", number + 1));
-    let is_program = |name: &str| {
-        name.strip_prefix(PREFIX)
-            .and_then(|rest| rest.strip_suffix(extension))
-            .is_some_and(|number| number.len() >= 6 && number.parse::<u32>().is_ok())
-    };
-    programs.render(0..1)?;
-    fs::create_dir_all(folder).map_err(unwritable)?;
-    let entries: Vec<_> = fs::read_dir(folder).and_then(Iterator::collect).map_err(unwritable)?;
-    let earlier = Vec::from_iter(
-        entries
-            .iter()
-            .filter(|entry: &&fs::DirEntry| entry.file_name().to_str().is_some_and(is_program))
-            .map(fs::DirEntry::path),
-    );
-    let is_own =
-        start_of(&list, 32).is_ok_and(|start| start.starts_with(b"{\"case\":1,\"setup\":"));
-    if let Some(other) = earlier.first().or(list.exists().then_some(&list)).filter(|_| !is_own) {
-        return Err(Diagnostic::error(format!(
-            "`{}` is in the way, and `weave tests` did not write it",
-            other.display()
-        )));
-    }
-    let (staging, files) = (
-        tempfile::TempDir::with_prefix_in(".weave", folder).map_err(unwritable)?,
-        suite.count().div_ceil(per_file),
-    );
-    let write_list = || {
-        let mut file = io::BufWriter::new(fs::File::create(staging.path().join(LIST_FILE))?);
-        (0..suite.count())
-            .try_for_each(|case| file.write_all(suite.json_line(case).as_bytes()))
-            .and_then(|()| file.flush())
-    };
-    let write_program = |number: usize| {
-        let text = programs
-            .render(number * per_file..suite.count().min((number + 1).saturating_mul(per_file)))?;
-        let written = if spin::is_interrupted() {
-            Err(io::ErrorKind::Interrupted.into())
-        } else {
-            fs::write(staging.path().join(name(number)), text)
-        };
-        written.map_err(unwritable)
-    };
-    let (listed, written) =
-        rayon::join(write_list, || (0..files).into_par_iter().try_for_each(write_program));
-    written.and(listed.map_err(unwritable))?;
-    let commit = || {
-        is_own.then_some(&list).into_iter().chain(&earlier).try_for_each(fs::remove_file)?;
-        (0..files)
-            .map(name)
-            .chain([LIST_FILE.into()])
-            .try_for_each(|name| fs::rename(staging.path().join(&name), folder.join(name)))
-    };
-    commit().map(|()| files).map_err(unwritable)
 }

@@ -8,9 +8,9 @@ use super::parse::{Input, parse};
 use super::preprocess::{Inherited, Options, Preprocessed, Token, preprocess};
 use super::stream::{Expander, Setting, Stream};
 use super::{
-    Channels, Lexeme, Names, Node, NodeId, OriginId, Store, Tree, lexeme, sym, write_lexemes,
+    Channels, Kind, Lexeme, Names, Node, NodeId, OriginId, Store, Tree, lexeme, sym, write_lexemes,
 };
-use crate::source::{Diagnostic, Loader, Span};
+use crate::source::{Diagnostic, Loader, NoFiles, Span};
 
 /// What a text is a list of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -162,6 +162,14 @@ impl Model {
         let (code, syntax_errors) =
             Code::read_past_errors(store, loader, options, text, &[], Shape::Units)?;
         Ok(Self { syntax_errors, ..code.into() })
+    }
+
+    /// The text of a flag, which can use the macros of the model. It is `None` unless it is one expression.
+    pub fn read_expression(&self, text: Span) -> Result<Option<Code>, Vec<Diagnostic>> {
+        let (store, within) = (&self.code.store, [(&self.code, u32::MAX - 1)]);
+        let code =
+            Code::read(store, &NoFiles, &Options::default(), text, &within, Shape::Statements)?;
+        Ok(Some(code).filter(|code| code.root().steps().map(Node::kind).eq([Kind::Expr])))
     }
 
     pub fn names(&self) -> &Names {

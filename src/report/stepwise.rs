@@ -29,6 +29,11 @@ fn spelt<'a>(values: impl IntoIterator<Item = &'a (String, String)>) -> String {
     Vec::from_iter(values.into_iter().map(|(name, value)| format!("{name}={value}"))).join(" ")
 }
 
+/// To go behind a sentence about a state. One with no kept variable needs no words.
+fn in_state(values: &[(String, String)]) -> String {
+    if values.is_empty() { String::new() } else { format!(" where {}", spelt(values)) }
+}
+
 fn object(values: &[(String, String)]) -> Value {
     values
         .iter()
@@ -99,18 +104,18 @@ impl Account<'_> {
     fn finding_text(&self, Finding { kind, rules, step }: &Finding) -> String {
         let (names, state) = (
             Vec::from_iter(rules.iter().map(|rule| self.name(*rule))),
-            spelt(&self.answer.values[*step]),
+            in_state(&self.answer.values[*step]),
         );
         match kind {
             FindingKind::OneRule => format!("one rule: `{}` is safe nowhere", names[0]),
             FindingKind::Priority => {
-                format!("priority: `{}` should go before `{}` where {state}", names[0], names[1])
+                format!("priority: `{}` should go before `{}`{state}", names[0], names[1])
             }
             FindingKind::MissingRule if *step == self.answer.path.len() => {
-                format!("missing rule: nothing can move where {state}")
+                format!("missing rule: nothing can move{state}")
             }
             FindingKind::MissingRule => {
-                format!("missing rule: no option escapes the failure where {state}")
+                format!("missing rule: no option escapes the failure{state}")
             }
             FindingKind::Combination => format!(
                 "combination: `{}` is safe nowhere, though each shorter run of it is",
@@ -175,7 +180,8 @@ impl Account<'_> {
         let mut lines: Vec<String> = Vec::new();
         if !self.parts.is_empty() {
             lines.extend(table(&Vec::from_iter([headings].into_iter().chain(parts))));
-            lines.push(format!("\nkept: {}\n", kept.join(", ")));
+            let kept = if kept.is_empty() { "nothing".into() } else { kept.join(", ") };
+            lines.push(format!("\nkept: {kept}\n"));
         }
         lines.extend(notes.iter().map(|note| format!("{note}\n")));
         lines.push(format!(
@@ -186,15 +192,15 @@ impl Account<'_> {
         ));
         lines.extend(self.findings().map(|finding| self.finding_text(finding) + "\n"));
         lines.extend(self.blame.iter().filter_map(|blame| Some(format!("{}\n", blame.remark?))));
-        let (invariant, end) = (self.invariant, spelt(&values[path.len()]));
+        let (invariant, end) = (self.invariant, in_state(&values[path.len()]));
         lines.push(match verdict {
             Verdict::Holds => format!(
                 "holds: {invariant}{}\n",
                 if *is_deadlock_free == Some(true) { "; no deadlock" } else { "" }
             ),
-            Verdict::Fails => format!("fails: {message} where {end}\n"),
+            Verdict::Fails => format!("fails: {message}{end}\n"),
             Verdict::Deadlock => {
-                format!("deadlock: {invariant} holds, but {message} where {end}\n")
+                format!("deadlock: {invariant} holds, but {message}{end}\n")
             }
             Verdict::Unknown => format!("unknown: {message}\n"),
         });

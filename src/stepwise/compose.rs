@@ -89,11 +89,10 @@ impl Composed {
             }
             projections.push(Projection::new(table, &process.scalars, kept, &places));
         }
-        let places = FxHashMap::from_iter(
-            kept.iter().enumerate().map(|(place, scalar)| (&*system.scalars[*scalar].name, place)),
-        );
+        let places = system.places(kept);
         let next = |(values, fault): &State| {
-            (fault.is_none() && invariant.holds(&places, &system.symbols, values)).then_some(())?;
+            (fault.is_none() && invariant.breach(&places, &system.symbols, values).is_none())
+                .then_some(())?;
             let moves = projections.iter().enumerate().flat_map(|(process, projection)| {
                 projection.steps.get(&projection.own(values)).into_iter().flatten().map(
                     move |(action, after, fault)| {

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::promela::preprocess::Options;
-use crate::promela::{Code, Kind, Model, Node, Shape, sym};
-use crate::source::{Diagnostic, NoFiles};
+use crate::promela::{Code, Kind, Model, Node, sym};
+use crate::source::Diagnostic;
 
 /// `value_of` knows scalars, such as `a[1].f`, and the names of `mtype`s. There is no value after a bad
 /// index, a division by zero or too wide a shift.
@@ -97,15 +96,6 @@ impl Invariant {
             .sources
             .add(Path::new("<invariant>"), text.replace(['\r', '\n'], " ").into())
             .content();
-        let code = Code::read(
-            store,
-            &NoFiles,
-            &Options::default(),
-            span,
-            &[(&model.code, u32::MAX - 1)],
-            Shape::Statements,
-        )?;
-        let is_expression = code.root().steps().map(Node::kind).eq([Kind::Expr]);
         let is_plain = |node: Node<'_>| {
             let is_predefined = node.is(Kind::Const)
                 && (node.keyword() == sym::TIMEOUT
@@ -122,14 +112,14 @@ impl Invariant {
                         | Kind::Eval
                 )
         };
-        if !is_expression || !code.root().subtree().all(is_plain) {
-            return Err(vec![
+        let code = model.read_expression(span)?.filter(|code| code.root().subtree().all(is_plain));
+        code.map(Self).ok_or_else(|| {
+            vec![
                 Diagnostic::error("an invariant is one expression of global variables")
                     .at(span)
                     .note("`a` implies `b` is `!a || b`"),
-            ]);
-        }
-        Ok(Self(code))
+            ]
+        })
     }
 
     /// The places of the scalars that it reads, among these globals.
@@ -153,22 +143,21 @@ impl Invariant {
         Ok(found)
     }
 
-    /// `places` tell where each variable is among the `values`.
-    pub fn holds(
+    /// What is wrong, unless it holds. `places` tell where each variable is among the `values`.
+    pub fn breach(
         &self,
         places: &FxHashMap<&str, usize>,
         symbols: &FxHashMap<String, i32>,
         values: &[i32],
-    ) -> bool {
+    ) -> Option<&'static str> {
         let value_of = |name: &str| {
             places.get(name).map(|place| values[*place]).or_else(|| symbols.get(name).copied())
         };
-        self.0
-            .root()
-            .steps()
-            .next()
-            .and_then(Node::subject)
-            .and_then(|whole| evaluate(whole, &value_of))
-            .is_some_and(|value| value != 0)
+        let whole = self.0.root().steps().next().and_then(Node::subject);
+        match whole.and_then(|whole| evaluate(whole, &value_of)) {
+            None => Some("the invariant has a bad index, a division by zero or too wide a shift"),
+            Some(0) => Some("the invariant is false"),
+            Some(_) => None,
+        }
     }
 }

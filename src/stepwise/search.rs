@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::compose::Composed;
+use super::compose::{Composed, State};
 use super::expression::references;
 use super::partial::{Fault, Row};
 use super::space::Move;
@@ -146,7 +146,7 @@ impl Searcher<'_> {
             .unwrap_or_default()
     }
 
-    fn fault_text(&self, fault: Option<&(usize, Fault)>) -> String {
+    fn fault_text(&self, (values, fault): &State, kept: &[usize]) -> String {
         match fault {
             Some((_, Fault::Assertion(text))) => text.clone(),
             Some((process, Fault::Range(place, value))) => {
@@ -157,7 +157,10 @@ impl Searcher<'_> {
                     .map_or("", |scalar| &self.system.scalars[*scalar].name);
                 format!("`{scalar}` becomes {value}, outside its range")
             }
-            None => "the invariant is false".into(),
+            None => {
+                let (places, symbols) = (self.system.places(kept), &self.system.symbols);
+                self.invariant.breach(&places, symbols, values).unwrap_or_default().into()
+            }
         }
     }
 
@@ -170,7 +173,8 @@ impl Searcher<'_> {
         // Past a range, nothing is known of the invariant.
         let is_out_of_range = |state: &usize| matches!(fault(*state), Some((_, Fault::Range(..))));
         if let Some(state) = bad.min_by_key(is_out_of_range) {
-            let (path, text) = (space.path(state), self.fault_text(fault(state)));
+            let (path, text) =
+                (space.path(state), self.fault_text(&composed.states[state], &order));
             return match self.confirm(composed, &order, &path) {
                 Ok(_) if is_out_of_range(&state) => {
                     (Verdict::Unknown, format!("{text}; widen its `--range`"), path, Scalars::new())

@@ -286,6 +286,11 @@ impl<'a> System<'a> {
             .collect()
     }
 
+    /// Where each of these scalars is among them, by its name.
+    pub fn places(&self, scalars: &[usize]) -> FxHashMap<&str, usize> {
+        scalars.iter().map(|scalar| &*self.scalars[*scalar].name).zip(0..).collect()
+    }
+
     pub fn names(&self, scalars: &Scalars) -> Vec<String> {
         scalars.iter().map(|scalar| self.scalars[*scalar].name.clone()).collect()
     }

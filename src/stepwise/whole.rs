@@ -59,6 +59,7 @@ pub fn search_graph(
         invariant.reads(&globals)?.into_iter().map(|place| (globals[place], place)),
     );
     let (symbols, (actions, of_route)) = (symbol_values(&graph.layout), actions(graph, rules));
+    let breach = |state: usize| invariant.breach(&places, &symbols, graph.snapshot(state).globals);
     // A state of the graph, and the assertion that failed on the way to it.
     let next = |&(state, failure): &(usize, Option<&String>)| {
         let is_well = failure.or(graph.states[state].failure.as_ref()).is_none();
@@ -66,8 +67,7 @@ pub fn search_graph(
         let moves = edges.map(|edge| {
             (of_route[edge.route], (edge.to, graph.routes[edge.route].failure.as_ref()))
         });
-        (is_well && invariant.holds(&places, &symbols, graph.snapshot(state).globals))
-            .then(|| moves.collect())
+        (is_well && breach(state).is_none()).then(|| moves.collect())
     };
     let (space, states) = Space::search(actions, (0, None), usize::MAX, next);
     let bad = space.is_bad.iter().position(|is_bad| *is_bad).map(|found| {
@@ -76,7 +76,7 @@ pub fn search_graph(
         (
             found,
             Verdict::Fails,
-            failure.map_or("the invariant is false".into(), |text| violation(text)),
+            failure.map_or(breach(state).unwrap_or_default().into(), |text| violation(text)),
         )
     });
     let stuck = || {

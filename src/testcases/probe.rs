@@ -105,25 +105,28 @@ impl Probe {
                 groups.entry(shape(model, call)).or_default().push(format!("@id={}", call.id.0));
             }
         }
+        // Each expression has a line of its own, which is all that a message about it quotes.
         let print = |mark: &str, values: Vec<String>| {
             let (places, values) = (
                 " %d".repeat(values.len()),
-                String::from_iter(values.iter().map(|value| format!(",\n  ({value})"))),
+                String::from_iter(values.iter().map(|value| format!(", (\n{value}\n)"))),
             );
             format!("{{# printf(\"\\n{mark}%d{places}\\n\", _pid{values}) #}}")
         };
-        let mut aspect = String::new();
+        let pointcut =
+            |ids: &[String]| format!("xpath(\"/descendant::call[{}]\")", ids.join(" or "));
+        let mut aspect = format!(
+            "atomic after : {} {}\n",
+            pointcut(&Vec::from_iter(groups.values().flatten().cloned())),
+            print(END, observed.iter().map(|text| text.replace('$', "$$")).collect())
+        );
         for (number, ((_, arguments), ids)) in groups.iter().enumerate() {
             let printed = arguments.iter().zip(1..).flat_map(|(name, place): (_, u32)| {
                 name.as_ref().map_or(vec![format!("$arg({place})")], |(_, indices)| indices.clone())
             });
             let values = [number.to_string(), caller.replace('$', "$$")].into_iter().chain(printed);
-            let pointcut = format!("xpath(\"/descendant::call[{}]\")", ids.join(" or "));
-            aspect += &format!("atomic before : {pointcut} {}\n", print(BEGIN, values.collect()));
-            aspect += &format!(
-                "atomic after : {pointcut} {}\n",
-                print(END, observed.iter().map(|text| text.replace('$', "$$")).collect())
-            );
+            aspect +=
+                &format!("atomic before : {} {}\n", pointcut(ids), print(BEGIN, values.collect()));
         }
         Self { shapes: groups.into_keys().collect(), observed: observed.to_vec(), aspect }
     }
