@@ -462,3 +462,19 @@ fn each_step_has_its_own_line_and_only_its_own_output() {
     assert_eq!(lines, [6, 7, 8, 9, 10, 11, 3, 4, 13, 15, 16, 17, 18]);
     assert!(steps.iter().all(|step| step["output"] == ""), "{steps:?}");
 }
+
+#[test]
+fn a_counterexample_ends_at_the_assertion_that_pan_stops_at() {
+    for block in ["atomic", "d_step"] {
+        let model = format!(
+            "byte x; chan c = [2] of {{ bit }}; init {{ {block} {{ c!1; x = 1;\nassert(x == 0);\nx = 2; assert(x == 3) }} }}"
+        );
+        let folder = Folder::with(model, "expect fail assertion \"x == 3\"");
+        let (status, runs) = folder.check(&["model.pml", "goal.asp"]);
+        assert_eq!((status, &runs[0]["place"]["line"]), (1, &json!(2)), "{block}");
+
+        let kept = folder.weave(&["replay", "--json"]).ok().json_lines().remove(0);
+        assert_eq!(kept["steps"].as_array().unwrap().last().unwrap()["text"], "assert(x == 0)");
+        assert_eq!(kept["values"], json!([["x", "1"], ["c", "[1]"]]));
+    }
+}

@@ -46,6 +46,15 @@ pub struct Replay {
     pub failed_line: Option<u32>,
 }
 
+/// pan stops at an assertion that fails, but Spin goes on with all that is merged into its step.
+#[derive(Default)]
+struct Violation {
+    line: u32,
+    /// The number of actions behind it.
+    overrun: usize,
+    values: Vec<(String, String)>,
+}
+
 #[derive(Default)]
 pub struct ReplayReader {
     replay: Replay,
@@ -53,6 +62,11 @@ pub struct ReplayReader {
     next: Action,
     known: FxHashMap<String, String>,
     channels: FxHashMap<u32, String>,
+    /// The number of the step of the trail, which can be several actions, and its first violation.
+    step: u64,
+    violation: Option<Violation>,
+    /// Whether the action that is printed next has failed.
+    is_failing: bool,
     is_at_end: bool,
     /// Spin gives up at a bad index into an array of structures.
     has_given_up: bool,
@@ -61,16 +75,17 @@ pub struct ReplayReader {
 }
 
 /// `  12:\tproc  1 (P:1) woven.pml:7 REST`, with any output in front of it.
-fn action_line(line: &str) -> Option<(&str, Action, &str)> {
+fn action_line(line: &str) -> Option<(&str, u64, Action, &str)> {
     let (before, rest) = line.split_once(":\tproc ")?;
     let (pid, rest) = rest.trim_start().split_once(" (")?;
     let (process, rest) = rest.split_once(") ")?;
     let (number, rest) = rest.strip_prefix(MODEL_FILE)?.strip_prefix(':')?.split_once(' ')?;
     let process =
         process.rsplit_once(':').map_or(process, |(name, _)| name).trim_matches(':').to_owned();
-    let output = before.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end();
+    let output = before.trim_end_matches(|c: char| c.is_ascii_digit());
     Some((
-        output,
+        output.trim_end(),
+        before[output.len()..].parse().unwrap_or_default(),
         Action { pid: pid.parse().ok()?, process, line: number.parse().ok()?, ..Action::default() },
         rest,
     ))
@@ -104,9 +119,9 @@ impl ReplayReader {
             "pan:",
             "\t",
         ];
-        if let Some((output, action, rest)) = action_line(line) {
+        if let Some((output, step, action, rest)) = action_line(line) {
             self.next.output += output;
-            self.action(action, rest);
+            self.action(step, action, rest);
         } else if self.is_in_banner || line.ends_with(BANNER_RULE) {
             self.is_in_banner ^= line.ends_with(BANNER_RULE);
         } else if let Some(value) = line.strip_prefix("\t\t") {
@@ -114,6 +129,7 @@ impl ReplayReader {
         } else if let Some((place, error)) = line.split_once(", Error: ")
             && (error.starts_with("assertion violated") || error.starts_with("indexing "))
         {
+            self.is_failing = true;
             self.has_given_up = error.starts_with("indexing error");
             self.replay.failed_line = place
                 .split_once(MODEL_FILE)
@@ -132,7 +148,7 @@ impl ReplayReader {
         }
     }
 
-    fn action(&mut self, action: Action, rest: &str) {
+    fn action(&mut self, step: u64, action: Action, rest: &str) {
         if self.is_at_end {
             return self
                 .replay
@@ -143,6 +159,13 @@ impl ReplayReader {
             self.next.transfer = transfer(rest).or(self.next.transfer.take());
             return;
         };
+        let (is_same_step, is_failing) =
+            (std::mem::replace(&mut self.step, step) == step, std::mem::take(&mut self.is_failing));
+        let earlier = self.violation.take().filter(|_| is_same_step);
+        let own = self.replay.failed_line.filter(|_| is_failing);
+        self.violation = earlier
+            .map(|earlier| Violation { overrun: earlier.overrun + 1, ..earlier })
+            .or(own.map(|line| Violation { line, ..Violation::default() }));
         let Action { transfer, output, starts_cycle, .. } = std::mem::take(&mut self.next);
         let text = text.rsplit_once(']').map_or(text, |(text, _)| text).to_owned();
         // In place of running embedded C, Spin prints it.
@@ -160,6 +183,15 @@ impl ReplayReader {
         }
     }
 
+    fn note_global(&mut self, name: &str, value: &str) {
+        let values = match &mut self.violation {
+            _ if self.is_at_end => &mut self.replay.values,
+            Some(Violation { overrun: 0, values, .. }) => values,
+            _ => return,
+        };
+        values.push((name.into(), value.into()));
+    }
+
     /// Spin prints all variables after each action, and the changed ones are picked out here.
     fn value(&mut self, line: &str) -> Option<()> {
         if let Some(queue) = line.strip_prefix("queue ") {
@@ -167,21 +199,19 @@ impl ReplayReader {
             let (name, contents) = rest.rsplit_once("):")?;
             if !name.contains("):") {
                 self.channels.entry(number.parse().ok()?).or_insert_with(|| name.to_owned());
-                self.replay.values.extend(
-                    (self.is_at_end && !contents.trim().is_empty())
-                        .then(|| (name.to_owned(), contents.trim().to_owned())),
-                );
+                if !contents.trim().is_empty() {
+                    self.note_global(name, contents.trim());
+                }
             }
             return None;
         }
         let (name, value) = line.split_once(" = ")?;
         let (short, value) =
             (name.rsplit_once("):").map_or(name, |(_, local)| local), value.trim());
-        if self.is_at_end {
-            self.replay.values.extend((short == name).then(|| (name.to_owned(), value.to_owned())));
-            return None;
+        if short == name {
+            self.note_global(name, value);
         }
-        let action = self.replay.actions.back_mut()?;
+        let action = self.replay.actions.back_mut().filter(|_| !self.is_at_end)?;
         let has_changed = match self.known.get_mut(name) {
             Some(old) if old == value => false,
             Some(old) => {
@@ -208,6 +238,16 @@ impl ReplayReader {
 
     /// `None` if Spin did not get to the `error` that pan found.
     pub fn finish(mut self, error: &str) -> Option<Replay> {
+        if let Some(Violation { line, overrun, values }) =
+            self.violation.filter(|_| error.starts_with("assertion violated"))
+        {
+            let replay = &mut self.replay;
+            replay.actions.truncate(replay.actions.len().saturating_sub(overrun));
+            replay.failed_line = Some(line);
+            if overrun > 0 {
+                replay.values = values;
+            }
+        }
         for transfer in self.replay.actions.iter_mut().filter_map(|action| action.transfer.as_mut())
         {
             transfer.channel =
