@@ -5,15 +5,15 @@
 // A crashed process is at a valid end, so a deadlock is always that of a survivor. An `atomic` counts
 // as one step, even if it waits on the way.
 
-param process = ""
+param process = "" // a proctype, or "init"; by default, any
 param budget = 1 // -1 for no limit
 
 import fault_budget(budget = $budget)
 
-pointcut steps = allStmnt(proctype($process)) && !allStmnt(atomic() || d_step())
+pointcut processes = proctype($process) || init($process)
+pointcut steps = allStmnt(processes()) && !allStmnt(atomic() || d_step())
 
-
-declare : proctype($process) {# bit has_crashed #}
+declare : processes() {# bit has_crashed #}
 
 declare {#
 inline may_crash() {
@@ -26,8 +26,9 @@ end_crashed:
 }
 #}
 
-// A process waits for a guard at the `if` or `do`, so that is where it can crash.
-before : steps() && !(guard() || option() || call() || decl() || xr() || xs() || goto() || break()) {#
+// A process waits for a guard at the `if` or `do`, so that is where it can crash. A `goto` may lead
+// into an `atomic`.
+before : steps() && !(guard() || option() || call() || decl() || xr() || xs() || break()) {#
 	may_crash()
 #}
 

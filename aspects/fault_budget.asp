@@ -5,7 +5,7 @@
 param budget = 1 // -1 for no limit
 
 declare {#
-short faults_left = $budget;
+int faults_left = $budget;
 
 inline spend_fault() {
 	faults_left = (faults_left > 0 -> faults_left - 1 : faults_left)

@@ -7,4 +7,4 @@
 param holds
 param var = "" // the variables to watch; by default, all
 
-atomic after : set($var) && allStmnt(proctype() || init()) {# assert($holds) #}
+atomic after : may_set($var) && allStmnt(proctype() || init()) {# assert($holds) #}

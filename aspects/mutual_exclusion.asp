@@ -8,6 +8,8 @@ param enter
 param leave
 param limit = 1
 
+error : $enter && $leave "no process is ever inside a section that `$text` both enters and leaves; `enter` is the step that leads into it"
+
 declare {# byte processes_inside; #}
 
 atomic after : $enter {# processes_inside++; assert(processes_inside <= $limit) #}

@@ -9,9 +9,10 @@ param var = ""
 
 // The value is computed a second time, which would repeat a `run`. A test of a channel gives 0 or 1,
 // and Spin does not take it in a comparison.
-pointcut fits_anyway = assign("_|_priority") || run() || assign("", /.*\bn?(empty|full) ?\(.*/)
+pointcut tests_channel = xpath("/descendant::assign[*[last()]/descendant-or-self::function[contains('nempty nfull', @name)]]")
+pointcut fits_anyway = assign("_|_priority") || run() || tests_channel()
 
-atomic before : assign($var) && !fits_anyway() {#
+atomic before : assign() && may_set($var) && !fits_anyway() {#
 #if $max == 2147483647
 #warning an int is assigned to, and its overflow is not checked
 #else

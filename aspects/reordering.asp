@@ -11,10 +11,13 @@ import fault_budget(budget = $budget)
 error : $at && rendezvous() "`$chan` can be a rendezvous channel, which holds no messages to reorder"
 
 atomic after : $at && !rendezvous() {#
+	short overtaken;
 	do
-	:: len($chan) > 1 && faults_left != 0 -> spend_fault(); $chan?$temps; $chan!$temps
+	:: overtaken + 1 < len($chan) && faults_left != 0 ->
+	   spend_fault(); overtaken++; $chan?$temps; $chan!$temps
 	:: break
-	od
+	od;
+	overtaken = 0
 #}
 
 // This use of the channel goes against `xr` and `xs`.

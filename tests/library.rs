@@ -51,6 +51,10 @@ const TRIALS: &[Trial] = &[
     trial("crash", "process = \"Holder\"", "invalid-end",
         "bit locked; active proctype Holder() { locked = 1; locked = 0 }
          active proctype Waiter() { if :: !locked :: !BUG && timeout fi }"),
+    trial("crash", "", "invalid-end",
+        "bit busy; init { busy = BUG; busy = 0 } active proctype Waiter() { !busy }"),
+    trial("crash", "process = \"P\"", "invalid-end",
+        "bit busy; active proctype P() { busy = BUG; goto late; atomic { false; late: busy = 0 } } init { !busy }"),
     trial("duplicating", "channel = \"c\"", "assertion",
         "chan c = [1] of { byte }; active proctype S() { xs c; c!1; c!2 }
          active proctype R() { xr c; byte v, last, sum; end: do :: c?v -> sum = sum + (BUG || v != last -> v : 0); last = v; assert(sum <= 3) od }"),
@@ -63,6 +67,10 @@ const TRIALS: &[Trial] = &[
         "init { byte k; select (k : 0 .. 1 + BUG); if :: k == 0 :: k == 1 :: else fi }"),
     trial("invariant", "holds = \"used <= 2\", var = \"used\"", "assertion",
         "byte used; active [3] proctype P() { end: atomic { used < 2 + BUG -> used++ } }"),
+    trial("invariant", "holds = \"s[1].b != 3\", var = \"s[1].b\"", "assertion",
+        "typedef T { byte a, b }; T s[2]; init { byte i = BUG; s[i].b = 3; s[1].b = 0 }"),
+    trial("lossy", "budget = 65536", "invalid-end",
+        "chan c = [1] of { bit }; active proctype S() { c!1 } active proctype R() { if :: c?1 :: !BUG && timeout fi }"),
     trial("lossy", "channel = \"c\", budget = 1", "invalid-end",
         "chan c = [2] of { bit }; active proctype S() { c!1; if :: !BUG -> c!1 :: else fi } active proctype R() { c?1 }"),
     trial("lossy", "", "invalid-end",
@@ -76,6 +84,11 @@ const TRIALS: &[Trial] = &[
         "bit ready, used; init { ready = 1; used = 1; if :: !BUG -> ready = 1 :: else fi; used = 1 }"),
     trial("overflow", "", "assertion", "byte n = 250; unsigned u : 3; init { do :: n < 255 + BUG -> n++; u = n % 8 :: break od }"),
     trial("overflow", "var = \"n\"", "assertion", "byte n = 1; init { n--; if :: n = n - BUG fi }"),
+    trial("overflow", "var = \"a[1]\"", "assertion", "byte a[2] = 254, i = 1; init { a[2 - 1]++; a[i] = a[i] + BUG }"),
+    trial("overflow", "", "assertion",
+        "#define full(n) (n + BUG)\nchan c = [1] of { bit }; byte x = 255; init { x = full(x); x = nempty(c) }"),
+    trial("reordering", "budget = -1", "assertion",
+        "chan c = [3] of { byte }; active proctype S() { c!1; c!2; c!3 } active proctype R() { byte v; c?v; assert(!BUG || v != 3) }"),
     Trial {
         search: Search::NonProgress,
         ..trial("progress", "at = assign(\"served\")", "non-progress-cycle",
@@ -161,4 +174,11 @@ fn the_library_lists_and_prints_each_file_and_each_has_a_test() {
             folder.weave(&["library", path.file_stem().unwrap().to_str().unwrap()]).ok().bytes;
         assert_eq!(printed, std::fs::read(path).unwrap());
     }
+}
+
+#[test]
+fn a_section_that_one_statement_enters_and_leaves_is_refused() {
+    let aspect = "import mutual_exclusion(enter = label(\"enter\"), leave = label(\"enter\"))";
+    let refusal = weave(LOCK, aspect, &["-DBUG=1"]).err().unwrap();
+    assert!(refusal.contains("both enters and leaves"), "{refusal}");
 }

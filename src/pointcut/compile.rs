@@ -148,6 +148,7 @@ pub(super) fn shape(construct: Construct) -> (Option<Kind>, Subject) {
         Construct::Value => return (Some(Kind::Assign), Subject::Value),
         Construct::Print => return (None, Subject::Format),
         Construct::Set => return (None, Subject::Written),
+        Construct::MaySet => return (None, Subject::MaybeWritten),
         Construct::Get => return (None, Subject::Read),
         Construct::Run => return (None, Subject::Started),
         Construct::File => return (None, Subject::File),
@@ -377,7 +378,7 @@ impl Compiler<'_> {
         let (kind, subject) = shape(construct);
         let is_statement = || "is-statement()".to_owned();
         match construct {
-            Construct::Set | Construct::Get | Construct::Run => {
+            Construct::Set | Construct::MaySet | Construct::Get | Construct::Run => {
                 Filter::open([is_statement(), self.focused(subject, pattern)])
             }
             Construct::File => {

@@ -158,8 +158,10 @@ impl Explainer<'_> {
         if all.is_empty() {
             return self.label(span, "the model has none, whatever the pattern".into());
         }
-        let known: BTreeSet<String> =
+        let mut known: BTreeSet<String> =
             all.iter().flat_map(|&id| names(self.model.code.node(id))).collect();
+        // A field is not selected by its own name.
+        known.remove(&pattern.text);
         let mut close = nearest(&pattern.text, &known);
         if close.is_empty() {
             close.extend(known.iter().filter(|name| name.contains(&pattern.text)).cloned());

@@ -23,8 +23,8 @@ pub struct State {
     changed: ChangedChannels,
     matchers: RefCell<FxHashMap<(Subject, String), Matcher>>,
     pub stages: RefCell<Vec<Selection>>,
-    /// The operations whose channel may or may not be the one that a pattern asks for.
-    doubts: RefCell<Vec<(NodeId, Fit, String)>>,
+    /// The statements with a variable that may or may not be the one that a pattern asks for.
+    doubts: RefCell<Vec<(NodeId, Fit, String, String)>>,
 }
 
 impl State {
@@ -43,16 +43,15 @@ impl State {
                 stages.last().is_some_and(|selection| selection.binary_search(&node.id).is_ok())
             })
         };
-        let warning = |(id, fit, pattern): (NodeId, Fit, String)| {
+        let warning = |(id, fit, pattern, variable): (NodeId, Fit, String, String)| {
             let operation = self.model.code.node(id);
-            let channel = operation.subject()?.text();
             let (message, label) = match (fit, is_selected(operation)) {
                 (Fit::Sometimes, true) => (
-                    format!("`{channel}` can hold `{pattern}`, and other channels too"),
+                    format!("`{variable}` can hold `{pattern}`, and other channels too"),
                     "selected whichever it holds",
                 ),
                 (Fit::UnknownIndex, false) => (
-                    format!("`{channel}` may be `{pattern}`, but is not selected"),
+                    format!("`{variable}` may be `{pattern}`, but is not selected"),
                     "the index is not a constant",
                 ),
                 _ => return None,
@@ -122,7 +121,8 @@ fn matches(state: &State, node: Node<'_>, mut arguments: Args<'_>) -> Result<boo
     }
     let fit = key.0.fit(&state.model, node, &matchers[&key]);
     if matches!(fit, Fit::Sometimes | Fit::UnknownIndex) {
-        state.doubts.borrow_mut().push((node.id, fit, key.1));
+        let variable = key.0.in_doubt(node, &matchers[&key]).map(Node::text).unwrap_or_default();
+        state.doubts.borrow_mut().push((node.id, fit, key.1, variable));
     }
     Ok(fit >= Fit::Sometimes)
 }

@@ -25,13 +25,15 @@ macro_rules! subjects {
 
 subjects! {
     Name "name" Channel "channel" Message "message" Text "text" Format "format"
-    Written "written" Read "read" Value "value" Started "started" File "file"
+    Written "written" MaybeWritten "maybe-written" Read "read" Value "value" Started "started" File "file"
 }
 
 /// How sure it is that a subject is what a pattern asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     No,
+    /// The pattern is `q[i]` or `q.f`, and the subject may be the same under other words.
+    Vague,
     /// The subject is `q[i]` and the pattern `q[1]`. It is not selected.
     UnknownIndex,
     /// The variable can hold the channel, and others too.
@@ -49,7 +51,7 @@ impl Subject {
     /// The variables or the `run`s of `node` that this subject stands for.
     fn candidates(self, node: Node<'_>) -> Vec<Node<'_>> {
         match self {
-            Self::Written => node.writes(),
+            Self::Written | Self::MaybeWritten => node.writes(),
             Self::Read => node.reads(),
             Self::Started => node.parts(Kind::Run).collect(),
             Self::Name => node.labels().collect(),
@@ -66,14 +68,22 @@ impl Subject {
     /// The variable, `run` or label for which `node` is selected.
     pub fn find<'a>(self, node: Node<'a>, matcher: &Matcher) -> Option<Node<'a>> {
         self.candidates(node).into_iter().find(|&found| match found.kind().is_reference() {
-            true => is_variable(found, matcher),
+            true if self == Self::MaybeWritten => variable_fit(found, matcher) != Fit::No,
+            true => variable_fit(found, matcher) == Fit::Yes,
             false => is_named(found, matcher),
         })
+    }
+
+    /// The variable of `node` of which it is not known whether it is the one that is asked for.
+    pub fn in_doubt<'a>(self, node: Node<'a>, matcher: &Matcher) -> Option<Node<'a>> {
+        let is_unknown = |found: &Node<'_>| variable_fit(*found, matcher) == Fit::UnknownIndex;
+        self.candidates(node).into_iter().find(is_unknown).or(node.subject())
     }
 
     /// What a pattern could name to select `node`.
     pub fn names(self, node: Node<'_>) -> Vec<String> {
         match self {
+            Self::Name if node.is(Kind::Init) => vec!["init".into()],
             Self::Name if node.name().is_some() => vec![node.name_text()],
             Self::File => node.positions().map(|position| position.file).collect(),
             Self::Message | Self::Value => {
@@ -92,9 +102,16 @@ impl Subject {
             Self::Name => is_named(node, matcher).into(),
             Self::Started => self.find(node, matcher).is_some().into(),
             Self::Written | Self::Read => {
-                let fits = |found| is_variable(found, matcher) || has_field(model, found, matcher);
-                self.candidates(node).into_iter().any(fits).into()
+                let fit = |found| {
+                    variable_fit(found, matcher).max(has_field(model, found, matcher).into())
+                };
+                let best = self.candidates(node).into_iter().map(fit).max().unwrap_or(Fit::No);
+                // Who asks for `a[i]` means those words, and needs no warning of `a[j]`.
+                let has_number =
+                    matcher.part().into_iter().flatten().any(|(_, index)| index.is_some());
+                if best == Fit::UnknownIndex && !has_number { Fit::Vague } else { best }
             }
+            Self::MaybeWritten => (Self::Written.fit(model, node, matcher) != Fit::No).into(),
             Self::Value => {
                 node.operands().nth(1).is_some_and(|value| is_expression(value, matcher)).into()
             }
@@ -122,7 +139,8 @@ fn format(printf: Node<'_>) -> String {
 }
 
 fn is_named(node: Node<'_>, matcher: &Matcher) -> bool {
-    node.name_index().is_some_and(|name| spelt(node, name..name + 1, matcher))
+    node.is(Kind::Init) && matcher.matches("init")
+        || node.name_index().is_some_and(|name| spelt(node, name..name + 1, matcher))
 }
 
 /// A path is tried whole, and without each number of its folders.
@@ -185,16 +203,16 @@ fn is_message(operation: Node<'_>, matcher: &Matcher) -> bool {
 }
 
 fn channel_fit(model: &Model, reference: Node<'_>, matcher: &Matcher) -> Fit {
-    let named = named_fit(reference, matcher);
+    let named = variable_fit(reference, matcher);
     let Some(decl) = model.names().resolve(reference).filter(|_| named != Fit::Yes) else {
         return named;
     };
     let held = model
         .channels()
         .received_by(decl)
-        .map(|source| named_fit(model.code.node(source.reference), matcher));
+        .map(|source| variable_fit(model.code.node(source.reference), matcher));
     let fits: Vec<Fit> = held.collect();
-    if fits.iter().all(|&fit| fit == Fit::No) {
+    if fits.iter().all(|&fit| fit <= Fit::Vague) {
         named
     } else if fits.iter().all(|&fit| fit == Fit::Yes) && decl.child(Kind::Channel).is_none() {
         Fit::Yes
@@ -203,21 +221,28 @@ fn channel_fit(model: &Model, reference: Node<'_>, matcher: &Matcher) -> Fit {
     }
 }
 
-fn named_fit(reference: Node<'_>, matcher: &Matcher) -> Fit {
+/// Beyond the words, it compares the values of indices.
+fn variable_fit(reference: Node<'_>, matcher: &Matcher) -> Fit {
     if is_variable(reference, matcher) {
         return Fit::Yes;
     }
-    let Some(array) = matcher.array().filter(|array| *array == reference.base().name_text()) else {
-        return Fit::No;
-    };
-    match reference
-        .operands()
-        .nth(1)
-        .filter(|_| reference.is(Kind::Index))
-        .map(Node::constant_value)
-    {
-        Some(Some(index)) => matcher.matches(&format!("{array}[{index}]")).into(),
-        Some(None) => Fit::UnknownIndex,
-        None => Fit::No,
+    let Some(wanted) = matcher.part() else { return Fit::No };
+    // From the variable to its innermost field, each name with its index.
+    let (mut own, mut index) = (Vec::new(), None);
+    for part in std::iter::successors(Some(reference), |part| part.subject()) {
+        match part.kind() {
+            Kind::Index => index = part.operands().nth(1),
+            _ => own.push((part.name_text(), index.take())),
+        }
     }
+    let fits = own.iter().rev().zip(wanted).map(|((name, index), (wanted_name, wanted))| {
+        match (index.map(Node::constant_value), wanted) {
+            _ if name != wanted_name => Fit::No,
+            (None, None) => Fit::Yes,
+            (Some(Some(index)), Some(wanted)) => (index == *wanted).into(),
+            (Some(None), _) => Fit::UnknownIndex,
+            _ => Fit::Vague,
+        }
+    });
+    fits.fold(if own.len() < wanted.len() { Fit::Vague } else { Fit::Yes }, Fit::min)
 }
