@@ -338,3 +338,23 @@ fn names_that_differ_only_in_bytes_that_are_not_utf_8_are_two_cases() {
     let verdicts = Vec::from_iter(run.json_lines().iter().map(|run| run["verdict"].clone()));
     assert_eq!((run.status, verdicts), (Some(1), vec![json!("fail"), json!("pass")]));
 }
+
+#[test]
+fn the_files_of_flags_and_those_outside_the_first_folder_are_told_by_what_they_are() {
+    let folder = Folder::new();
+    folder.write("b/m.pml", "init { skip }").write("b/w.asp", "after : init() {# skip #}");
+    folder.write("a/w.asp", "after : init() {# assert(false) #}");
+    let check = |from: &str, model: &str, aspect: &str| {
+        let arguments = ["check", model, "--with", aspect, "--db", "../r.db"];
+        support::run_in(&folder.join(from), support::WEAVE, arguments).status.unwrap()
+    };
+    assert_eq!([check("a", "../b/m.pml", "w.asp"), check("b", "m.pml", "w.asp")], [1, 0]);
+    assert_eq!(
+        [check("b", "../a/../b/m.pml", "../a/w.asp"), check("a", "../b/m.pml", "../b/w.asp")],
+        [1, 0]
+    );
+    assert_eq!(
+        [folder.ask(DONE), folder.ask("SELECT count(*) FROM counterexamples")],
+        [Some(2), Some(1)]
+    );
+}

@@ -180,3 +180,29 @@ fn a_variant_that_survives_is_not_shown_as_well() {
     assert!(report["warnings"][0].as_str().unwrap().contains("a failure was expected in 1 run"));
     assert_eq!(folder.report(&["--cases", "--where", "verdict=error"])["cases"], json!([]));
 }
+
+#[test]
+fn the_runs_of_one_cluster_can_be_chosen() {
+    let folder = checked(Folder::new(), &BUGGY);
+    let cases = folder.report(&["--cases", "--where", "cluster=2"]);
+    assert_eq!(field(&cases["cases"], "cluster").as_array().unwrap().len(), 4);
+    assert_eq!(folder.report(&["--where", "cluster=2"])["totals"]["runs"], 4);
+    assert!(
+        folder.weave(&["report", "r.db", "--where", "verdict=failed"]).refused().contains("`fail`")
+    );
+}
+
+#[test]
+fn a_report_neither_replaces_an_input_nor_hides_that_one_has_changed() {
+    let folder = Folder::with("#include \"n.h\"\ninit { assert(N) }", "after : init() {# skip #}");
+    folder.write("n.h", "#define N 0");
+    let folder = checked(folder, &["model.pml", "--with", "goal.asp"]);
+    for input in ["n.h", "goal.asp"] {
+        assert!(
+            folder.weave(&["report", "r.db", "-o", input]).refused().contains("also the input")
+        );
+    }
+    assert_eq!(folder.weave(&["report", "r.db"]).ok().stderr, "");
+    folder.write("n.h", "#define N 1");
+    assert!(folder.weave(&["report", "r.db"]).ok().stderr.contains("`n.h` has changed"));
+}

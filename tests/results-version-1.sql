@@ -5,7 +5,7 @@ CREATE TABLE home (
     folder TEXT NOT NULL,
     place TEXT NOT NULL
 );
-INSERT INTO home VALUES(1,'/project','/project/v.db');
+INSERT INTO home VALUES(1,'/project','/project/');
 CREATE TABLE checks (
     id INTEGER PRIMARY KEY,
     started TEXT NOT NULL DEFAULT (datetime('now')),

@@ -25,7 +25,7 @@ pub struct Item {
 }
 
 /// The flags that make another case of the same model and goal.
-pub fn options(check: &Check) -> String {
+pub fn options(check: &Check, home: &Home) -> String {
     let preprocessor = &check.common.preprocessor;
     let macros = preprocessor.macros.iter().map(|flag| match flag {
         MacroFlag::Define(text) => format!("-D{text}"),
@@ -33,8 +33,8 @@ pub fn options(check: &Check) -> String {
     });
     let passed = [("spin", &check.spin_flag), ("cc", &check.cc_flag), ("pan", &check.pan_flag)];
     let words = macros
-        .chain(preprocessor.include_folders.iter().map(|folder| format!("-I{}", folder.display())))
-        .chain(check.with.iter().map(|aspect| format!("--with={}", aspect.display())))
+        .chain(preprocessor.include_folders.iter().map(|folder| format!("-I{}", home.name(folder))))
+        .chain(check.with.iter().map(|aspect| format!("--with={}", home.name(aspect))))
         .chain(check.cases.keep_isomorphic.then(|| "--keep-isomorphic".into()))
         .chain(passed.iter().flat_map(|(tool, flags)| {
             flags.iter().map(move |flag| format!("--{tool}-flag={flag}"))

@@ -95,7 +95,8 @@ impl<'a> Cases<'a> {
 /// Outdates the results of files that have changed.
 fn open(path: Option<&Path>) -> Result<(Database, Option<Lock>, Digests), Diagnostic> {
     let database = path.map_or_else(Database::in_memory, Database::open_or_create)?;
-    let (lock, mut digests) = (path.map(Lock::take).transpose()?, Digests::new(database.home()?));
+    let (lock, mut digests) =
+        (path.map(Lock::take).transpose()?, Digests::new(database.settle_home()?));
     database.outdate_changed(&mut digests).map(|()| (database, lock, digests))
 }
 
@@ -126,7 +127,7 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
         return Ok(Standing::Incomplete);
     }
 
-    let options = agenda::options(arguments);
+    let options = agenda::options(arguments, &digests.home);
     let enrol = |weave: &Weave, title| agenda::enrolment(&digests.home, weave, title, &options);
     let mut cases = Cases::new(&weaves, enrol, disk, teller);
     let tools = if path.is_some() { runner.tools.versions() } else { String::new() };

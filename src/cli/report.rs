@@ -6,11 +6,13 @@ use super::args::{Report, ReportFormat};
 use super::disk::Disk;
 use super::messages::Teller;
 use super::output::Outputs;
-use crate::campaign::database::Database;
+use crate::campaign::database::{Database, Digests};
 use crate::report::{Listed, RUNS_A_PAGE, Survey};
 use crate::slurm::Spool;
 use crate::source::Diagnostic;
 use crate::survey::{self, Clustering, Cut, Likeness, Overview, Role, Table, Tally};
+
+const CLUSTER: &str = "cluster";
 
 fn format(arguments: &Report) -> ReportFormat {
     let by_name = || {
@@ -21,7 +23,7 @@ fn format(arguments: &Report) -> ReportFormat {
     given.or_else(by_name).unwrap_or(ReportFormat::Text)
 }
 
-fn clustering(arguments: &Report, table: &Table) -> Result<Clustering, Diagnostic> {
+fn add_clusters(arguments: &Report, table: &mut Table) -> Result<Clustering, Diagnostic> {
     let given = &arguments.likeness;
     let likeness = Likeness {
         pattern: given.events.clone(),
@@ -33,7 +35,27 @@ fn clustering(arguments: &Report, table: &Table) -> Result<Clustering, Diagnosti
     let cut = Cut { height: given.height, most: arguments.clusters.flatten().map(usize::from) };
     let may_coarsen =
         arguments.clusters.is_none() && given.last.is_none() && given.height.is_none();
-    Clustering::new(table, likeness, cut, may_coarsen)
+    let clustering = Clustering::new(table, likeness, cut, may_coarsen)?;
+    table.add(clustering.column(table.runs.len()));
+    Ok(clustering)
+}
+
+/// The runs that pass the filters. There is no clustering of them if they are chosen by their cluster.
+fn chosen_runs(
+    arguments: &Report,
+    database: &Database,
+    needs_clusters: bool,
+) -> Result<(Table, Option<Clustering>), Diagnostic> {
+    let filters = arguments.filters.iter().cloned();
+    let may_be_by_cluster = arguments.filters.iter().any(|(name, _)| name == CLUSTER);
+    let mut table = Table::read(database, needs_clusters || may_be_by_cluster)?;
+    let (by_cluster, others): (Vec<_>, Vec<_>) =
+        filters.partition(|(name, _)| name == CLUSTER && table.column(name).is_err());
+    table.filter(&others)?;
+    let is_clustered = needs_clusters || !by_cluster.is_empty();
+    let clustering = is_clustered.then(|| add_clusters(arguments, &mut table)).transpose()?;
+    table.filter(&by_cluster)?;
+    Ok((table, clustering.filter(|_| by_cluster.is_empty())))
 }
 
 fn listed<'a>(
@@ -90,13 +112,17 @@ pub fn report(arguments: &Report) -> Result<(), Diagnostic> {
         || (is_whole && format != ReportFormat::Csv);
     let mut named =
         [&arguments.rows, &arguments.columns, &list.sort].into_iter().flatten().chain(&list.show);
-    let needs_clusters = shows_clusters || named.any(|name| name == "cluster");
-    let mut table = Table::read(&Database::open(db)?, needs_clusters)?;
-    table.filter(filters)?;
-    let clustering = needs_clusters.then(|| clustering(arguments, &table)).transpose()?;
-    if let Some(clustering) = &clustering {
-        table.add(clustering.column(table.runs.len()));
-    }
+    let needs_clusters = shows_clusters || named.any(|name| name == CLUSTER);
+    let database = Database::open(db)?;
+    let (mut table, clustering) = chosen_runs(arguments, &database, needs_clusters)?;
+    // The clusters of one cluster are counted anew.
+    let clustering = match clustering {
+        None if shows_clusters => {
+            table.columns.pop();
+            Some(add_clusters(arguments, &mut table)?)
+        }
+        whole => whole,
+    };
     let filters = filters.iter().map(|(name, value)| format!(", {name}={value}"));
     let survey = Survey {
         title: db.display().to_string() + &String::from_iter(filters),
@@ -122,9 +148,15 @@ pub fn report(arguments: &Report) -> Result<(), Diagnostic> {
     let (disk, mut outputs) = (Disk::default(), Outputs::default());
     let inputs = ["model", "file", "goal"].into_iter().flat_map(|name| &table.own(name).values);
     inputs.map(AsRef::as_ref).chain([&**db]).for_each(|path| disk.count_as_read(path));
+    let (inputs, mut digests) = (database.inputs()?, Digests::new(database.home()?));
+    inputs.iter().for_each(|(path, _)| disk.count_as_read(&digests.home.file(path)));
     outputs.add(&disk, arguments.output.as_deref(), bytes)?;
     outputs.commit()?;
     let mut warnings = Vec::from_iter(survey.gaps().into_iter().map(Diagnostic::warning));
+    let changed = inputs.iter().find(|(path, old)| digests.has_changed(path, old));
+    warnings.extend(changed.map(|(path, _)| {
+        Diagnostic::warning(format!("`{path}` has changed since its runs were checked"))
+    }));
     let has_job = survey.totals.missing > 0 && Spool::beside(db).id().is_some();
     warnings.extend(has_job.then(|| {
         Diagnostic::warning("its job may have more results; `weave slurm collect` takes them in")

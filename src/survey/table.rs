@@ -15,6 +15,7 @@ use crate::campaign::{self, Standing, Step};
 use crate::source::Diagnostic;
 
 const MOST_FACTORS: usize = 500;
+const VERDICTS: [&str; 5] = ["pass", "fail", "incomplete", "error", "missing"];
 
 /// The name of each column that every run has, and its value in SQL.
 const FACTORS: [(&str, &str); 5] = [
@@ -213,7 +214,8 @@ impl Table {
             let Column { values, role, .. } = self.column(name)?;
             let index = values.iter().position(|known| known == value);
             // That no run fails is an answer, but a factor that has no such value is misspelt.
-            if index.is_none() && *role != Role::Result {
+            let is_no_verdict = *name == self.own("verdict").name && !VERDICTS.contains(&&**value);
+            if index.is_none() && (*role != Role::Result || is_no_verdict) {
                 return Err(Diagnostic::error(format!("no run has `{value}` as its `{name}`"))
                     .suggest(value, values));
             }

@@ -41,16 +41,16 @@ impl Enrolment {
         swept: Option<&str>,
         size: u32,
     ) -> Self {
-        let source = title.listed.as_mut().map(|listed| &mut listed.source);
-        for path in [Some(&mut title.model), title.goal.as_mut(), source].into_iter().flatten() {
-            *path = home.locate(path);
-        }
         let Title { model, goal, params, listed, .. } = &title;
         let source = home.name(listed.as_ref().map_or(model, |listed| &listed.source));
         let goal = goal.as_deref().map(|goal| home.name(goal)).unwrap_or_default();
         let scope = name(&[&*source, &goal, &to_json(params), options]);
         let identity = name(&[&scope, &home.name(model), &factors(&title)]);
         let family = swept.map(|swept| name(&[&*source, &goal, options, swept]));
+        let source = title.listed.as_mut().map(|listed| &mut listed.source);
+        for path in [Some(&mut title.model), title.goal.as_mut(), source].into_iter().flatten() {
+            *path = home.locate(path);
+        }
         Self { title, options: options.into(), identity, scope, family, size }
     }
 

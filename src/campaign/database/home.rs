@@ -1,7 +1,7 @@
 //! The folder from which a database names files. Without it, `model.pml` in one folder would take the
 //! place of `model.pml` in another.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use rusqlite::OptionalExtension;
@@ -15,6 +15,15 @@ pub struct Home {
     is_current: bool,
 }
 
+/// Symbolic links are followed only as far as `..` needs, as they may lead elsewhere on each machine.
+fn absolute(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let climb = whole.ancestors().find(|start| start.ends_with(Component::ParentDir));
+    let resolved =
+        |climb| Some(fs::canonicalize(climb).ok()?.join(whole.strip_prefix(climb).ok()?));
+    climb.and_then(resolved).unwrap_or(whole)
+}
+
 impl Home {
     fn current() -> Self {
         Self { folder: env::current_dir().unwrap_or_default(), is_current: true }
@@ -22,40 +31,48 @@ impl Home {
 
     /// A path that means the same file at home as `path` does in the current folder.
     pub(super) fn locate(&self, path: &str) -> String {
-        if self.is_current {
-            return path.into();
-        }
-        let whole = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
-        whole.map_or(path.into(), |whole| whole.display().to_string())
+        if self.is_current { path.into() } else { absolute(path.as_ref()).display().to_string() }
     }
 
-    /// The same for each spelling of a path below home, and so on each machine.
-    pub(super) fn name(&self, path: &str) -> String {
-        let path = self.locate(path);
-        let whole = std::path::absolute(&path).unwrap_or_else(|_| (&path).into());
-        whole.strip_prefix(&self.folder).unwrap_or(Path::new(&path)).display().to_string()
+    /// The same from each folder and on each machine. Only an absolute path outside home stays absolute.
+    pub fn name(&self, path: impl AsRef<Path>) -> String {
+        let (whole, is_relative) = (absolute(path.as_ref()), path.as_ref().is_relative());
+        let starts = self.folder.ancestors().take(if is_relative { usize::MAX } else { 1 });
+        let relative = starts.enumerate().find_map(|(height, start)| {
+            let climb = std::iter::repeat_n(Component::ParentDir, height);
+            Some(PathBuf::from_iter(climb.chain(whole.strip_prefix(start).ok()?.components())))
+        });
+        relative.unwrap_or(whole).display().to_string()
     }
 
-    pub(super) fn file(&self, name: &str) -> PathBuf {
+    pub fn file(&self, name: &str) -> PathBuf {
         self.folder.join(name)
     }
 }
 
 impl Database {
+    /// The folder that it is in.
+    fn place(&self) -> String {
+        Path::new(self.connection.path().unwrap_or_default())
+            .with_file_name("")
+            .display()
+            .to_string()
+    }
+
     /// The folder of its first check. Once that or the database has moved, it is the current one.
     pub fn home(&self) -> Result<Home, Diagnostic> {
-        let (current, place) = (Home::current(), self.connection.path().unwrap_or_default());
-        self.write(|sql| {
-            let known = sql
-                .query_row("SELECT folder FROM home WHERE place = ?", [place], |row| row.get(0))
-                .optional()?;
-            let known = known.and_then(|folder: String| fs::canonicalize(folder).ok());
-            if let Some(folder) = known {
-                return Ok(Home { is_current: folder == current.folder, folder });
-            }
-            let folder = current.folder.to_string_lossy();
-            sql.execute("REPLACE INTO home VALUES (1, ?, ?)", [&*folder, place])?;
-            Ok(current.clone())
-        })
+        let (current, select) = (Home::current(), "SELECT folder FROM home WHERE place = ?");
+        let known =
+            self.read(|sql| sql.query_row(select, [self.place()], |row| row.get(0)).optional())?;
+        let known = known.and_then(|folder: String| fs::canonicalize(folder).ok());
+        let home = known.map(|folder| Home { is_current: folder == current.folder, folder });
+        Ok(home.unwrap_or(current))
+    }
+
+    /// For a check, as later ones must name files as it does.
+    pub fn settle_home(&self) -> Result<Home, Diagnostic> {
+        let home = self.home()?;
+        let values = [home.folder.display().to_string(), self.place()];
+        self.write(|sql| sql.execute("REPLACE INTO home VALUES (1, ?, ?)", values)).map(|_| home)
     }
 }

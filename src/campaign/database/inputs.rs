@@ -31,6 +31,11 @@ impl Digests {
         self.known.entry(path.into()).or_insert_with(digest).as_ref()
     }
 
+    /// A file that cannot be read from here is taken to be as it was.
+    pub fn has_changed(&mut self, path: &str, old: &str) -> bool {
+        self.of(path).is_some_and(|new| new != old)
+    }
+
     pub fn inputs<'a>(&mut self, paths: impl Iterator<Item = &'a Path>) -> Inputs {
         let input = |path: &Path| {
             let path = self.home.name(path.to_str()?);
@@ -61,11 +66,9 @@ pub(super) fn note(sql: &Connection, case: CaseId, inputs: &Inputs) -> rusqlite:
 }
 
 impl Database {
-    /// A file that cannot be read from here is taken to be as it was.
     pub fn outdate_changed(&self, digests: &mut Digests) -> Result<(), Diagnostic> {
         self.write(|sql| {
-            let mut has_changed =
-                |(path, old): (String, String)| digests.of(&path).is_some_and(|new| *new != old);
+            let mut has_changed = |(path, old): (String, String)| digests.has_changed(&path, &old);
             let changed = |row: &rusqlite::Row<'_>| {
                 Ok(from_json::<Inputs>(row, "inputs")?
                     .into_iter()
@@ -81,18 +84,20 @@ impl Database {
         })
     }
 
+    /// The path and the digest of each file that a case was woven from.
+    pub fn inputs(&self) -> Result<Vec<(String, String)>, Diagnostic> {
+        self.read(|sql| {
+            sql.prepare("SELECT DISTINCT key, value FROM (SELECT DISTINCT inputs FROM cases), json_each(inputs)")?
+                .query_map([], |row| row.try_into())?
+                .collect()
+        })
+    }
+
     /// Adds its inputs to those of other databases. Gives a file that they do not agree on.
     pub fn join_inputs(&self, all: &mut Inputs) -> Result<Option<String>, Diagnostic> {
-        self.read(|sql| {
-            let mut select =
-                sql.prepare("SELECT DISTINCT key, value FROM cases, json_each(inputs)")?;
-            for row in select.query_map([], |row| row.try_into())? {
-                let (path, digest): (String, String) = row?;
-                if *all.entry(path.clone()).or_insert_with(|| digest.clone()) != digest {
-                    return Ok(Some(path));
-                }
-            }
-            Ok(None)
-        })
+        let differs = |(path, digest): &(String, String)| {
+            all.entry(path.clone()).or_insert_with(|| digest.clone()) != digest
+        };
+        Ok(self.inputs()?.into_iter().find(differs).map(|(path, _)| path))
     }
 }
