@@ -173,3 +173,19 @@ fn the_count_is_edges_less_states_plus_one_and_dead_ends_in_any_order() {
         }
     }
 }
+
+#[test]
+fn the_names_of_a_port_do_not_meet_those_of_the_template() {
+    let model = "byte step, call; inline passes() { step++; call++ } init { passes() }";
+    let folder = Folder::with(model, "");
+    folder
+        .weave(&["tests", "model.pml", "--observe", "step", "call", "--template", "c", "-o", "out"])
+        .ok();
+    let status = |body: &str| {
+        let port = "static int step, call; static void reset(void) { step = call = 0; }";
+        folder.write("port.h", format!("{port} static void passes(void) {{ {body} }}"));
+        folder.run("gcc", &["-I.", "out/test-000001.c", "-o", "test"]).ok();
+        folder.run("sh", &["-c", "./test"]).status.unwrap()
+    };
+    assert_eq!(["step++; call++;", "step++;", "call++;"].map(status), [0, 1, 1]);
+}
