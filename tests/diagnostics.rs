@@ -120,6 +120,8 @@ const NOT_SHOWN: &[&str] = &[
     "file ||",
     "the invariant has a bad index",
     "the invariant is false",
+    "this is from the whole state graph",
+    "`--range`, `--part` and `--keep` have",
     "weave graph model.pml",
     "The most valuations of",
     "this is from the whole state graph",

@@ -290,3 +290,13 @@ fn a_declaration_among_statements_is_drawn_as_itself() {
     );
     assert_eq!(labels("nodes").iter().filter(|label| *label == "L").count(), 1);
 }
+
+#[test]
+fn the_graph_of_a_process_does_not_need_all_states() {
+    let folder = Folder::with(COUNTER, "");
+    let flags = ["--process", "C", "--no-patterns"];
+    let (whole, cut) =
+        (drawn_in(&folder, &flags), drawn_in(&folder, &[&flags[..], &["--limit", "2"]].concat()));
+    assert_eq!([&whole["nodes"], &whole["edges"]], [&cut["nodes"], &cut["edges"]]);
+    assert_eq!([&whole["states"], &cut["states"]], [&json!(6), &Value::Null]);
+}

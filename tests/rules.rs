@@ -343,3 +343,16 @@ fn the_verdict_tells_an_invariant_without_a_value_from_a_false_one() {
     assert_eq!(verdict("blame", "!i"), (1, "fails: the invariant is false where i=1".into()));
     assert_eq!(verdict("parts", "false"), (1, "fails: the invariant is false".into()));
 }
+
+#[test]
+fn a_guard_that_fails_in_being_tested_is_named_at_the_call_of_its_macro() {
+    let model = "#define RULE(guard, action) :: d_step { guard -> action }
+        bit a[2]; byte i; active proctype P() { do
+        RULE(i < 2, i++) /* next */
+        RULE(i == 2, i = 0) /* wrap */
+        RULE(a[i] == 1, i = 0) /* look */
+        od }";
+    let answer = answer(&Folder::with(model, ""), "blame", &["--invariant", "i < 9"]);
+    assert_eq!(field(&answer, "path", "name"), json!(["next", "next", "look"]));
+    assert_eq!(answer["path"][2]["place"]["line"], 5);
+}

@@ -72,6 +72,11 @@ impl Explorer<'_, '_> {
     }
 
     pub fn explore(&mut self, work: &Work) -> Option<Explored> {
+        self.explore_or(work, false)
+    }
+
+    /// If `needs_only_processes`, a search that fails leaves a graph without states.
+    pub fn explore_or(&mut self, work: &Work, needs_only_processes: bool) -> Option<Explored> {
         let (model, woven) = self.woven(work)?;
         let (tools, c_folder) = (self.tools()?, c_folder(&model.code, &work.model.code));
         let hidden = model
@@ -86,11 +91,28 @@ impl Explorer<'_, '_> {
         let request = explore::Request {
             tools: &tools,
             budget: self.arguments.means.budget(),
-            most_states: self.arguments.limit.get(),
+            most_states: Some(self.arguments.limit.get()),
             c_folder: c_folder.as_deref(),
         };
-        let graph = Graph::explore(model, &Origins::of(&work.model.code), &request);
+        let origins = Origins::of(&work.model.code);
+        let graph = Graph::explore(model.clone(), &origins, &request).or_else(|refusal| {
+            let unsearched = explore::Request { most_states: None, ..request };
+            let graph = needs_only_processes.then(|| Graph::explore(model, &origins, &unsearched));
+            let Some(Ok(graph)) = graph else { return Err(refusal) };
+            let warning = Diagnostic::warning("deadlocks and failed assertions are not shown");
+            self.session.diagnostics.push(warning.note(refusal.error.message));
+            Ok(graph)
+        });
         Some(Explored { graph: graph.map_err(|refusal| self.note_refusal(refusal)).ok()?, woven })
+    }
+
+    pub fn warn_of_claims(&mut self, model: &Model) {
+        let is_claim = |kind| matches!(kind, Kind::Ltl | Kind::Never | Kind::Trace | Kind::Notrace);
+        let claim = model.code.root().children().find(|unit| is_claim(unit.kind()));
+        self.session.diagnostics.extend(claim.map(|claim| {
+            Diagnostic::warning("claims are left out here; `weave check` checks them")
+                .at(claim.span())
+        }));
     }
 
     /// What the pointcut of a flag selects, which must be something.
@@ -122,8 +144,10 @@ impl Explorer<'_, '_> {
         // The layout and the names of the files may differ.
         let words = |text: &[u8]| Listing::of(text).ok().map(|listing| listing.text);
         if words(&read(MODEL_FILE)) != words(woven) {
-            let error =
-                Diagnostic::error(format!("that failure is of another model: {}", kept.title));
+            let error = Diagnostic::error(format!(
+                "that failure is of another model, or of an earlier text: {}",
+                kept.title
+            ));
             let files = format!(
                 "give the same files and flags, or `{}` as the model",
                 folder.join(MODEL_FILE).display()

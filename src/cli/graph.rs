@@ -10,12 +10,21 @@ use clap::ValueEnum;
 
 use super::args::{self, GraphFormat};
 use super::explore::{self, Explorer};
-use crate::graph::{Graph, Mark, Pattern, Style, Values};
+use crate::graph::{Drawing, Graph, Mark, Pattern, Style, Values};
 use crate::report::graph::{self as forms, Stepper};
 use crate::source::Diagnostic;
 use crate::spin;
 
 fn mark(explorer: &mut Explorer<'_, '_>, graph: &Graph, text: &str) -> Option<Mark> {
+    let is_label =
+        Mark::range(&graph.model.code, &format!("{text}..")).is_some_and(|nodes| !nodes.is_empty());
+    if is_label && !text.contains("..") {
+        let error =
+            Diagnostic::error(format!("`{text}` is a label, and a mark is a range or a pointcut"));
+        return explorer.refuse(
+            error.note(format!("write `{text}..`, or `label(\"{text}\")` for its statement alone")),
+        );
+    }
     let nodes = Mark::range(&graph.model.code, text)
         .or_else(|| explorer.select(&graph.model, "mark", text))?;
     Some(Mark::new(graph, text, &nodes)).filter(|mark| !mark.points.is_empty()).or_else(|| {
@@ -31,6 +40,21 @@ fn proctype(graph: &Graph, name: &str) -> Result<usize, Diagnostic> {
     graph.proctypes().find(|proctype| graph.layout.proctypes[*proctype] == name).ok_or_else(unknown)
 }
 
+fn check_collapsed(style: &Style, drawings: &[Drawing]) -> Result<(), Diagnostic> {
+    let Some(names) = &style.collapsed else { return Ok(()) };
+    let processes = || drawings.iter().filter(|drawing| drawing.proctype.is_some());
+    if processes().next().is_none() {
+        return Err(Diagnostic::error(
+            "`--collapse` is for the graph of a process; name one with `--process`",
+        ));
+    }
+    let known = || processes().flat_map(|drawing| &drawing.frames).map(|frame| frame.short_name());
+    names.iter().find(|name| !known().any(|own| own == *name)).map_or(Ok(()), |name| {
+        Err(Diagnostic::error(format!("there is no section or inline call `{name}` to collapse"))
+            .suggest(name, known()))
+    })
+}
+
 fn draw(explorer: &mut Explorer<'_, '_>, arguments: &args::Graph) -> Option<()> {
     let inputs = &arguments.exploring.inputs;
     let by_name =
@@ -43,8 +67,13 @@ fn draw(explorer: &mut Explorer<'_, '_>, arguments: &args::Graph) -> Option<()> 
                 .note("for another picture, pipe the DOT into `dot -Tpng`"),
         );
     }
+    let is_page = format == GraphFormat::Html;
+    if !is_page && arguments.playing.replay.is_some() {
+        return explorer
+            .refuse(Diagnostic::error("only `--format html` can play a counterexample"));
+    }
     let work = explorer.session.read(true)?;
-    let explored = explorer.explore(&work)?;
+    let explored = explorer.explore_or(&work, arguments.process.is_some() && !is_page)?;
     let (graph, walk) = (&explored.graph, explorer.walk(&explored, &arguments.playing)?);
     let style = Style {
         left_out: if arguments.no_patterns {
@@ -62,12 +91,13 @@ fn draw(explorer: &mut Explorer<'_, '_>, arguments: &args::Graph) -> Option<()> 
     let diagnostics = &mut explorer.session.diagnostics;
     let chosen = diagnostics
         .keep(arguments.process.as_ref().map(|name| proctype(graph, name)).transpose())?;
-    let (values, is_page) = (Values::of(graph), format == GraphFormat::Html);
+    let values = Values::of(graph);
     let proctypes =
         graph.proctypes().filter(|proctype| chosen.map_or(is_page, |chosen| chosen == *proctype));
     let mut drawings =
         Vec::from_iter(proctypes.map(|proctype| graph.draw_process(proctype, &style)));
     drawings.extend((is_page || chosen.is_none()).then(|| graph.draw(&values, &style)));
+    diagnostics.keep(check_collapsed(&style, &drawings))?;
     let mut overlaps = drawings.iter().flat_map(forms::overlaps);
     diagnostics.extend(overlaps.next().map(|(_, first)| {
         Diagnostic::warning(format!("marks overlap in {} of the nodes", 1 + overlaps.count()))

@@ -32,6 +32,10 @@ enum Stop {
     Mistake(Diagnostic),
 }
 
+fn no_rule() -> Diagnostic {
+    Diagnostic::error("`--rules` selects no option of the loop of a process")
+}
+
 impl Question<'_> {
     fn system<'m>(
         &self,
@@ -77,9 +81,7 @@ impl Question<'_> {
             .flat_map(|process| &process.options)
             .any(|option| self.rules.has(*option))
         {
-            return Err(Stop::Mistake(Diagnostic::error(
-                "`--rules` selects no option of the loop of a process",
-            )));
+            return Err(Stop::Mistake(no_rule()));
         }
         let costs = explorer.costs(&system).map_err(|error| Stop::Unfit(error.into()))?;
         if matches!(self.arguments.exploring.inputs.common.message_format, MessageFormat::Human)
@@ -128,13 +130,12 @@ fn run(explorer: &mut Explorer<'_, '_>, arguments: &Parts, aim: Aim) -> Option<(
         Some(text) => Rules(Some(explorer.select(&model, "rules", text)?.into_iter().collect())),
         None => Rules(None),
     };
-    let claim =
-        model.code.root().children().find(|unit| {
-            matches!(unit.kind(), Kind::Ltl | Kind::Never | Kind::Trace | Kind::Notrace)
-        });
-    explorer.session.diagnostics.extend(claim.map(|claim| {
-        Diagnostic::warning("claims are left out here; `weave check` checks them").at(claim.span())
-    }));
+    if !model.code.root().subtree().any(|node| node.is(Kind::Option) && rules.has(node))
+        && arguments.rules.is_some()
+    {
+        return explorer.refuse(no_rule());
+    }
+    explorer.warn_of_claims(&model);
     start_workers(arguments.jobs);
     let (question, Parts { exploring, .. }) =
         (Question { arguments, aim, invariant, rules }, arguments);
@@ -156,7 +157,15 @@ fn run(explorer: &mut Explorer<'_, '_>, arguments: &Parts, aim: Aim) -> Option<(
             let Some(explored) = explorer.explore(&work) else { return explorer.refuse(error) };
             let answer =
                 stepwise::search_graph(&explored.graph, &question.invariant, &question.rules);
-            let notes = vec![format!("this is from the whole state graph: {}", error.message)];
+            let mut notes = vec![format!(
+                "this is from the whole state graph; the check by parts ended with: {}",
+                error.message
+            )];
+            let Parts { range, part, keep, .. } = arguments;
+            let is_idle = !(range.is_empty() && part.is_empty() && keep.is_empty());
+            notes.extend(
+                is_idle.then(|| "`--range`, `--part` and `--keep` have no effect on that".into()),
+            );
             (Vec::new(), Answer { notes, ..explorer.session.diagnostics.keep(answer)? })
         }
     };

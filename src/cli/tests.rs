@@ -107,6 +107,7 @@ fn run(explorer: &mut Explorer<'_, '_>, arguments: &Tests) -> Option<()> {
     explorer.session.own_aspect = Some((PROBE, probe.aspect.clone()));
     let work = explorer.session.read(true)?;
     let graph = explorer.explore(&work)?.graph;
+    explorer.warn_of_claims(&graph.model);
     if let Some(error) = failure(&graph) {
         explorer.status = Some(UNEXPECTED);
         return explorer.refuse(error);

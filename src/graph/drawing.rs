@@ -95,6 +95,13 @@ pub struct Drawing {
     pub patterns: Vec<Pattern>,
 }
 
+impl Frame {
+    /// A call goes by the name of its inline.
+    pub fn short_name(&self) -> &str {
+        self.name.split('(').next().unwrap_or_default().trim()
+    }
+}
+
 impl End {
     pub(super) fn at(node: usize) -> Self {
         Self { node, lanes: None }

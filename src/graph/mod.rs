@@ -39,6 +39,7 @@ pub struct Graph {
     pub statements: Vec<Statement>,
     /// The transitions that leave each control point of each proctype.
     points: FxHashMap<(usize, u32), Vec<usize>>,
+    /// Empty if only the graphs of the processes were asked for.
     pub states: Vec<State>,
     pub edges: Vec<Edge>,
     pub routes: Vec<Route>,
@@ -95,7 +96,8 @@ impl Graph {
         for (index, step) in transitions.iter().enumerate().filter(|(_, step)| !step.is_escape) {
             points.entry((step.proctype, step.from)).or_default().push(index);
         }
-        let (states, edges, routes) = breadth_first(log);
+        let (states, edges, routes) =
+            if log.states.is_empty() { Default::default() } else { breadth_first(log) };
         Ok(Self { model, layout, automata, transitions, statements, points, states, edges, routes })
     }
 

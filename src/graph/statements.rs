@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Graph;
 use crate::promela::{Code, Kind, Node, NodeId, Unfolded, canonical, tidy};
+use crate::source::{Sources, Span};
 use crate::spin::explore::{Route, Transition};
 
 const LONGEST_TEXT: usize = 400;
@@ -20,6 +21,25 @@ pub struct Statement {
     pub is_advice: bool,
     #[serde(skip)]
     pub node: NodeId,
+}
+
+#[derive(Serialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: usize,
+    pub source: String,
+}
+
+impl SourceLine {
+    fn of(sources: &Sources, span: Span) -> Self {
+        let (file, position) = (sources.file(sources.visible(span)), sources.position(span));
+        let start =
+            file.line_starts().get(position.line as usize - 1).map_or(0, |start| *start as usize);
+        let text = file.bytes[start..].split(|byte| matches!(byte, b'\n' | b'\r')).next();
+        let text = String::from_utf8_lossy(text.unwrap_or_default());
+        let source = format!("{:.LONGEST_TEXT$}", text.trim());
+        Self { file: position.file, line: position.line as usize, source }
+    }
 }
 
 /// The files of the unwoven model. A statement from any other is advice.
@@ -79,24 +99,17 @@ impl Statement {
             _ if is_advice || node.spans().count() > 1 => node.text(),
             _ => node.summary(),
         };
-        let sources = &code.store.sources;
         let span = if is_end {
             code.span(node.range().end - 1..node.range().end)
         } else {
             whole_call.unwrap_or(node).span()
         };
-        let (file, position) = (sources.file(sources.visible(span)), sources.position(span));
-        let start =
-            file.line_starts().get(position.line as usize - 1).map_or(0, |start| *start as usize);
-        let line = file.bytes[start..]
-            .split(|byte| matches!(byte, b'\n' | b'\r'))
-            .next()
-            .unwrap_or_default();
+        let SourceLine { file, line, source } = SourceLine::of(&code.store.sources, span);
         Self {
-            file: position.file,
-            line: position.line as usize,
+            file,
+            line,
             text: format!("{:.LONGEST_TEXT$}", tidy(text.as_bytes())),
-            source: format!("{:.LONGEST_TEXT$}", String::from_utf8_lossy(line).trim()),
+            source,
             is_advice,
             node: node.id,
         }
@@ -144,22 +157,28 @@ impl Graph {
         Some(node)
     }
 
+    /// The line of the statement that starts at a control point. Of an inline call, it is the first step's.
+    pub fn point_line(&self, proctype: usize, point: u32) -> Option<SourceLine> {
+        let Statement { file, line, source, .. } =
+            self.statements[self.leaving(proctype, point).next()?].clone();
+        let node = self
+            .statement_at(proctype, point)
+            .filter(|node| node.kind().is_step() && !node.is(Kind::Call));
+        let own = node.map(|node| SourceLine::of(&self.model.code.store.sources, node.span()));
+        Some(own.unwrap_or(SourceLine { file, line, source }))
+    }
+
     /// Its label, or else its line.
     pub fn point_name(&self, proctype: usize, point: u32) -> String {
-        let Some(first) = self.leaving(proctype, point).next() else { return "ended".into() };
+        let Some(SourceLine { line, .. }) = self.point_line(proctype, point) else {
+            return "ended".into();
+        };
         let Some(node) = self.statement_at(proctype, point).filter(|node| node.kind().is_step())
         else {
             return "its end".into();
         };
         let mut labels = node.openers().flat_map(Node::labels).map(Node::name_text);
-        let line = || {
-            if node.is(Kind::Call) {
-                self.statements[first].line
-            } else {
-                node.position().line as usize
-            }
-        };
-        labels.find(|name| !is_generated(name)).unwrap_or_else(|| format!("line {}", line()))
+        labels.find(|name| !is_generated(name)).unwrap_or_else(|| format!("line {line}"))
     }
 
     /// One line for each process that takes part: its name, and its statements.

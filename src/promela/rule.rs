@@ -18,7 +18,7 @@ impl Node<'_> {
     /// A comment of one word that ends its first or its last line, or else its process, line and number.
     pub fn rule_name(self) -> String {
         let sources = &self.code.store.sources;
-        let span = sources.visible(self.span());
+        let span = self.site();
         let (file, own) = (sources.file(span), sources.file(span).local(span));
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let comment = |from: usize| {
@@ -37,7 +37,7 @@ impl Node<'_> {
             format!(
                 "{}:{}:{}",
                 self.process_name().unwrap_or_default(),
-                self.position().line,
+                sources.position(span).line,
                 number.unwrap_or(0) + 1
             )
         })

@@ -310,6 +310,13 @@ impl<'a> Node<'a> {
             .map(move |span| self.code.store.sources.position(span))
     }
 
+    /// The outermost macro call that stands for it, or else where it is written.
+    pub fn site(self) -> Span {
+        let macros = self.calls().into_iter().take_while(|(call, _)| !call.is_inline);
+        let site = macros.last().map_or(self.span(), |(_, at)| at);
+        self.code.store.sources.visible(site)
+    }
+
     /// Where it is written. An empty statement is where its labels are.
     pub fn span(self) -> Span {
         self.code.span(self.written_range())

@@ -117,7 +117,7 @@ impl Invariant {
             vec![
                 Diagnostic::error("an invariant is one expression of global variables")
                     .at(span)
-                    .note("`a` implies `b` is `!a || b`"),
+                    .note("it takes no channel tests or remote references, and `a` implies `b` is `!a || b`"),
             ]
         })
     }

@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::harness::{self, Harness};
+use super::system::{Process, Scalar};
 use super::{System, form};
 use crate::campaign::{Shelf, digest};
 use crate::graph::{Refusal, violation};
 use crate::source::Diagnostic;
-use crate::spin::explore::{self, Explored, Request};
+use crate::spin::explore::{self, Explored, Request, Transition};
 use crate::spin::{Budget, Outcome, Tools, Verdict};
 use rayon::prelude::*;
 
@@ -89,7 +90,8 @@ struct Order {
 
 enum Trouble {
     Search(Box<Outcome>),
-    Blocks(usize),
+    /// An option, and a valuation from which it does.
+    Blocks(usize, Vec<i32>),
     /// Spin did not get to each valuation, or names a variable otherwise.
     Misread,
 }
@@ -108,6 +110,10 @@ impl Order {
             .find(|step| option_on(step.line) == Some(self.options))
             .ok_or(Trouble::Misread)?
             .from;
+        let option_of = |step: Option<&Transition>| {
+            let option = step.and_then(|step| option_on(step.line));
+            option.filter(|option| *option < self.options).ok_or(Trouble::Misread)
+        };
         let look = |state: usize| {
             let snapshot = layout.snapshot(&log.states[state]).ok_or(Trouble::Misread)?;
             let process = snapshot.processes.first().ok_or(Trouble::Misread)?;
@@ -124,21 +130,22 @@ impl Order {
             let (after, point) = look(edge.to)?;
             if edge.from == 0 {
                 let valuation = after.map_err(|_| Trouble::Misread)?;
-                // A guard has failed in being tested. Which one is not known.
-                let failure =
-                    log.failures.get(&edge.to).map(|text| Fault::Assertion(violation(text)).into());
-                rows.extend(failure.map(|fault| Row(valuation, 0, valuation, Some(fault))));
+                // A guard has failed in being tested.
+                if let Some(text) = log.failures.get(&edge.to) {
+                    let tried =
+                        transitions.iter().find(|step| log.tried[&edge.to] == Some(step.id));
+                    let fault = Fault::Assertion(violation(text)).into();
+                    rows.push(Row(valuation, option_of(tried)? as u16, valuation, Some(fault)));
+                }
                 picked += 1;
                 continue;
             }
             let route = &log.routes[edge.route];
-            let option =
-                route.steps.first().and_then(|(_, step)| option_on(transitions[*step].line));
-            let option = option.filter(|option| *option < self.options).ok_or(Trouble::Misread)?;
-            if point != end {
-                return Err(Trouble::Blocks(option));
-            }
+            let option = option_of(route.steps.first().map(|(_, step)| &transitions[*step]))?;
             let before = look(edge.from)?.0.map_err(|_| Trouble::Misread)?;
+            if point != end {
+                return Err(Trouble::Blocks(option, table.values(before).collect()));
+            }
             let after =
                 route.failure.as_ref().map_or(after, |text| Err(Fault::Assertion(violation(text))));
             rows.push(Row(
@@ -160,10 +167,51 @@ fn refusal(outcome: Outcome) -> Refusal {
     Refusal { error, is_incomplete: outcome.verdict == Verdict::Incomplete }
 }
 
+impl Trouble {
+    fn explain(self, system: &System<'_>, process: &Process<'_>, harness: &Harness) -> Refusal {
+        let (name, hint) = (&process.name, "need not be reachable; `--range` leaves some out");
+        match self {
+            Self::Blocks(option, values) => {
+                let scalars = process.scalars.iter().map(|scalar| &system.scalars[*scalar]);
+                let spelt = |(scalar, value): (&Scalar, i32)| {
+                    format!("{}={}", scalar.name, scalar.spell(value))
+                };
+                let values = Vec::from_iter(scalars.zip(values).map(spelt)).join(" ");
+                let error = form::blocks_inside(process.options[option]);
+                error.note(format!("it does from {values}, a valuation that {hint}")).into()
+            }
+            Self::Misread => Diagnostic::error(format!(
+                "the steps of `{name}` cannot be read from Spin's search"
+            ))
+            .into(),
+            Self::Search(outcome) => {
+                let is_search = !matches!(outcome.reason.as_deref(), Some("spin" | "build"));
+                let option = outcome.line.and_then(|line| line.checked_sub(harness.first_line));
+                let place = option.and_then(|option| process.options.get(option as usize));
+                let span = place.unwrap_or(&process.the_loop).span();
+                let Refusal { mut error, is_incomplete } = refusal(*outcome);
+                error.notes.extend(
+                    is_search
+                        .then(|| format!("in a step of `{name}`, from a valuation that {hint}")),
+                );
+                Refusal {
+                    error: error.at(system.model.code.store.sources.visible(span)),
+                    is_incomplete,
+                }
+            }
+        }
+    }
+}
+
 impl Explorer<'_> {
     fn search(&self, text: &[u8], most_states: usize) -> Result<Explored, Box<Outcome>> {
         explore::explore(
-            &Request { tools: self.tools, budget: self.budget, most_states, c_folder: None },
+            &Request {
+                tools: self.tools,
+                budget: self.budget,
+                most_states: Some(most_states),
+                c_folder: None,
+            },
             text,
         )
     }
@@ -187,7 +235,7 @@ impl Explorer<'_> {
 
     /// The valuations of each process, unless one has too many.
     pub fn costs(&self, system: &System<'_>) -> Result<Vec<u64>, Diagnostic> {
-        let cost = |process: &super::system::Process<'_>| {
+        let cost = |process: &Process<'_>| {
             let scalars = process.scalars.iter().map(|scalar| &system.scalars[*scalar]);
             let cost =
                 scalars.clone().fold(1u64, |cost, scalar| cost.saturating_mul(scalar.size()));
@@ -221,19 +269,11 @@ impl Explorer<'_> {
         }));
         let tables: Vec<_> =
             orders.par_iter().with_max_len(1).map(|order| self.table(order)).collect();
-        let explain = |(table, process): (Result<Table, Trouble>, &super::system::Process<'_>)| {
-            table.map_err(|trouble| match trouble {
-                Trouble::Blocks(option) => form::blocks_inside(process.options[option]).into(),
-                Trouble::Misread => Diagnostic::error(format!("the steps of `{}` cannot be read from Spin's search", process.name)).into(),
-                Trouble::Search(outcome) => {
-                    let is_search = !matches!(outcome.reason.as_deref(), Some("spin" | "build"));
-                    let Refusal { error, is_incomplete } = refusal(*outcome);
-                    let note = format!("in a step of `{}`, from a valuation that need not be reachable; `--range` leaves some out", process.name);
-                    let error = if is_search { error.note(note) } else { error };
-                    Refusal { error: error.at(system.model.code.store.sources.visible(process.the_loop.span())), is_incomplete }
-                }
+        let results = tables.into_iter().zip(&system.processes).zip(&orders);
+        results
+            .map(|((table, process), order)| {
+                table.map_err(|trouble| trouble.explain(system, process, &order.harness))
             })
-        };
-        tables.into_iter().zip(&system.processes).map(explain).collect()
+            .collect()
     }
 }

@@ -32,7 +32,7 @@ impl Rules {
     }
 
     pub(super) fn action(&self, option: Node<'_>) -> Action {
-        let span = option.code.store.sources.visible(option.span());
+        let span = option.site();
         Action { name: option.rule_name(), span, is_rule: self.has(option), option: option.id }
     }
 }

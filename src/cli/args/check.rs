@@ -54,10 +54,10 @@ pub struct Check {
 /// What a search may use.
 #[derive(Args)]
 pub struct Means {
-    /// The time for one run
+    /// The time for one search
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
-    /// The memory for one run, in MB, or as in 8G
+    /// The memory for one search, in MB, or as in 8G
     #[arg(long, value_name = "MB", default_value = "4096", value_parser = megabytes)]
     memory: u64,
     /// Use only this C compiler

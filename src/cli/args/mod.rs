@@ -34,7 +34,7 @@ use crate::weaving::Variant;
     arg_required_else_help = true,
     after_help = "Examples:\n  weave model.pml checks.asp -o out.pml\n  weave check model.pml goals/*.asp\n  \
                   weave graph model.pml -o model.html\n\n\
-                  Exit status: 0 all is well, 1 an unexpected verdict, 2 bad input, 3 no verdict."
+                  Exit status: 0 all is well, 1 an unexpected verdict, 2 bad input, 3 no verdict, 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -219,7 +219,7 @@ pub struct Cases {
     /// Also keep the graphs that differ from another only in the ids of their objects
     #[arg(long)]
     pub keep_isomorphic: bool,
-    /// Refuse more cases than this [default: 1000000, or 10000000 to count]
+    /// Refuse more cases than this [default: 1000000; for `weave env --count`, 10000000]
     #[arg(long, value_name = "CASES")]
     pub limit: Option<u64>,
 }

@@ -64,11 +64,10 @@ pub fn frame(graph: &Graph, proctype: usize, drawing: &mut Drawing) {
     drawing.note(Pattern::Hierarchy, !frames.is_empty());
 }
 
-/// A call goes by the name of its inline. Without names, all frames collapse.
+/// Without names, all frames collapse.
 pub fn collapse(drawing: &mut Drawing, names: &[String]) {
     let is_named = |frame: &usize| {
-        let own = drawing.frames[*frame].name.split('(').next().unwrap_or_default();
-        names.is_empty() || names.iter().any(|name| name == own.trim())
+        names.is_empty() || names.iter().any(|name| name == drawing.frames[*frame].short_name())
     };
     let mut groups: IndexMap<usize, Vec<usize>> = IndexMap::new();
     for (number, node) in drawing.nodes.iter().enumerate() {

@@ -59,7 +59,7 @@ pub fn html(
     let states = (0..graph.states.len()).map(state).collect();
     let place = |&(proctype, point): &(usize, u32)| {
         let (name, at) = (&graph.layout.proctypes[proctype], graph.point_name(proctype, point));
-        json!({ "proctype": proctype, "point": point, "name": name, "at": at, "next": Vec::from_iter(graph.leaving(proctype, point)) })
+        json!({ "proctype": proctype, "point": point, "name": name, "at": at, "line": graph.point_line(proctype, point) })
     };
     let route = |route: &Route| {
         let transitions = Vec::from_iter(route.steps.iter().map(|(_, transition)| transition));

@@ -47,9 +47,10 @@ pub fn json(graph: &Graph, values: &Values, drawing: &Drawing) -> String {
         });
         object.to_string()
     };
+    let counted = |count: usize| Some(count).filter(|_| !graph.states.is_empty());
     let head = json!({
         "process": drawing.proctype.map(|proctype| &graph.layout.proctypes[proctype]),
-        "states": graph.states.len(), "transitions": graph.edges.len(), "patterns": drawing.patterns, "frames": drawing.frames,
+        "states": counted(graph.states.len()), "transitions": counted(graph.edges.len()), "patterns": drawing.patterns, "frames": drawing.frames,
         "overlaps": Vec::from_iter(overlaps(drawing).map(|(node, _)| node)),
     });
     // The parts are made text one by one, as trees of them all would take many times the memory.

@@ -82,13 +82,9 @@ impl Stepper<'_> {
         let processes =
             graph.snapshot(state).processes.into_iter().zip(0..).map(|(process, pid): (_, u32)| {
                 let name = format!("  {}", graph.process_name(process.proctype, pid));
-                let next = graph
-                    .leaving(process.proctype, process.point)
-                    .next()
-                    .map(|step| &graph.statements[step]);
-                let source = next
-                    .into_iter()
-                    .flat_map(|next| [format!("{}:{}", next.file, next.line), next.source.clone()]);
+                let line = graph.point_line(process.proctype, process.point).into_iter();
+                let source =
+                    line.flat_map(|own| [format!("{}:{}", own.file, own.line), own.source]);
                 [name].into_iter().chain(source).collect()
             });
         let steps = graph.states[state].edges.clone().zip(1..).map(|(edge, number): (_, usize)| {

@@ -38,6 +38,8 @@ pub struct Log {
     pub routes: IndexSet<Route, FxBuildHasher>,
     /// The states in which something fails that is no step, such as the index in a false guard.
     pub failures: FxHashMap<usize, String>,
+    /// For each of those, the id of the transition that was tried.
+    pub tried: FxHashMap<usize, Option<u32>>,
 }
 
 #[derive(Default)]
@@ -110,7 +112,8 @@ impl Reader {
 
     /// For what failed without leading to a step.
     fn blame_state(&mut self) {
-        for (state, _, text) in self.failures.drain(..) {
+        for (state, [_, id], text) in self.failures.drain(..) {
+            self.log.tried.entry(state).or_insert(id);
             self.log.failures.entry(state).or_insert(text);
         }
     }

@@ -32,7 +32,8 @@ pub struct Explored {
 pub struct Request<'a> {
     pub tools: &'a Tools,
     pub budget: Budget,
-    pub most_states: usize,
+    /// With `None`, nothing is searched, and there are only the graphs of the processes.
+    pub most_states: Option<usize>,
     /// If it has embedded C, the folder from which that may include files.
     pub c_folder: Option<&'a std::path::Path>,
 }
@@ -93,12 +94,14 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
     };
     verifier.compile(&room)?;
     let (automata, transitions) = automata::read(&verifier, &layout, &lines)?;
+    let Some(most_states) = request.most_states else {
+        return Ok(Explored { layout, automata, transitions, log: Log::default() });
+    };
     loop {
         let (mut log, mut report) = (log::Reader::new(&automata, &transitions), Report::default());
         let mut pan = verifier.command(&scratch.path().join("pan"));
         pan.args(verifier.pan_flags(&room));
-        let is_large =
-            |log: &Log| log.states.len() > request.most_states || log.values > MOST_VALUES;
+        let is_large = |log: &Log| log.states.len() > most_states || log.values > MOST_VALUES;
         let status = verifier.watch(pan, verifier.deadline, &mut |line| {
             if !log.read(line) {
                 report.read(line);
@@ -116,7 +119,7 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
             return Err(Outcome { line: Some(transitions[transition].line), ..outcome }.into());
         }
         if is_large(&log.log) {
-            let states = request.most_states.min(log.log.states.len() - 1);
+            let states = most_states.min(log.log.states.len() - 1);
             return refusal(
                 Verdict::Error,
                 "limit",
@@ -143,11 +146,11 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
             }
             Finding::Settled(verdict, _, message) => {
                 let verdict = if verdict == Verdict::Fail { Verdict::Error } else { verdict };
-                return refusal(
-                    verdict,
-                    "cut",
-                    format!("pan did not search the whole graph: {message}"),
-                );
+                let near = message.split_once(", near line ");
+                let line = near.and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
+                let message = near.map_or(message.clone(), |(start, _)| format!("{start})"));
+                let message = format!("pan did not search the whole graph: {message}");
+                return Err(Outcome { line, ..Outcome::new(verdict, "cut", message) }.into());
             }
             _ => {
                 return refusal(

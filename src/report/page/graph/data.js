@@ -1,7 +1,7 @@
 // The state graph. `graph/html.rs` writes the data.
 
 /** @typedef {{proctype: number | null, gap?: string, svg: string, nodes: number[][], edges: number[][]}} Picture */
-/** @typedef {{proctype: number, point: number, name: string, at: string, next: number[]}} Place */
+/** @typedef {{proctype: number, point: number, name: string, at: string, line: {file: string, line: number, source: string} | null}} Place */
 /** @typedef {{file: string, line: number, text: string, source: string, advice: boolean}} Statement */
 /** @typedef {{lines: [string, string][], transitions: number[], output: string, failure: string | null}} Route */
 /** @typedef {[values: number[], places: number[], edgesEnd: number, fault: string | null]} State */

@@ -50,10 +50,9 @@ function stateNow() {
   const before = new Set(last === undefined ? values : data.states[stateAfter(taken.at(-2))][0]);
   const failure = last === undefined ? null : routeOf(last).failure;
   const steps = edgesFrom(state).map((edge) => button(describe(edge), [...taken, edge], { class: "step", id: `step${edge}` }));
-  const processes = placesIn(state).map(({ name, at, next }, pid) => {
-    const { file, line, source } = data.statements[next[0]] ?? {};
-    return row([`${name}[${pid}]`, at, html("code", { title: `${file}:${line}` }, source)]);
-  });
+  const processes = placesIn(state).map(({ name, at, line }, pid) =>
+    row([`${name}[${pid}]`, at, line ? html("code", { title: `${line.file}:${line.line}` }, line.source) : ""]),
+  );
   const variables = values.map((pair) => html("span", before.has(pair) ? {} : { class: "changed" }, data.pairs[pair].join(" = ")));
   return [
     html("h2", { id: "state" }, `State ${state}`),
