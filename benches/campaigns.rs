@@ -4,6 +4,7 @@
 #[allow(dead_code, reason = "only the tasks of an array are simulated")]
 #[path = "../src/campaign/balance.rs"]
 mod balance;
+mod support;
 
 use std::fs;
 use std::path::Path;
@@ -11,6 +12,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use rusqlite::Connection;
+use support::{median, spread};
 
 const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
 const RTOS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/environments/rtos/rtos.env");
@@ -34,23 +36,21 @@ fn throughput(folder: &Path) {
         )
     };
     let scripts = [
-        plain(0, ""),
         format!("{} & {}; wait $!", plain(0, "[02468]"), plain(1, "[13579]")),
+        plain(0, ""),
         format!("rm -f passing.db; taskset -c 0 {check} -j 1"),
         format!("rm -f passing.db; taskset -c 0,1 {check} -j 2"),
     ];
-    // They take turns, and a disturbance only ever adds time.
-    let rounds = [(); 3].map(|()| scripts.each_ref().map(|script| seconds(folder, script)));
-    let [plain, plain_two, one, two] = [0, 1, 2, 3]
-        .map(|which| rounds.iter().map(|round| round[which]).fold(f64::INFINITY, f64::min));
-    let hourly = |seconds: f64| COUNT * 3600.0 / seconds;
+    // The speed of a shared machine drifts, so each ratio is of runs in one turn.
+    let turns = [(); 7].map(|()| scripts.each_ref().map(|script| seconds(folder, script)));
+    let hourly = |which: usize| COUNT * 3600.0 / median(turns.map(|turn| turn[which]).into());
     println!(
-        "models an hour on one core: a plain loop {:.0}, weave {:.0} (x{:.2}); efficiency on two cores {:.0}%, and of two plain loops {:.0}%",
-        hourly(plain),
-        hourly(one),
-        plain / one,
-        100.0 * one / (2.0 * two),
-        100.0 * plain / (2.0 * plain_two)
+        "models an hour on one core: a plain loop {:.0}, weave {:.0}, x{}; efficiency on two cores {}, and of two plain loops {}",
+        hourly(1),
+        hourly(2),
+        spread(turns.iter().map(|[_, plain, one, _]| plain / one)),
+        spread(turns.iter().map(|[_, _, one, two]| one / two / 2.0)),
+        spread(turns.iter().map(|[plain_two, plain, ..]| plain / plain_two / 2.0)),
     );
 }
 

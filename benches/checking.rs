@@ -1,9 +1,13 @@
 //! `weave check` beside `spin -run`. `docs/measurements.md` explains the method.
 
+mod support;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
+
+use support::spread;
 
 const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
 
@@ -70,13 +74,16 @@ fn main() {
     );
 
     fs::write(folder.join("large.pml"), LARGE).unwrap();
-    let direct = best(folder, 3, &["spin -a large.pml", "gcc -O2 -w -DSAFETY -o pan pan.c", "pan"]);
-    let [own, without_tcc] = ["", " --compiler gcc"]
-        .map(|flag| best(folder, 3, &[&format!("weave check -j 1 --no-cache large.pml{flag}")]));
+    let commands: [&[&str]; 3] = [
+        &["weave check -j 1 --no-cache large.pml"],
+        &["spin -a large.pml", "gcc -O2 -w -DSAFETY -o pan pan.c", "pan"],
+        &["weave check -j 1 --no-cache large.pml --compiler gcc"],
+    ];
+    let turns = [(); 7].map(|()| commands.map(|command| seconds(folder, command)));
     println!(
-        "5 million states: gcc -O2 directly {direct:.1} s; weave check takes {:.2} of that, without tcc {:.2}",
-        own / direct,
-        without_tcc / direct
+        "5 million states: weave check takes {} of the time of gcc -O2 directly, and without tcc {}",
+        spread(turns.iter().map(|[own, direct, _]| own / direct)),
+        spread(turns.iter().map(|[_, direct, without_tcc]| without_tcc / direct)),
     );
 
     fs::write(

@@ -59,11 +59,21 @@ fn main() {
         .map(|which| rounds.iter().map(|round| round[which]).fold(f64::INFINITY, f64::min));
     let list = fs::read_to_string(folder.join("out/tests.jsonl")).unwrap();
     assert!(fs::read_to_string(folder.join("log")).unwrap().contains("global vars"));
+    let program = fs::read(folder.join("out/test-000001.c")).unwrap();
+    let only_files = (0..3).map(|_| {
+        seconds(folder, "rm -rf out; mkdir out; sync");
+        let (start, write) =
+            (Instant::now(), |case| fs::write(folder.join(format!("out/{case}.c")), &program));
+        (0..list.lines().count()).try_for_each(write).unwrap();
+        start.elapsed().as_secs_f64()
+    });
+    let only_files = only_files.fold(f64::INFINITY, f64::min);
     println!(
-        "{} cases of {} calls; the logged search takes {search:.2} s. With the search, weave takes x{:.1} of that for 1,000 cases a program, and x{:.1} for one",
+        "{} cases of {} calls; the logged search takes {search:.2} s. With the search, weave takes x{:.1} of that for 1,000 cases a program, and x{:.1} for one; only creating as many files takes x{:.1}",
         list.lines().count(),
         list.matches("\"call\"").count(),
         packed / search,
-        single / search
+        single / search,
+        only_files / search
     );
 }

@@ -1,5 +1,7 @@
 //! What the benchmarks share.
 
+#![allow(dead_code, reason = "each benchmark uses a part of this")]
+
 use std::fmt::Write;
 
 /// A model of about `lines` lines, of which `marked` in every 100 assign to `marked`.
@@ -25,4 +27,12 @@ pub fn generated(lines: usize, processes: usize, marked: usize) -> String {
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
+}
+
+/// The median of a ratio that was taken in each turn, and its range.
+pub fn spread(ratios: impl Iterator<Item = f64>) -> String {
+    let mut ratios = Vec::from_iter(ratios);
+    ratios.sort_by(f64::total_cmp);
+    let (least, most) = (ratios[0], ratios[ratios.len() - 1]);
+    format!("{:.2} ({least:.2} to {most:.2})", median(ratios))
 }
