@@ -478,3 +478,10 @@ fn a_counterexample_ends_at_the_assertion_that_pan_stops_at() {
         assert_eq!(kept["values"], json!([["x", "1"], ["c", "[1]"]]));
     }
 }
+
+#[test]
+fn an_assertion_that_pan_ignores_is_not_the_place_of_a_deadlock() {
+    let folder = Folder::with("init { assert(false); false }", "");
+    let (_, runs) = folder.check(&["model.pml", "--pan-flag", "-A"]);
+    assert_eq!([&runs[0]["reason"], &runs[0]["place"]], [&json!("invalid-end"), &Value::Null]);
+}

@@ -238,9 +238,10 @@ impl ReplayReader {
 
     /// `None` if Spin did not get to the `error` that pan found.
     pub fn finish(mut self, error: &str) -> Option<Replay> {
-        if let Some(Violation { line, overrun, values }) =
-            self.violation.filter(|_| error.starts_with("assertion violated"))
-        {
+        if !error.starts_with("assertion violated") {
+            // Under `-A`, Spin reports assertions that pan has passed over.
+            self.replay.failed_line = None;
+        } else if let Some(Violation { line, overrun, values }) = self.violation {
             let replay = &mut self.replay;
             replay.actions.truncate(replay.actions.len().saturating_sub(overrun));
             replay.failed_line = Some(line);
