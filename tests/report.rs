@@ -206,3 +206,13 @@ fn a_report_neither_replaces_an_input_nor_hides_that_one_has_changed() {
     folder.write("n.h", "#define N 1");
     assert!(folder.weave(&["report", "r.db"]).ok().stderr.contains("`n.h` has changed"));
 }
+
+#[test]
+fn a_factor_keeps_its_heading_and_a_choice_of_no_event_is_warned_of() {
+    let folder = Folder::with("init { printf(\"go\\n\"); assert(runs == 1) }", "");
+    let folder = checked(folder, &["model.pml", "--sweep", "runs=1..2"]);
+    assert!(text(&folder, &["--format", "csv"]).starts_with("runs,run.runs,pass,"));
+    let warnings = |pattern| folder.weave(&["report", "r.db", "--events", pattern]).ok().stderr;
+    assert_eq!(warnings("go"), "");
+    assert!(warnings("stop").contains("leave no event"));
+}

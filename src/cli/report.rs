@@ -157,6 +157,12 @@ pub fn report(arguments: &Report) -> Result<(), Diagnostic> {
     warnings.extend(changed.map(|(path, _)| {
         Diagnostic::warning(format!("`{path}` has changed since its runs were checked"))
     }));
+    let is_chosen = arguments.likeness.events.is_some() || arguments.likeness.skip.is_some();
+    let is_blind =
+        clustering.as_ref().is_some_and(|all| is_chosen && all.lists > 0 && !all.has_events);
+    warnings.extend(is_blind.then(|| {
+        Diagnostic::warning("`--events` and `--skip` leave no event, so all failures look alike")
+    }));
     let has_job = survey.totals.missing > 0 && Spool::beside(db).id().is_some();
     warnings.extend(has_job.then(|| {
         Diagnostic::warning("its job may have more results; `weave slurm collect` takes them in")

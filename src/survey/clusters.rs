@@ -58,6 +58,7 @@ pub struct Clustering {
     pub height: u16,
     /// What was compared, in words.
     pub basis: String,
+    pub has_events: bool,
 }
 
 fn work(lists: &[List]) -> usize {
@@ -216,6 +217,7 @@ impl Clustering {
             lists: lists.len(),
             height,
             basis: basis(&likeness, &events),
+            has_events: !events.names.is_empty(),
         })
     }
 

@@ -19,7 +19,10 @@ pub fn overview(overview: &Overview<'_>) -> Sheet {
         _ => Default::default(),
     };
     let (factors, figures) = ([overview.rows, overview.columns], fields(Default::default()));
-    let names = factors.iter().flatten().map(|factor| &factor.name).chain(figures.keys());
+    let mut names = Vec::from_iter(factors.iter().flatten().map(|factor| factor.name.clone()));
+    for figure in figures.keys() {
+        names.push(if names.contains(figure) { format!("run.{figure}") } else { figure.clone() });
+    }
     let rows = overview.cells.iter().map(|(&(row, column), &tally)| {
         let values = factors
             .iter()
@@ -27,7 +30,7 @@ pub fn overview(overview: &Overview<'_>) -> Sheet {
             .filter_map(|(factor, index)| Some((*factor)?.values[index].clone()));
         values.chain(fields(tally).values().map(Value::to_string)).collect()
     });
-    headed(&Vec::from_iter(names.map(String::as_str)), rows)
+    headed(&Vec::from_iter(names.iter().map(String::as_str)), rows)
 }
 
 fn tests(tests: &[Test<'_>]) -> Sheet {
