@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use support::{generated, median};
+use support::{generated, median, spread};
 
 const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
 const EVERY_ASSIGNMENT: &str = "after : assign() {# skip #}\n";
@@ -45,8 +45,12 @@ impl Bench {
         command
     }
 
-    /// The median wall time of each command, run in turns. `None` if one fails.
-    fn seconds<const N: usize>(&self, commands: [&[&str]; N], rounds: usize) -> Option<[f64; N]> {
+    /// The wall times of each command, run in turns. `None` if one fails.
+    fn seconds<const N: usize>(
+        &self,
+        commands: [&[&str]; N],
+        rounds: usize,
+    ) -> Option<[Vec<f64>; N]> {
         let mut times = [const { Vec::new() }; N];
         for round in 0..rounds {
             // Whichever runs behind Spin finds the caches cold, so the order changes.
@@ -58,7 +62,7 @@ impl Bench {
                 times.push(start.elapsed().as_secs_f64());
             }
         }
-        Some(times.map(median))
+        Some(times)
     }
 
     fn peak_mib(&self, words: &[&str]) -> f64 {
@@ -92,7 +96,8 @@ impl Bench {
     /// The times of weaving one advice, of weaving the further ones too, and of `spin -a`.
     fn beside_spin(&self, model: &str) -> Option<[f64; 3]> {
         let weave = [WEAVE, "-o", "out.pml", model, "every.asp"];
-        self.seconds([&weave, &[&weave[..], &["further.asp"]].concat(), &["spin", "-a", model]], 6)
+        let further = [&weave[..], &["further.asp"]].concat();
+        Some(self.seconds([&weave, &further, &["spin", "-a", model]], 6)?.map(median))
     }
 
     fn large_model(&self) {
@@ -111,10 +116,10 @@ impl Bench {
         }
         let [small, large] =
             ["small.pml", "large.pml"].map(|model| [WEAVE, model, "growth.asp", "-o", "out.pml"]);
-        let [short, long] = self.seconds([&small, &large], 9).unwrap();
+        let [short, long] = self.seconds([&small, &large], 21).unwrap();
         println!(
-            "ten times {what}: time x{:.1}, memory x{:.1}",
-            long / short,
+            "ten times {what}: time x{}, memory x{:.1}",
+            spread(long.iter().zip(short).map(|(long, short)| long / short)),
             self.peak_mib(&large) / self.peak_mib(&small)
         );
     }

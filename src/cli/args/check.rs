@@ -51,7 +51,7 @@ pub struct Check {
     pub campaign: Campaign,
 }
 
-/// What a search may use.
+// What a search may use.
 #[derive(Args)]
 pub struct Means {
     /// The time for one search
@@ -71,7 +71,7 @@ impl Means {
     }
 }
 
-/// How verdicts are shown.
+// How verdicts are shown.
 #[derive(Args)]
 pub struct Showing {
     /// Print one JSON object for each run

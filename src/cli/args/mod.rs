@@ -43,7 +43,10 @@ struct Cli {
     weave: Weave,
 }
 
+// Building the flags of every command would take a tenth of a small weave. When they are deferred,
+// a doc comment on a struct of flags replaces its command's summary, so those have plain comments.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     #[command(skip)]
     Weave(Weave),
@@ -109,7 +112,7 @@ pub struct Inputs {
     pub common: Common,
 }
 
-/// What each command that reads a model takes.
+// What each command that reads a model takes.
 #[derive(Args, Clone)]
 pub struct Common {
     /// Define a macro
@@ -210,7 +213,7 @@ pub struct Xml {
     pub choice: Choice,
 }
 
-/// Which cases of a description are wanted.
+// Which cases of a description are wanted.
 #[derive(Args)]
 pub struct Cases {
     /// Give a constant of the description each of these values: N=3, N=1..3 or N=2,4
