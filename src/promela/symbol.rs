@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use elsa::FrozenVec;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(u32);
@@ -27,6 +27,16 @@ macro_rules! known_symbols {
 
 /// A text of one byte is its own number.
 const SINGLE_BYTES: u32 = 256;
+static EACH_BYTE: [u8; SINGLE_BYTES as usize] = {
+    let (mut bytes, mut byte) = ([0; _], 0);
+    while byte < bytes.len() {
+        bytes[byte] = byte as u8;
+        byte += 1;
+    }
+    bytes
+};
+/// Room for the known symbols and those of a small model.
+const FIRST_ROOM: usize = 400;
 
 known_symbols! {
     bytes {
@@ -74,6 +84,7 @@ impl Symbol {
 }
 
 pub struct Symbols {
+    /// Those behind the single bytes.
     texts: FrozenVec<Rc<[u8]>>,
     numbers: RefCell<FxHashMap<Rc<[u8]>, Symbol>>,
     invented: RefCell<FxHashSet<Symbol>>,
@@ -83,12 +94,9 @@ impl Default for Symbols {
     fn default() -> Self {
         let symbols = Self {
             texts: FrozenVec::new(),
-            numbers: RefCell::default(),
+            numbers: FxHashMap::with_capacity_and_hasher(FIRST_ROOM, FxBuildHasher).into(),
             invented: RefCell::default(),
         };
-        for byte in 0..=u8::MAX {
-            symbols.texts.push(Rc::new([byte]));
-        }
         for text in KNOWN {
             symbols.intern(text.as_bytes());
         }
@@ -100,7 +108,7 @@ impl Symbols {
     #[inline]
     pub fn intern(&self, text: &[u8]) -> Symbol {
         self.find(text).unwrap_or_else(|| {
-            let symbol = Symbol(self.texts.len() as u32);
+            let symbol = Symbol(SINGLE_BYTES + self.texts.len() as u32);
             let text: Rc<[u8]> = text.into();
             self.texts.push(text.clone());
             self.numbers.borrow_mut().insert(text, symbol);
@@ -133,7 +141,10 @@ impl Symbols {
 
     #[inline]
     pub fn bytes(&self, symbol: Symbol) -> &[u8] {
-        &self.texts[symbol.0 as usize]
+        match symbol.0.checked_sub(SINGLE_BYTES) {
+            Some(index) => &self.texts[index as usize],
+            None => std::slice::from_ref(&EACH_BYTE[symbol.0 as usize]),
+        }
     }
 
     pub fn text(&self, symbol: Symbol) -> Cow<'_, str> {
