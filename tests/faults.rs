@@ -99,6 +99,50 @@ fn a_cut_search_is_incomplete() {
 }
 
 #[test]
+fn a_flag_that_hides_a_failure_gives_no_pass() {
+    let cycle = "byte x; init { do :: x = (x + 1) % 30 od } ltl { <> [] (x < 29) }";
+    let accepting = "bit x; init { do :: x == 0 -> x = 1; accept: x = 0 od }";
+    let remote = "active proctype A() { byte l; l = 1; l = 2; l = 3 }\n\
+                  active proctype B() { assert(A:l != 1) }";
+    let traced = "chan c = [2] of { byte }; init { c!1; c!1 } trace { c!1; c!2 }";
+    let wrapping = "int i = 2147483647; init { assert(i + 1 > i) }";
+    for (model, goal, flags) in [
+        (cycle, "search acceptance", "--cc-flag=-DBFS_PAR --cc-flag=-DNO_HC"),
+        (cycle, "search acceptance", "--spin-flag=-t"),
+        (accepting, "search acceptance", "--cc-flag=-DNP"),
+        (remote, "search safety", "--cc-flag=-UNOREDUCE"),
+        (remote, "search safety", "--cc-flag=-U --cc-flag=NOREDUCE"),
+        (traced, "search safety", "--cc-flag=-DNEGATED_TRACE"),
+        (traced, "search safety", "--cc-flag=-Wp,-DNEGATED_TRACE=1 --compiler=gcc"),
+        (wrapping, "search safety", "--cc-flag=-fno-wrapv --compiler=gcc"),
+    ] {
+        let folder = Folder::with(model, goal);
+        assert_eq!(folder.check(&["model.pml", "goal.asp"]).1[0]["verdict"], "fail", "{model}");
+        let arguments =
+            Vec::from_iter(["model.pml", "goal.asp"].into_iter().chain(flags.split(' ')));
+        assert_eq!(folder.check(&arguments).1[0]["reason"], "unchecked", "{flags}");
+    }
+}
+
+#[test]
+fn a_flag_that_leaves_the_search_whole_passes() {
+    let model = "byte x; init { x++; assert(x == 1) }";
+    for flag in [
+        "--cc-flag=-DCOLLAPSE",
+        "--cc-flag=-DMA=30",
+        "--cc-flag=-DBFS",
+        "--cc-flag=-DSAFETY",
+        "--cc-flag=-DMY_NOBOUNDCHECK",
+        "--cc-flag=-O1",
+        "--spin-flag=-o3",
+        "--pan-flag=-w20",
+    ] {
+        let runs = Folder::with(model, "").check(&["model.pml", flag]).1;
+        assert_eq!(runs[0]["verdict"], "pass", "{flag}");
+    }
+}
+
+#[test]
 fn a_pan_that_gets_no_memory_is_incomplete() {
     let folder = Folder::with(ENDLESS, "");
     script(

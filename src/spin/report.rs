@@ -2,6 +2,7 @@
 
 use super::search::MODEL_FILE;
 use super::{Figures, Search, Verdict};
+use crate::aspect::Property;
 
 #[derive(Default)]
 pub struct Report {
@@ -16,6 +17,8 @@ pub struct Report {
     pub unreached_assertions: Vec<u32>,
     pub is_reduced: bool,
     needed_vector: Option<u64>,
+    /// The kind of cycle that pan says it has looked for, or that the model cannot have.
+    cycles: Option<Property>,
     is_exhaustive: bool,
     is_approximate: bool,
     is_cut: bool,
@@ -91,6 +94,12 @@ impl Report {
             line.strip_prefix("\tnever claim").and_then(|rest| rest.split_once("+ ("))
         {
             self.claim = Some(claim.trim_end_matches(')').into());
+        } else if line.starts_with("\tacceptance   cycles \t+")
+            || line.starts_with("warning: no accept labels are defined")
+        {
+            self.cycles = Some(Property::Acceptance);
+        } else if line.starts_with("\tnon-progress cycles \t+") {
+            self.cycles = Some(Property::NonProgress);
         }
         self.read_figures(line);
         self.needed_vector =
@@ -186,7 +195,12 @@ impl Report {
                 && self.errors == Some(0)
                 && self.figures.is_some_and(|figures| figures.states > 0) =>
             {
-                Finding::Settled(Verdict::Pass, None, String::new())
+                if search.property == Property::Safety || self.cycles == Some(search.property) {
+                    Finding::Settled(Verdict::Pass, None, String::new())
+                } else {
+                    let why = "with these flags, pan does not look for all cycles of this kind";
+                    settled(Verdict::Incomplete, "unchecked", why)
+                }
             }
             _ => settled(Verdict::Incomplete, "cut", "pan does not report a whole search"),
         }
