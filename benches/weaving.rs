@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use support::{generated, median, spread};
 
-const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
+/// A copy, as `cargo install` makes one. The file that the linker wrote starts some 5% slower.
+const WEAVE: &str = "./weave";
 const EVERY_ASSIGNMENT: &str = "after : assign() {# skip #}\n";
 
 /// Each differs in its kind of placement, and matches all over the generated model.
@@ -127,6 +128,7 @@ impl Bench {
 
 fn main() {
     let bench = Bench { scratch: tempfile::tempdir().unwrap() };
+    fs::copy(env!("CARGO_BIN_EXE_weave"), bench.scratch.path().join(WEAVE)).unwrap();
     bench.write("every.asp", EVERY_ASSIGNMENT);
     bench.write("further.asp", &FURTHER.join("\n"));
     match std::env::var_os("WEAVE_SHARED") {
