@@ -85,7 +85,7 @@ impl Bench {
         let times: Vec<[f64; 3]> = accepted.filter_map(measure).collect();
         let column = |pick: fn(&[f64; 3]) -> f64| median(times.iter().map(pick).collect());
         println!(
-            "corpus median, {} models with an assignment: weave {:.1} ms, spin -a {:.1} ms, ratio {:.2}, each further advice +{:.3}",
+            "corpus median, {} models with an assignment: weave {:.1} ms, spin -a {:.1} ms, ratio {:.3}, each further advice +{:.3}",
             times.len(),
             column(|[one, ..]| one * 1e3),
             column(|[.., spin]| spin * 1e3),
