@@ -15,6 +15,7 @@ mod lsp;
 mod pointcut;
 mod promela;
 mod report;
+mod semantics;
 mod slurm;
 mod source;
 mod spin;

@@ -2,6 +2,7 @@
 
 use crate::aspect::{Property, SearchItem};
 use crate::promela::{Code, Kind, Node, sym};
+use crate::semantics::LabelKind;
 use crate::source::{Diagnostic, Diagnostics, Span};
 use crate::spin::Search;
 
@@ -25,10 +26,6 @@ fn claims(code: &Code) -> Vec<(String, Node<'_>)> {
         ))
     };
     code.root().children().filter_map(named).collect()
-}
-
-fn has_label(unit: Node<'_>, prefix: &str) -> bool {
-    unit.subtree().any(|node| node.is(Kind::Label) && node.name_text().starts_with(prefix))
 }
 
 /// Whether the order of independent steps cannot matter to the model. Spin itself sees to `enabled`,
@@ -58,7 +55,7 @@ pub fn searches(
     let (all_claims, may_reduce) = (claims(code), suits_reduction(code));
     let mut processes =
         code.root().children().filter(|unit| unit.kind().is_process() && !unit.is(Kind::Never));
-    let accepts = processes.any(|process| has_label(process, "accept"));
+    let accepts = processes.any(|process| process.first_label(LabelKind::Accept).is_some());
     let (is_fair, ignores_end) =
         item.map_or((false, false), |(item, _)| (item.is_fair, item.ignores_end));
     let plain = |property| Search {

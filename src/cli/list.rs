@@ -8,7 +8,8 @@ use super::args::List;
 use super::session::Session;
 use crate::aspect::{self, Advice};
 use crate::pointcut;
-use crate::promela::{Model, Node, tidy};
+use crate::promela::{Node, tidy};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Position};
 use crate::weaving::{Matches, Variant};
 

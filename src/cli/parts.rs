@@ -8,8 +8,9 @@ use super::explore::{self, Explorer};
 use super::{INCOMPLETE, UNEXPECTED};
 use crate::campaign::Shelf;
 use crate::graph::Refusal;
-use crate::promela::{Kind, Model};
+use crate::promela::Kind;
 use crate::report::stepwise::{Account, Part};
+use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::stepwise::{self, Answer, Invariant, Keeping, Rules, System, Verdict};
 

@@ -8,7 +8,8 @@ use crate::environment::language::names::Names;
 use crate::environment::{self, language};
 use crate::pointcut;
 use crate::promela::preprocess::Options;
-use crate::promela::{Kind, Model, Node, Store, code_words};
+use crate::promela::{Kind, Node, Store, code_words};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Loader, Severity, Sources, Span, limits};
 use crate::weaving::{self, Job, Selections};
 

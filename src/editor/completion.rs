@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::outline::sort_of;
 use super::{Analysis, Language, Sort, description};
 use crate::aspect::{BUILTINS, ITEM_WORDS, ItemKind, OPERATORS, REASONS, VARIABLES, library};
-use crate::promela::{Kind, Model, Node, code_words, comment_length, keywords, quoted_length, sym};
+use crate::promela::{Kind, Node, code_words, comment_length, keywords, quoted_length, sym};
+use crate::semantics::Model;
 use crate::source::Span;
 
 pub struct Completion {

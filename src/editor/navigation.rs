@@ -5,7 +5,8 @@
 
 use super::Analysis;
 use crate::aspect::{Item, ItemKind};
-use crate::promela::{Kind, Meaning, Model, Node, code_words, words};
+use crate::promela::{Kind, Meaning, Node, code_words, words};
+use crate::semantics::Model;
 use crate::source::Span;
 
 pub(super) fn name_span(node: Node<'_>) -> Option<Span> {

@@ -3,7 +3,8 @@
 use super::navigation::name_span;
 use super::{Analysis, Sort, description};
 use crate::aspect::{Item, ItemKind};
-use crate::promela::{Kind, Meaning, Model, Node, tidy};
+use crate::promela::{Kind, Meaning, Node, tidy};
+use crate::semantics::Model;
 use crate::source::Span;
 
 pub struct Heading {

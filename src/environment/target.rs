@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 use super::language::description::{Description, Piece, Template};
 use crate::aspect::Aspects;
 use crate::promela::preprocess::Options;
-use crate::promela::{Model, Store, code_words};
+use crate::promela::{Store, code_words};
+use crate::semantics::Model;
 use crate::source::{Derivation, Diagnostics, Loader, Span};
 use crate::weaving;
 

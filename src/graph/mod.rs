@@ -21,7 +21,8 @@ pub use statements::{Origins, Statement};
 pub use trail::Walk;
 pub use values::Values;
 
-use crate::promela::{Model, Unfolded};
+use crate::promela::Unfolded;
+use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::spin::explore::{
     self, Automaton, Edge, Explored, Layout, Log, Route, Snapshot, Transition,

@@ -10,7 +10,8 @@ use sxd_xpath::{Context, Factory, Value};
 use super::compile::{Query, Stage};
 use super::document::{self, node_id};
 use super::functions::{self, ChangedChannels, State};
-use crate::promela::{Kind, Model, Node, NodeId};
+use crate::promela::{Kind, Node, NodeId};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// How sxd-xpath starts to show a name.

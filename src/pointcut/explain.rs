@@ -7,7 +7,8 @@ use super::compile::shape;
 use super::subject::Subject;
 use super::{Selection, compile, select};
 use crate::aspect::{Construct, Pattern, Pointcut, Selector};
-use crate::promela::{Kind, Model, Node};
+use crate::promela::{Kind, Node};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Span, nearest};
 
 /// Each costs a pass over the tree.

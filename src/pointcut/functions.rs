@@ -12,7 +12,8 @@ use super::document::node_id;
 use super::pattern::Matcher;
 use super::subject::{Fit, Subject};
 use super::{Query, Selection};
-use crate::promela::{Kind, Model, Node, NodeId, Rendezvous};
+use crate::promela::{Kind, Node, NodeId};
+use crate::semantics::{Model, Rendezvous};
 use crate::source::Diagnostic;
 
 /// For a channel that advice declares anew, what it is then.

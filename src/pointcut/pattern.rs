@@ -4,36 +4,23 @@ use regex::{Regex, RegexBuilder};
 
 use super::subject::Subject;
 use crate::promela::{Kind, canonical, is_valid};
+use crate::semantics::Place;
 
 /// With neither a literal nor a regular expression, it matches anything.
 pub struct Matcher {
     literal: Option<String>,
     regex: Option<Regex>,
-    part: Vec<(String, Option<i64>)>,
-}
-
-/// `a[1].b[i]` is `a` with 1, and `b` with no number.
-fn segments(reference: &str) -> Vec<(String, Option<i64>)> {
-    let mut depth = 0;
-    let is_dot = |c: char| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
-        c == '.' && depth == 0
-    };
-    let segment = |text: &str| {
-        let (name, index) = text.split_once('[').unwrap_or((text, ""));
-        (name.to_owned(), index.trim_end_matches(']').parse().ok())
-    };
-    reference.split(is_dot).map(segment).collect()
+    part: Option<Place>,
 }
 
 impl Matcher {
     /// The error says what is wrong with the regular expression.
     pub fn new(subject: Subject, text: &str) -> Result<Self, String> {
         if text.is_empty() {
-            return Ok(Self { literal: None, regex: None, part: Vec::new() });
+            return Ok(Self { literal: None, regex: None, part: None });
         }
         if let Some(marked) = text.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
-            return Ok(Self { literal: None, regex: Some(whole(marked)?), part: Vec::new() });
+            return Ok(Self { literal: None, regex: Some(whole(marked)?), part: None });
         }
         let is_promela = match subject {
             _ if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => true,
@@ -53,7 +40,7 @@ impl Matcher {
             canonical(text)
         };
         let is_part = regex.is_none() && literal.contains(['[', '.']);
-        let part = if is_part { segments(&literal) } else { Vec::new() };
+        let part = is_part.then(|| Place::parse(&literal));
         Ok(Self { literal: Some(literal), regex, part })
     }
 
@@ -71,9 +58,9 @@ impl Matcher {
         self.regex.as_ref().map_or(self.literal.is_none(), |regex| regex.is_match(text))
     }
 
-    /// If the pattern is an element or a field, its names, each with its index if that is a number.
-    pub fn part(&self) -> Option<&[(String, Option<i64>)]> {
-        Some(&*self.part).filter(|part| !part.is_empty())
+    /// The element or field that the pattern names, if it names one.
+    pub fn part(&self) -> Option<&Place> {
+        self.part.as_ref()
     }
 }
 

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::pattern::Matcher;
-use crate::promela::{Kind, Model, Node, tidy};
+use crate::promela::{Kind, Node, tidy};
+use crate::semantics::{Index, Model, Place, Segment};
 
 macro_rules! subjects {
     ($($subject:ident $name:literal)*) => {
@@ -107,8 +108,9 @@ impl Subject {
                 };
                 let best = self.candidates(node).into_iter().map(fit).max().unwrap_or(Fit::No);
                 // Who asks for `a[i]` means those words, and needs no warning of `a[j]`.
+                let mut wanted = matcher.part().into_iter().flat_map(|part| &part.segments);
                 let has_number =
-                    matcher.part().into_iter().flatten().any(|(_, index)| index.is_some());
+                    wanted.any(|segment| matches!(segment.index, Some(Index::Known(_))));
                 if best == Fit::UnknownIndex && !has_number { Fit::Vague } else { best }
             }
             Self::MaybeWritten => (Self::Written.fit(model, node, matcher) != Fit::No).into(),
@@ -227,22 +229,14 @@ fn variable_fit(reference: Node<'_>, matcher: &Matcher) -> Fit {
         return Fit::Yes;
     }
     let Some(wanted) = matcher.part() else { return Fit::No };
-    // From the variable to its innermost field, each name with its index.
-    let (mut own, mut index) = (Vec::new(), None);
-    for part in std::iter::successors(Some(reference), |part| part.subject()) {
-        match part.kind() {
-            Kind::Index => index = part.operands().nth(1),
-            _ => own.push((part.name_text(), index.take())),
-        }
-    }
-    let fits = own.iter().rev().zip(wanted).map(|((name, index), (wanted_name, wanted))| {
-        match (index.map(Node::constant_value), wanted) {
-            _ if name != wanted_name => Fit::No,
-            (None, None) => Fit::Yes,
-            (Some(Some(index)), Some(wanted)) => (index == *wanted).into(),
-            (Some(None), _) => Fit::UnknownIndex,
-            _ => Fit::Vague,
-        }
-    });
-    fits.fold(if own.len() < wanted.len() { Fit::Vague } else { Fit::Yes }, Fit::min)
+    let own = Place::of(reference);
+    let fit = |(own, wanted): (&Segment, &Segment)| match (own.index, wanted.index) {
+        _ if own.name != wanted.name => Fit::No,
+        (None, None | Some(Index::Unknown)) => Fit::Yes,
+        (Some(Index::Known(own)), Some(Index::Known(wanted))) => (own == wanted).into(),
+        (Some(Index::Unknown | Index::OwnPid), _) => Fit::UnknownIndex,
+        _ => Fit::Vague,
+    };
+    let best = if own.segments.len() < wanted.segments.len() { Fit::Vague } else { Fit::Yes };
+    own.segments.iter().zip(&wanted.segments).map(fit).fold(best, Fit::min)
 }

@@ -1,16 +1,13 @@
 //! A parsed text: a model, or a piece of advice.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::parse::{Input, parse};
 use super::preprocess::{Inherited, Options, Preprocessed, Token, preprocess};
 use super::stream::{Expander, Setting, Stream};
-use super::{
-    Channels, Kind, Lexeme, Names, Node, NodeId, OriginId, Store, Tree, lexeme, sym, write_lexemes,
-};
-use crate::source::{Diagnostic, Loader, NoFiles, Span};
+use super::{Lexeme, Node, NodeId, OriginId, Store, Tree, lexeme, sym, write_lexemes};
+use crate::source::{Diagnostic, Loader, Span};
 
 /// What a text is a list of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +65,8 @@ impl Code {
         if errors.is_empty() { Ok(code) } else { Err(errors) }
     }
 
-    fn read_past_errors(
+    /// Gives a tree with gaps, and the errors that made them.
+    pub fn read_past_errors(
         store: &Rc<Store>,
         loader: &dyn Loader,
         options: &Options,
@@ -135,48 +133,5 @@ impl Code {
         let mut text = Vec::new();
         write_lexemes(&self.store, self.lexemes(range), false, &mut text);
         String::from_utf8_lossy(&text).into_owned()
-    }
-}
-
-pub struct Model {
-    pub code: Code,
-    /// With any of these, the tree has gaps. It then serves an editor, but not weaving.
-    pub syntax_errors: Vec<Diagnostic>,
-    names: OnceCell<Names>,
-    channels: OnceCell<Channels>,
-}
-
-impl From<Code> for Model {
-    fn from(code: Code) -> Self {
-        Self { code, syntax_errors: Vec::new(), names: OnceCell::new(), channels: OnceCell::new() }
-    }
-}
-
-impl Model {
-    pub fn read(
-        store: &Rc<Store>,
-        loader: &dyn Loader,
-        options: &Options,
-        text: Span,
-    ) -> Result<Self, Diagnostic> {
-        let (code, syntax_errors) =
-            Code::read_past_errors(store, loader, options, text, &[], Shape::Units)?;
-        Ok(Self { syntax_errors, ..code.into() })
-    }
-
-    /// The text of a flag, which can use the macros of the model. It is `None` unless it is one expression.
-    pub fn read_expression(&self, text: Span) -> Result<Option<Code>, Vec<Diagnostic>> {
-        let (store, within) = (&self.code.store, [(&self.code, u32::MAX - 1)]);
-        let code =
-            Code::read(store, &NoFiles, &Options::default(), text, &within, Shape::Statements)?;
-        Ok(Some(code).filter(|code| code.root().steps().map(Node::kind).eq([Kind::Expr])))
-    }
-
-    pub fn names(&self) -> &Names {
-        self.names.get_or_init(|| Names::of(&self.code))
-    }
-
-    pub fn channels(&self) -> &Channels {
-        self.channels.get_or_init(|| Channels::of(self))
     }
 }

@@ -1,15 +1,12 @@
-//! Promela as Spin reads it: from bytes to a syntax tree with names and scopes.
+//! Promela as Spin reads it: from bytes to a syntax tree.
 //!
 //! The stages are [`preprocess`], `lexeme` (Spin's tokens), `stream` (inlines expanded and
 //! separators made explicit), `parse` (tree-sitter) and `lower` (the [`Tree`]).
 
-mod channels;
 mod code;
-mod effects;
 mod lexeme;
 mod listing;
 mod lower;
-mod names;
 mod origin;
 mod parse;
 pub mod preprocess;
@@ -21,14 +18,11 @@ mod stream;
 mod symbol;
 mod syntax;
 mod syntax_error;
-mod undefined;
 mod unfolded;
 
-pub use channels::{Channels, Rendezvous};
-pub use code::{Code, Model, Shape, read_stream};
+pub use code::{Code, Shape, read_stream};
 pub use lexeme::{Class, Lexeme, needs_blank, write_lexemes};
 pub use listing::{Listing, Statement};
-pub use names::{Names, PREDEFINED_VARIABLES, scope_end};
 pub use origin::{Call, CallId, Origin, OriginId, Origins};
 pub use parse::LANGUAGE;
 pub use spelling::{canonical, code_words, comment_length, is_valid, quoted_length, tidy, words};

@@ -1,8 +1,8 @@
 //! The form that a model needs: each process is one loop, of which each option is one step.
 
-use crate::promela::{Kind, Model, Node, sym};
+use crate::promela::{Kind, Node, sym};
+use crate::semantics::{LabelKind, Model, can_block};
 use crate::source::Diagnostic;
-use crate::weaving::can_block;
 
 fn outside(what: &str, node: Node<'_>) -> Diagnostic {
     Diagnostic::error(format!("a check by parts cannot take {what}"))
@@ -53,7 +53,7 @@ fn foreign(model: &Model, node: Node<'_>) -> Option<String> {
         (Kind::CCode | Kind::CExpr, _) => "embedded C".into(),
         (Kind::Unless, _) => "`unless`".into(),
         // Whether it marks the wait in the loop is up to how Spin numbers the points.
-        (Kind::Label, _) if node.name_text().starts_with("end") && !is_on_the_loop(node) => {
+        (Kind::Label, _) if node.label_kind() == Some(LabelKind::End) && !is_on_the_loop(node) => {
             "an `end` label that is not on the loop itself".into()
         }
         (Kind::Remote, _) => "a remote reference".into(),

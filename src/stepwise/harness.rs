@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::system::{Process, Scalar, System};
-use crate::promela::{Code, Kind, Model, Node, sym, write_lexemes};
+use crate::promela::{Code, Kind, Node, sym, write_lexemes};
+use crate::semantics::Model;
 
 /// Values are picked a digit at a time, so that no choice is long.
 const BASE: i64 = 32;

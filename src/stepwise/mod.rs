@@ -6,9 +6,9 @@
 
 mod blame;
 mod compose;
-mod expression;
 mod form;
 mod harness;
+mod invariant;
 mod partial;
 mod search;
 mod space;
@@ -16,7 +16,7 @@ mod system;
 mod whole;
 
 pub use blame::{Blame, Finding, FindingKind, blame};
-pub use expression::Invariant;
+pub use invariant::Invariant;
 pub use partial::{Explorer, Table};
 pub use search::{Keeping, search};
 pub use space::{Action, Answer, Rules, Verdict};

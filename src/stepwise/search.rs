@@ -3,13 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::compose::{Composed, State};
-use super::expression::references;
 use super::partial::{Fault, Row};
 use super::space::Move;
 use super::system::{Process, Scalars};
 use super::{Answer, Invariant, Rules, System, Table, Verdict};
 use crate::promela::{Kind, Node};
-use crate::weaving::first_statement;
+use crate::semantics::{LabelKind, first_statement};
 
 pub struct Keeping {
     /// Those of the invariant too.
@@ -66,7 +65,7 @@ impl System<'_> {
         });
         // An assignment matters once its target is kept, or at once if that is a variable of its option.
         let flows = Vec::from_iter(statements.map(|(process, node)| {
-            let target = references(node).next().filter(|_| node.is(Kind::Assign));
+            let target = node.references().next().filter(|_| node.is(Kind::Assign));
             (
                 target.map(|target| self.meant_by(process, target)).unwrap_or_default(),
                 self.used_in(process, node),
@@ -201,7 +200,7 @@ impl Searcher<'_> {
             return (Verdict::Unknown, text, Vec::new(), Scalars::new());
         }
         let is_end = |process: &Process<'_>| {
-            process.the_loop.labels().any(|label| label.name_text().starts_with("end"))
+            process.the_loop.labels().any(|label| label.label_kind() == Some(LabelKind::End))
         };
         let stuck = (0..space.moves.len())
             .filter(|state| composed.may_be_stuck(*state) && !system.processes.iter().all(is_end));

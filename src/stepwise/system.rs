@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::expression::{covers, evaluate, path, references};
 use super::{Explorer, form, harness};
 use crate::graph::Refusal;
-use crate::promela::{Kind, Model, Node, sym};
+use crate::promela::{Node, sym};
+use crate::semantics::{Model, Place, Type};
 use crate::source::Diagnostic;
 use crate::spin::explore::{Layout, Variable};
 
@@ -19,6 +19,7 @@ pub struct Scalar {
     pub name: String,
     /// As its process does.
     pub path: String,
+    place: Place,
     pub owner: Option<usize>,
     pub range: RangeInclusive<i32>,
     pub initial: i32,
@@ -57,7 +58,8 @@ fn scalar(
     variable: &Variable,
     initial: i32,
 ) -> Option<Scalar> {
-    let mut names = variable.name.split('.').filter_map(|part| part.split('[').next());
+    let place = Place::parse(&variable.name);
+    let mut names = place.segments.iter().map(|segment| &*segment.name);
     let symbol = |name: &str| model.code.store.symbols.intern(name.as_bytes());
     let first = model.names().member(owner, symbol(names.next()?))?;
     let decl = names.try_fold(first, |outer, name| {
@@ -74,25 +76,15 @@ fn scalar(
         .filter(|_| variable.kind == "mtype")
         .cloned()
         .unwrap_or_default();
-    let width = || {
-        decl.child(Kind::Width)?
-            .text()
-            .trim_matches(|c: char| !c.is_ascii_digit())
-            .parse::<u32>()
-            .ok()
-    };
-    let range = match &*variable.kind {
-        // Spin keeps an array of bits as bytes, so a write can leave this range.
-        _ if matches!(kind.keyword(), sym::BIT | sym::BOOL) => 0..=1,
-        "mtype" => 0..=symbols.len() as i32,
-        "short" => i16::MIN.into()..=i16::MAX.into(),
-        "int" => i32::MIN..=i32::MAX,
-        "unsigned" => 0..=i32::MAX >> 31u32.saturating_sub(width()?),
-        _ => 0..=255,
+    // Spin keeps an array of bits as bytes, so a write can leave the range of its type.
+    let range = match Type::of(decl)? {
+        Type::Mtype => 0..=symbols.len() as i32,
+        other => other.range()?,
     };
     Some(Scalar {
         name: variable.name.clone(),
         path: variable.name.clone(),
+        place,
         owner: None,
         range,
         initial,
@@ -177,24 +169,28 @@ impl<'a> System<'a> {
             return Scalars::new();
         };
         let owner = decl.process().map(|_| process.pid);
-        let known = |name: &str| {
-            (name == "_pid")
-                .then_some(process.pid as i32)
-                .or_else(|| self.symbols.get(name).copied())
+        let known = |leaf: Node<'_>| match leaf.keyword() {
+            sym::OWN_PID => Some(process.pid as i32),
+            _ => self.symbols.get(&leaf.text()).copied(),
         };
-        let covered = |path: String| {
+        let covered = |place: Place| {
             let all = self.scalars.iter().enumerate();
             Scalars::from_iter(
-                all.filter(|(_, scalar)| scalar.owner == owner && covers(&path, &scalar.path))
-                    .map(|(place, _)| place),
+                all.filter(|(_, scalar)| scalar.owner == owner && place.covers(&scalar.place))
+                    .map(|(number, _)| number),
             )
         };
-        let exact = covered(path(reference, &|index| evaluate(index, &known)));
-        if exact.is_empty() { covered(path(reference, &|_| None)) } else { exact }
+        let mut place = Place::evaluated(reference, &known);
+        let exact = covered(place.clone());
+        if !exact.is_empty() {
+            return exact;
+        }
+        place.segments.iter_mut().for_each(|segment| segment.index = None);
+        covered(place)
     }
 
     pub fn used_in(&self, process: &Process<'_>, node: Node<'_>) -> Scalars {
-        references(node).flat_map(|reference| self.meant_by(process, reference)).collect()
+        node.references().flat_map(|reference| self.meant_by(process, reference)).collect()
     }
 
     pub fn globals(&self) -> Vec<&str> {
@@ -209,9 +205,10 @@ impl<'a> System<'a> {
     pub fn named(&self, name: &str) -> Result<Scalars, Diagnostic> {
         let is_meant = |scalar: &Scalar| match (name.split_once(':'), scalar.name.split_once(':')) {
             (Some((process, path)), Some((owner, _))) => {
-                covers(process, owner) && covers(path, &scalar.path)
+                Place::parse(process).covers(&Place::parse(owner))
+                    && Place::parse(path).covers(&scalar.place)
             }
-            _ => covers(name, &scalar.path),
+            _ => Place::parse(name).covers(&scalar.place),
         };
         let found = Scalars::from_iter(
             (0..self.scalars.len()).filter(|place| is_meant(&self.scalars[*place])),

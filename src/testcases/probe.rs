@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Call;
-use crate::promela::{Kind, Lexeme, Model, Node, NodeId, sym, write_lexemes};
+use crate::promela::{Kind, Lexeme, Node, NodeId, sym, write_lexemes};
+use crate::semantics::Model;
 
 const BEGIN: &str = "@weave-call ";
 const END: &str = "@weave-return ";

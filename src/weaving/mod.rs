@@ -1,6 +1,5 @@
 //! Decides a sound place for each advice, writes the woven text, and checks what it wrote.
 
-mod behaviour;
 mod check;
 mod conditions;
 mod declared;
@@ -23,9 +22,9 @@ use crate::aspect::{Aspects, Define};
 
 use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::{Options, Preprocessed, Replacement};
-use crate::promela::{Code, Model, Shape, Store, tidy};
+use crate::promela::{Code, Shape, Store, tidy};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
-pub use behaviour::{can_block, first_statement};
 use declared::Declared;
 use pieces::Piece;
 use reader::{Reader, Snippets};

@@ -11,7 +11,8 @@ use super::variables::{Redeclared, Site, escaped};
 use crate::aspect::{Mention, Role, Template, Timing, Variable};
 use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::Settled;
-use crate::promela::{Code, Kind, Node, NodeId, Rendezvous, Shape, Symbol, sym, words};
+use crate::promela::{Code, Kind, Node, NodeId, Shape, Symbol, sym, words};
+use crate::semantics::Rendezvous;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// Owns all parsed code, so that a plan can refer to it.

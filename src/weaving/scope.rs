@@ -1,9 +1,9 @@
 //! Checks that advice makes sense at the place where it lands.
 
-use super::behaviour::first_statement;
 use super::declared::Placement;
 use super::snippet::Snippet;
-use crate::promela::{Kind, Meaning, Model, Names, Node, PREDEFINED_VARIABLES, Symbol, sym};
+use crate::promela::{Kind, Meaning, Node, Symbol, sym};
+use crate::semantics::{Model, Names, PREDEFINED_VARIABLES, first_statement};
 use crate::source::{Diagnostic, Position};
 
 /// A place in the model, as advice sees it.
@@ -29,11 +29,6 @@ pub struct Surroundings {
     pub in_d_step: bool,
     pub is_indivisible: bool,
     pub in_loop: bool,
-}
-
-/// Whether a label of this name counts for a liveness search.
-pub fn is_liveness_label(name: &str) -> bool {
-    name.starts_with("progress") || name.starts_with("accept")
 }
 
 impl<'a> Scope<'a> {
@@ -171,7 +166,7 @@ impl<'a> Scope<'a> {
                 )
             }
             Kind::Label => refuse(
-                is_liveness_label(&node.name_text()) && around.is_indivisible,
+                node.is_liveness_label() && around.is_indivisible,
                 "this label would land inside `atomic` or `d_step`, where it does not count",
             ),
             _ => None,

@@ -9,7 +9,8 @@ use super::Job;
 use super::variables::Site;
 use crate::aspect::{Advice, Aspects, Demand, Pointcut, Rule, Timing};
 use crate::pointcut::{self, ChangedChannels, Query, Selection};
-use crate::promela::{Model, Node};
+use crate::promela::Node;
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 pub struct Matches {

@@ -1,8 +1,8 @@
 //! Advice code, parsed as it would be read at a place in the model.
 
-use super::behaviour::{can_block, offers_choice};
 use super::expansion::{Author, Expansion};
-use crate::promela::{Code, Kind, Names, Node, NodeId, Shape};
+use crate::promela::{Code, Kind, Node, NodeId, Shape};
+use crate::semantics::{Names, can_block, is_inlined, offers_choice};
 
 /// What a `$` variable that stands for statements is replaced by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,11 +113,6 @@ impl Snippet {
     pub fn has_hole_in(&self, node: Node<'_>) -> bool {
         self.holes.iter().any(|(id, _)| node.ids().contains(&id.0))
     }
-}
-
-/// Whether `node` comes from the body of an inline.
-pub fn is_inlined(node: Node<'_>) -> bool {
-    node.ancestors().any(|outer| outer.is(Kind::Call) && outer.range().start < node.range().start)
 }
 
 fn author(expansion: &Expansion, named: Node<'_>) -> Author {

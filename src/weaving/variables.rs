@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::conditions::{enabled, negated, operand};
 use crate::aspect::{Mention, Role, Variable};
 use crate::pointcut::Query;
-use crate::promela::{Kind, Model, Node, NodeId, Rendezvous, is_valid, sym, write_lexemes};
+use crate::promela::{Kind, Node, NodeId, is_valid, sym, write_lexemes};
+use crate::semantics::{Model, Rendezvous, Type};
 use crate::source::Diagnostic;
 
 /// For a declaration of the model, the one that `around` advice puts in its place.
@@ -276,18 +277,15 @@ impl<'a> Site<'_, 'a> {
     }
 
     fn range(&self) -> Value<(String, String)> {
-        let decl = self.declaration()?;
-        let width = decl.child(Kind::Width).and_then(|width| width.name_text().parse::<u32>().ok());
-        let (min, max) = match decl.declared_type().map(Node::keyword) {
-            Some(sym::BIT | sym::BOOL) => ("0", 1),
-            Some(sym::BYTE | sym::PID | sym::MTYPE | sym::CHAN) => ("0", u8::MAX.into()),
-            Some(sym::SHORT) => ("(-32768)", i16::MAX.into()),
+        let range = Type::of(self.declaration()?).and_then(Type::range);
+        let (min, max) = range.ok_or("the variable is a structure")?.into_inner();
+        let min = match min {
+            0 => "0".into(),
             // Spin's numbers have no sign, and 2147483648 is too large for one.
-            Some(sym::INT) => ("(-2147483647 - 1)", i32::MAX),
-            Some(sym::UNSIGNED) => ("0", i32::MAX >> 31u32.saturating_sub(width.unwrap_or(31))),
-            _ => return Err("the variable is a structure"),
+            i32::MIN => "(-2147483647 - 1)".into(),
+            _ => format!("({min})"),
         };
-        Ok((min.into(), max.to_string()))
+        Ok((min, max.to_string()))
     }
 
     /// The `[n] of {…}` of each channel that the join point can be about.

@@ -11,7 +11,8 @@ use super::scope::{Scope, Surroundings};
 use super::selection::{Matches, Selections, Use, scope};
 use super::snippet::Snippet;
 use crate::aspect::Timing;
-use crate::promela::{Kind, Model, Node, NodeId};
+use crate::promela::{Kind, Node, NodeId};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics};
 
 pub use place::Placement;

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Declared;
 use crate::aspect::ModuleId;
-use crate::promela::{Code, Kind, Meaning, Model, Node, Symbol};
+use crate::promela::{Code, Kind, Meaning, Node, Symbol};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Span};
 use crate::weaving::reader::{Reader, Snippets};
 use crate::weaving::selection::Use;

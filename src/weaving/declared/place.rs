@@ -6,7 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::defined_by;
-use crate::promela::{Code, Kind, Model, Node, Symbol, words};
+use crate::promela::{Code, Kind, Node, Symbol, words};
+use crate::semantics::Model;
 use crate::weaving::snippet::Snippet;
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! What a declared process or claim can do to the verdict on the rest of the model.
 
-use crate::promela::{Kind, Model, Node};
+use crate::promela::{Kind, Node};
+use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::weaving::snippet::Snippet;
 

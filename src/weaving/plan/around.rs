@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::blocks::Branch;
 use super::{ALWAYS, At, Context, Enclosure, Guard, Instance, Planner, Spot, Use};
 use crate::aspect::Timing;
-use crate::promela::{Kind, Node, scope_end, sym};
+use crate::promela::{Kind, Node, sym};
+use crate::semantics::{is_inlined, scope_end};
 use crate::source::Diagnostic;
 use crate::weaving::pieces::Piece;
-use crate::weaving::scope::{Surroundings, is_liveness_label};
-use crate::weaving::snippet::{Hole, is_inlined};
+use crate::weaving::scope::Surroundings;
+use crate::weaving::snippet::Hole;
 
 /// The labels and variables inside `node` that can be named from outside it.
 pub(super) fn exposed(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -277,7 +278,7 @@ impl<'a> Planner<'a, '_> {
             let is_moved_in = is_wrapped
                 && node.parent() != Some(point)
                 && !node.ancestors().skip(1).any(is_indivisible);
-            if node.is(Kind::Label) && is_moved_in && is_liveness_label(&node.name_text()) {
+            if is_moved_in && node.is_liveness_label() {
                 let reason = format!(
                     "the label `{}` would end up inside `atomic` or `d_step`, where it does not count",
                     node.name_text()

@@ -4,7 +4,7 @@ use super::sequence::{is_jump, start};
 use super::{At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, sym};
-use crate::weaving::behaviour::first_statement;
+use crate::semantics::first_statement;
 use crate::weaving::snippet::Hole;
 
 /// An option, and the advice that it has or takes over from the option that it replaces.

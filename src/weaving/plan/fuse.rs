@@ -2,8 +2,8 @@
 
 use super::sequence::{is_jump, start};
 use super::{ALWAYS, At, Context, Enclosure, Planner, Spot, Use};
-use crate::promela::{Kind, Node, Rendezvous, Symbol, sym};
-use crate::weaving::behaviour::counts_up;
+use crate::promela::{Kind, Node, Symbol, sym};
+use crate::semantics::{Rendezvous, counts_up};
 
 /// Whether executing it does nothing but wait.
 fn is_condition(node: Node<'_>) -> bool {

@@ -1,7 +1,8 @@
 //! Heads of a rendezvous, which nothing can test for in advance.
 
 use super::{At, Context, Enclosure, Guard, Planner, Use};
-use crate::promela::{Kind, Node, Rendezvous, Symbol, sym};
+use crate::promela::{Kind, Node, Symbol, sym};
+use crate::semantics::Rendezvous;
 
 /// A part of a variable that a receive writes, and the temporary that holds its value meanwhile.
 struct HandedOn<'a> {

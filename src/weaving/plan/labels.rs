@@ -12,9 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{At, Context, Enclosure, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Code, Kind, Node, Symbol, sym};
-use crate::weaving::behaviour::plain_select_width;
+use crate::semantics::plain_select_width;
 use crate::weaving::pieces::{Piece, Run};
-use crate::weaving::scope::is_liveness_label;
 use crate::weaving::snippet::Snippet;
 
 /// A proctype and one of its labels.
@@ -51,11 +50,8 @@ impl<'a> Planner<'a, '_> {
 
     /// Whether a label says something about a process that waits there.
     pub(super) fn marks_wait(&mut self, label: Node<'a>) -> bool {
-        let name = label.name_text();
         let target = label.process().and_then(Node::name).zip(label.name());
-        name.starts_with("end")
-            || is_liveness_label(&name)
-            || target.is_some_and(|target| self.is_remote(target))
+        label.label_kind().is_some() || target.is_some_and(|target| self.is_remote(target))
     }
 
     /// Writes a copy of each label.
@@ -66,10 +62,7 @@ impl<'a> Planner<'a, '_> {
                 .ancestors()
                 .skip(1)
                 .any(|outer| matches!(outer.kind(), Kind::Atomic | Kind::DStep));
-            if context.enclosure != Enclosure::None
-                && !is_inside
-                && is_liveness_label(&label.name_text())
-            {
+            if context.enclosure != Enclosure::None && !is_inside && label.is_liveness_label() {
                 let reason = format!(
                     "the label `{}` would have to move inside `atomic`, where it does not count",
                     label.name_text()

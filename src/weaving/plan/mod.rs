@@ -29,7 +29,8 @@ use super::reader::Reader;
 use super::selection::Use;
 use super::snippet::Snippet;
 use crate::aspect::Timing;
-use crate::promela::{Kind, Model, Node, NodeId, Origin, OriginId, Symbol, sym};
+use crate::promela::{Kind, Node, NodeId, Origin, OriginId, Symbol, sym};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics};
 
 /// A statement that is always executable. Where a bare `true` starts a step that leads back to its

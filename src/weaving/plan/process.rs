@@ -3,7 +3,8 @@
 use super::sequence::{Own, start};
 use super::{At, Context, Entry, Exit, Planner, Spot, Use};
 use crate::aspect::Timing;
-use crate::promela::{Kind, Node, Rendezvous, sym};
+use crate::promela::{Kind, Node, sym};
+use crate::semantics::Rendezvous;
 use crate::source::Diagnostic;
 use crate::weaving::pieces::{Piece, Run};
 use crate::weaving::scope::Surroundings;

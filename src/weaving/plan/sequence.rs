@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::around::stands_for_nothing;
 use super::{At, Enclosure, Entry, Exit, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
-use crate::promela::{Kind, Node, Rendezvous, sym};
-use crate::weaving::behaviour::last_statement;
+use crate::promela::{Kind, Node, sym};
+use crate::semantics::{Rendezvous, last_statement};
 use crate::weaving::pieces::Piece;
 
 pub(super) fn is_jump(node: Node<'_>) -> bool {

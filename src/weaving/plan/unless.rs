@@ -4,7 +4,7 @@ use super::sequence::{Own, is_jump, start};
 use super::{ALWAYS, At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
 use crate::promela::{Kind, Symbol, sym};
-use crate::weaving::behaviour::only_jumps;
+use crate::semantics::only_jumps;
 use crate::weaving::pieces::Pieces;
 
 /// Code that runs outside an `unless`, where its escape cannot reach it.

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::sequence::is_jump;
 use super::{Context, Enclosure, Planner, Use};
 use crate::promela::{Kind, Node, NodeId, sym};
+use crate::semantics::{LabelKind, last_statement};
 use crate::source::Diagnostic;
-use crate::weaving::behaviour::last_statement;
 
 /// Facts about the whole model, found when first needed.
 #[derive(Default)]
@@ -105,14 +105,11 @@ impl<'a> Planner<'a, '_> {
         for usage in uses.iter().filter(|_| context.enclosure == Enclosure::None) {
             let observer = self.observer();
             let progress = usage.point.process().and_then(|process| {
-                let is_progress = |node: &Node<'_>| {
-                    node.is(Kind::Label) && node.name_text().starts_with("progress")
-                };
                 *self
                     .noticed
                     .progress
                     .entry(process.id)
-                    .or_insert_with(|| process.subtree().find(is_progress))
+                    .or_insert_with(|| process.first_label(LabelKind::Progress))
             });
             let Some((node, means)) =
                 observer.or(progress.map(|label| (label, "a search for non-progress cycles")))

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Kind, Meaning, Model, Node, Symbol, sym};
+use super::Model;
+use crate::promela::{Kind, Meaning, Node, Symbol, sym};
 use crate::source::Diagnostic;
 
 /// Each costs a search for a similar name.

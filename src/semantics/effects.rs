@@ -1,6 +1,6 @@
 //! What one statement reads, writes and decides, apart from the statements inside it.
 
-use super::{Code, Kind, Node, sym};
+use crate::promela::{Code, Kind, Node, sym};
 
 impl<'a> Node<'a> {
     /// The expressions that executing it evaluates or assigns to.

@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Kind, Model, Node, NodeId};
+use super::Model;
+use crate::promela::{Kind, Node, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rendezvous {

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Code, Kind, Node, NodeId, Symbol, sym};
+use crate::promela::{Code, Kind, Node, NodeId, Symbol, sym};
 
 pub const PREDEFINED_VARIABLES: [Symbol; 5] =
     [sym::UNDERSCORE, sym::OWN_PID, sym::LAST_PID, sym::PROCESS_COUNT, sym::OWN_PRIORITY];
@@ -148,11 +148,6 @@ impl Names {
 }
 
 impl Node<'_> {
-    /// The type of a `Decl`.
-    pub fn declared_type(self) -> Option<Self> {
-        self.parent()?.child(Kind::Type)
-    }
-
     /// Whether it is a variable's name, and not the proctype of a remote reference.
     pub fn is_variable(self) -> bool {
         let mut whole = self;
@@ -166,30 +161,5 @@ impl Node<'_> {
             }
         }
         self.is(Kind::Var)
-    }
-
-    /// The value of an expression of numbers alone.
-    pub fn constant_value(self) -> Option<i64> {
-        let symbols = &self.code.store.symbols;
-        let mut operands = self.operands().map(Node::constant_value);
-        match (self.kind(), self.keyword()) {
-            (Kind::Const, sym::TRUE | sym::SKIP) => Some(1),
-            (Kind::Const, sym::FALSE) => Some(0),
-            (Kind::Const, digits) => symbols.text(digits).parse().ok(),
-            (Kind::Parentheses, _) => operands.next()?,
-            (Kind::Unary, sym::MINUS) => operands.next()??.checked_neg(),
-            (Kind::Binary, _) => {
-                let apply = match symbols.bytes(self.operator()) {
-                    b"+" => i64::checked_add,
-                    b"-" => i64::checked_sub,
-                    b"*" => i64::checked_mul,
-                    b"/" => i64::checked_div,
-                    b"%" => i64::checked_rem,
-                    _ => return None,
-                };
-                operands.reduce(|left, right| apply(left?, right?))?
-            }
-            _ => None,
-        }
     }
 }

@@ -1,0 +1,90 @@
+//! What can be told from a statement's text about how it runs. In doubt, it may block or choose.
+
+use super::guards::{Relation, relation};
+use crate::promela::{Kind, Lexeme, Node};
+
+/// The statement that decides whether `node` can start.
+pub fn first_statement(node: Node<'_>) -> Node<'_> {
+    let first = |outer: &Node<'_>| outer.kind().holds_sequence() && !outer.is(Kind::For);
+    std::iter::successors(Some(node), |outer| outer.steps().next().filter(|_| first(outer)))
+        .last()
+        .unwrap_or(node)
+}
+
+/// Whether `node` comes from the body of an inline.
+pub fn is_inlined(node: Node<'_>) -> bool {
+    node.ancestors().any(|outer| outer.is(Kind::Call) && outer.range().start < node.range().start)
+}
+
+/// For a `select` of the plain form that Spin's lexer rewrites, the distance between its bounds.
+pub fn plain_select_width(select: Node<'_>) -> Option<i64> {
+    let [_, _, name, _, low, _, high, _] = select.lexemes() else { return None };
+    let text = |lexeme: &Lexeme| select.code.store.symbols.text(lexeme.symbol);
+    let number = |bound| text(bound).parse::<i64>().ok();
+    Some(number(high)? - number(low)?).filter(|_| !text(name).contains('_') && !is_inlined(select))
+}
+
+/// Whether Spin makes a counting loop of it, whose steps other processes can see.
+pub fn counts_up(node: Node<'_>) -> bool {
+    node.is(Kind::Select) && plain_select_width(node).is_none_or(|width| width > 32)
+}
+
+/// The statement that `node` ends with, looking through braces.
+pub fn last_statement(node: Node<'_>) -> Node<'_> {
+    let is_entered = |outer: &Node<'_>| outer.kind().holds_sequence() && !outer.is(Kind::For);
+    std::iter::successors(Some(node), |outer| outer.steps().last().filter(|_| is_entered(outer)))
+        .last()
+        .unwrap_or(node)
+}
+
+/// Whether it has no statement but `goto` and `break`, other than in escapes.
+pub fn only_jumps(node: Node<'_>) -> bool {
+    match node.kind() {
+        Kind::Goto | Kind::Break => true,
+        Kind::Block | Kind::Call | Kind::Atomic | Kind::Option => node.steps().all(only_jumps),
+        Kind::If => node.options().all(only_jumps),
+        Kind::Unless => node.steps().take(1).all(only_jumps),
+        _ => false,
+    }
+}
+
+/// Whether a process may have to wait at `node`.
+pub fn can_block(node: Node<'_>) -> bool {
+    let guards_option = || {
+        node.ancestors()
+            .find(|outer| outer.is(Kind::Option))
+            .is_some_and(|option| first_statement(option) == node)
+    };
+    match node.kind() {
+        Kind::Expr
+            if node.subject().and_then(Node::constant_value).is_some_and(|value| value != 0) =>
+        {
+            false
+        }
+        Kind::Expr | Kind::Send | Kind::Receive => !guards_option(),
+        Kind::If | Kind::Do => {
+            let guards: Vec<_> = node.options().map(first_statement).collect();
+            let is_total =
+                matches!(guards[..], [left, right] if relation(left, right) == Relation::Opposite);
+            !is_total
+                && guards.iter().all(|guard| {
+                    matches!(
+                        guard.kind(),
+                        Kind::Expr | Kind::Send | Kind::Receive | Kind::If | Kind::Do
+                    )
+                })
+        }
+        Kind::Unless => true,
+        _ => false,
+    }
+}
+
+/// Whether two options of `node` may be open at once.
+pub fn offers_choice(node: Node<'_>) -> bool {
+    let guards: Vec<_> =
+        node.options().map(first_statement).filter(|guard| !guard.is(Kind::Else)).collect();
+    let overlaps = |(index, left): (usize, &Node<'_>)| {
+        guards[..index].iter().any(|right| relation(*left, *right) == Relation::Unknown)
+    };
+    node.is(Kind::Select) || (!node.is(Kind::Model) && guards.iter().enumerate().any(overlaps))
+}

@@ -1,0 +1,25 @@
+//! What a model means, beyond its syntax: names, types, values, and what each step does.
+
+mod behaviour;
+mod channels;
+mod effects;
+mod evaluate;
+mod guards;
+mod labels;
+mod model;
+mod names;
+mod place;
+mod types;
+mod undefined;
+
+pub use behaviour::{
+    can_block, counts_up, first_statement, is_inlined, last_statement, offers_choice, only_jumps,
+    plain_select_width,
+};
+pub use channels::{Channels, Rendezvous};
+pub use evaluate::Leaves;
+pub use labels::LabelKind;
+pub use model::Model;
+pub use names::{Names, PREDEFINED_VARIABLES, scope_end};
+pub use place::{Index, Place, Segment};
+pub use types::Type;
