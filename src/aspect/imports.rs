@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::goal::SearchItem;
 use super::syntax::{Expression, Form, Item, ItemKind};
 use super::{library, parse};
 use crate::source::{Diagnostic, Diagnostics, Loader, Sources, Span, limits};
@@ -32,6 +33,15 @@ pub(super) struct Module {
     /// `None` if it lacks a value, which has been reported.
     pub parameters: FxHashMap<String, Option<Value>>,
     pub pointcuts: FxHashMap<String, Value>,
+}
+
+impl Module {
+    fn searches(&self) -> impl Iterator<Item = (&SearchItem, Span)> {
+        self.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Search(search) => Some((search, item.whole)),
+            _ => None,
+        })
+    }
 }
 
 #[derive(Default)]
@@ -76,6 +86,31 @@ impl Modules {
         ids.into_iter().flat_map(|id| self.get(id).items.iter().rev())
     }
 
+    /// The `search` items of a module, or if it has none, those of all its imports.
+    fn searches_of(&self, id: ModuleId) -> Vec<(&SearchItem, Span)> {
+        let own = Vec::from_iter(self.get(id).searches());
+        if !own.is_empty() {
+            return own;
+        }
+        self.get(id).imports.iter().flat_map(|&(_, import)| self.searches_of(import)).collect()
+    }
+
+    /// The `search` items in force, and where each stands. Those that a file of the command line has
+    /// itself also replace those of the files before it.
+    pub fn searches(&self) -> Vec<(&SearchItem, Span)> {
+        let files =
+            Vec::from_iter((0..self.list.len()).map(ModuleId).filter(|&id| !self.is_imported(id)));
+        let last_with_own = files.iter().rposition(|&id| self.get(id).searches().next().is_some());
+        files[last_with_own.unwrap_or(0)..].iter().flat_map(|&id| self.searches_of(id)).collect()
+    }
+
+    /// The module in whose text a span lies.
+    pub fn at(&self, sources: &Sources, span: Span) -> Option<ModuleId> {
+        let span = sources.visible(span);
+        let after = self.list.partition_point(|module| module.text.start <= span.start);
+        after.checked_sub(1).map(ModuleId).filter(|&id| self.get(id).text.contains(span))
+    }
+
     /// Each item of each module.
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.list.iter().flat_map(|module| &module.items)
@@ -92,11 +127,7 @@ impl Modules {
     /// Adds the import that led to a message. Users cannot open the library, so for a message about
     /// that, their own import comes first.
     pub fn show_import(&self, sources: &Sources, diagnostic: &mut Diagnostic) {
-        let module_at = |span: Span| {
-            let span = sources.visible(span);
-            let after = self.list.partition_point(|module| module.text.start <= span.start);
-            after.checked_sub(1).map(ModuleId).filter(|&id| self.get(id).text.contains(span))
-        };
+        let module_at = |span: Span| self.at(sources, span);
         let mut imported = diagnostic.labels.iter().enumerate().filter_map(|(index, (span, _))| {
             Some((index, module_at(*span).filter(|&id| self.is_imported(id))?))
         });

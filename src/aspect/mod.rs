@@ -80,17 +80,6 @@ impl Aspects {
         Self { modules, ..aspects }
     }
 
-    /// The `search` item in force, and where it stands.
-    pub fn search(&self) -> Option<(&SearchItem, Span)> {
-        self.modules.by_precedence().find_map(|item| {
-            if let ItemKind::Search(search) = &item.kind {
-                Some((search, item.whole))
-            } else {
-                None
-            }
-        })
-    }
-
     pub fn expectation(&self) -> Expectation {
         let expected = self.modules.by_precedence().find_map(|item| {
             if let ItemKind::Expect(expected) = &item.kind { Some(expected) } else { None }
@@ -172,7 +161,6 @@ fn repeated_settings(items: &[Item]) -> impl Iterator<Item = Diagnostic> {
     items.iter().filter_map(move |item| {
         let word = match item.kind {
             ItemKind::Model(_) => "model",
-            ItemKind::Search(_) => "search",
             ItemKind::Expect(_) => "expect",
             _ => return None,
         };

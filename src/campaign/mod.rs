@@ -4,6 +4,7 @@ pub mod balance;
 #[cfg(test)]
 mod balance_tests;
 mod cache;
+pub mod corrections;
 mod counterexample;
 pub mod database;
 mod judge;

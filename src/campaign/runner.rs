@@ -105,13 +105,14 @@ impl Runner {
                     .clone()
             },
         );
+        outcome.notes.extend(search.corrections.notes.iter().cloned());
         if subject.c_folder.is_some() && counterexample.is_some() {
             outcome.notes.push("this replay does not run embedded C; `./pan -r` does".into());
         }
         let commands = if outcome.pan_flags.is_empty() {
             Vec::new()
         } else {
-            spin::commands(&self.flags, &outcome)
+            spin::commands(&self.flags, search, &outcome)
         };
         Run {
             place: failed.or_else(|| subject.listing.statement(outcome.line?).cloned()),

@@ -1,13 +1,14 @@
-//! The searches that a woven model needs.
+//! The searches that a woven model needs: those that its goal asks for, and one for each check of the
+//! goal's that none of those decides.
 
-use crate::aspect::{Property, SearchItem};
-use crate::promela::{Code, Kind, Node, sym};
+use crate::aspect::{ModuleId, Modules, Property, SearchItem};
+use crate::promela::{Code, Kind, Node};
 use crate::semantics::LabelKind;
 use crate::source::{Diagnostic, Diagnostics, Span};
 use crate::spin::Search;
 
 /// Each claim under the name that Spin gives it.
-fn claims(code: &Code) -> Vec<(String, Node<'_>)> {
+pub(super) fn claims(code: &Code) -> Vec<(String, Node<'_>)> {
     let (mut nevers, mut formulas) = (0.., 0..);
     let named = |unit| {
         let number = match Node::kind(unit) {
@@ -28,90 +29,210 @@ fn claims(code: &Code) -> Vec<(String, Node<'_>)> {
     code.root().children().filter_map(named).collect()
 }
 
-/// Whether the order of independent steps cannot matter to the model. Spin itself sees to `enabled`,
-/// `pc_value`, `_last` and priorities.
-fn suits_reduction(code: &Code) -> bool {
-    let objects = |node: Node<'_>| {
-        node.is(Kind::Provided) || (node.is(Kind::Remote) && node.operator() == sym::COLON)
-    };
-    code.pid_reader().is_none() && !code.root().subtree().any(objects)
+/// What a search has in common with the others of its item.
+#[derive(Clone, Copy, Default)]
+struct Manner {
+    is_fair: bool,
+    ignores_end: bool,
 }
 
-/// Only a formula without the next-time operator is known to take no notice of stuttering.
-fn claim_suits_reduction(claim: Node<'_>) -> bool {
-    let is_next = |node: Node<'_>| {
-        node.is(Kind::Unary)
-            && matches!(node.code.store.symbols.bytes(node.keyword()), b"X" | b"next")
-    };
-    claim.is(Kind::Ltl) && !claim.subtree().any(is_next)
+impl Manner {
+    fn search(self, property: Property, claim: Option<&str>) -> Search {
+        Search {
+            claim: claim.map(str::to_owned),
+            is_fair: self.is_fair && property != Property::Safety,
+            ignores_end: self.ignores_end,
+            ..Search::of(property)
+        }
+    }
 }
 
-/// `None` if the `search` item cannot be followed, which is reported.
+struct Planner<'a> {
+    code: &'a Code,
+    modules: &'a Modules,
+    items: Vec<(&'a SearchItem, Span)>,
+    claims: Vec<(String, Node<'a>)>,
+    searches: Vec<Search>,
+}
+
+/// `None` if a `search` item cannot be followed, which is reported.
 pub fn searches(
     code: &Code,
-    item: Option<(&SearchItem, Span)>,
+    modules: &Modules,
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<Search>> {
-    let (all_claims, may_reduce) = (claims(code), suits_reduction(code));
-    let mut processes =
-        code.root().children().filter(|unit| unit.kind().is_process() && !unit.is(Kind::Never));
-    let accepts = processes.any(|process| process.first_label(LabelKind::Accept).is_some());
-    let (is_fair, ignores_end) =
-        item.map_or((false, false), |(item, _)| (item.is_fair, item.ignores_end));
-    let plain = |property| Search {
-        property,
-        claim: None,
-        is_fair: is_fair && property != Property::Safety,
-        ignores_end,
-        may_reduce,
+    let mut planner = Planner {
+        code,
+        modules,
+        items: modules.searches(),
+        claims: claims(code),
+        searches: Vec::new(),
     };
-    let under = |property, (name, claim): &(String, Node<'_>)| Search {
-        claim: Some(name.clone()),
-        may_reduce: may_reduce && claim_suits_reduction(*claim),
-        ..plain(property)
-    };
-    let Some((SearchItem { property, claim, .. }, span)) = item else {
-        // A claim turns the search for deadlocks off, and may hide states from the assertions.
-        let unclaimed = std::iter::once(plain(Property::Safety))
-            .chain(accepts.then(|| plain(Property::Acceptance)));
-        return Some(
-            unclaimed
-                .chain(all_claims.iter().map(|claim| under(Property::Acceptance, claim)))
-                .collect(),
-        );
-    };
-    let refuse = |message: &str| Err(Diagnostic::error(message).at(span));
-    let named = claim.as_deref().filter(|name| *name != "none");
-    let claims: Vec<_> = all_claims
-        .iter()
-        .filter(|(name, _)| claim.as_ref().is_none_or(|wanted| wanted == name))
-        .map(|claim| under(*property, claim))
-        .collect();
-    if *property == Property::Safety && !claims.is_empty() {
+    let mut asked = if planner.items.is_empty() { planner.usual() } else { Vec::new() };
+    for &(item, span) in &planner.items {
+        asked.extend(diagnostics.keep(planner.of_item(item).map_err(|error| error.at(span)))?);
+    }
+    asked.into_iter().for_each(|search| planner.add(search));
+    planner.cover_claims(diagnostics);
+    planner.cover_statements();
+    diagnostics.extend(planner.half_checked_claim());
+    Some(planner.searches)
+}
+
+/// Whether a violation of a claim may need a cycle.
+fn needs_cycle(claim: Node<'_>) -> bool {
+    claim.is(Kind::Ltl) || claim.first_label(LabelKind::Accept).is_some()
+}
+
+impl<'a> Planner<'a> {
+    fn add(&mut self, search: Search) {
+        if !self.searches.contains(&search) {
+            self.searches.push(search);
+        }
+    }
+
+    fn has(&self, property: Property, claim: Option<&str>) -> bool {
+        self.searches
+            .iter()
+            .any(|search| search.property == property && search.claim.as_deref() == claim)
+    }
+
+    /// The nodes of all that runs in a search without a claim.
+    fn unclaimed_nodes(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let runs = |unit: &Node<'_>| unit.kind().is_process() && !unit.is(Kind::Never);
+        self.code.root().children().filter(runs).flat_map(Node::subtree)
+    }
+
+    fn has_accept_label(&self) -> bool {
+        self.unclaimed_nodes().any(|node| node.label_kind() == Some(LabelKind::Accept))
+    }
+
+    /// The aspect that brought a node into the model.
+    fn author(&self, node: Node<'_>) -> Option<ModuleId> {
+        node.spans().find_map(|span| self.modules.at(&self.code.store.sources, span))
+    }
+
+    /// A claim turns the search for deadlocks off, and may hide states from the assertions.
+    fn usual(&self) -> Vec<Search> {
+        let mut searches = vec![Search::of(Property::Safety)];
+        searches.extend(self.has_accept_label().then(|| Search::of(Property::Acceptance)));
+        let under =
+            |(name, _): &(String, _)| Manner::default().search(Property::Acceptance, Some(name));
+        searches.extend(self.claims.iter().map(under));
+        searches
+    }
+
+    fn of_item(&self, item: &SearchItem) -> Result<Vec<Search>, Diagnostic> {
+        let manner = Manner { is_fair: item.is_fair, ignores_end: item.ignores_end };
+        let names = self.claims.iter().map(|(name, _)| name);
+        let chosen =
+            names.clone().filter(|name| item.claim.as_ref().is_none_or(|wanted| wanted == *name));
+        let claimed = Vec::from_iter(chosen.map(|name| manner.search(item.property, Some(name))));
+        let unclaimed = manner.search(item.property, None);
+        match (item.property, item.claim.as_deref().filter(|name| *name != "none")) {
+            (Property::NonProgress, Some(_)) => {
+                Err(Diagnostic::error("a search for non-progress cycles takes no claim"))
+            }
+            (Property::NonProgress, None) => Ok(vec![unclaimed]),
+            (_, Some(name)) if claimed.is_empty() => {
+                Err(Diagnostic::error(format!("the model has no claim `{name}`"))
+                    .suggest(name, names))
+            }
+            (_, Some(_)) => Ok(claimed),
+            (Property::Acceptance, None) if !self.has_accept_label() => match claimed.is_empty() {
+                true => Err(Diagnostic::error(
+                    "there is no claim and no `accept` label, so this search would check nothing",
+                )),
+                false => Ok(claimed),
+            },
+            (_, None) => Ok([unclaimed].into_iter().chain(claimed).collect()),
+        }
+    }
+
+    /// A search that is added assumes what all the goal's own searches assume.
+    fn shared_manner(&self) -> Manner {
+        let items = || self.items.iter().map(|(item, _)| item);
+        let mut for_cycles = items().filter(|item| item.property != Property::Safety).peekable();
+        Manner {
+            is_fair: for_cycles.peek().is_some() && for_cycles.all(|item| item.is_fair),
+            ignores_end: !self.items.is_empty() && items().all(|item| item.ignores_end),
+        }
+    }
+
+    /// The item that chooses among claims that another of the user's files declares. Such a file is a
+    /// collection, of which each goal checks a part.
+    fn chooser(&self, author: ModuleId) -> Option<Span> {
+        let sources = &self.code.store.sources;
+        let chooses = |(item, span): &&(&SearchItem, Span)| {
+            item.claim.is_some() && self.modules.at(sources, *span) != Some(author)
+        };
+        let (_, span) = self.items.iter().find(chooses)?;
+        (!self.modules.is_built_in(author)).then_some(*span)
+    }
+
+    fn cover_claims(&mut self, diagnostics: &mut Diagnostics) {
+        for (name, claim) in self.claims.clone() {
+            let Some(author) = self.author(claim) else { continue };
+            let is_searched = self.has(Property::Safety, Some(&name));
+            if self.has(Property::Acceptance, Some(&name)) || (is_searched && !needs_cycle(claim)) {
+                continue;
+            }
+            match self.chooser(author).filter(|_| !is_searched) {
+                Some(item) => {
+                    let warning = Diagnostic::warning(format!(
+                        "no search of this goal checks the claim `{name}`"
+                    ));
+                    diagnostics.push(warning.at(item).label(claim.site(), "declared here"));
+                }
+                None => self.add(self.shared_manner().search(Property::Acceptance, Some(&name))),
+            }
+        }
+    }
+
+    fn cover_statements(&mut self) {
+        let states = |is_check: &dyn Fn(Node<'_>) -> bool| {
+            self.unclaimed_nodes().any(|node| is_check(node) && self.author(node).is_some())
+        };
+        let has_progress = states(&|node| node.label_kind() == Some(LabelKind::Progress));
+        let has_accept = states(&|node| node.label_kind() == Some(LabelKind::Accept));
+        let has_assertion =
+            states(&|node| matches!(node.kind(), Kind::Assert | Kind::Trace | Kind::Notrace));
+        for (is_stated, property) in
+            [(has_progress, Property::NonProgress), (has_accept, Property::Acceptance)]
+        {
+            if is_stated && !self.has(property, None) {
+                self.add(self.shared_manner().search(property, None));
+            }
+        }
+        // A deadlock is the end of all progress, and pan reports none in a search for cycles.
+        if self
+            .searches
+            .iter()
+            .any(|search| search.property == Property::NonProgress && !search.ignores_end)
+        {
+            self.add(Search::of(Property::Safety));
+        }
+        // A claim follows only the runs that may violate it.
+        if has_assertion && self.searches.iter().all(|search| search.claim.is_some()) {
+            self.add(Search { ignores_end: true, ..Search::of(Property::Safety) });
+        }
+    }
+
+    fn half_checked_claim(&self) -> Option<Diagnostic> {
+        let is_half_checked = |(name, claim): &(String, Node<'_>)| {
+            needs_cycle(*claim)
+                && self.has(Property::Safety, Some(name))
+                && !self.has(Property::Acceptance, Some(name))
+        };
+        self.claims.iter().any(is_half_checked).then_some(())?;
+        let (_, span) = self.items.iter().find(|(item, _)| item.property == Property::Safety)?;
         let warning = Diagnostic::warning(
             "a safety search misses each violation of a claim that needs a cycle",
         );
-        diagnostics.push(
-            warning.at(span).note(
+        Some(
+            warning.at(*span).note(
                 "`search acceptance` checks claims in full, and `claim none` leaves them out",
             ),
-        );
+        )
     }
-    diagnostics.keep(match (property, named) {
-        (Property::NonProgress, Some(_)) => {
-            refuse("a search for non-progress cycles takes no claim")
-        }
-        (Property::NonProgress, None) => Ok(vec![plain(*property)]),
-        (_, Some(name)) if claims.is_empty() => refuse(&format!("the model has no claim `{name}`"))
-            .map_err(|error| error.suggest(name, all_claims.iter().map(|(name, _)| name))),
-        (_, Some(_)) => Ok(claims),
-        (Property::Acceptance, None) if !accepts && claims.is_empty() => {
-            refuse("there is no claim and no `accept` label, so this search would check nothing")
-        }
-        (_, None) => Ok((accepts || *property == Property::Safety)
-            .then(|| plain(*property))
-            .into_iter()
-            .chain(claims)
-            .collect()),
-    })
 }

@@ -6,6 +6,7 @@ use super::matrix::Weave;
 use super::session::{Session, Work};
 use crate::campaign::{self, Run, Subject, Title};
 use crate::promela::{Code, Kind, Listing, code_words};
+use crate::semantics::Model;
 use crate::source::{Diagnostic, Severity};
 use crate::spin::{Outcome, Search, Verdict};
 use crate::weaving::Variant;
@@ -67,9 +68,12 @@ pub fn prepare(
     let (woven, model) = (session.weave(work, variant)?, &work.model.code);
     let parsed = (!session.inputs.aspects.is_empty()).then(|| woven.parse(&work.model)).transpose();
     let parsed = parsed.map_err(|errors| session.diagnostics.extend(errors)).ok()?;
-    let code = parsed.as_ref().unwrap_or(model);
-    let searches = campaign::searches(code, work.aspects.search(), &mut session.diagnostics)?;
+    let parsed = parsed.map(Model::from);
+    let searched = parsed.as_ref().unwrap_or(&work.model);
+    let code = &searched.code;
+    let mut searches = campaign::searches(code, &work.aspects.modules, &mut session.diagnostics)?;
     let listing = session.diagnostics.keep(Listing::of(&woven.text))?;
+    campaign::corrections::correct(searched, &listing, &mut searches);
     let mut model_files: Vec<String> = model
         .preprocessed
         .flat

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::args::{Weave, Xml};
 use super::make;
 use super::session::{Session, Work};
+use crate::campaign::corrections;
 use crate::source::Diagnostic;
 use crate::tree;
 use crate::weaving::Variant;
@@ -51,7 +52,7 @@ pub fn weave(session: &mut Session<'_>, arguments: &Weave) -> Option<()> {
             let text = if arguments.diff {
                 diffs(session, &work, &chosen)?
             } else {
-                session.weave(&work, chosen[0])?.text
+                weave_for_spin(session, &work, chosen[0])?
             };
             session.write(output, text)?;
             output.map(Path::to_owned).into_iter().collect()
@@ -62,6 +63,21 @@ pub fn weave(session: &mut Session<'_>, arguments: &Weave) -> Option<()> {
         session.write(Some(path), rule)?;
     }
     Some(())
+}
+
+/// The woven text, with a warning if Spin's usual flags are not enough for it.
+fn weave_for_spin(
+    session: &mut Session<'_>,
+    work: &Work,
+    variant: Option<Variant>,
+) -> Option<Vec<u8>> {
+    let woven = session.weave(work, variant)?;
+    let warning = match session.inputs.aspects.is_empty() {
+        true => corrections::warning(&work.model),
+        false => woven.parse(&work.model).ok().and_then(|code| corrections::warning(&code.into())),
+    };
+    session.diagnostics.extend(warning);
+    Some(woven.text)
 }
 
 fn write_all(
@@ -75,7 +91,7 @@ fn write_all(
     let (mut paths, mut listing) = (Vec::new(), Vec::new());
     for &variant in variants {
         // A refusal does not end the loop, so that one run tells them all.
-        let Some(woven) = session.weave(work, variant) else { continue };
+        let Some(text) = weave_for_spin(session, work, variant) else { continue };
         let made = std::fs::create_dir_all(folder);
         session.diagnostics.keep(made.map_err(|error| {
             Diagnostic::error(format!("cannot write `{}`: {error}", folder.display()))
@@ -83,7 +99,7 @@ fn write_all(
         let mut name = stem.to_owned();
         name.push(variant.map_or(".pml".to_owned(), |variant| format!(".{variant}.pml")));
         let path = folder.join(name);
-        session.write(Some(&path), woven.text)?;
+        session.write(Some(&path), text)?;
         listing.extend([path.as_os_str().as_encoded_bytes(), b"\n"].concat());
         paths.push(path);
     }

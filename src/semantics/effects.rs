@@ -1,5 +1,7 @@
 //! What one statement reads, writes and decides, apart from the statements inside it.
 
+use rustc_hash::FxHashSet;
+
 use crate::promela::{Code, Kind, Node, sym};
 
 impl<'a> Node<'a> {
@@ -99,15 +101,20 @@ impl<'a> Node<'a> {
 impl Code {
     /// Where the model depends on a number that one more process changes.
     pub fn pid_reader(&self) -> Option<Node<'_>> {
+        self.pid_readers().next()
+    }
+
+    pub fn pid_readers(&self) -> impl Iterator<Item = Node<'_>> {
         let nodes = || self.root().subtree();
-        let started: Vec<_> =
+        let started: FxHashSet<_> =
             nodes().filter(|node| node.is(Kind::Run)).filter_map(Node::name).collect();
-        let is_started = |process: Option<Node<'_>>| {
+        let has_runs = !started.is_empty();
+        let is_started = move |process: Option<Node<'_>>| {
             process.and_then(Node::name).is_some_and(|name| started.contains(&name))
         };
-        nodes().find(|&node| match (node.kind(), node.keyword()) {
+        nodes().filter(move |&node| match (node.kind(), node.keyword()) {
             (Kind::Var, sym::PROCESS_COUNT) => true,
-            _ if started.is_empty() => false,
+            _ if !has_runs => false,
             (Kind::Var, sym::OWN_PID) => {
                 is_started(node.process()) && !node.ancestors().any(|user| user.is(Kind::Printf))
             }

@@ -1,14 +1,19 @@
 //! What a model means, beyond its syntax: names, types, values, and what each step does.
 
+mod access;
 mod behaviour;
 mod channels;
 mod effects;
 mod evaluate;
+mod flow;
 mod guards;
+mod independence;
 mod labels;
 mod model;
 mod names;
+mod optimisations;
 mod place;
+mod population;
 mod types;
 mod undefined;
 
@@ -21,5 +26,6 @@ pub use evaluate::Leaves;
 pub use labels::LabelKind;
 pub use model::Model;
 pub use names::{Names, PREDEFINED_VARIABLES, scope_end};
+pub use optimisations::{Hazard, Remedy, Watch, hazards};
 pub use place::{Index, Place, Segment};
 pub use types::Type;

@@ -134,11 +134,6 @@ impl fmt::Display for Place {
 impl Node<'_> {
     /// The whole references in an expression or a statement, those in indices too.
     pub fn references(self) -> impl Iterator<Item = Self> {
-        let is_part = |inner: &Self| {
-            inner
-                .parent()
-                .is_some_and(|outer| outer.kind().is_reference() && outer.subject() == Some(*inner))
-        };
-        self.subtree().filter(move |inner| inner.kind().is_reference() && !is_part(inner))
+        self.subtree().filter(|inner| inner.is_whole_reference())
     }
 }

@@ -1,12 +1,16 @@
 //! All that knows the flags and the output of Spin and of pan. Their exit statuses say little, so
 //! what they print is read.
 
+mod arithmetic;
 pub mod explore;
+mod failure;
 mod flags;
+mod patch;
 mod process;
 mod replay;
 mod report;
 mod search;
+mod tables;
 mod tools;
 mod trail;
 
@@ -32,6 +36,45 @@ pub struct Search {
     pub ignores_end: bool,
     /// Whether partial order reduction is to be tried.
     pub may_reduce: bool,
+    #[serde(default, skip_serializing_if = "Corrections::is_empty")]
+    pub corrections: Corrections,
+}
+
+impl Search {
+    /// Without a claim, and without any assumption.
+    pub fn of(property: Property) -> Self {
+        Self {
+            property,
+            claim: None,
+            is_fair: false,
+            ignores_end: false,
+            may_reduce: false,
+            corrections: Corrections::default(),
+        }
+    }
+}
+
+/// What keeps Spin's own optimisations from losing a run of one search.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Corrections {
+    pub spin_flags: Vec<String>,
+    /// The lines whose steps the reduction is to take for global, in order.
+    pub shared_lines: Vec<u32>,
+    /// The reasons, for the user.
+    pub notes: Vec<String>,
+}
+
+impl Corrections {
+    /// Each of Spin's `-o` flags switches an optimisation over, so one that the user gives is not given again.
+    fn with_flags(&self, given: &[String]) -> Vec<String> {
+        let is_needed =
+            |flag: &&String| given.iter().filter(|other| other == flag).count() % 2 == 0;
+        given.iter().chain(self.spin_flags.iter().filter(is_needed)).cloned().collect()
+    }
+
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -85,7 +128,7 @@ pub struct Outcome {
     pub verdict: Verdict,
     pub reason: Option<String>,
     pub message: String,
-    /// Where Spin refuses the model.
+    /// Where Spin refuses the model, or where its arithmetic fails.
     pub line: Option<u32>,
     pub figures: Option<Figures>,
     pub timing: Option<Timing>,

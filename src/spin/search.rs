@@ -8,9 +8,10 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-use super::replay::ReplayReader;
 use super::report::{Finding, Report};
-use super::{Budget, Flags, Outcome, Search, Timing, Tools, Verdict, is_interrupted, process};
+use super::{
+    Budget, Flags, Outcome, Search, Timing, Tools, Verdict, arithmetic, is_interrupted, process,
+};
 use crate::aspect::Property;
 
 pub const MODEL_FILE: &str = "woven.pml";
@@ -77,6 +78,7 @@ pub fn verify(
 ) -> Outcome {
     let include = folder.map(|folder| format!("-I{}", folder.display()));
     let flags = &Flags {
+        spin: search.corrections.with_flags(&flags.spin),
         compiler: flags.compiler.iter().cloned().chain(include).collect(),
         ..flags.clone()
     };
@@ -93,6 +95,7 @@ pub fn verify(
             compiling: &compiling,
         };
         verifier.translate()?;
+        verifier.patch(listing)?;
         translating.set(Some(start.elapsed()));
         verifier.search_until_settled().map(|outcome| verifier.with_replay(outcome))
     };
@@ -119,7 +122,13 @@ pub(super) fn no_scratch(error: io::Error) -> Box<Outcome> {
 }
 
 /// The plain commands that repeat a search on the woven model, and show its trail.
-pub fn commands(flags: &Flags, outcome: &Outcome) -> Vec<String> {
+pub fn commands(flags: &Flags, search: &Search, outcome: &Outcome) -> Vec<String> {
+    let spin_flags = search.corrections.with_flags(&flags.spin);
+    let mut compiler_flags = outcome.compiler_flags.clone();
+    // No flag corrects the reduction for single lines.
+    if outcome.is_reduced && !search.corrections.shared_lines.is_empty() {
+        compiler_flags.push("-DNOREDUCE".into());
+    }
     let command = |start: &str, flags: &[String], end: &str| {
         let flags = shlex::Quoter::new().join(flags.iter().map(String::as_str)).unwrap_or_default();
         [start, &flags, end]
@@ -129,10 +138,10 @@ pub fn commands(flags: &Flags, outcome: &Outcome) -> Vec<String> {
             .join(" ")
     };
     vec![
-        command("spin", &flags.spin, &format!("-a {MODEL_FILE}")),
-        command("gcc -O2", &outcome.compiler_flags, "-o pan pan.c"),
+        command("spin", &spin_flags, &format!("-a {MODEL_FILE}")),
+        command("gcc -O2", &compiler_flags, "-o pan pan.c"),
         command("./pan", &outcome.pan_flags, ""),
-        command("spin", &flags.spin, &format!("-t -p {MODEL_FILE}")),
+        command("spin", &spin_flags, &format!("-t -p {MODEL_FILE}")),
     ]
 }
 
@@ -150,7 +159,7 @@ impl Verifier<'_> {
         command
     }
 
-    fn spin(&self, flags: &[&str]) -> Command {
+    pub(super) fn spin(&self, flags: &[&str]) -> Command {
         let mut command = self.command(&self.tools.spin);
         command.arg("-Pcat").args(&self.flags.spin).args(flags).arg(MODEL_FILE);
         command
@@ -327,8 +336,10 @@ impl Verifier<'_> {
             // A short search goes on past its depth, as it may still find an error. A long one starts anew.
             let is_cut_at_depth = room.is_optimised && can_deepen;
             let _ = fs::remove_file(self.trail());
+            let mut fault_line = None;
             let status = self.watch(pan, limit, &mut |line| {
                 report.read(line);
+                fault_line = fault_line.or_else(|| arithmetic::fault_line(line));
                 !(is_cut_at_depth && report.is_too_deep)
             })?;
             let Some(status) = status else {
@@ -385,7 +396,7 @@ impl Verifier<'_> {
                     ),
                 ),
             };
-            let room = if verdict == Verdict::Fail && !is_depth_given {
+            let room = if verdict == Verdict::Fail && !is_depth_given && fault_line.is_none() {
                 self.shorten(room, &message)
             } else {
                 room
@@ -395,6 +406,7 @@ impl Verifier<'_> {
                 verdict,
                 reason: reason.map(str::to_owned),
                 message,
+                line: fault_line.filter(|line| *line > 0),
                 figures: report.figures,
                 is_reduced: report.is_reduced,
                 notes,
@@ -425,7 +437,7 @@ impl Verifier<'_> {
         })
     }
 
-    fn trail(&self) -> std::path::PathBuf {
+    pub(super) fn trail(&self) -> std::path::PathBuf {
         self.scratch.join(MODEL_FILE).with_extension("pml.trail")
     }
 
@@ -462,23 +474,5 @@ impl Verifier<'_> {
         // Without its own trail, a failure must have none.
         let _ = fs::rename(first, self.trail()).or_else(|_| fs::remove_file(self.trail()));
         room
-    }
-
-    /// A failure stands even if its trail cannot be had.
-    fn with_replay(&self, mut outcome: Outcome) -> Outcome {
-        if outcome.verdict != Verdict::Fail {
-            return outcome;
-        }
-        let mut reader = ReplayReader::default();
-        let replay = self.spin(&["-t", "-T", "-p", "-g", "-l", "-w", "-s", "-r"]);
-        if outcome.trail.is_some()
-            && matches!(self.run(replay, &mut |line| reader.read(line)), Ok(Some(_)))
-        {
-            outcome.replay = reader.finish(&outcome.message);
-        }
-        outcome
-            .notes
-            .extend(outcome.replay.is_none().then(|| "Spin could not replay the trail".into()));
-        outcome
     }
 }

@@ -1,6 +1,5 @@
 //! Reads the graph of each proctype from what `pan -d` prints.
 
-use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::Layout;
@@ -20,30 +19,11 @@ pub struct Transition {
     /// As trails name it. An escape has the same at each point that it covers.
     pub id: u32,
     pub is_escape: bool,
+    /// pan's letters for the transition and its state, such as `A` for atomic and `e` for an end state.
+    #[cfg(test)]
+    pub marks: String,
     pub line: u32,
     pub text: String,
-}
-
-/// The line of each transition, by its id. `pan -d` prints that of the point that it leaves, which is the
-/// same for all options. `pan.t` ties an id to its statement's own point, and `pan.c` has the line of that.
-pub(super) fn lines(source: &str, tables: &str) -> Option<FxHashMap<u32, u32>> {
-    let arrays = Regex::new(r"\nshort src_ln(\d+) \[\] = \{([^}]*)\}").ok()?;
-    let arrays = FxHashMap::from_iter(arrays.captures_iter(source).map(|found| {
-        let (_, [proctype, numbers]) = found.extract();
-        (
-            proctype,
-            Vec::from_iter(numbers.split(',').map(|number| number.trim().parse().unwrap_or(0))),
-        )
-    }));
-    let entries = Regex::new(r"trans\[\s*(\d+)\]\[(\d+)\]\s*= settr\((\d+),").ok()?;
-    let line = |found: regex::Captures<'_>| {
-        let (_, [proctype, point, id]) = found.extract();
-        Some((id.parse().ok()?, *arrays.get(proctype)?.get(point.parse::<usize>().ok()?)?))
-    };
-    let lines = FxHashMap::from_iter(
-        entries.captures_iter(tables).filter_map(line).filter(|(_, line)| *line > 0),
-    );
-    Some(lines).filter(|lines| !lines.is_empty())
 }
 
 /// `state 4 -(tr 4)-> state 5 [id 3 tp 2 org 1] [----G] woven.pml:5 => TEXT`
@@ -58,6 +38,8 @@ fn transition(proctype: usize, line: &str, lines: &FxHashMap<u32, u32>) -> Optio
         to: behind(")-> state ")?,
         id,
         is_escape: head.contains(" org "),
+        #[cfg(test)]
+        marks: head.split_once("] [")?.1.split_once(']')?.0.into(),
         line: lines.get(&id).copied().unwrap_or(0),
         text: text.into(),
     })

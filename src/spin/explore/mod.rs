@@ -14,6 +14,7 @@ pub use log::{Edge, Log, Route};
 
 use super::report::{Finding, Report};
 use super::search::{Attempt, Room, Verifier, no_scratch, scratch_with};
+use super::tables::Tables;
 use super::{Budget, Flags, Outcome, Search, Tools, Verdict};
 use crate::aspect::Property;
 
@@ -55,13 +56,7 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
         compiler: ["-DCHECK".into()].into_iter().chain(include).collect(),
         pan: ["-A", "-n"].map(String::from).into(),
     };
-    let search = Search {
-        property: Property::Safety,
-        claim: None,
-        is_fair: false,
-        ignores_end: true,
-        may_reduce: false,
-    };
+    let search = Search { ignores_end: true, ..Search::of(Property::Safety) };
     let verifier = Verifier {
         tools: request.tools,
         flags: &flags,
@@ -76,8 +71,7 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
     let (source, tables) = (read("pan.c")?, read("pan.t")?);
     let text = String::from_utf8_lossy(&source);
     let layout = Layout::read(&text).map_err(unfit)?;
-    let lines = automata::lines(&text, &String::from_utf8_lossy(&tables))
-        .ok_or_else(|| unfit("its lines"))?;
+    let lines = Tables::read(&source, &tables).ok_or_else(|| unfit("its lines"))?.lines_by_id();
     let patched = [
         ("pan.c", hooks::patch(source, &layout).map_err(unfit)?),
         ("pan.h", hooks::without_trace(&read("pan.h")?)),

@@ -1,0 +1,122 @@
+//! Tells each search which of Spin's optimisations it can have, and warns those who run Spin themselves.
+
+use rustc_hash::FxHashSet;
+
+use super::searches::claims;
+use crate::aspect::Property;
+use crate::promela::Listing;
+use crate::semantics::{Hazard, LabelKind, Model, Remedy, Watch, hazards};
+use crate::source::Diagnostic;
+use crate::spin::Search;
+
+/// More places than these would bury the verdict.
+const MOST_NAMED: usize = 3;
+
+pub fn correct(model: &Model, listing: &Listing, searches: &mut [Search]) {
+    let claims = claims(&model.code);
+    let claim_of = |search: &Search| {
+        claims.iter().find(|(name, _)| search.claim.as_ref() == Some(name)).map(|(_, claim)| *claim)
+    };
+    let watch = |search: &Search| Watch::Search {
+        claim: claim_of(search).map(|claim| claim.id),
+        is_fair: search.is_fair,
+        cycles: match search.property {
+            Property::Safety => None,
+            Property::Acceptance => Some(LabelKind::Accept),
+            Property::NonProgress => Some(LabelKind::Progress),
+        },
+    };
+    let watches = Vec::from_iter(searches.iter().map(watch));
+    let suits_reduction = model.suits_reduction();
+    for (search, mut hazards) in searches.iter_mut().zip(hazards(model, &watches)) {
+        let counts_steps = claim_of(search).is_some_and(|claim| !claim.ignores_stuttering());
+        let forbids_reduction = hazards.iter().any(|hazard| hazard.remedy == Remedy::NoReduction);
+        search.may_reduce = suits_reduction && !counts_steps && !forbids_reduction;
+        hazards.retain(|hazard| search.may_reduce || !matches!(hazard.remedy, Remedy::Share(_)));
+        let flags = hazards
+            .iter()
+            .map(|hazard| &hazard.remedy)
+            .chain(counts_steps.then_some(&Remedy::NoMerging));
+        let corrections = &mut search.corrections;
+        corrections.spin_flags = spin_flags(flags);
+        corrections.shared_lines = shared_lines(model, listing, &hazards);
+        corrections.notes = notes(&hazards);
+    }
+}
+
+fn spin_flags<'r>(remedies: impl Iterator<Item = &'r Remedy>) -> Vec<String> {
+    let mut flags = Vec::from_iter(remedies.filter_map(Remedy::spin_flag).map(str::to_owned));
+    flags.sort();
+    flags.dedup();
+    flags
+}
+
+/// All copies of a line are shared if one is, as the listing has the body of an inline only once.
+fn shared_lines(model: &Model, listing: &Listing, hazards: &[Hazard<'_>]) -> Vec<u32> {
+    let mut places = FxHashSet::default();
+    for hazard in hazards {
+        let Remedy::Share(lines) = &hazard.remedy else { continue };
+        places.extend(
+            lines.iter().map(|line| (model.code.store.marked_name(line.file), line.number)),
+        );
+    }
+    if places.is_empty() {
+        return Vec::new();
+    }
+    let numbered = (1..).zip(&listing.lines);
+    let shared = numbered
+        .filter(|(_, statement)| places.contains(&(statement.file.clone(), statement.line)));
+    shared.map(|(number, _)| number).collect()
+}
+
+fn notes(hazards: &[Hazard<'_>]) -> Vec<String> {
+    let (mut notes, mut told, mut untold) = (Vec::new(), FxHashSet::default(), 0);
+    let mut shared = 0;
+    for hazard in hazards {
+        let done = match &hazard.remedy {
+            Remedy::Share(_) => "it was searched as global".to_owned(),
+            Remedy::NoReduction => "the reduction was turned off".to_owned(),
+            remedy => format!("`spin {}` was used", remedy.spin_flag().unwrap_or_default()),
+        };
+        let place = hazard.node.code.store.sources.position(hazard.node.site());
+        let note = format!("{}:{}: {}; {done}", place.file, place.line, hazard.cause);
+        let is_share = matches!(hazard.remedy, Remedy::Share(_));
+        // One place is reason enough for a flag.
+        if !told.insert(if is_share { note.clone() } else { done }) {
+            continue;
+        }
+        shared += usize::from(is_share);
+        if is_share && shared > MOST_NAMED {
+            untold += 1;
+        } else {
+            notes.push(note);
+        }
+    }
+    notes.extend((untold > 0).then(|| {
+        format!("more steps that Spin takes for local were searched as global: {untold}")
+    }));
+    notes
+}
+
+/// The one warning of plain weaving, with all the flags that the model needs.
+pub fn warning(model: &Model) -> Option<Diagnostic> {
+    let hazards = hazards(model, &[Watch::Everything]).pop()?;
+    if hazards.is_empty() {
+        return None;
+    }
+    let mut warning = Diagnostic::warning("Spin's optimisations can hide a failure of this model");
+    let mut places = FxHashSet::default();
+    let distinct = hazards.iter().filter(|hazard| places.insert(hazard.node.site().start));
+    for hazard in distinct.take(MOST_NAMED) {
+        warning = warning.label(hazard.node.site(), &hazard.cause);
+    }
+    let mut steps = Vec::new();
+    let flags = spin_flags(hazards.iter().map(|hazard| &hazard.remedy));
+    if !flags.is_empty() {
+        steps.push(format!("run `spin {} -a`", flags.join(" ")));
+    }
+    if hazards.iter().any(|hazard| hazard.remedy.spin_flag().is_none()) {
+        steps.push("compile `pan.c` with `-DNOREDUCE`".into());
+    }
+    Some(warning.note(format!("{}; `weave check` needs no flags", steps.join(" and "))))
+}

@@ -1,0 +1,223 @@
+//! The control-flow graph beside the automata that `pan -d` prints.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+use std::{fs, io};
+
+use rustc_hash::FxHashMap;
+
+use super::{Flow, PointId, StepId};
+use crate::promela::preprocess::Options;
+use crate::promela::{Kind, Listing, Store};
+use crate::semantics::{LabelKind, Model};
+use crate::source::{Diagnostics, Loader};
+use crate::spin::explore::{Explored, Request, Transition, explore};
+use crate::spin::{Budget, Tools};
+use crate::weaving::{Job, Selections, weave};
+
+struct Files;
+
+impl Loader for Files {
+    fn read(&self, path: &Path, _: usize) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+}
+
+/// Walks both graphs of one process in step.
+struct Comparison<'a> {
+    flow: &'a Flow<'a>,
+    listing: &'a Listing,
+    transitions: &'a [Transition],
+    /// pan's state for each point that has been met.
+    states: FxHashMap<PointId, u32>,
+    pending: Vec<PointId>,
+}
+
+impl Comparison<'_> {
+    fn run(&mut self) -> Result<(), String> {
+        self.pair(0, self.transitions.first().map_or(0, |first| first.from))?;
+        while let Some(point) = self.pending.pop() {
+            self.compare_point(point)?;
+        }
+        let mut states = Vec::from_iter(self.states.values());
+        states.sort();
+        states.dedup();
+        match states.len() == self.states.len() && self.states.len() == self.flow.points.len() {
+            true => Ok(()),
+            false => Err(format!("{} points, but {} states", self.flow.points.len(), states.len())),
+        }
+    }
+
+    fn pair(&mut self, point: PointId, state: u32) -> Result<(), String> {
+        match self.states.insert(point, state) {
+            None => self.pending.push(point),
+            Some(known) if known != state => {
+                return Err(format!("one point is both state {known} and {state}"));
+            }
+            Some(_) => {}
+        }
+        Ok(())
+    }
+
+    /// pan has the options in their order, and the escapes in one of its own.
+    fn compare_point(&mut self, id: PointId) -> Result<(), String> {
+        let (point, state) = (&self.flow.points[id], self.states[&id]);
+        let leaving = self.transitions.iter().filter(|transition| transition.from == state);
+        let (mut escapes, own): (Vec<_>, Vec<_>) =
+            leaving.partition(|transition| transition.is_escape);
+        escapes.sort_by_key(|transition| (transition.line, transition.id));
+        let mut own_escapes = point.escapes.clone();
+        own_escapes.sort_by_key(|&step| (self.listed_line(step), self.flow.steps[step].node.id));
+        let place = point.node.position();
+        if (own.len(), escapes.len()) != (point.steps.len(), point.escapes.len()) {
+            let counts = (point.steps.len(), point.escapes.len(), own.len(), escapes.len());
+            return Err(format!(
+                "line {}, state {state}: steps and escapes here and in pan: {counts:?}",
+                place.line
+            ));
+        }
+        for (&step, transition) in
+            point.steps.iter().chain(&own_escapes).zip(own.into_iter().chain(escapes))
+        {
+            let kinds =
+                [(LabelKind::Accept, 'a'), (LabelKind::End, 'e'), (LabelKind::Progress, 'p')];
+            let is_end = point.node.kind().is_process();
+            if kinds.iter().any(|(kind, mark)| {
+                point.kinds.contains(kind) != transition.marks.contains(*mark) && !is_end
+            }) {
+                return Err(format!(
+                    "line {}: {:?}, but [{}]",
+                    place.line, point.kinds, transition.marks
+                ));
+            }
+            self.compare_step(step, transition)?;
+        }
+        Ok(())
+    }
+
+    fn listed_line(&self, step: StepId) -> Option<usize> {
+        let line = self.flow.steps[step].lines().pop()?;
+        let file = self.flow.process.code.store.marked_name(line.file);
+        self.listing
+            .lines
+            .iter()
+            .position(|statement| statement.file == file && statement.line == line.number)
+    }
+
+    fn compare_step(&mut self, id: StepId, transition: &Transition) -> Result<(), String> {
+        let (step, store) = (self.flow.steps[id], &self.flow.process.code.store);
+        let is_on_its_line = self.listing.statement(transition.line).is_some_and(|listed| {
+            step.lines().iter().any(|line| {
+                line.number == listed.line && store.marked_name(line.file) == listed.file
+            })
+        });
+        let agreements = [
+            // A transition without a line is always taken for global where any other is.
+            ("line", is_on_its_line || transition.line == 0),
+            ("`else`", step.is_else() == (transition.text == "else")),
+            (
+                "`atomic`",
+                step.keeps_control == transition.marks.starts_with('A')
+                    || step.node.is(Kind::DStep),
+            ),
+        ];
+        if let Some((what, _)) = agreements.iter().find(|(_, agrees)| !agrees) {
+            let (line, listed) =
+                (step.node.position().line, self.listing.statement(transition.line));
+            return Err(format!(
+                "line {line}: {:?} differs from `{}` at {listed:?} in its {what}",
+                step.action, transition.text
+            ));
+        }
+        step.to.map_or(Ok(()), |to| self.pair(to, transition.to))
+    }
+}
+
+/// The number of steps that were compared. It is `None` if there is no pan to compare with.
+fn compare(path: &Path, text: Vec<u8>) -> Option<Result<usize, String>> {
+    let (store, options) = (Rc::new(Store::default()), Options::default());
+    let text = store.sources.add(path, text).content();
+    let model = Rc::new(Model::read(&store, &Files, &options, text).ok()?);
+    let job = Job {
+        model: &model,
+        aspects: &Default::default(),
+        loader: &Files,
+        options: &options,
+        line_markers: true,
+    };
+    let woven = weave(&job, &Selections::default(), None, &mut Diagnostics::default())?;
+    let listing = Listing::of(&woven.text).ok()?;
+    let request = Request {
+        tools: &Tools::find(None).expect("Spin and a C compiler are needed"),
+        budget: Budget { time: Duration::from_secs(300), memory_mb: 2048 },
+        most_states: None,
+        c_folder: path.parent(),
+    };
+    let Explored { layout, automata, transitions, .. } = explore(&request, &listing.text).ok()?;
+    let mut steps = 0;
+    for flow in Flow::all(&model)
+        .iter()
+        .filter(|flow| matches!(flow.process.kind(), Kind::Proctype | Kind::Init))
+    {
+        let name = flow.process.process_name().unwrap();
+        let proctype = layout.proctypes.iter().position(|known| *known == name).unwrap();
+        let transitions = &transitions[automata[proctype].transitions.clone()];
+        let mut comparison = Comparison {
+            flow,
+            listing: &listing,
+            transitions,
+            states: FxHashMap::default(),
+            pending: Vec::new(),
+        };
+        if let Err(difference) = comparison.run() {
+            return Some(Err(format!("{}: {name}: {difference}", path.display())));
+        }
+        steps += flow.steps.len();
+    }
+    Some(Ok(steps))
+}
+
+#[test]
+fn each_construct_has_the_graph_that_pan_has() {
+    for body in [
+        "do :: x < 2 -> x++ :: else -> break od; end: x == 0",
+        "if :: do :: x > 0 -> x-- :: break od :: goto out fi; x = 1; out: skip",
+        "atomic { x == 0; if :: x = 1 :: goto out fi }; x = 2; out: d_step { x++; x++ }",
+        "{ x++; do :: x++ :: break od } unless { x > 3; x = 0 }; x = 1",
+        "{ { x++ } unless { x == 1 } } unless { if :: x == 2 :: x == 3 fi }",
+        "for (x : 1 .. 3) { if :: x == 2 -> break :: else fi }; select (x : 0 .. 2); select (x : 0 .. 99)",
+        "x++; byte y = 1, z; twice(y); progress: twice(z); do :: accept: x > 0 -> x-- od",
+    ] {
+        let lines = body.replace("; ", ";\n").replace("::", "\n::").replace("-> ", "->\n");
+        let model = format!("byte x;\ninline twice(v) {{\nv++;\nv++\n}}\ninit {{\n{lines}\n}}\n");
+        let steps = compare(Path::new("model.pml"), model.into())
+            .unwrap_or_else(|| panic!("Spin refuses {body}"));
+        assert!(steps.unwrap() > 3, "{body}");
+    }
+}
+
+#[cfg(feature = "corpus")]
+#[test]
+fn the_corpus_has_the_graphs_that_pan_has() {
+    use rayon::prelude::*;
+
+    let corpus =
+        Path::new(&std::env::var_os("WEAVE_SHARED").expect("set WEAVE_SHARED")).join("corpus");
+    let manifest = fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
+    let rows = Vec::from_iter(manifest.lines().skip(1).map(|row| Vec::from_iter(row.split('\t'))));
+    let paths = Vec::from_iter(
+        rows.iter().filter(|cells| cells[1] != "rejects").map(|cells| corpus.join(cells[0])),
+    );
+    let results: Vec<_> =
+        paths.par_iter().filter_map(|path| compare(path, fs::read(path).unwrap())).collect();
+    let differences = Vec::from_iter(results.iter().filter_map(|result| result.clone().err()));
+    let steps: usize = results.iter().flatten().sum();
+    println!(
+        "control flow: {} of {} models have a pan; {steps} steps agree",
+        results.len(),
+        paths.len()
+    );
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+    assert!(results.len() * 10 > paths.len() * 9, "too few models were compared");
+}

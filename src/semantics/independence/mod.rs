@@ -1,0 +1,195 @@
+//! Whether the order of a step and the steps of other processes can matter.
+//!
+//! It speaks only of the steps that Spin may take for local. So it leaves out what Spin always takes
+//! for global, such as `timeout` or a send without `xs`.
+
+mod channels;
+mod variables;
+
+use rustc_hash::FxHashSet;
+
+use super::flow::{Action, Flow, Point, StepId};
+use super::population::Population;
+use super::{LabelKind, Model};
+use crate::promela::{Kind, Node, NodeId, sym};
+use channels::ChannelUses;
+use variables::VariableUses;
+
+/// What a search looks at, besides the assertions and the end states.
+#[derive(Clone, Copy)]
+pub enum Watch {
+    /// All that any search of the model may look at, apart from fairness.
+    Everything,
+    Search {
+        claim: Option<NodeId>,
+        is_fair: bool,
+        cycles: Option<LabelKind>,
+    },
+}
+
+impl Watch {
+    /// Whether this process or claim takes part in the search.
+    pub fn includes(self, unit: Node<'_>) -> bool {
+        match (unit.kind(), self) {
+            (Kind::Never | Kind::Ltl, Self::Search { claim, .. }) => claim == Some(unit.id),
+            (kind, _) => kind == Kind::Ltl || kind.is_process(),
+        }
+    }
+
+    pub fn looks_at(self, kind: LabelKind) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Search { claim, cycles, .. } => match kind {
+                LabelKind::End => claim.is_none(),
+                _ => cycles == Some(kind),
+            },
+        }
+    }
+
+    /// Whether pan is started with `-a` or `-l`. Users do that for a claim.
+    pub fn looks_for_cycles(self) -> bool {
+        !matches!(self, Self::Search { cycles: None, .. })
+    }
+
+    fn is_fair(self) -> bool {
+        matches!(self, Self::Search { is_fair: true, .. })
+    }
+}
+
+/// Why a step is not independent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Dependence {
+    /// Another process or a claim uses the variable of this name, and one of the two writes it.
+    Variable(String),
+    /// It uses a channel under `xr` or `xs`, and someone can tell when.
+    Channel(String),
+    /// It makes its process ready for a rendezvous, and the sender does something else until then.
+    Readiness(String),
+    /// It enters or leaves a point with this label.
+    Label(String),
+    /// It starts or ends a process, and that shows in a pid or in the life of a channel.
+    Lifetime,
+    Priority,
+    /// Its embedded C may touch anything.
+    EmbeddedC,
+}
+
+pub struct Independence<'a, 'f> {
+    model: &'a Model,
+    flows: &'f [Flow<'a>],
+    watch: Watch,
+    population: Population,
+    variables: VariableUses<'a>,
+    channels: ChannelUses<'a>,
+    /// The labels that a `P@L` of the search names.
+    labels: FxHashSet<NodeId>,
+    /// The proctypes whose first instance a `P@L` means, while that can change.
+    anonymous: FxHashSet<NodeId>,
+    /// Whether the model can tell when any process starts or ends, by a pid or by their number.
+    are_pids_seen: bool,
+}
+
+impl<'a, 'f> Independence<'a, 'f> {
+    pub fn of(model: &'a Model, flows: &'f [Flow<'a>], watch: Watch) -> Self {
+        let population = Population::of(model, flows);
+        let units = model.code.root().children().filter(|unit| watch.includes(*unit));
+        let (mut labels, mut anonymous) = (FxHashSet::default(), FxHashSet::default());
+        for remote in units.flat_map(Node::subtree).filter(|node| node.is(Kind::Remote)) {
+            labels.extend(model.definition(remote).map(|label| label.id));
+            let has_pid = remote.subject().is_some_and(|process| process.is(Kind::Index));
+            let process =
+                model.proctype_of(remote).filter(|process| population.has_several(*process));
+            anonymous.extend(process.filter(|_| !has_pid).map(|process| process.id));
+        }
+        let variables = VariableUses::of(model, flows, &population, watch);
+        let channels = ChannelUses::of(model, flows, &population, watch);
+        let has_racing_runs = population.has_racing_runs(flows);
+        let are_pids_seen = model.code.pid_readers().any(|reader| match reader.keyword() {
+            sym::PROCESS_COUNT => !waits_to_be_last(reader),
+            _ => has_racing_runs,
+        });
+        Self {
+            model,
+            flows,
+            watch,
+            population,
+            variables,
+            channels,
+            labels,
+            anonymous,
+            are_pids_seen,
+        }
+    }
+
+    /// Why others can tell that a process is at this point. No step into it or out of it is independent.
+    pub fn of_point(&self, flow: &Flow<'a>, point: &Point<'a>) -> Option<Dependence> {
+        let label = self.watched_label(point).map(Dependence::Label);
+        label.or_else(|| self.channels.readiness(flow, point))
+    }
+
+    /// Why what the step does is not independent of all other processes and of the claim.
+    pub fn of_step(&self, flow: &Flow<'a>, id: StepId) -> Option<Dependence> {
+        let step = flow.steps[id];
+        let is_alone = self.population.is_alone(flow.process, id);
+        let is_priority =
+            |node: Node<'_>| node.is(Kind::Var) && node.keyword() == sym::OWN_PRIORITY;
+        if step.nodes().any(is_priority) {
+            return Some(Dependence::Priority);
+        }
+        // A process can end only when all younger ones have. That one ends early takes no run from the older.
+        let is_end_seen =
+            self.is_lifetime_seen(flow.process) || self.channels.is_mortal_owner(flow.process);
+        if step.action == Action::End && is_end_seen {
+            return Some(Dependence::Lifetime);
+        }
+        let runs = step.nodes().filter(|node| node.is(Kind::Run));
+        let mut children = runs.filter_map(|run| self.model.proctype_of(run));
+        children
+            .find_map(|child| self.of_start(child, is_alone))
+            .or_else(|| self.variables.conflict(flow.process, step, is_alone))
+            .or_else(|| self.channels.conflict(flow, id, &self.variables).filter(|_| !is_alone))
+    }
+
+    /// The new process appears at its first point, and keeps all older ones from ending.
+    fn of_start(&self, child: Node<'a>, is_alone: bool) -> Option<Dependence> {
+        if is_alone {
+            return None;
+        }
+        if self.is_lifetime_seen(child) || self.channels.has_mortal_owner() {
+            return Some(Dependence::Lifetime);
+        }
+        let position = self.flows.binary_search_by_key(&child.id, |flow| flow.process.id).ok()?;
+        let flow = &self.flows[position];
+        self.of_point(flow, &flow.points[0])
+    }
+
+    fn is_lifetime_seen(&self, process: Node<'_>) -> bool {
+        self.are_pids_seen || self.anonymous.contains(&process.id)
+    }
+
+    fn watched_label(&self, point: &Point<'_>) -> Option<String> {
+        if let Some(label) = point.labels.iter().find(|label| self.labels.contains(&label.id)) {
+            return Some(label.name_text());
+        }
+        let is_progress = point.kinds.contains(&LabelKind::Progress);
+        (is_progress && self.watch.looks_at(LabelKind::Progress)).then(|| "progress".into())
+    }
+}
+
+/// Whether `_nr_pr` stands in the statement `_nr_pr == 1`, at which a process only waits. Once that
+/// is true, no other process is left to change it.
+fn waits_to_be_last(count: Node<'_>) -> bool {
+    let Some(statement) = count.ancestors().find(|outer| outer.kind().is_step()) else {
+        return false;
+    };
+    let Some(test) = statement.subject().map(Node::without_parentheses) else { return false };
+    let is_comparison = test.is(Kind::Binary) && test.operator() == sym::SAME;
+    let is_with_one = test.operands().any(|operand| operand.constant_value() == Some(1));
+    let has_alternative =
+        statement.ancestors().any(|outer| matches!(outer.kind(), Kind::Option | Kind::Unless));
+    statement.is(Kind::Expr)
+        && count.parent() == Some(test)
+        && is_comparison
+        && is_with_one
+        && !has_alternative
+}

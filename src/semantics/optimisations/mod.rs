@@ -1,0 +1,66 @@
+//! Where Spin's own optimisations can lose a run of this model, and what keeps them from it.
+//!
+//! Spin tells local steps from global ones by their text, and is wrong about some (`locality`). Its
+//! partial order reduction and its statement merging both rest on that (`steps`). Some features let a
+//! model see what either of them changes (`observers`), and Spin's analysis of variables overlooks
+//! some of their uses (`variables`).
+
+mod locality;
+mod observers;
+mod steps;
+mod variables;
+
+pub use super::independence::Watch;
+
+use super::Model;
+use super::flow::Flow;
+use crate::promela::Node;
+use crate::promela::preprocess::Line;
+
+pub struct Hazard<'a> {
+    pub node: Node<'a>,
+    /// What Spin gets wrong, as a sentence about the node.
+    pub cause: String,
+    pub remedy: Remedy,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// The reduction is to take the steps on these lines for global.
+    Share(Vec<Line>),
+    NoReduction,
+    NoMerging,
+    /// Variables that Spin takes for dead are to keep their values.
+    NoResets,
+    /// Variables that Spin takes for unread are to stay in the state.
+    NoHiding,
+    /// Steps that Spin takes for equal are each to have their own code.
+    NoCaching,
+}
+
+impl Remedy {
+    /// The flag of `spin -a` that is the remedy. The others are a matter of pan's reduction.
+    pub fn spin_flag(&self) -> Option<&'static str> {
+        match self {
+            Self::Share(_) | Self::NoReduction => None,
+            Self::NoResets => Some("-o1"),
+            Self::NoHiding => Some("-o2"),
+            Self::NoMerging => Some("-o3"),
+            Self::NoCaching => Some("-o5"),
+        }
+    }
+}
+
+/// The hazards of each of some searches.
+pub fn hazards<'a>(model: &'a Model, watches: &[Watch]) -> Vec<Vec<Hazard<'a>>> {
+    let flows = Flow::all(model);
+    let of_search = |&watch: &Watch| {
+        let mut found = observers::hazards(model, &flows, watch);
+        if found.is_empty() && !observers::is_unoptimised(model) {
+            found = steps::hazards(model, &flows, watch);
+        }
+        found.extend(variables::hazards(model, &flows));
+        found
+    };
+    watches.iter().map(of_search).collect()
+}
