@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
 pub mod campaign;
+pub mod concurrent;
 pub mod generate;
 pub mod harmless;
 pub mod lsp;

@@ -183,7 +183,7 @@ fn each_construct_has_the_graph_that_pan_has() {
     for body in [
         "do :: x < 2 -> x++ :: else -> break od; end: x == 0",
         "if :: do :: x > 0 -> x-- :: break od :: goto out fi; x = 1; out: skip",
-        "atomic { x == 0; if :: x = 1 :: goto out fi }; x = 2; out: d_step { x++; x++ }",
+        "atomic { x == 0; if :: x = 1 :: goto out fi }; x = 2; out: skip; d_step { x++; x++ }",
         "{ x++; do :: x++ :: break od } unless { x > 3; x = 0 }; x = 1",
         "{ { x++ } unless { x == 1 } } unless { if :: x == 2 :: x == 3 fi }",
         "for (x : 1 .. 3) { if :: x == 2 -> break :: else fi }; select (x : 0 .. 2); select (x : 0 .. 99)",
@@ -191,7 +191,7 @@ fn each_construct_has_the_graph_that_pan_has() {
     ] {
         let lines = body.replace("; ", ";\n").replace("::", "\n::").replace("-> ", "->\n");
         let model = format!("byte x;\ninline twice(v) {{\nv++;\nv++\n}}\ninit {{\n{lines}\n}}\n");
-        let steps = compare(Path::new("model.pml"), model.into())
+        let steps = compare(Path::new("./model.pml"), model.into())
             .unwrap_or_else(|| panic!("Spin refuses {body}"));
         assert!(steps.unwrap() > 3, "{body}");
     }
