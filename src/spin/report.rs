@@ -37,8 +37,8 @@ pub enum Finding {
     NeedsNoReduction(String),
 }
 
-/// How each of pan's errors starts, with its reason. Any other is a fault of pan's own.
-const FAILURES: [(&str, &str); 15] = [
+/// How each of pan's errors starts that tells of a broken property, with its reason.
+const FAILURES: [(&str, &str); 7] = [
     ("assertion violated", "assertion"),
     ("invalid end state", "invalid-end"),
     ("acceptance cycle", "acceptance-cycle"),
@@ -46,15 +46,50 @@ const FAILURES: [(&str, &str); 15] = [
     ("non-progress cycle", "non-progress-cycle"),
     ("end state in claim reached", "claim"),
     ("event_trace error", "trace"),
-    ("block in d_step", "runtime"),
-    ("error to poll", "runtime"),
-    ("missing pars", "runtime"),
-    ("ref to uninitialized", "runtime"),
-    ("too few parameters", "runtime"),
-    ("too many parameters", "runtime"),
-    ("x[rs] claim on uninitialized", "runtime"),
-    ("non-determinism in D_proctype", "runtime"),
 ];
+
+/// How each error starts that tells of a step that has no meaning. Its reason is `runtime`. An error
+/// that is in neither list is a limit of pan's, or a fault of its own.
+const RUNTIME_FAILURES: &[&str] = &[
+    "block in d_step",
+    "blocking sel in d_step",
+    "rv-attempt in d_step",
+    // A channel was never made, or has ended with the process that made it.
+    "ref to uninitialized",
+    "ref to unknown chan",
+    "x[rs] claim on uninitialized",
+    "qsend bad queue",
+    "qrecv bad queue",
+    "bad queue - qsend",
+    "bad queue - qrecv",
+    "bad queue - q_full",
+    "bad queue q-zero",
+    // A channel is used against its type.
+    "error to poll",
+    "polling rv chan",
+    "missing pars",
+    "too few parameters",
+    "too many parameters",
+    "wrong nr of msg fields",
+    "non-determinism in D_proctype",
+    "non-determinism in event-trace",
+    "priority is out of range",
+    "used: enabled(pid=thisproc)",
+    // The line and the text of a false precondition follow.
+    "c_code line ",
+    "c_expr line ",
+    // Only the verifier that `weave` builds reports these two.
+    "division by zero",
+    "shift out of range",
+];
+
+/// The reason for which this error of pan's is a failure of the model, if it is one.
+fn reason_of(error: &str) -> Option<&'static str> {
+    if RUNTIME_FAILURES.iter().any(|start| error.starts_with(start)) {
+        return Some("runtime");
+    }
+    FAILURES.iter().find(|(start, _)| error.starts_with(start)).map(|(_, reason)| *reason)
+}
 
 const AGAINST_REDUCTION: [&str; 5] = [
     "reduction invalid",
@@ -154,12 +189,7 @@ impl Report {
             Finding::Settled(verdict, Some(reason), message.to_owned())
         };
         let complaint = self.error.as_deref().or(self.refusal.as_deref());
-        let failure = self.error.as_ref().and_then(|error| {
-            FAILURES
-                .iter()
-                .find(|(start, _)| error.starts_with(start))
-                .map(|(_, reason)| (*reason, error))
-        });
+        let failure = self.error.as_deref().and_then(|error| Some((reason_of(error)?, error)));
         let is_other_claim =
             search.claim.is_some() && self.figures.is_some() && self.claim != search.claim;
         match (failure, complaint) {
