@@ -2,7 +2,7 @@
 //
 //     import lossy(channel = "link", budget = 2)
 //
-// A full channel still blocks the sender. On a rendezvous channel, it goes on without a receiver.
+// A full channel still blocks the sender. On a rendezvous channel, it may go on without a receiver.
 
 param channel = ""
 param budget = 1 // -1 for no limit
@@ -19,9 +19,37 @@ optional around : $at && !rendezvous() {#
 	fi
 #}
 
+// Nothing can test for a waiting receiver, and a loss that is always possible would hide each deadlock
+// and `timeout`. So a run chooses whether losses are on offer: at its start, and again after each loss
+// and each `timeout`. Where they are not, a sender waits as it does without this aspect.
+declare {#
+bit loss_on_offer;
+
+inline choose_loss_offer() {
+	if
+	:: loss_on_offer = (faults_left != 0)
+	:: loss_on_offer = 0
+	fi
+}
+#}
+
 optional around : $at && rendezvous() {#
 	if
 	:: $proceed
-	:: atomic { faults_left != 0 -> spend_fault() }
+	:: atomic { loss_on_offer && faults_left != 0 -> spend_fault(); choose_loss_offer() }
 	fi
+#}
+
+pointcut senders = (proctype() || init()) contains ($at && rendezvous())
+pointcut in_rendezvous_model = allStmnt(proctype() || init()) && !allStmnt(d_step()) &&
+	xpath("/descendant::send[is-rendezvous()][1]/ancestor::model/descendant::*[@point]")
+
+// For a process that `run` starts, the starter chooses, so that it is ready to receive at once.
+optional before : senders() && xpath("/model/*[self::init or active]") {# choose_loss_offer() #}
+optional before : in_rendezvous_model() && run() {# choose_loss_offer() #}
+
+pointcut timeouts = xpath("/descendant::const[@value = 'timeout']/ancestor::*[@point][1]")
+
+optional after : in_rendezvous_model() && (timeouts() || d_step() contains timeouts()) {#
+	choose_loss_offer()
 #}

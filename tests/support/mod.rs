@@ -6,6 +6,7 @@ pub mod campaign;
 pub mod generate;
 pub mod harmless;
 pub mod lsp;
+pub mod protocols;
 pub mod spin;
 
 use std::ffi::OsStr;
