@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use support::protocols::{Checked, protocols};
+use support::spin::{self, Verifier};
 use support::{Folder, check_all, require, seeds};
 
 const FAULTS: [&str; 5] = [
@@ -152,4 +153,97 @@ fn the_generated_models_expose_a_fault_that_takes_runs_away() {
         failure_under(always_lossy, &failing_model(seed, search), search) == Ok(Failure::Lost)
     };
     assert!((0..20).any(is_lost));
+}
+
+/// The verdict of a safety search, and whether `weave` warned.
+fn safety(model: &str, fault: &str) -> (String, bool) {
+    let woven = Folder::with(model, fault).weave(&["model.pml", "goal.asp"]).ok();
+    let found =
+        Verifier::generate(woven.bytes).unwrap().search(spin::Search::Safety, &["-DNOREDUCE"]);
+    (found.unwrap().verdict, !woven.stderr.is_empty())
+}
+
+#[test]
+fn a_loss_on_a_rendezvous_is_possible_and_never_forced() {
+    let cases = [
+        ("active proctype S() { c!0; c!1 } active proctype R() { end: c?_ }", 1, "invalid-end"),
+        ("init { c!1 }", -1, "invalid-end"),
+        ("init { if :: c!1 :: timeout -> assert(false) fi }", -1, "assertion"),
+        ("init { { assert(false) } unless { c!1 } }", -1, "assertion"),
+        // A loss needs no receiver, in whichever way the sender has started.
+        ("init { end: c!1; assert(false) }", 1, "assertion"),
+        ("init { end: c!1; assert(false) }", 0, "pass"),
+        ("proctype S() { end: c!1; assert(false) } init { run S() }", 1, "assertion"),
+        // A wait can follow a loss, and a loss a wait.
+        ("init { end: c!1; c!1 }", -1, "invalid-end"),
+        ("init { if :: c!0 :: timeout -> end: c!1; assert(false) fi }", -1, "assertion"),
+        // A sender that has just been started is ready to receive.
+        (
+            "proctype P() { end: c?_; assert(false); c!1 } init { atomic { run P(); if :: c!1 :: skip fi } }",
+            1,
+            "assertion",
+        ),
+    ];
+    check_all(&cases, |(processes, budget, expected)| {
+        let model = format!("chan c = [0] of {{ bit }};\n{processes}");
+        let (found, _) = safety(&model, &format!("import lossy(budget = {budget})"));
+        require(found == *expected, || format!("{processes}, budget {budget}: {found}"))
+    });
+}
+
+#[test]
+fn a_process_can_crash_before_an_enabled_escape() {
+    let takes_lock = [
+        "atomic { !l -> l = 1; h = 1 }; false",
+        "do :: d_step { !l -> l = 1; h = 1 } od",
+        "do :: atomic { !l -> l = 1; h = 1; break } od; false",
+        "atomic { !l -> l = 1; h = 1; goto held }; held: false",
+        "{ atomic { !l -> l = 1; h = 1 }; false } unless { l > 1 }",
+    ];
+    check_all(&takes_lock, |main| {
+        let model = format!(
+            "bit l; active proctype B() {{ atomic {{ !l -> l = 1 }}; l = 0 }}
+             active proctype A() {{ bit h; {{ {main} }} unless {{ d_step {{ h -> l = 0 }} }} }}"
+        );
+        let verdict =
+            |budget| safety(&model, &format!("import crash(process = \"A\", budget = {budget})")).0;
+        let found = [verdict(0), verdict(1)];
+        require(found == ["pass", "invalid-end"], || format!("{main}: {found:?}"))
+    });
+}
+
+#[test]
+fn no_escape_brings_a_crashed_process_back() {
+    let cases = [
+        ("x = 1; end: x == 2", "c?_"),
+        ("x = 1; end: x == 2", "c!1"),
+        ("for (x : 1 .. 2) { skip }; end: false", "y == 1"),
+    ];
+    check_all(&cases, |(main, escape)| {
+        let model = format!(
+            "chan c = [0] of {{ bit }}; byte x, y;
+             active proctype A() {{ {{ {main} }} unless {{ {escape}; x = 9 }} }}
+             active proctype B() {{ end: x > 0; y = 1; end_2: if :: c!1 :: c?_ :: x == 9 fi }}"
+        );
+        let goal = "import crash(process = \"A\")
+            around : assign(\"y\") {# end: faults_left == 0; $proceed #}
+            after : proctype(\"B\") {# assert(false) #}";
+        let (found, _) = safety(&model, goal);
+        require(found == "pass", || format!("{main} unless {escape}: {found}"))
+    });
+}
+
+#[test]
+fn a_client_that_can_crash_is_ready_for_an_atomic_answer() {
+    let server = "chan ask = [0] of { bit }; chan answer = [0] of { bit };
+        active proctype Server() { end: atomic { ask?_; if :: answer!1 :: skip fi } }";
+    let clients =
+        ["ask!1; end: answer?_; assert(false)", "end: do :: ask!1 :: answer?_; assert(false) od"];
+    for client in clients {
+        let model = format!("{server}\nactive proctype Client() {{ {client} }}");
+        assert_eq!(
+            safety(&model, "import crash(process = \"Client\")"),
+            ("assertion".into(), true)
+        );
+    }
 }
