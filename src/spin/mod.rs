@@ -9,6 +9,7 @@ mod report;
 mod search;
 mod tools;
 mod trail;
+mod translation;
 
 use std::time::Duration;
 

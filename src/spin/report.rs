@@ -10,6 +10,10 @@ pub struct Report {
     pub error: Option<String>,
     /// A complaint that ends pan before it searches.
     refusal: Option<String>,
+    /// Each is given once, and without the word "warning".
+    warnings: Vec<String>,
+    /// Whether the line before belongs to the last of the warnings.
+    is_in_warning: bool,
     first_line: Option<String>,
     errors: Option<u64>,
     claim: Option<String>,
@@ -99,6 +103,37 @@ const AGAINST_REDUCTION: [&str; 5] = [
     "reduction not compatible",
 ];
 
+/// How the warnings start that `weave` causes by its own flags, or answers by a verdict or a warning
+/// of its own.
+const ANSWERED_WARNINGS: [&str; 5] = [
+    "only one claim defined",
+    "no accept labels are defined",
+    "never claim + accept labels requires -a",
+    "Search not completed",
+    "Search incomplete",
+];
+
+/// pan has fewer than this. Embedded C can print lines that look like them in each state.
+const MOST_WARNINGS: usize = 32;
+
+fn is_against_reduction(text: &str) -> bool {
+    AGAINST_REDUCTION.iter().any(|sign| text.contains(sign))
+}
+
+/// The text of the warning that starts on this line.
+fn warning_in(line: &str) -> Option<&str> {
+    // On several cores, each puts its name in front.
+    let line = match line.split_once(": ") {
+        Some((core, rest)) if core.starts_with("cpu") => rest,
+        _ => line,
+    };
+    let starts = ["warning: ", "Warning: ", "pan: warning, "];
+    let text = starts.iter().find_map(|start| line.strip_prefix(start))?;
+    // pan's line is one of the listing, which would mislead the user.
+    let after_line = text.strip_prefix("line ").and_then(|rest| rest.split_once(' '));
+    Some(after_line.map_or(text, |(_, rest)| rest))
+}
+
 /// Large counts are printed as floats.
 fn count(text: &str) -> Option<u64> {
     text.trim().parse::<f64>().ok().map(|number| number as u64)
@@ -136,6 +171,7 @@ impl Report {
         } else if line.starts_with("\tnon-progress cycles \t+") {
             self.cycles = Some(Property::NonProgress);
         }
+        self.read_warning(line);
         self.read_figures(line);
         self.needed_vector =
             self.needed_vector.or_else(|| count(line.split_once("-DVECTORSZ=N with N>")?.1));
@@ -148,9 +184,32 @@ impl Report {
         self.is_cut |= has("Search not completed") || has("Search incomplete");
         self.is_too_deep |= has("max search depth too small") || has("depth limit reached");
         self.lacks_memory |= has("pan: out of memory") || has("reached -DMEMLIM");
-        self.rejects_reduction |=
-            !has("assertion violated") && AGAINST_REDUCTION.iter().any(|sign| has(sign));
+        self.rejects_reduction |= !has("assertion violated") && is_against_reduction(line);
         self.has_ended |= line.starts_with("pan: elapsed time");
+    }
+
+    fn read_warning(&mut self, line: &str) {
+        if let Some(text) = warning_in(line) {
+            self.is_in_warning = self.warnings.len() < MOST_WARNINGS
+                && !ANSWERED_WARNINGS.iter().any(|start| text.starts_with(start))
+                && !self.warnings.iter().any(|known| known.starts_with(text));
+            if self.is_in_warning {
+                self.warnings.push(text.to_owned());
+            }
+            return;
+        }
+        self.is_in_warning &= line.starts_with('\t');
+        if let Some(warning) = self.warnings.last_mut().filter(|_| self.is_in_warning) {
+            warning.push(' ');
+            warning.push_str(line.trim());
+        }
+    }
+
+    /// pan's warnings, for the user. One against the reduction is answered by a search without it,
+    /// unless a failure has been found all the same.
+    pub fn notes(&self) -> Vec<String> {
+        let open = self.warnings.iter().filter(|warning| !is_against_reduction(warning));
+        open.map(|warning| format!("pan warns: {warning}")).collect()
     }
 
     fn read_figures(&mut self, line: &str) -> Option<()> {
@@ -198,7 +257,9 @@ impl Report {
             }
             (Some((reason, error)), _) => settled(Verdict::Fail, reason, error),
             _ if self.rejects_reduction && may_reduce => {
-                Finding::NeedsNoReduction(complaint.unwrap_or("pan says so").into())
+                let warning = self.warnings.iter().find(|warning| is_against_reduction(warning));
+                let why = complaint.or(warning.map(String::as_str));
+                Finding::NeedsNoReduction(why.unwrap_or("pan says so").into())
             }
             _ if let Some(size) = self.needed_vector => Finding::NeedsVector(size),
             _ if self.lacks_memory => Finding::NeedsMemory,

@@ -349,7 +349,7 @@ impl Verifier<'_> {
             ) {
                 Finding::Settled(Verdict::Pass, ..)
                     if let Some(why) =
-                        self.flags.blind_spot(self.search, |name| self.is_switch(name)) =>
+                        self.flags.blind_spot(self.search, report.is_reduced, self.scratch) =>
                 {
                     (Verdict::Incomplete, Some("unchecked"), why)
                 }
@@ -385,6 +385,7 @@ impl Verifier<'_> {
                     ),
                 ),
             };
+            notes.extend(report.notes());
             let room = if verdict == Verdict::Fail && !is_depth_given {
                 self.shorten(room, &message)
             } else {
@@ -408,21 +409,6 @@ impl Verifier<'_> {
                 ..Outcome::default()
             });
         }
-    }
-
-    /// Whether pan's source has a conditional on this macro. In doubt it has.
-    fn is_switch(&self, name: &str) -> bool {
-        let asks = |line: &str| {
-            let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
-            (directive.starts_with("if") || directive.starts_with("elif"))
-                && directive
-                    .split(|c: char| !c.is_alphanumeric() && c != '_')
-                    .any(|word| word == name)
-        };
-        ["pan.c", "pan.h", "pan.m", "pan.b", "pan.t", "pan.p"].iter().any(|file| {
-            fs::read(self.scratch.join(file))
-                .map_or(true, |source| String::from_utf8_lossy(&source).lines().any(asks))
-        })
     }
 
     fn trail(&self) -> std::path::PathBuf {

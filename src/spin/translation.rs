@@ -1,0 +1,82 @@
+//! What a model has, as far as that decides whether a flag of pan's is sound for it. It is read from
+//! the folder in which Spin has translated the model. In doubt, the model has it.
+
+use std::fs;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::MODEL_FILE;
+use crate::promela::preprocess::Options;
+use crate::promela::{Code, Kind, Node, Shape, Store};
+use crate::semantics::{can_block, first_statement};
+use crate::source::NoFiles;
+
+pub struct Translation<'a> {
+    pub folder: &'a Path,
+}
+
+impl Translation<'_> {
+    fn has_line(&self, file: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
+        fs::read(self.folder.join(file))
+            .map_or(true, |source| String::from_utf8_lossy(&source).lines().any(is_wanted))
+    }
+
+    /// Whether pan's source has a conditional on this macro, which tells it from one of embedded C.
+    pub fn has_switch(&self, name: &str) -> bool {
+        let asks = |line: &str| {
+            let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
+            (directive.starts_with("if") || directive.starts_with("elif"))
+                && directive
+                    .split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .any(|word| word == name)
+        };
+        ["pan.c", "pan.h", "pan.m", "pan.b", "pan.t", "pan.p"]
+            .iter()
+            .any(|file| self.has_line(file, asks))
+    }
+
+    pub fn has_rendezvous(&self) -> bool {
+        self.has_line("pan.h", |line| {
+            line.strip_prefix("#define SYNC\t").is_some_and(|count| count != "0")
+        })
+    }
+
+    /// Whether it has `xr` or `xs`.
+    pub fn has_channel_claims(&self) -> bool {
+        self.has_line("pan.c", |line| line.starts_with("\t\tsetq_claim("))
+    }
+
+    /// Whether a process can stand inside an `atomic` while the others move.
+    pub fn has_interruptible_atomic(&self) -> bool {
+        let Ok(listing) = fs::read(self.folder.join(MODEL_FILE)) else { return true };
+        let store = Rc::<Store>::default();
+        let text = store.sources.add(Path::new(MODEL_FILE), listing).content();
+        let Ok(code) = Code::read(&store, &NoFiles, &Options::default(), text, &[], Shape::Units)
+        else {
+            return true;
+        };
+        let can_preempt = code
+            .root()
+            .subtree()
+            .any(|node| matches!(node.kind(), Kind::Provided | Kind::Priority | Kind::SetPriority));
+        let mut atomics = code.root().subtree().filter(|node| node.is(Kind::Atomic));
+        atomics.any(|atomic| can_preempt || is_interruptible(atomic))
+    }
+}
+
+/// A jump or a loop can lead an atomic step to a statement at which the process can also wait.
+fn is_interruptible(atomic: Node<'_>) -> bool {
+    let first = first_statement(atomic);
+    let breaks_out = |jump: Node<'_>| {
+        let mut inside = jump.ancestors().take_while(|outer| *outer != atomic);
+        !inside.any(|outer| matches!(outer.kind(), Kind::Do | Kind::For))
+    };
+    atomic.subtree().any(|node| match node.kind() {
+        Kind::Goto | Kind::Unless => true,
+        Kind::Break => breaks_out(node),
+        Kind::Label => node.parent() != Some(atomic),
+        Kind::Expr if node.subject().is_some_and(|subject| subject.is(Kind::Run)) => false,
+        _ if node == first => node.is(Kind::Do),
+        _ => can_block(node),
+    })
+}
