@@ -13,6 +13,7 @@ mod search;
 mod tables;
 mod tools;
 mod trail;
+mod translation;
 
 use std::time::Duration;
 

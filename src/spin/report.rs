@@ -10,6 +10,10 @@ pub struct Report {
     pub error: Option<String>,
     /// A complaint that ends pan before it searches.
     refusal: Option<String>,
+    /// Each is given once, and without the word "warning".
+    warnings: Vec<String>,
+    /// Whether the line before belongs to the last of the warnings.
+    is_in_warning: bool,
     first_line: Option<String>,
     errors: Option<u64>,
     claim: Option<String>,
@@ -37,8 +41,8 @@ pub enum Finding {
     NeedsNoReduction(String),
 }
 
-/// How each of pan's errors starts, with its reason. Any other is a fault of pan's own.
-const FAILURES: [(&str, &str); 15] = [
+/// How each of pan's errors starts that tells of a broken property, with its reason.
+const FAILURES: [(&str, &str); 7] = [
     ("assertion violated", "assertion"),
     ("invalid end state", "invalid-end"),
     ("acceptance cycle", "acceptance-cycle"),
@@ -46,15 +50,50 @@ const FAILURES: [(&str, &str); 15] = [
     ("non-progress cycle", "non-progress-cycle"),
     ("end state in claim reached", "claim"),
     ("event_trace error", "trace"),
-    ("block in d_step", "runtime"),
-    ("error to poll", "runtime"),
-    ("missing pars", "runtime"),
-    ("ref to uninitialized", "runtime"),
-    ("too few parameters", "runtime"),
-    ("too many parameters", "runtime"),
-    ("x[rs] claim on uninitialized", "runtime"),
-    ("non-determinism in D_proctype", "runtime"),
 ];
+
+/// How each error starts that tells of a step that has no meaning. Its reason is `runtime`. An error
+/// that is in neither list is a limit of pan's, or a fault of its own.
+const RUNTIME_FAILURES: &[&str] = &[
+    "block in d_step",
+    "blocking sel in d_step",
+    "rv-attempt in d_step",
+    // A channel was never made, or has ended with the process that made it.
+    "ref to uninitialized",
+    "ref to unknown chan",
+    "x[rs] claim on uninitialized",
+    "qsend bad queue",
+    "qrecv bad queue",
+    "bad queue - qsend",
+    "bad queue - qrecv",
+    "bad queue - q_full",
+    "bad queue q-zero",
+    // A channel is used against its type.
+    "error to poll",
+    "polling rv chan",
+    "missing pars",
+    "too few parameters",
+    "too many parameters",
+    "wrong nr of msg fields",
+    "non-determinism in D_proctype",
+    "non-determinism in event-trace",
+    "priority is out of range",
+    "used: enabled(pid=thisproc)",
+    // The line and the text of a false precondition follow.
+    "c_code line ",
+    "c_expr line ",
+    // Only the verifier that `weave` builds reports these two.
+    "division by zero",
+    "shift out of range",
+];
+
+/// The reason for which this error of pan's is a failure of the model, if it is one.
+fn reason_of(error: &str) -> Option<&'static str> {
+    if RUNTIME_FAILURES.iter().any(|start| error.starts_with(start)) {
+        return Some("runtime");
+    }
+    FAILURES.iter().find(|(start, _)| error.starts_with(start)).map(|(_, reason)| *reason)
+}
 
 const AGAINST_REDUCTION: [&str; 5] = [
     "reduction invalid",
@@ -63,6 +102,37 @@ const AGAINST_REDUCTION: [&str; 5] = [
     "DNOREDUCE",
     "reduction not compatible",
 ];
+
+/// How the warnings start that `weave` causes by its own flags, or answers by a verdict or a warning
+/// of its own.
+const ANSWERED_WARNINGS: [&str; 5] = [
+    "only one claim defined",
+    "no accept labels are defined",
+    "never claim + accept labels requires -a",
+    "Search not completed",
+    "Search incomplete",
+];
+
+/// pan has fewer than this. Embedded C can print lines that look like them in each state.
+const MOST_WARNINGS: usize = 32;
+
+fn is_against_reduction(text: &str) -> bool {
+    AGAINST_REDUCTION.iter().any(|sign| text.contains(sign))
+}
+
+/// The text of the warning that starts on this line.
+fn warning_in(line: &str) -> Option<&str> {
+    // On several cores, each puts its name in front.
+    let line = match line.split_once(": ") {
+        Some((core, rest)) if core.starts_with("cpu") => rest,
+        _ => line,
+    };
+    let starts = ["warning: ", "Warning: ", "pan: warning, "];
+    let text = starts.iter().find_map(|start| line.strip_prefix(start))?;
+    // pan's line is one of the listing, which would mislead the user.
+    let after_line = text.strip_prefix("line ").and_then(|rest| rest.split_once(' '));
+    Some(after_line.map_or(text, |(_, rest)| rest))
+}
 
 /// Large counts are printed as floats.
 fn count(text: &str) -> Option<u64> {
@@ -101,6 +171,7 @@ impl Report {
         } else if line.starts_with("\tnon-progress cycles \t+") {
             self.cycles = Some(Property::NonProgress);
         }
+        self.read_warning(line);
         self.read_figures(line);
         self.needed_vector =
             self.needed_vector.or_else(|| count(line.split_once("-DVECTORSZ=N with N>")?.1));
@@ -113,9 +184,32 @@ impl Report {
         self.is_cut |= has("Search not completed") || has("Search incomplete");
         self.is_too_deep |= has("max search depth too small") || has("depth limit reached");
         self.lacks_memory |= has("pan: out of memory") || has("reached -DMEMLIM");
-        self.rejects_reduction |=
-            !has("assertion violated") && AGAINST_REDUCTION.iter().any(|sign| has(sign));
+        self.rejects_reduction |= !has("assertion violated") && is_against_reduction(line);
         self.has_ended |= line.starts_with("pan: elapsed time");
+    }
+
+    fn read_warning(&mut self, line: &str) {
+        if let Some(text) = warning_in(line) {
+            self.is_in_warning = self.warnings.len() < MOST_WARNINGS
+                && !ANSWERED_WARNINGS.iter().any(|start| text.starts_with(start))
+                && !self.warnings.iter().any(|known| known.starts_with(text));
+            if self.is_in_warning {
+                self.warnings.push(text.to_owned());
+            }
+            return;
+        }
+        self.is_in_warning &= line.starts_with('\t');
+        if let Some(warning) = self.warnings.last_mut().filter(|_| self.is_in_warning) {
+            warning.push(' ');
+            warning.push_str(line.trim());
+        }
+    }
+
+    /// pan's warnings, for the user. One against the reduction is answered by a search without it,
+    /// unless a failure has been found all the same.
+    pub fn notes(&self) -> Vec<String> {
+        let open = self.warnings.iter().filter(|warning| !is_against_reduction(warning));
+        open.map(|warning| format!("pan warns: {warning}")).collect()
     }
 
     fn read_figures(&mut self, line: &str) -> Option<()> {
@@ -154,12 +248,7 @@ impl Report {
             Finding::Settled(verdict, Some(reason), message.to_owned())
         };
         let complaint = self.error.as_deref().or(self.refusal.as_deref());
-        let failure = self.error.as_ref().and_then(|error| {
-            FAILURES
-                .iter()
-                .find(|(start, _)| error.starts_with(start))
-                .map(|(_, reason)| (*reason, error))
-        });
+        let failure = self.error.as_deref().and_then(|error| Some((reason_of(error)?, error)));
         let is_other_claim =
             search.claim.is_some() && self.figures.is_some() && self.claim != search.claim;
         match (failure, complaint) {
@@ -168,7 +257,9 @@ impl Report {
             }
             (Some((reason, error)), _) => settled(Verdict::Fail, reason, error),
             _ if self.rejects_reduction && may_reduce => {
-                Finding::NeedsNoReduction(complaint.unwrap_or("pan says so").into())
+                let warning = self.warnings.iter().find(|warning| is_against_reduction(warning));
+                let why = complaint.or(warning.map(String::as_str));
+                Finding::NeedsNoReduction(why.unwrap_or("pan says so").into())
             }
             _ if let Some(size) = self.needed_vector => Finding::NeedsVector(size),
             _ if self.lacks_memory => Finding::NeedsMemory,
