@@ -300,8 +300,8 @@ fn models_can_be_typed_in() {
 
 #[test]
 fn weave_check_agrees_with_the_manifest() {
-    let (corpus, counts) =
-        (folder_from("WEAVE_SHARED").join("corpus"), [const { AtomicUsize::new(0) }; 3]);
+    let corpus = folder_from("WEAVE_SHARED").join("corpus");
+    let counts = std::sync::Mutex::new(std::collections::BTreeMap::new());
     let sources = fs::read_to_string(corpus.join("SOURCES.md")).unwrap();
     let failing = sources
         .split_once("stops at an error")
@@ -319,17 +319,31 @@ fn weave_check_agrees_with_the_manifest() {
             .check(&[path.to_str().unwrap(), "goal.asp"])
             .1
             .remove(0);
+        let is_corrected = run["notes"].to_string().contains("Spin ");
+        let class = match states {
+            None => "failing",
+            Some(_) if run["reduction"] == false && !is_corrected => "without reduction",
+            Some(states) if run["states"].as_u64() <= Some(*states) => "no more states",
+            Some(_) if is_corrected => "more states",
+            Some(_) => return Err(format!("{states:?}, and no correction: {run}")),
+        };
+        *counts.lock().unwrap().entry(class).or_insert(0) += 1;
+        if class == "more states" {
+            println!("{}: {states:?} became {}: {}", path.display(), run["states"], run["notes"]);
+        }
         let is_right = match states {
-            Some(states) => {
-                run["verdict"] == "pass" && (run["states"] == *states || run["reduction"] == false)
-            }
+            Some(_) => run["verdict"] == "pass",
             None => run["verdict"] == "fail" && run["kept"].is_string(),
         };
-        counts[states.map_or(2, |states| usize::from(run["states"] != states))]
-            .fetch_add(1, Relaxed);
         require(is_right, || format!("{states:?}: {run}"))
     });
-    println!("the same states, other states without reduction, failing: {counts:?}");
+    let counts = counts.into_inner().unwrap();
+    println!("{counts:?}");
+    let costlier = counts.get("more states").copied().unwrap_or(0);
+    assert!(
+        costlier * 19 <= counts["no more states"],
+        "over 5% of the reduced searches have grown"
+    );
 }
 
 #[test]

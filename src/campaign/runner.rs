@@ -105,7 +105,9 @@ impl Runner {
                     .clone()
             },
         );
-        outcome.notes.extend(search.corrections.notes.iter().cloned());
+        if outcome.verdict != Verdict::Error {
+            outcome.notes.extend(search.corrections.notes.iter().cloned());
+        }
         if subject.c_folder.is_some() && counterexample.is_some() {
             outcome.notes.push("this replay does not run embedded C; `./pan -r` does".into());
         }

@@ -140,6 +140,7 @@ impl ReplayReader {
             self.is_at_end = true;
         } else if !line.contains(":\tproc ")
             && !line.ends_with(" terminates")
+            && !line.contains(": setting priority of proc ")
             && !line.contains(": warning: missing params")
             && !CHATTER.iter().any(|start| line.starts_with(start))
             && self.next.output.len() < 1000

@@ -39,10 +39,15 @@ impl Tables {
             let numbers = numbers.split(|&byte| byte == b',').map(|line| number(line).unwrap_or(0));
             lines.insert(number(proctype)?, numbers.collect());
         }
-        let pattern = Regex::new(r"(?-u)trans\[\s*(\d+)\]\[(\d+)\]\s*= settr\((\d+),").ok()?;
+        let pattern =
+            Regex::new(r"(?-u)trans\[\s*(\d+)\]\[(\d+)\]\s*= settr\((\d+),(0,0,0,0,)?").ok()?;
         let mut entries = Vec::new();
         for found in pattern.captures_iter(tables) {
-            let (_, [proctype, point, id]) = found.extract();
+            // A statement that is merged into another has an entry of zeros, which is never taken.
+            if &found[3] == b"0" && found.get(4).is_some() {
+                continue;
+            }
+            let (proctype, point, id) = (&found[1], &found[2], &found[3]);
             entries.push(Entry {
                 proctype: number(proctype)?,
                 point: number(point)?,

@@ -284,6 +284,13 @@ impl Generator {
         self.pick(alternatives)
     }
 
+    /// Spin refuses an `else` beside a guard that uses a channel.
+    fn condition(&mut self) -> String {
+        let guard = self.guard();
+        let has_channel = guard.contains(['!', '?', '(']);
+        if has_channel { self.pick("g == # | $ == #") } else { guard }
+    }
+
     fn compound(&mut self, depth: usize) -> String {
         match self.random.usize(..7) {
             0 | 1 => {
@@ -292,7 +299,7 @@ impl Generator {
             2 => format!("d_step {{\n{};\n{}\n}}", self.assignment(), self.assignment()),
             3 | 4 => format!(
                 "if\n:: {} ->\n{}\n:: else ->\n{}\nfi",
-                self.guard(),
+                self.condition(),
                 self.sequence(depth),
                 self.assignment()
             ),
@@ -308,7 +315,7 @@ impl Generator {
                 let label = format!("M{}", self.labels);
                 format!(
                     "if\n:: {} -> goto {label}\n:: else\nfi;\n{};\n{label}: {}",
-                    self.guard(),
+                    self.condition(),
                     self.assignment(),
                     self.assignment()
                 )
@@ -364,7 +371,7 @@ impl Generator {
                 "c_code { OWN->$ = G; } | c_code { G = 1; } | c_expr { G == # } | c_code { OWN->i = OWN->j; } | $ = g"
             }
             (Rendezvous, 0) => {
-                "r!# | atomic {\ng = 1;\nr!$;\ng = 0\n} | if\n:: r!1\n:: else -> $ = 1\nfi"
+                "r!# | atomic {\ng = 1;\nr!$;\ng = 0\n} | skip;\n{ $ = 1 } unless { r!1 }"
             }
             (Rendezvous, _) => "r?$ | $ = 1;\nr?$ | $ = g",
             (RemoteLabel, 1..) => "$ = P0@L | $ = P0[0]@L | P0@L | $ = 1",

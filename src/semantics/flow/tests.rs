@@ -187,7 +187,7 @@ fn each_construct_has_the_graph_that_pan_has() {
         "{ x++; do :: x++ :: break od } unless { x > 3; x = 0 }; x = 1",
         "{ { x++ } unless { x == 1 } } unless { if :: x == 2 :: x == 3 fi }",
         "for (x : 1 .. 3) { if :: x == 2 -> break :: else fi }; select (x : 0 .. 2); select (x : 0 .. 99)",
-        "x++; byte y = 1, z; twice(y); progress: twice(z); do :: accept: x > 0 -> x-- od",
+        "x++; byte y = 1, z; twice(y); progress: twice(z); accept: do :: x > 0 -> end: x-- od",
     ] {
         let lines = body.replace("; ", ";\n").replace("::", "\n::").replace("-> ", "->\n");
         let model = format!("byte x;\ninline twice(v) {{\nv++;\nv++\n}}\ninit {{\n{lines}\n}}\n");
@@ -209,6 +209,12 @@ fn the_corpus_has_the_graphs_that_pan_has() {
     let paths = Vec::from_iter(
         rows.iter().filter(|cells| cells[1] != "rejects").map(|cells| corpus.join(cells[0])),
     );
+    let examples =
+        walkdir::WalkDir::new(std::env::var_os("SPIN_EXAMPLES").expect("set SPIN_EXAMPLES"));
+    let examples = examples.into_iter().map(|entry| entry.unwrap().into_path());
+    let examples =
+        examples.filter(|path| path.extension().is_some_and(|extension| extension == "pml"));
+    let paths = Vec::from_iter(paths.into_iter().chain(examples));
     let results: Vec<_> =
         paths.par_iter().filter_map(|path| compare(path, fs::read(path).unwrap())).collect();
     let differences = Vec::from_iter(results.iter().filter_map(|result| result.clone().err()));

@@ -1,0 +1,73 @@
+//! The cases in `tests/verdicts`, each a shell line with the result that it must have.
+//!
+//! A case has `files`, and `run`, in which `weave` is the program. Its exit status must be one of
+//! `status`. What it prints must match each pattern of `says` and none of `never`. With `or_warns`, a
+//! status of 0 with a warning will also do. `why` gives the reason for the right answer.
+
+mod support;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use regex::Regex;
+use serde::Deserialize;
+use support::{Folder, WEAVE, check_all, require};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    why: String,
+    run: String,
+    status: Vec<i32>,
+    #[serde(default)]
+    or_warns: bool,
+    #[serde(default)]
+    says: Vec<String>,
+    #[serde(default)]
+    never: Vec<String>,
+    files: BTreeMap<String, String>,
+}
+
+fn check(name: &str, case: &Case) -> Result<(), String> {
+    let folder = Folder::new();
+    for (file, text) in &case.files {
+        folder.write(file, text);
+    }
+    let programs = Path::new(WEAVE).parent().unwrap().to_str().unwrap();
+    let script = format!("PATH=\"$0:$PATH\"; exec 2>&1; {}", case.run);
+    let run = folder.run("sh", &["-c", &script, programs]);
+    let status = run.status.unwrap();
+    let has_warned = case.or_warns && status == 0 && run.stdout.contains("warning");
+    let is_printed = |pattern: &String| Regex::new(pattern).unwrap().is_match(&run.stdout);
+    let is_right = case.status.contains(&status)
+        && case.says.iter().all(is_printed)
+        && !case.never.iter().any(is_printed);
+    require(is_right || has_warned, || {
+        format!("{name} ({}): status {status}\n{}", case.why, run.stdout)
+    })
+}
+
+fn check_file(text: &str) {
+    let cases: BTreeMap<String, Case> = toml::from_str(text).unwrap();
+    check_all(&Vec::from_iter(cases), |(name, case)| check(name, case));
+}
+
+#[test]
+fn no_trap_gives_a_wrong_verdict() {
+    check_file(include_str!("verdicts/traps.toml"));
+}
+
+#[test]
+fn spins_optimisations_lose_no_failure() {
+    check_file(include_str!("verdicts/optimisations.toml"));
+}
+
+#[test]
+fn each_check_of_a_goal_gets_a_search() {
+    check_file(include_str!("verdicts/searches.toml"));
+}
+
+#[test]
+fn a_fault_of_the_model_has_its_line_and_steps() {
+    check_file(include_str!("verdicts/runtime.toml"));
+}
