@@ -282,7 +282,9 @@ impl<'a> Builder<'a, '_> {
         if node.is(Kind::For) {
             leave = self.step(node, Action::StopCounting, leave, context);
         }
-        vec![test, leave]
+        // Spin's parser makes the options of a `select` in the other order than its lexer does.
+        let is_parsed_select = node.is(Kind::Select) && plain_select_width(node).is_none();
+        if is_parsed_select { vec![leave, test] } else { vec![test, leave] }
     }
 
     fn unless(&mut self, node: Node<'a>, next: ElementId, context: &Context) -> ElementId {

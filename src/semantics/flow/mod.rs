@@ -98,7 +98,13 @@ impl Step<'_> {
         self.action == Action::Execute && self.node.is(kind)
     }
 
-    /// The lines of the model that Spin may name for this step, when it is given a `Listing`.
+    /// Whether it is the step out of an `if`, a `do` or an `unless` at the end of an `atomic`.
+    pub fn leaves_choice(self) -> bool {
+        matches!(self.node.kind(), Kind::If | Kind::Do | Kind::Unless)
+    }
+
+    /// The lines of the model that Spin may name for this step, when it is given a `Listing`. A step that
+    /// leaves a choice has none. A process waits there only after a rendezvous, which is global to Spin.
     pub fn lines(self) -> Vec<Line> {
         let (code, whole) = (self.node.code, self.node.range());
         let closing = whole.end - 1..whole.end;
@@ -107,7 +113,13 @@ impl Step<'_> {
                 let body = self.node.steps().next().map_or(whole.end, Node::start_with_labels);
                 vec![self.node.start_with_labels()..body, closing]
             }
-            Kind::If | Kind::Do | Kind::Unless => vec![closing],
+            _ if self.leaves_choice() => Vec::new(),
+            // Spin has read the next word by the time that it makes this step.
+            _ if self.action == Action::Skip => {
+                let is_word = |&index: &u32| !code.lexeme(index).is_separator();
+                let next = (whole.end..code.lexeme_count()).find(is_word).unwrap_or(whole.end);
+                vec![Range { start: self.node.start_with_labels(), end: next + 1 }]
+            }
             _ if self.action == Action::End => vec![closing],
             Kind::Decl => vec![self.node.parent().map_or(whole, Node::range)],
             _ => vec![Range { start: self.node.start_with_labels(), end: whole.end }],

@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use rustc_hash::FxHashMap;
 
-use super::{Flow, PointId, StepId};
+use super::{Action, Flow, PointId, StepId};
 use crate::promela::preprocess::Options;
 use crate::promela::{Kind, Listing, Store};
 use crate::semantics::{LabelKind, Model};
@@ -112,9 +112,10 @@ impl Comparison<'_> {
                 line.number == listed.line && store.marked_name(line.file) == listed.file
             })
         });
+        let is_exit = step.leaves_choice() || (step.action == Action::Jump && step.node.is(Kind::For));
         let agreements = [
             // A transition without a line is always taken for global where any other is.
-            ("line", is_on_its_line || transition.line == 0),
+            ("line", is_on_its_line || transition.line == 0 || is_exit),
             ("`else`", step.is_else() == (transition.text == "else")),
             (
                 "`atomic`",
