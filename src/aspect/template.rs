@@ -21,13 +21,14 @@ variables! {
     Type "type" Min "min" Max "max" Size "size" Capacity "capacity" Fields "fields"
 }
 
-/// What kind of place a variable stands in.
+/// What kind of place a variable stands in. In code, it is an operand until the code is parsed at a
+/// join point, as macros and inlines may take it anywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Nothing beside it makes it part of an expression.
+    /// It is a whole statement, or else no part of an expression.
     Alone,
     Operand,
-    /// Behind the `?` or `$op` of a channel operation.
+    /// It is a whole field of a receive or a poll.
     Message,
     /// Inside a string of Promela's.
     Quoted,
@@ -192,30 +193,6 @@ fn opaque_length(text: &[u8]) -> Option<usize> {
     }
 }
 
-fn role_in_code(before: &[u8], after: &[u8]) -> Role {
-    const LONGEST_OPERATION: usize = 400;
-    let near = &before[before.len().saturating_sub(LONGEST_OPERATION)..];
-    let start = near
-        .windows(2)
-        .rposition(|pair| matches!(pair, [_, b';' | b'\n' | b']' | b'&' | b'|'] | b"->" | b"::"));
-    let statement = &near[start.unwrap_or(0)..];
-    let is_mark = |byte: &&u8| !matches!(byte, b' ' | b'\t');
-    let before =
-        &before[..before.iter().rposition(|byte| is_mark(&byte)).map_or(0, |last| last + 1)];
-    let after = &after[after.iter().take_while(|byte| !is_mark(byte)).count()..];
-    let follows_operator = before.last().is_some_and(|last| b"(!&|=<>+-*%,[~^".contains(last))
-        && ![b"->", b"++", b"--"].iter().any(|end| before.ends_with(*end));
-    let leads_operator = after.first().is_some_and(|next| b")&|=<>+-*%,]^".contains(next))
-        && !after.starts_with(b"->");
-    if statement.contains(&b'?') || memchr::memmem::find(statement, b"$op").is_some() {
-        Role::Message
-    } else if follows_operator || leads_operator {
-        Role::Operand
-    } else {
-        Role::Alone
-    }
-}
-
 impl Reader<'_> {
     fn read(
         &mut self,
@@ -335,9 +312,7 @@ impl Reader<'_> {
             span.end += length as u32;
         }
         let role = match mode {
-            Mode::Code => {
-                role_in_code(self.sources.text(Span::new(within.start, span.start)), after(span))
-            }
+            Mode::Code => Role::Operand,
             Mode::Quoted => Role::Quoted,
             Mode::Prose => Role::Prose,
         };

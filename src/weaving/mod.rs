@@ -8,6 +8,7 @@ mod expansion;
 mod pieces;
 mod plan;
 mod reader;
+mod roles;
 mod scope;
 mod selection;
 mod snippet;

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Job;
 use super::expansion::{Expansion, Renaming};
+use super::roles::Trials;
 use super::selection::Use;
 use super::snippet::Snippet;
 use super::variables::{Redeclared, Site, escaped};
@@ -39,7 +40,7 @@ impl Snippets {
 }
 
 /// Code is parsed once for each value of its variables, and state of the macros and names around it.
-type Key = (Span, Vec<String>, Shape, usize, usize);
+pub type Key = (Span, Vec<String>, Shape, usize, usize);
 
 pub struct Reader<'a> {
     pub job: &'a Job<'a>,
@@ -54,6 +55,7 @@ pub struct Reader<'a> {
     /// The names of `$temps`, by process, code and field types.
     field_locals: FxHashMap<(NodeId, Span, Vec<String>), Vec<String>>,
     name_counts: FxHashMap<Symbol, usize>,
+    pub trials: Trials,
 }
 
 impl<'a> Reader<'a> {
@@ -70,6 +72,7 @@ impl<'a> Reader<'a> {
             temporaries,
             field_locals,
             name_counts,
+            trials: Trials::default(),
         }
     }
 
@@ -132,7 +135,8 @@ impl<'a> Reader<'a> {
         };
         let shape = if usage.point.process().is_some() { Shape::Statements } else { Shape::Units };
         let mut errors = Vec::new();
-        let values = template.mentions().filter_map(|mention| {
+        let mentions = self.mentions_with_roles(usage, shape, offset, &mut errors);
+        let values = mentions.iter().filter_map(|mention| {
             self.value(usage, mention, offset).map_err(|error| errors.push(error)).ok()
         });
         let values = values.collect();
@@ -148,7 +152,7 @@ impl<'a> Reader<'a> {
             .ok()
     }
 
-    fn value(
+    pub fn value(
         &mut self,
         usage: Use<'a>,
         mention: &Mention,

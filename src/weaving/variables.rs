@@ -60,6 +60,46 @@ impl<'a> Site<'_, 'a> {
         self.text(mention).map_err(|reason| self.lack(mention, reason))
     }
 
+    /// If the value of `mention` depends on its role, that value with `placeholder` for each part
+    /// that does.
+    pub fn with_placeholder(&self, mention: &Mention, placeholder: &str) -> Option<String> {
+        if mention.role != Role::Operand {
+            return None;
+        }
+        let parts = |role| match mention.variable {
+            Variable::Arguments => self.arguments(role),
+            _ => self.text(&Mention { role, ..*mention }).map(|text| vec![text]),
+        };
+        let (operands, fields) = match mention.variable {
+            Variable::Guard => return Some(placeholder.into()),
+            Variable::Argument | Variable::Arguments | Variable::Text => {
+                (parts(Role::Operand).ok()?, parts(Role::Message).ok()?)
+            }
+            _ => return None,
+        };
+        let trial = operands
+            .iter()
+            .zip(&fields)
+            .map(|(operand, field)| if operand == field { operand } else { placeholder });
+        (operands != fields).then(|| Vec::from_iter(trial).join(","))
+    }
+
+    /// Whether `mention` holds an `eval`. As an operand it loses that, and a receive would then
+    /// overwrite the variable that it should compare.
+    pub fn holds_eval(&self, mention: &Mention) -> bool {
+        let is_meant = |number: usize| match mention.variable {
+            Variable::Arguments => true,
+            Variable::Argument => number == mention.number,
+            _ => false,
+        };
+        let Ok(operation) = self.operation() else { return false };
+        !self.point.is(Kind::Call)
+            && operation
+                .operands()
+                .enumerate()
+                .any(|(number, field)| field.is(Kind::Eval) && is_meant(number))
+    }
+
     fn text(&self, &Mention { variable, number: index, role, .. }: &Mention) -> Value {
         let point = self.point;
         let is_code = !matches!(role, Role::Quoted | Role::Prose);
@@ -73,6 +113,9 @@ impl<'a> Site<'_, 'a> {
             Variable::Line => point.position().line.to_string(),
             Variable::Process => point.process_name().ok_or("it is in no process")?,
             Variable::Id => self.number.to_string(),
+            Variable::Text if role == Role::Operand && point.is(Kind::Expr) => {
+                operand(self.condition()?)
+            }
             Variable::Text if is_code => point.text(),
             Variable::Text => point.summary().chars().take(500).collect(),
             Variable::Rule => {
@@ -87,7 +130,7 @@ impl<'a> Site<'_, 'a> {
                 point.code.store.symbols.text(self.operation()?.operator()).into()
             }
             Variable::Operator => self.operation()?.channel_operator(),
-            Variable::Arguments => self.arguments(Role::Message)?.join(","),
+            Variable::Arguments => self.arguments(role)?.join(","),
             Variable::Argument => {
                 self.arguments(role)?.into_iter().nth(index - 1).ok_or("it has fewer arguments")?
             }
@@ -210,11 +253,9 @@ impl<'a> Site<'_, 'a> {
                 let mut text = Vec::new();
                 write_lexemes(&point.code.store, argument, false, &mut text);
                 let text = String::from_utf8_lossy(&text).into_owned();
-                if role == Role::Operand && !is_valid(&text, 1, |kind| kind > Kind::Unary) {
-                    format!("({text})")
-                } else {
-                    text
-                }
+                let is_closed =
+                    || argument.len() == 1 || is_valid(&text, 1, |kind| kind > Kind::Unary);
+                if role == Role::Operand && !is_closed() { format!("({text})") } else { text }
             };
             return Ok(arguments.iter().map(text).collect());
         }
