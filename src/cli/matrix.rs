@@ -140,6 +140,23 @@ fn check_names(check: &Check, goals: &[Goal]) -> Result<(), Diagnostic> {
     }
 }
 
+/// The sweep wins over a flag for the same name.
+fn overridden_flags(check: &Check, is_macro: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
+    let macros = check.common.preprocessor.macros.iter().filter(|flag| is_macro(flag.name()));
+    let macros = macros.map(|flag| match flag {
+        MacroFlag::Define(_) => ("-D", flag.name()),
+        MacroFlag::Undefine(_) => ("-U", flag.name()),
+    });
+    let parameters = check.common.parameters.iter().map(|(name, _)| ("-P ", name.as_str()));
+    let warning =
+        |(flag, name)| Diagnostic::warning(format!("`--sweep {name}` overrides `{flag}{name}`"));
+    macros
+        .chain(parameters)
+        .filter(|(_, name)| check.sweep.iter().any(|sweep| sweep.name == *name))
+        .map(warning)
+        .collect()
+}
+
 pub fn weaves(mut reader: Reader<'_>) -> Option<Vec<Weave>> {
     let check = reader.check;
     let (goals, files): (Vec<_>, Vec<_>) = check.files.iter().partition(|path| {
@@ -163,7 +180,8 @@ pub fn weaves(mut reader: Reader<'_>) -> Option<Vec<Weave>> {
     let consts = Vec::from_iter(sources.values().flat_map(|source| &source.consts));
     reader.diagnostics.keep(check_consts(&check.cases.consts, &consts))?;
     // A parameter of other goals only does not multiply this one, nor does a constant.
-    let is_macro = |name: &String| !goals.iter().any(|goal| goal.parameters.contains(name));
+    let is_macro = |name: &str| !goals.iter().any(|goal| goal.parameters.contains(name));
+    let is_const = |name: &str| consts.iter().any(|known| *known == name);
     let sweeps = |source: &Source, goal: &Goal| {
         let applies = |Sweep { name, .. }: &&Sweep| {
             !source.consts.contains(name) && (goal.parameters.contains(name) || is_macro(name))
@@ -180,6 +198,7 @@ pub fn weaves(mut reader: Reader<'_>) -> Option<Vec<Weave>> {
             "the sweep passes the limit of {MOST_WEAVES} woven models"
         ))));
     }
+    reader.diagnostics.extend(overridden_flags(check, |name| is_macro(name) && !is_const(name)));
     let mut weaves = Vec::new();
     for (file, goal) in pairs {
         for point in points(&sweeps(&sources[file], goal)) {
@@ -207,11 +226,7 @@ pub fn set_macro(options: &mut Options, name: &str, value: &str) {
     options
         .macros
         .extend([MacroFlag::Undefine(name.into()), MacroFlag::Define(format!("{name}={value}"))]);
-    options.replacements.push(Replacement {
-        name: name.into(),
-        text: value.into(),
-        cause: Span::default(),
-    });
+    options.replacements.push(Replacement { name: name.into(), text: value.into(), cause: None });
 }
 
 fn weave(

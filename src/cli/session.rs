@@ -179,6 +179,9 @@ impl<'a> Session<'a> {
         let is_xml = has_extension(&file.path, &["xml"])
             || self.store.sources.text(file.content()).trim_ascii_start().starts_with(b"<");
         if !is_xml {
+            let flags = &self.inputs.common.preprocessor.macros;
+            let changed = environment::without_overridden_defaults(&file.bytes, flags);
+            let file = changed.map_or(file, |bytes| self.store.sources.add(&file.path, bytes));
             return Some(file.content());
         }
         for define in &self.aspects.defines {

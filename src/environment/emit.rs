@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::cases::Case;
 use super::compose::{Code, Composed, Step};
+use super::defaults;
 use super::target::Target;
 use crate::promela::preprocess::MacroFlag;
 use crate::source::{Diagnostic, Span};
@@ -39,23 +40,7 @@ impl Frame {
         include: Option<&Path>,
         macros: &[MacroFlag],
     ) -> Result<Self, Diagnostic> {
-        let mut preamble = String::new();
-        let name_of = |text: &str| text.split(['=', '(']).next().unwrap_or_default().to_owned();
-        for (index, flag) in macros.iter().enumerate() {
-            let MacroFlag::Define(text) = flag else { continue };
-            let (name, (head, value)) =
-                (name_of(text), text.split_once('=').unwrap_or((text, "1")));
-            let overrules =
-                |(MacroFlag::Define(later) | MacroFlag::Undefine(later)): &MacroFlag| {
-                    name_of(later) == name
-                };
-            if !macros[index + 1..].iter().any(overrules) {
-                preamble += &format!(
-                    "#ifndef {name}\n#define {head} {}\n#endif\n",
-                    value.lines().next().unwrap_or_default()
-                );
-            }
-        }
+        let mut preamble = defaults::write(macros);
         if let Some(path) = include {
             let name = path.to_str().filter(|name| !name.contains(['"', '\n', '\r']));
             let error =

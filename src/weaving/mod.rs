@@ -59,7 +59,7 @@ pub fn read_model(
     let replacement = |define: &Define| Replacement {
         name: store.sources.string(define.name),
         text: tidy(define.text.as_bytes()),
-        cause: define.value,
+        cause: Some(define.value),
     };
     let options = Options {
         replacements: aspects

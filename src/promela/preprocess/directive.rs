@@ -8,7 +8,7 @@ use super::scanner::Scanner;
 use super::{
     Frame, Line, Macro, MacroSource, Preprocessor, Replacement, Token, TokenKind, condition, join,
 };
-use crate::promela::sym;
+use crate::promela::{Symbol, sym};
 use crate::source::{Derivation, Diagnostic, Span, limits, line_starts};
 
 /// GCC writes a gap of fewer lines as blank lines, and a longer one as a marker. Spin can tell.
@@ -18,6 +18,37 @@ pub(super) struct Conditional {
     pub start: Span,
     is_settled: bool,
     has_else: bool,
+    /// The tokens of its conditions so far, with `#ifndef X` as `! defined X`.
+    tested: Vec<Symbol>,
+}
+
+impl Conditional {
+    pub fn tests(&self, name: Symbol) -> bool {
+        self.tested.contains(&name)
+    }
+
+    /// If the open branch only asks whether one macro is defined: its name, and the answer it needs.
+    pub fn sole_test(&self) -> Option<(Symbol, bool)> {
+        match self.tested[..] {
+            _ if self.has_else => None,
+            [sym::DEFINED, name] => Some((name, true)),
+            [sym::BANG, sym::DEFINED, name] => Some((name, false)),
+            _ => None,
+        }
+    }
+
+    fn add_condition(&mut self, directive: &Directive) {
+        if directive.name.ends_with("ndef") {
+            self.tested.push(sym::BANG);
+        }
+        if directive.name.ends_with("def") {
+            self.tested.push(sym::DEFINED);
+        }
+        let symbols = directive.rest.iter().map(|token| token.symbol);
+        self.tested.extend(
+            symbols.filter(|&symbol| !matches!(symbol, sym::OPEN_PAREN | sym::CLOSE_PAREN)),
+        );
+    }
 }
 
 struct Directive {
@@ -84,31 +115,21 @@ impl Preprocessor<'_> {
     }
 
     fn change_macro(&mut self, directive: &Directive) -> Result<(), Diagnostic> {
-        let name = macro_name(&directive.rest, directive.span)?.symbol;
+        let name = macro_name(&directive.rest, directive.span)?;
         let meaning = (directive.name == "define")
             .then(|| Macro::parse(self.store, &directive.rest, directive.span, MacroSource::Text))
             .transpose()?;
-        let replacement = self.options.replacements.iter().rfind(|replacement| {
-            self.store.symbols.bytes(name) == replacement.name.as_bytes()
-                && self.inherited.is_empty()
-        });
-        if let (Some(old), Some(new)) = (self.lookup(name), &meaning)
-            && old.source == MacroSource::CommandLine
-            && replacement.is_none()
-            && old.definition(self.store) != new.definition(self.store)
-        {
-            let name = self.store.symbols.text(name);
-            let warning = Diagnostic::warning(format!("this `#define` overrides `-D{name}`"))
-                .at(new.span)
-                .note(format!("put it inside `#ifndef {name}` to let the command line decide"));
-            self.out.warnings.push(warning);
-        }
-        if let Some((original, replacement)) = meaning.as_ref().zip(replacement) {
-            return self.replace_definition(directive.span, original, replacement);
+        self.inherit_setting(name.symbol);
+        match &meaning {
+            Some(written) => match self.replacement_of(written) {
+                Some(new) => return self.replace_definition(directive.span, written, new),
+                None => self.note_definition(written),
+            },
+            None => self.note_removal(name),
         }
         let flat = self.flat_span(directive.span);
         self.out.flat.directives.push(flat);
-        self.out.macros.set(name, flat.end, meaning);
+        self.out.macros.set(name.symbol, flat.end, meaning);
         Ok(())
     }
 
@@ -126,8 +147,8 @@ impl Preprocessor<'_> {
             original.signature(store),
             replacement.text
         );
-        let whole =
-            Derivation { offset: 0, cause: replacement.cause, position: None, is_copy: false };
+        let cause = replacement.cause.unwrap_or(directive);
+        let whole = Derivation { offset: 0, cause, position: None, is_copy: false };
         let line =
             store.sources.add_derived(Path::new(""), text.clone().into(), vec![whole]).content();
         let meaning = Macro::parse(
@@ -136,6 +157,7 @@ impl Preprocessor<'_> {
             line,
             MacroSource::Text,
         )?;
+        self.note_replaced(&meaning);
         let old = self.frame.scanner.file.local(directive);
         self.copy_up_to(old.start);
         self.frame.copied = old.end;
@@ -164,7 +186,12 @@ impl Preprocessor<'_> {
     /// Whether the text after this conditional directive counts.
     fn enters_branch(&mut self, directive: &Directive) -> Result<bool, Diagnostic> {
         let name = directive.name.as_str();
-        let fresh = Conditional { start: directive.span, is_settled: false, has_else: false };
+        let fresh = Conditional {
+            start: directive.span,
+            is_settled: false,
+            has_else: false,
+            tested: Vec::new(),
+        };
         let open = if name.starts_with("if") { Some(fresh) } else { self.frame.conditionals.pop() };
         let mut open = open.ok_or_else(|| {
             Diagnostic::error(format!("`#{name}` has no `#if` before it")).at(directive.span)
@@ -180,6 +207,7 @@ impl Preprocessor<'_> {
         let enters = !open.is_settled && self.holds(directive)?;
         open.is_settled |= enters;
         open.has_else = name == "else";
+        open.add_condition(directive);
         self.frame.conditionals.push(open);
         Ok(enters)
     }
@@ -210,6 +238,7 @@ impl Preprocessor<'_> {
             let directive = self.read_directive()?;
             match directive.name.as_str() {
                 "if" | "ifdef" | "ifndef" => depth += 1,
+                "define" => self.note_skipped_definition(&directive.rest),
                 "endif" if depth > 0 => depth -= 1,
                 "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => {
                     return Ok(directive);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::scanner::{classify, merge_in_c};
-use super::{Macro, Preprocessor, Token, TokenKind, join};
+use super::{Macro, MacroSource, Preprocessor, Token, TokenKind, join};
 use crate::promela::{Call, CallId, Origin, Symbol, sym};
 use crate::source::{Diagnostic, limits};
 
@@ -68,6 +68,9 @@ impl Preprocessor<'_> {
                 return Ok(Some(token));
             }
             (arguments, last) = self.arguments(&definition, token)?;
+        }
+        if definition.source == MacroSource::CommandLine {
+            self.note_use(token.symbol);
         }
         let call =
             Call { name: token.symbol, is_inline: false, first: token.origin, last: last.origin };

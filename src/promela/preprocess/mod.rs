@@ -9,6 +9,7 @@ mod flat;
 mod guard;
 mod macros;
 mod scanner;
+mod settings;
 #[cfg(test)]
 mod tests;
 
@@ -25,6 +26,7 @@ use super::{OriginId, Store, Symbol, sym};
 use crate::source::limits::{self, Budget};
 use crate::source::{Diagnostic, Loader, Span};
 use scanner::Scanner;
+use settings::Setting;
 
 /// Those of GCC's macros that a model is likely to meet or to test.
 const PREDEFINED: &str = "linux 1\nunix 1\n__linux__ 1\n__linux 1\n__unix__ 1\n__unix 1\n\
@@ -91,6 +93,13 @@ pub enum MacroFlag {
     Undefine(String),
 }
 
+impl MacroFlag {
+    pub fn name(&self) -> &str {
+        let (Self::Define(text) | Self::Undefine(text)) = self;
+        text.split(['=', '(']).next().unwrap_or_default().trim()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// In the order of the command line.
@@ -99,13 +108,14 @@ pub struct Options {
     pub replacements: Vec<Replacement>,
 }
 
-/// What each `#define` of a name in the model is to say.
+/// What the first `#define` of a name in the model is to say.
 #[derive(Clone, Debug)]
 pub struct Replacement {
     pub name: String,
     /// One line.
     pub text: String,
-    pub cause: Span,
+    /// The value of the `define` item that asks for it. `None` for `--sweep`.
+    pub cause: Option<Span>,
 }
 
 #[derive(Default)]
@@ -171,15 +181,18 @@ pub fn preprocess(
         loaded: FxHashMap::default(),
         read_once: FxHashSet::default(),
         consulted: FxHashSet::default(),
+        settings: FxHashMap::default(),
     };
     preprocessor.count_source(text, Span::new(text.start, text.start))?;
     if inherited.is_empty() {
         preprocessor.define_initial_macros()?;
+        preprocessor.add_replacements();
     } else {
         // Advice with its variables put in is a text of its own, but Spin should name the aspect.
         preprocessor.frame.first_line.number = store.sources.position(text).line;
     }
     preprocessor.run(sink)?;
+    preprocessor.report_removals();
     Ok(preprocessor.out)
 }
 
@@ -245,6 +258,7 @@ struct Preprocessor<'a> {
     loaded: FxHashMap<PathBuf, Span>,
     read_once: FxHashSet<PathBuf>,
     consulted: FxHashSet<Symbol>,
+    settings: FxHashMap<Symbol, Setting<'a>>,
 }
 
 impl Preprocessor<'_> {
@@ -398,8 +412,10 @@ impl Preprocessor<'_> {
             if self.consulted.insert(meaning.name) {
                 self.out.settled.push(meaning.name);
             }
-            let is_defined = matches!(flag, MacroFlag::Define(_));
-            self.out.macros.set(meaning.name, 0, is_defined.then_some(meaning));
+            let name = meaning.name;
+            let meaning = matches!(flag, MacroFlag::Define(_)).then_some(meaning);
+            self.settings.insert(name, Setting::of_flag(store, name, meaning.as_ref()));
+            self.out.macros.set(name, 0, meaning);
         }
         Ok(())
     }
