@@ -240,7 +240,7 @@ fn any_promela_can_be_a_call_and_a_dead_end_is_valid() {
         machine C {\n New -> Busy call { byte t = $step; // its own\n printf(\"100%% \\\"$id\\\"\\n\"); n = n -$(0 - step) + t - t; } set sum = step;\n Busy -> Done;\n\
         in New, Busy, Done assert { n == 9 + $(C[1].sum + C[2].sum); } }";
     let (status, runs) = folder.write("c.env", description).check(&["c.env"]);
-    assert_eq!((status, runs.len()), (0, 3));
+    assert_eq!((status, runs.len()), (0, 4));
     folder.write("c.env", description.replace("n == 9", "$sum == 0 || n == 8")).check(&["c.env"]);
     let shown = folder.weave(&["replay"]).ok().stdout;
     assert!(

@@ -67,6 +67,8 @@ pub struct Case {
     pub runs: Vec<Run>,
     /// The same for neighbours that are cases of one description or manifest, under one goal.
     pub family: Option<usize>,
+    /// Whether it also stands for graphs that are isomorphic to its own.
+    pub dropped_isomorphic: bool,
     /// How far the others of its family meet an `expect fail`.
     elsewhere: judge::Met,
 }
@@ -79,6 +81,7 @@ impl Case {
             diff: None,
             runs: Vec::new(),
             family: None,
+            dropped_isomorphic: false,
             elsewhere: judge::Met::No,
         }
     }

@@ -131,7 +131,6 @@ impl Described {
 /// Composes all cases and gives each to `make`, in parallel, and then what that made to `take`, in order.
 pub fn each_case<T: Send>(
     cells: &[Cell],
-    request: &Request,
     diagnostics: &mut Diagnostics,
     make: impl Fn(&Case, &Composed) -> Result<T, Diagnostic> + Sync,
     mut take: impl FnMut(Case, T) -> Result<(), Diagnostic>,
@@ -152,7 +151,7 @@ pub fn each_case<T: Send>(
         }
         (!spin::is_interrupted()).then_some(())
     };
-    let is_whole = environment::each_batch(cells, request, |cases| take_batch(cases).is_some());
+    let is_whole = environment::each_batch(cells, |cases| take_batch(cases).is_some());
     diagnostics.keep(is_whole)?.then_some(coverage)
 }
 

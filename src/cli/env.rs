@@ -13,33 +13,43 @@ use super::folder::Folder;
 use super::messages::Teller;
 use super::{BAD_INPUT, INTERRUPTED, print};
 use crate::environment::manifest::Entry;
-use crate::environment::{Case, Cell, Composed, Frame, Request};
+use crate::environment::{Case, Cell, Composed, Frame};
 use crate::promela::Store;
 use crate::source::{Diagnostic, Diagnostics};
-use crate::spin;
+use crate::{report, spin};
 
 const MOST_COUNTED: u64 = 10 * MOST_CASES;
+
+struct Summary {
+    counts: String,
+    /// Whether a written case also stands for graphs that are isomorphic to its own.
+    dropped_isomorphic: bool,
+}
 
 pub fn env(arguments: &Env) -> ExitCode {
     let (store, bar, mut diagnostics) =
         (Rc::default(), ProgressBar::new(0), Diagnostics::default());
-    let counts = run(arguments, &store, &bar, &mut diagnostics);
+    let summary = run(arguments, &store, &bar, &mut diagnostics);
     bar.finish_and_clear();
-    Teller::new(Some(&arguments.common), &bar).tell(&store.sources, diagnostics.list().to_vec());
-    match counts.is_some_and(|counts| print(Ok(counts.into()))) {
+    let teller = Teller::new(Some(&arguments.common), &bar);
+    teller.tell(&store.sources, diagnostics.list().to_vec());
+    // Standard output has only the counts, for programs to read.
+    if summary.as_ref().is_some_and(|summary| summary.dropped_isomorphic) {
+        teller.tell_progress(report::DROPPED_ISOMORPHIC);
+    }
+    match summary.is_some_and(|summary| print(Ok(summary.counts.into()))) {
         true if !diagnostics.has_errors() => ExitCode::SUCCESS,
         _ if spin::is_interrupted() => ExitCode::from(INTERRUPTED),
         _ => ExitCode::from(BAD_INPUT),
     }
 }
 
-/// Gives what is to be printed.
 fn run(
     arguments: &Env,
     store: &Rc<Store>,
     bar: &ProgressBar,
     diagnostics: &mut Diagnostics,
-) -> Option<String> {
+) -> Option<Summary> {
     let (disk, Env { cases, common, .. }) = (Disk::default(), arguments);
     let described = Described::read(store, &disk, &arguments.file, diagnostics)?;
     diagnostics.keep(check_consts(&cases.consts, &Vec::from_iter(described.consts())))?;
@@ -54,7 +64,8 @@ fn run(
     ))?;
     start_workers(arguments.jobs);
     let Some(path) = &arguments.output else {
-        return described.cells(&request, bar, diagnostics).map(|cells| counts(&cells));
+        let cells = described.cells(&request, bar, diagnostics)?;
+        return Some(Summary { counts: counts(&cells), dropped_isomorphic: false });
     };
     let target = described.target(&disk, &common.preprocessor, diagnostics)?;
     let include =
@@ -72,9 +83,9 @@ fn run(
         total,
     ))?;
     show(bar, "{bar:30} {human_pos}/{human_len} environments, {elapsed}", total);
-    write(&cells, &request, &frame, &folder, bar, diagnostics)?;
+    let dropped_isomorphic = write(&cells, &frame, &folder, bar, diagnostics)?;
     diagnostics.keep(folder.commit())?;
-    Some(counts(&cells))
+    Some(Summary { counts: counts(&cells), dropped_isomorphic })
 }
 
 /// A line for each setting if there are several, and then the total.
@@ -86,24 +97,26 @@ fn counts(cells: &[Cell]) -> String {
     lines.chain([format!("{}\n", cells.iter().map(|cell| cell.count).sum::<u64>())]).collect()
 }
 
+/// Tells whether isomorphic graphs were dropped.
 fn write(
     cells: &[Cell],
-    request: &Request,
     frame: &Frame,
     folder: &Folder,
     bar: &ProgressBar,
     diagnostics: &mut Diagnostics,
-) -> Option<()> {
+) -> Option<bool> {
     let write_one = |case: &Case, composed: &Composed| {
         let name = folder.name(case.number);
         folder.write(&name, frame.promela(case, composed, None).as_bytes())?;
         Ok(Entry::new(case, composed, name).line())
     };
-    let list = |_, line: String| {
+    let mut dropped_isomorphic = false;
+    let list = |case: Case, line: String| {
+        dropped_isomorphic |= case.dropped_isomorphic;
         bar.inc(1);
         folder.list(&line)
     };
-    let coverage = each_case(cells, request, diagnostics, write_one, list)?;
+    let coverage = each_case(cells, diagnostics, write_one, list)?;
     diagnostics.extend(coverage.warning(cells));
-    Some(())
+    Some(dropped_isomorphic)
 }

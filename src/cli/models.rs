@@ -23,6 +23,8 @@ pub struct Model {
     pub path: PathBuf,
     pub listed: Option<Listed>,
     pub consts: BTreeMap<String, String>,
+    /// Whether it also stands for graphs that are isomorphic to its own.
+    pub dropped_isomorphic: bool,
     size: OnceCell<usize>,
     /// Its text is made again for each weave, as all of them would not fit into memory.
     generated: Option<(Rc<(Described, Frame)>, Case)>,
@@ -50,6 +52,7 @@ impl Model {
             path,
             listed: None,
             consts: BTreeMap::new(),
+            dropped_isomorphic: false,
             size: OnceCell::new(),
             generated: None,
         }
@@ -59,12 +62,13 @@ impl Model {
         let consts =
             entry.consts.iter().map(|(name, value)| (name.clone(), value.to_string())).collect();
         let size = entry.size().map(OnceCell::from).unwrap_or_default();
+        let dropped_isomorphic = entry.dropped_isomorphic;
         let listed = Listed {
             source: source.display().to_string(),
             case,
             factors: entry.into_factors().into(),
         };
-        Self { listed: Some(listed), consts, size, ..self }
+        Self { listed: Some(listed), consts, dropped_isomorphic, size, ..self }
     }
 
     pub fn description(&self) -> Option<&Path> {
@@ -120,6 +124,14 @@ impl Reader<'_> {
         } else {
             manifest::read(file)
         })?;
+        if self.check.cases.keep_isomorphic && entries.iter().any(|entry| entry.dropped_isomorphic)
+        {
+            let warning = Diagnostic::warning(format!(
+                "`--keep-isomorphic` cannot bring back the graphs that `{}` lacks",
+                file.name
+            ));
+            self.diagnostics.push(warning.note("give it to `weave env`, or check the description"));
+        }
         let model = |(entry, place): (Entry, u64)| {
             Model::plain(path.with_file_name("").join(&entry.file))
                 .listed(path, entry.case.unwrap_or(place), entry)
@@ -155,7 +167,7 @@ impl Reader<'_> {
         let (shared, mut models) = (Rc::new((described, frame)), Vec::new());
         let entry =
             |case: &Case, composed: &Composed| Ok(Entry::new(case, composed, String::new()));
-        let coverage = each_case(&cells, &request, diagnostics, entry, |case, entry| {
+        let coverage = each_case(&cells, diagnostics, entry, |case, entry| {
             let model = Model::plain(path.into()).listed(path, case.number, entry);
             let path = format!("{} (case {})", model.name, case.number).into();
             models.push(Model { path, generated: Some((shared.clone(), case)), ..model }.into());

@@ -137,6 +137,7 @@ impl Planner<'_> {
                 expect: expectation.clone().unwrap_or(Expectation::Pass),
                 // The variants of one case are not those of another.
                 is_shared: expectation.is_some() && !is_varied,
+                dropped_isomorphic: weave.model.dropped_isomorphic,
                 ..Plan::default()
             };
             let Some((subject, searches)) = prepared else {

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::compose::{Composed, compose};
 use super::graphs::{self, Ending, enumerate, why_none};
+use super::ids;
 use super::language::description::Description;
 use super::world::{Graph, World};
 use crate::source::{Diagnostic, Diagnostics, Severity};
@@ -28,6 +29,7 @@ pub struct Request {
 pub struct Cell {
     pub world: Arc<World>,
     pub count: u64,
+    drops_isomorphic: bool,
 }
 
 #[derive(Clone)]
@@ -36,6 +38,8 @@ pub struct Case {
     pub number: u64,
     pub world: Arc<World>,
     pub graph: Graph,
+    /// Whether it also stands for other graphs, which are isomorphic to its own.
+    pub dropped_isomorphic: bool,
 }
 
 impl Request {
@@ -79,26 +83,22 @@ pub fn cells(
         );
         return diagnostics.keep(Err(error.at(span).note("`--keep-isomorphic` keeps them all")));
     }
-    let can_drop = !(description.attrs.is_empty() && description.links.is_empty());
-    if let Some(span) =
-        description.running_use_of_ids.filter(|_| request.drops_isomorphic && can_drop)
-    {
-        let warning = Diagnostic::warning(
-            "this tells objects apart by their ids, so a dropped isomorphic graph may behave otherwise",
-        );
-        diagnostics.push(warning.at(span).note("`--keep-isomorphic` keeps them all"));
-    }
     let (mut cells, mut total) = (Vec::new(), 0);
     for setting in diagnostics.keep(request.settings())? {
         let (world, before) = (diagnostics.keep(World::new(description.clone(), &setting))?, total);
+        let drops_isomorphic = request.drops_isomorphic && is_symmetric(&world, diagnostics);
         let take = |found: Vec<()>| {
             total += found.len() as u64;
             progress(total) && total <= request.most_cases
         };
-        let ending = enumerate(&world, request.drops_isomorphic, request.patience(), |_| (), take);
+        let ending = enumerate(&world, drops_isomorphic, request.patience(), |_| (), take);
         let error = match ending {
             Ok(Ending::Whole) => {
-                cells.push(Cell { world: Arc::new(world), count: total - before });
+                cells.push(Cell {
+                    world: Arc::new(world),
+                    count: total - before,
+                    drops_isomorphic,
+                });
                 continue;
             }
             Ok(Ending::Cut) if total <= request.most_cases => return None,
@@ -128,26 +128,30 @@ pub fn cells(
     Some(cells)
 }
 
+fn is_symmetric(world: &World, diagnostics: &mut Diagnostics) -> bool {
+    let Some(warning) = ids::asymmetry(world) else { return true };
+    diagnostics.push(world.blame(warning));
+    false
+}
+
 /// Gives `take` all cases in order, until it says `false`.
 pub fn each_batch(
     cells: &[Cell],
-    request: &Request,
     mut take: impl FnMut(Vec<Case>) -> bool,
 ) -> Result<bool, Diagnostic> {
     let mut numbers = 1..;
-    for Cell { world, .. } in cells.iter().filter(|cell| cell.count > 0) {
+    for &Cell { ref world, drops_isomorphic, .. } in cells.iter().filter(|cell| cell.count > 0) {
         let take = |graphs: Vec<Graph>| {
             let mut cases = graphs.into_iter().zip(&mut numbers).map(|(graph, number)| Case {
                 number,
                 world: world.clone(),
+                dropped_isomorphic: drops_isomorphic && graphs::has_isomorphic(world, &graph),
                 graph,
             });
             let batches = std::iter::repeat_with(|| Vec::from_iter(cases.by_ref().take(BATCH)));
             batches.take_while(|batch| !batch.is_empty()).all(&mut take)
         };
-        if enumerate(world, request.drops_isomorphic, u64::MAX, <[_]>::to_vec, take)?
-            != Ending::Whole
-        {
+        if enumerate(world, drops_isomorphic, u64::MAX, <[_]>::to_vec, take)? != Ending::Whole {
             return Ok(false);
         }
     }

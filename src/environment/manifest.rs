@@ -29,12 +29,15 @@ pub struct Entry {
     links: IndexMap<String, Vec<Vec<i64>>>,
     states: Option<usize>,
     transitions: Option<usize>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dropped_isomorphic: bool,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     factors: IndexMap<String, Value>,
 }
 
 impl Entry {
-    pub fn new(Case { number, world, graph }: &Case, composed: &Composed, file: String) -> Self {
+    pub fn new(case: &Case, composed: &Composed, file: String) -> Self {
+        let Case { number, world, graph, dropped_isomorphic } = case;
         Self {
             version: VERSION,
             case: Some(*number),
@@ -44,6 +47,7 @@ impl Entry {
             links: world.links(graph),
             states: Some(composed.states.len()),
             transitions: Some(composed.transitions()),
+            dropped_isomorphic: *dropped_isomorphic,
             factors: IndexMap::new(),
         }
     }

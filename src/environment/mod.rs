@@ -11,6 +11,7 @@ mod defaults;
 mod emit;
 mod evaluate;
 mod graphs;
+mod ids;
 pub mod language;
 pub mod manifest;
 mod target;

@@ -25,6 +25,7 @@ pub fn json_lines(cases: &[Case]) -> String {
             "commands": run.commands, "kept": run.kept.as_ref().map(|folder| folder.to_string_lossy()), "diff": case.diff,
             "source": listed.map(|listed| &listed.source), "case": listed.map(|listed| listed.case),
             "factors": listed.map(|listed| listed.factors.clone()).unwrap_or_default(),
+            "dropped_isomorphic": case.dropped_isomorphic,
         });
         format!("{object}\n")
     };

@@ -13,7 +13,7 @@ pub use chart::chart;
 pub use json::json_lines;
 pub use junit::{is_junit, junit};
 pub use survey::{Listed, RUNS_A_PAGE, Survey};
-pub use text::{counterexample, excerpt, factors, reproduction, summary};
+pub use text::{DROPPED_ISOMORPHIC, counterexample, excerpt, factors, reproduction, summary};
 
 /// Text as it can stand in XML, also in an attribute.
 fn markup(text: &str) -> String {

@@ -14,6 +14,10 @@ const FAILURES_SHOWN: usize = 10;
 const FAILURES_OF_A_FAMILY: usize = 3;
 const VALUES_SHOWN: usize = 20;
 
+/// A pass then rests on the target treating ids alike, which nothing has checked.
+pub const DROPPED_ISOMORPHIC: &str = "isomorphic graphs were dropped, which assumes that the target \
+    treats ids alike; `--keep-isomorphic` on the description keeps them";
+
 /// Rows with their columns lined up. A column without any text is left out.
 pub(super) fn table(rows: &[Vec<String>]) -> Vec<String> {
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
@@ -319,6 +323,9 @@ pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
             .checked_sub(shown.len() + 1)
             .map(|more| format!("\n… and {} more; `--json` has them all\n", more + 1)),
     );
+    if cases.iter().any(|case| case.dropped_isomorphic) {
+        text += &format!("\n{DROPPED_ISOMORPHIC}\n");
+    }
     let names = [
         (Standing::AsExpected, "as expected"),
         (Standing::Unexpected, "not as expected"),

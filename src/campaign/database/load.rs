@@ -115,6 +115,7 @@ fn case_and_variants(
         if cases.last().is_none_or(|case| case.title.variant != variant) {
             let mut case = Case::new(Title { variant, ..title.clone() }, plan.expect);
             (case.diff, case.family) = (plan.diff, family.filter(|_| plan.is_shared));
+            case.dropped_isomorphic = plan.dropped_isomorphic;
             cases.push(case);
         }
         cases.last_mut().into_iter().zip([run]).for_each(|(case, run)| case.runs.push(run));

@@ -19,6 +19,9 @@ pub struct Plan {
     /// Whether another case of its family can meet `expect` for it.
     pub is_shared: bool,
     pub diff: Option<String>,
+    /// Whether its case also stands for graphs that are isomorphic to its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dropped_isomorphic: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -12,6 +12,7 @@ use super::world::{Graph, World};
 use crate::source::Diagnostic;
 pub use cause::why_none;
 use plan::Plan;
+pub use symmetry::has_isomorphic;
 use walk::{Stop, Walk};
 
 /// The work is cut into at least this many walks, where there are as many graphs.

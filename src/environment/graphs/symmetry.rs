@@ -8,6 +8,29 @@ use std::cmp::Ordering;
 
 use super::plan::Plan;
 use crate::environment::value::{Value, bit};
+use crate::environment::world::World;
+
+/// Whether renumbering can change `graph`. It cannot if all objects of a class have the same
+/// attributes, and each link joins all pairs or none. Pairs of an object with itself count apart.
+pub fn has_isomorphic(world: &World, graph: &[Value]) -> bool {
+    let description = &world.description;
+    let attrs_differ = description.attrs.iter().zip(&world.attr_slots).any(|(attr, &slot)| {
+        let values = &graph[slot..][..world.counts[attr.class]];
+        values.iter().any(|value| *value != values[0])
+    });
+    let links_differ = description.links.iter().zip(&world.link_slots).any(|(link, &slot)| {
+        let (mut among_loops, mut among_others) = (None, None);
+        world.ids(link.class).any(|from| {
+            world.ids(link.partner).any(|to| {
+                let is_linked = graph[slot + from as usize - 1].low & bit(to) != 0;
+                let is_loop = (link.class, from) == (link.partner, to);
+                let first = if is_loop { &mut among_loops } else { &mut among_others };
+                *first.get_or_insert(is_linked) != is_linked
+            })
+        })
+    });
+    attrs_differ || links_differ
+}
 
 #[derive(Clone, Default)]
 pub struct Symmetry {

@@ -66,8 +66,6 @@ pub struct Description {
     pub bodies: Vec<Term>,
     /// Where an invariant tells objects apart by their ids.
     pub use_of_ids: Option<Span>,
-    /// Where a machine or a `var` plainly does.
-    pub running_use_of_ids: Option<Span>,
 }
 
 pub struct Class {

@@ -46,8 +46,6 @@ pub fn resolve(file: &File, diagnostics: &mut Diagnostics) -> (Description, Name
         let class = &mut description.classes[index];
         for step in &machine.transitions {
             class.transitions.push(typer.transition(index, step));
-            description.running_use_of_ids =
-                description.running_use_of_ids.or(typer.reads.favoured_ids);
         }
         for (states, code) in &machine.assertions {
             typer.enter(Some(index));
@@ -125,8 +123,6 @@ impl Typer<'_> {
                 initial: self.number(initial),
             });
             self.refuse_state("the domain or first value of a `var`", name.span.to(initial.span));
-            description.running_use_of_ids =
-                description.running_use_of_ids.or(self.reads.favoured_ids);
         }
         let count = self.constant(|typer| typer.number(&written.count));
         self.enter(Some(class));
@@ -169,8 +165,6 @@ impl Typer<'_> {
 
     /// An object is put in as its id.
     fn template(&mut self, written: &syntax::Template<Expr>) -> Template {
-        // An id that is handed to the target is the target's business.
-        let favoured = self.reads.favoured_ids;
         let piece = |piece: &Piece<Expr>| match piece {
             Piece::Text(text, span) => Piece::Text(text.clone(), *span),
             Piece::Value(expr) => {
@@ -182,7 +176,6 @@ impl Typer<'_> {
             }
         };
         let pieces = written.pieces.iter().map(piece).collect();
-        self.reads.favoured_ids = favoured;
         Template { span: written.span, is_block: written.is_block, pieces }
     }
 

@@ -25,8 +25,6 @@ pub struct Reads {
     pub state: Option<Span>,
     /// An id as a number, or a number as an id. Renumbering the objects can change such a value.
     pub ids: Option<Span>,
-    /// The part of that which plainly favours some ids, unlike an id that is kept in a `var`.
-    pub favoured_ids: Option<Span>,
     deepest: usize,
 }
 
@@ -58,11 +56,6 @@ const UNKNOWN: Typed = (Op::Number(0), Type::Unknown);
 
 fn term(span: Span, op: Op) -> Term {
     Term { span, op: op.into() }
-}
-
-/// Whether it names one id, however the objects are numbered. No object has the id 0.
-fn is_fixed(term: &Term) -> bool {
-    matches!(*term.op, Op::Number(1..) | Op::Const(_) | Op::Attr(..))
 }
 
 impl<'a> Typer<'a> {
@@ -131,11 +124,6 @@ impl<'a> Typer<'a> {
             Type::Id(_) => self.reads.ids = self.reads.ids.or(Some(span)),
             _ => self.mismatch("a number", kind, span),
         }
-    }
-
-    fn note_favour(&mut self, kind: Type, is_favoured: bool, span: Span) {
-        let applies = is_favoured && matches!(kind, Type::Id(_) | Type::Object(_));
-        self.reads.favoured_ids = self.reads.favoured_ids.or(applies.then_some(span));
     }
 
     pub fn number(&mut self, expr: &Expr) -> Term {
@@ -261,7 +249,6 @@ impl<'a> Typer<'a> {
                 let (class, (id, kind)) = (self.class(name), self.typed(id));
                 let Some(class) = class else { return UNKNOWN };
                 self.common(Type::Id(class), kind, span);
-                self.note_favour(Type::Id(class), is_fixed(&id), span);
                 self.reads.objects = self.reads.objects.or(Some(span));
                 return (Op::Object(class, id), Type::Object(class));
             }
@@ -291,7 +278,6 @@ impl<'a> Typer<'a> {
             Form::In(item, set) => {
                 let ((item, kind), (members, member)) = (self.typed(item), self.members(set));
                 self.common(member, kind, item.span);
-                self.note_favour(kind, member == Type::Number, span);
                 Op::In(item, members)
             }
             Form::Is(object, state) => {
@@ -308,8 +294,6 @@ impl<'a> Typer<'a> {
         let orders =
             matches!(operator, Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast);
         let equates = matches!(operator, Binary::Equal | Binary::Unequal);
-        self.note_favour(first, !equates || is_fixed(&right), span);
-        self.note_favour(second, !equates || is_fixed(&left), span);
         if equates {
             if let Type::Set(_) = self.common(first, second, right.span) {
                 let same = Op::SameSet(left, right);
@@ -439,7 +423,6 @@ impl<'a> Typer<'a> {
             objects: self.reads.objects.or(reads.objects),
             state: self.reads.state.or(reads.state),
             ids: self.reads.ids.or(reads.ids),
-            favoured_ids: self.reads.favoured_ids.or(reads.favoured_ids),
             deepest: self.reads.deepest.max(self.depth + reads.deepest),
         };
         if self.depth + reads.deepest > limits::NESTING {
