@@ -68,6 +68,8 @@ pub struct Case {
     pub runs: Vec<Run>,
     /// The same for neighbours that are cases of one description or manifest, under one goal.
     pub family: Option<usize>,
+    /// Whether it also stands for graphs that are isomorphic to its own.
+    pub dropped_isomorphic: bool,
     /// How far the others of its family meet an `expect fail`.
     elsewhere: judge::Met,
 }
@@ -80,6 +82,7 @@ impl Case {
             diff: None,
             runs: Vec::new(),
             family: None,
+            dropped_isomorphic: false,
             elsewhere: judge::Met::No,
         }
     }

@@ -8,6 +8,7 @@ mod expansion;
 mod pieces;
 mod plan;
 mod reader;
+mod roles;
 mod scope;
 mod selection;
 mod snippet;
@@ -58,7 +59,7 @@ pub fn read_model(
     let replacement = |define: &Define| Replacement {
         name: store.sources.string(define.name),
         text: tidy(define.text.as_bytes()),
-        cause: define.value,
+        cause: Some(define.value),
     };
     let options = Options {
         replacements: aspects
