@@ -319,10 +319,13 @@ fn weave_check_agrees_with_the_manifest() {
             .check(&[path.to_str().unwrap(), "goal.asp"])
             .1
             .remove(0);
-        let is_corrected = run["notes"].to_string().contains("Spin ");
+        let notes = run["notes"].to_string();
+        let is_corrected = notes.contains("Spin ");
         let class = match states {
             None => "failing",
-            Some(_) if run["reduction"] == false && !is_corrected => "without reduction",
+            Some(_) if run["reduction"] == false && !notes.contains("reduction was turned off") => {
+                "without reduction"
+            }
             Some(states) if run["states"].as_u64() <= Some(*states) => "no more states",
             Some(_) if is_corrected => "more states",
             Some(_) => return Err(format!("{states:?}, and no correction: {run}")),

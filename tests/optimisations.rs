@@ -10,6 +10,12 @@ use std::sync::Mutex;
 use support::concurrent::{Case, Property, case};
 use support::{Folder, WEAVE, check_all, seeds};
 
+/// pan misses some fair cycles, whatever its flags are; `verdicts/optimisations.toml` has a small one. This
+/// mends that in another way than `weave` does: where it tries the processes again, it takes the same ones
+/// as at first.
+const MEND_FAIRNESS: &str =
+    " && sed -i 's/II = INI_P;/II = ((trpt->tau \\& (8|32)) ? To : FROM_P) + 1;/' pan.c";
+
 /// The goal's `search` item, and the flags of the compiler and of pan for the same search.
 fn search(case: &Case) -> (String, &'static str, String) {
     let (item, defines, flags) = match case.property {
@@ -25,7 +31,7 @@ fn search(case: &Case) -> (String, &'static str, String) {
 }
 
 /// `pass` or `fail`. It is `None` if Spin refuses the model, or cannot search all of it.
-fn reference(folder: &Folder, case: &Case) -> Option<&'static str> {
+fn reference(folder: &Folder, case: &Case, is_mended: bool) -> Option<&'static str> {
     let (_, defines, flags) = search(case);
     let mut script = String::from("spin -o1 -o2 -o3 -Pcat -a model.pml");
     if !case.advice.is_empty() {
@@ -35,6 +41,9 @@ fn reference(folder: &Folder, case: &Case) -> Option<&'static str> {
     // Embedded C has a directive, which Spin gets right only behind a real preprocessor.
     if case.model.contains("c_decl") {
         script = script.replace("-Pcat", "");
+    }
+    if is_mended {
+        script += MEND_FAIRNESS;
     }
     script += &format!(
         " && tcc -w -DNOREDUCE -DNFAIR=4 {defines} pan.c -o pan && ./pan -n -w12 -m3000 {flags}"
@@ -62,10 +71,14 @@ fn generated_models_have_the_verdict_of_spin_without_optimisations() {
     check_all(&seeds, |&seed| {
         let case = case(seed);
         let folder = Folder::with(&case.model, search(&case).0 + &case.advice);
-        let Some(expected) = reference(&folder, &case) else {
+        let Some(mut expected) = reference(&folder, &case, false) else {
             count("not searched by Spin");
             return Ok(());
         };
+        if case.is_fair && expected == "pass" && reference(&folder, &case, true) == Some("fail") {
+            count("with a fair cycle that plain pan misses");
+            expected = "fail";
+        }
         count(expected);
         let run = folder.run(&program, &["check", "--json", "--no-cache", "model.pml", "goal.asp"]);
         if run.stdout.contains("Spin takes this step") || run.stdout.contains("`spin -o") {

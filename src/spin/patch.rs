@@ -9,8 +9,15 @@ use super::search::{Attempt, Verifier, no_scratch};
 use super::tables::Tables;
 use super::{Outcome, Verdict};
 
+/// A file, a text that it has once, and what is put in front of that.
+const RESTORING_FROM: [(&str, &str, &str); 3] = [
+    ("pan.h", "short o_To;", "short o_From; "),
+    ("pan.c", "trpt->o_To = To; trpt->o_m", "trpt->o_From = From; "),
+    ("pan.c", "To = trpt->o_To; _m", "From = trpt->o_From; "),
+];
+
 fn unfit() -> Box<Outcome> {
-    let message = "the `pan.c` of this Spin does not fit: its table of transitions cannot be read";
+    let message = "the `pan.c` of this Spin does not fit, so it cannot be corrected";
     let mut outcome = Outcome::new(Verdict::Error, "pan", message);
     outcome.notes.push("this model is known to be checked rightly with Spin 6.5.2".into());
     outcome.into()
@@ -30,6 +37,9 @@ impl Verifier<'_> {
     }
 
     pub(super) fn patch(&self, listing: &[u8]) -> Attempt<()> {
+        if self.search.is_fair {
+            self.mend_fairness()?;
+        }
         let shared_lines = &self.search.corrections.shared_lines;
         let may_fail = arithmetic::may_fail(listing);
         if shared_lines.is_empty() && !may_fail {
@@ -42,6 +52,19 @@ impl Verifier<'_> {
         }
         if may_fail {
             self.check_arithmetic(&tables)?;
+        }
+        Ok(())
+    }
+
+    /// When the process whose turn it is cannot move, pan tries the others again, starting at `From`. But it
+    /// does not restore `From` when it backs up. After a deeper state with fewer processes, or inside an
+    /// `atomic`, it leaves some out and so misses fair cycles.
+    fn mend_fairness(&self) -> Attempt<()> {
+        for (name, statement, addition) in RESTORING_FROM {
+            let text = self.read(name)?;
+            let found = Vec::from_iter(memmem::find_iter(&text, statement.as_bytes()));
+            let [start] = found[..] else { return Err(unfit()) };
+            self.write(name, &[&text[..start], addition.as_bytes(), &text[start..]].concat())?;
         }
         Ok(())
     }

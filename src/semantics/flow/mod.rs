@@ -93,6 +93,11 @@ impl Step<'_> {
         self.action == Action::StopCounting || self.node.is(Kind::Else)
     }
 
+    /// Whether it is `skip`, `true` or `1`.
+    pub fn is_skip(self) -> bool {
+        self.action == Action::Skip || elements::is_literal(self.node, 1)
+    }
+
     /// Whether it executes a statement of this kind.
     pub fn executes(self, kind: Kind) -> bool {
         self.action == Action::Execute && self.node.is(kind)
@@ -134,9 +139,19 @@ impl Step<'_> {
                 lines.push(code.preprocessed.flat.line(code.lexeme(index).own.start));
             }
         }
+        // A `return` has the line of the `x =` in front of its call.
+        let call = self.node.ancestors().find(|outer| outer.is(Kind::Call) && has_result(*outer));
+        if let Some(call) = call.filter(|_| self.node.is(Kind::Assign)) {
+            lines.push(code.preprocessed.flat.line(code.lexeme(call.range().start).own.start));
+        }
         lines.dedup();
         lines
     }
+}
+
+/// Whether an inline call may be written as `x = f()`.
+fn has_result(call: Node<'_>) -> bool {
+    call.code.store.sources.text(call.span()).contains(&b'=')
 }
 
 impl<'a> Flow<'a> {

@@ -112,7 +112,8 @@ impl Comparison<'_> {
                 line.number == listed.line && store.marked_name(line.file) == listed.file
             })
         });
-        let is_exit = step.leaves_choice() || (step.action == Action::Jump && step.node.is(Kind::For));
+        let is_exit =
+            step.leaves_choice() || (step.action == Action::Jump && step.node.is(Kind::For));
         let agreements = [
             // A transition without a line is always taken for global where any other is.
             ("line", is_on_its_line || transition.line == 0 || is_exit),
@@ -188,10 +189,13 @@ fn each_construct_has_the_graph_that_pan_has() {
         "{ x++; do :: x++ :: break od } unless { x > 3; x = 0 }; x = 1",
         "{ { x++ } unless { x == 1 } } unless { if :: x == 2 :: x == 3 fi }",
         "for (x : 1 .. 3) { if :: x == 2 -> break :: else fi }; select (x : 0 .. 2); select (x : 0 .. 99)",
+        "x = one(); x++",
         "x++; byte y = 1, z; twice(y); progress: twice(z); accept: do :: x > 0 -> end: x-- od",
     ] {
         let lines = body.replace("; ", ";\n").replace("::", "\n::").replace("-> ", "->\n");
-        let model = format!("byte x;\ninline twice(v) {{\nv++;\nv++\n}}\ninit {{\n{lines}\n}}\n");
+        let model = format!(
+            "byte x;\ninline twice(v) {{\nv++;\nv++\n}}\ninline one() {{\nx--;\nreturn 1\n}}\ninit {{\n{lines}\n}}\n"
+        );
         let steps = compare(Path::new("./model.pml"), model.into())
             .unwrap_or_else(|| panic!("Spin refuses {body}"));
         assert!(steps.unwrap() > 3, "{body}");

@@ -44,6 +44,7 @@ pub fn hazards<'a>(model: &'a Model, flows: &[Flow<'a>], watch: Watch) -> Vec<Ha
         let causes = causes(flow, &independence, &is_global);
         let process = Process { flow, locality: &locality, watch, is_global, merged, causes };
         found.extend(process.wrong_merge(is_preemptive));
+        found.extend(process.merged_loop());
         found.extend(process.lost_print());
         // With priorities or `enabled`, Spin does without its reduction anyway.
         if !is_preemptive {
@@ -160,6 +161,21 @@ impl<'a> Process<'a, '_> {
             let cause = format!("Spin merges this step into the one before, but {why}");
             Some(Hazard { node: steps[next].node, cause, remedy: Remedy::NoMerging })
         })
+    }
+
+    /// pan refuses a `skip` that leads back to its own point, even if other steps are merged into it.
+    fn merged_loop(&self) -> Option<Hazard<'a>> {
+        let steps = &self.flow.steps;
+        let returns = |&(id, next): &(StepId, StepId)| {
+            let chain =
+                std::iter::successors(Some(next), |&last| self.merged[last]).take(steps.len());
+            let end = chain.last().and_then(|last| steps[last].to);
+            end.is_some_and(|end| self.flow.points[end].steps.contains(&id))
+        };
+        let (skip, _) = self.merges().filter(|&(id, _)| steps[id].is_skip()).find(returns)?;
+        let cause =
+            "Spin merges a whole round of a loop into this step, which pan then refuses".into();
+        Some(Hazard { node: steps[skip].node, cause, remedy: Remedy::NoMerging })
     }
 
     /// Spin gives equal steps the same code, and does not compare the prints that are merged into them.
