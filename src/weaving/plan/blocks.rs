@@ -46,6 +46,7 @@ impl<'a> Planner<'a, '_> {
     /// Advice on a whole `d_step` goes inside if it can. Otherwise an `atomic` joins the two.
     fn d_step(&mut self, at: &At<'a>, mut spot: Spot<'a>) {
         let context = spot.context;
+        let ends_atomic = spot.exit.ends_atomic || context.enclosure == Enclosure::None;
         spot.entry.guard = spot.entry.guard.max(Guard::OfBlock);
         let guard = first_statement(at.node);
         let is_nested = context.enclosure == Enclosure::DStep;
@@ -81,7 +82,7 @@ impl<'a> Planner<'a, '_> {
         } else {
             self.braces(at, spot.enclosed(Enclosure::DStep));
         }
-        self.close_with_tails(&tails, context, joined);
+        self.close_with_tails(&tails, context, joined, ends_atomic);
     }
 
     fn for_loop(&mut self, at: &At<'a>, spot: Spot<'a>) {

@@ -131,12 +131,12 @@ impl<'a> Planner<'a, '_> {
             !heads.is_empty() || !takes_detour || tails.iter().any(|usage| usage.is_atomic());
         if context.enclosure != Enclosure::None || !is_indivisible {
             self.with_heads(at, &heads, context);
-            return self.tails(&std::mem::take(&mut tails), context);
+            return self.tails(&std::mem::take(&mut tails), context, spot.exit.ends_atomic);
         }
         let joined = Context { enclosure: Enclosure::Atomic, ..context };
         self.words(&[sym::ATOMIC, sym::OPEN_BRACE]);
         self.with_heads(at, &heads, joined);
-        self.close_with_tails(&tails, context, joined);
+        self.close_with_tails(&tails, context, joined, true);
     }
 
     /// Ends an `atomic` wrapper.
@@ -145,9 +145,10 @@ impl<'a> Planner<'a, '_> {
         tails: &[Use<'a>],
         outside: Context,
         inside: Context,
+        ends_atomic: bool,
     ) {
         self.separator();
-        self.tails(tails, Context { is_escapable: outside.is_escapable, ..inside });
+        self.tails(tails, Context { is_escapable: outside.is_escapable, ..inside }, ends_atomic);
         self.words(&[sym::CLOSE_BRACE]);
     }
 

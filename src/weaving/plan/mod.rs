@@ -151,6 +151,8 @@ struct Exit<'a> {
     after: Vec<Use<'a>>,
     /// Advice after an enclosing option, which also runs if that ends in a jump.
     on_jump: Vec<Use<'a>>,
+    /// The outermost `atomic` ends with this statement.
+    ends_atomic: bool,
 }
 
 #[derive(Clone, Default)]

@@ -315,6 +315,7 @@ impl Exit<'_> {
 
 impl Spot<'_> {
     pub(super) fn enclosed(mut self, enclosure: Enclosure) -> Self {
+        self.exit.ends_atomic |= self.context.enclosure == Enclosure::None;
         self.context.enclosure = self.context.enclosure.max(enclosure);
         self.context.is_escapable &= enclosure != Enclosure::DStep;
         self

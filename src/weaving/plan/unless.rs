@@ -12,6 +12,9 @@ pub(super) struct Detour<'a> {
     back: Symbol,
     pieces: Pieces<'a>,
     enclosure: Enclosure,
+    /// Whether it ends an `atomic`. Spin makes a step of a jump out of one, and the escape could fire
+    /// there before any other process moves. So the way back starts outside.
+    ends_atomic: bool,
 }
 
 impl<'a> Planner<'a, '_> {
@@ -132,11 +135,14 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Writes tails behind their statement.
-    pub(super) fn tails(&mut self, tails: &[Use<'a>], context: Context) {
+    pub(super) fn tails(&mut self, tails: &[Use<'a>], context: Context, ends_atomic: bool) {
         if !tails.is_empty() {
             self.out_of_reach(context, |planner, context| {
                 planner.advise_out_of_reach(tails, context)
             });
+            if let Some(detour) = self.detours.last_mut().filter(|_| context.is_escapable) {
+                detour.ends_atomic = ends_atomic;
+            }
         }
     }
 
@@ -180,7 +186,12 @@ impl<'a> Planner<'a, '_> {
         write(self, context);
         let pieces = std::mem::replace(&mut self.pieces, in_place);
         self.landing(back);
-        self.detours.push(Detour { back, pieces, enclosure: context.enclosure });
+        self.detours.push(Detour {
+            back,
+            pieces,
+            enclosure: context.enclosure,
+            ends_atomic: false,
+        });
     }
 
     /// Writes advice for `out_of_reach`. On a detour, it is outside the scopes and loops of the `unless`.
@@ -213,7 +224,7 @@ impl<'a> Planner<'a, '_> {
         }
         let past = self.fresh("past");
         self.words(&[sym::SEMICOLON, sym::GOTO, past, sym::SEMICOLON]);
-        for Detour { back, mut pieces, enclosure } in self.detours.split_off(first) {
+        for Detour { back, mut pieces, enclosure, ends_atomic } in self.detours.split_off(first) {
             let is_atomic = enclosure > outside.enclosure;
             self.words(if is_atomic {
                 &[sym::ATOMIC, sym::OPEN_BRACE, sym::FALSE, sym::SEMICOLON]
@@ -221,8 +232,9 @@ impl<'a> Planner<'a, '_> {
                 &[]
             });
             self.pieces.list.append(&mut pieces.list);
-            self.words(&[sym::GOTO, back, sym::SEMICOLON]);
-            self.words(if is_atomic { &[sym::CLOSE_BRACE, sym::SEMICOLON] } else { &[] });
+            let way_back = [sym::GOTO, back, sym::SEMICOLON];
+            let end: &[Symbol] = if is_atomic { &[sym::CLOSE_BRACE, sym::SEMICOLON] } else { &[] };
+            self.words(&if ends_atomic { [end, &way_back] } else { [&way_back, end] }.concat());
         }
         self.landing(past);
     }
