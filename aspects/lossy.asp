@@ -21,7 +21,8 @@ optional around : $at && !rendezvous() {#
 
 // Nothing can test for a waiting receiver, and a loss that is always possible would hide each deadlock
 // and `timeout`. So a run chooses whether losses are on offer: at its start, and again after each loss
-// and each `timeout`. Where they are not, a sender waits as it does without this aspect.
+// and each `timeout`. Where they are not, a sender waits as it does without this aspect. The
+// choice is a step, which the next-time operator and `_last` can notice. `weave` warns of that.
 declare {#
 bit loss_on_offer;
 

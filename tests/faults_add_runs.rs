@@ -55,7 +55,8 @@ impl Search {
     fn fails(self, folder: &Folder, file: &str) -> Result<bool, String> {
         let spin = folder.run("spin", &["-Pcat", "-o1", "-o2", "-o3", "-a", file]);
         require(spin.status == Some(0) && !spin.stdout.contains("rror"), || spin.stdout.clone())?;
-        if folder.read(file).contains("faults_left") {
+        // pan's search for fair cycles can miss one if it is cut anywhere.
+        if !self.is_fair && folder.read(file).contains("faults_left") {
             cut_at_the_first_fault(folder);
         }
         let (defines, flag, errors) = self.recipe();
@@ -245,5 +246,36 @@ fn a_client_that_can_crash_is_ready_for_an_atomic_answer() {
             safety(&model, "import crash(process = \"Client\")"),
             ("assertion".into(), true)
         );
+    }
+}
+
+#[test]
+fn another_process_can_still_disable_an_escape_that_an_atomic_step_enables() {
+    let cases = [
+        ("q!1", "import reordering"),
+        ("atomic { skip; q!1 }", "import reordering"),
+        ("atomic { skip; if :: q!1 :: false fi }", "import crash(budget = 0)"),
+        ("d_step { q!1 }", "import crash(budget = 0)"),
+    ];
+    check_all(&cases, |(step, fault)| {
+        let model = format!(
+            "chan q = [2] of {{ bit }}; active proctype Q() {{ end: q?_ }}
+             active proctype P() {{ {{ {step}; assert(false) }} unless {{ nempty(q) }} }}"
+        );
+        let (found, _) = safety(&model, fault);
+        require(found == "assertion", || format!("{step}, {fault}: {found}"))
+    });
+}
+
+#[test]
+fn a_fault_inside_an_escapable_atomic_lets_no_process_in() {
+    for block in
+        ["x = 1; q!1; x = 0", "x = 1; do :: x == 1 -> x = 2; q!1 :: x == 2 -> x = 0; break od"]
+    {
+        let model = format!(
+            "chan q = [2] of {{ bit }}; byte x; active proctype Q() {{ assert(x == 0) }}
+             active proctype P() {{ {{ atomic {{ {block} }} }} unless {{ x == 9 }} }}"
+        );
+        assert_eq!(safety(&model, "import reordering").0, "pass", "{block}");
     }
 }

@@ -209,6 +209,14 @@ impl Writer {
                 let other = self.simple(Place { is_guard: true, ..inner });
                 format!("atomic {{ r?l; if :: s!2; {answer} :: {other} fi }}")
             }
+            // A step enables the escape, so only another process can let the main part go on.
+            7 if !outer.avoids_channels && self.one_in(2) => {
+                let step =
+                    self.pick(&["a = 2", "atomic { skip; a = 2 }", "d_step { a = 2 }", "q!1"]);
+                let escape = if step == "q!1" { "nempty(q)" } else { "a == 2" };
+                let rest = self.simple(inner.later());
+                format!("{{ {{ {{ {step} }}; {rest} }} unless {{ {escape} }} }}")
+            }
             _ => self.simple(outer),
         }
     }
