@@ -41,6 +41,12 @@ optional around : $at && rendezvous() {#
 	fi
 #}
 
+// Spin makes a step of a `fi` before the last statement of an `atomic`. The sender would not be ready
+// for an answer there, so that statement must not be the last.
+optional after : allStmnt(atomic() contains ($at && rendezvous())) && receive() && rendezvous() &&
+	xpath("//atomic/send[is-rendezvous()]/following-sibling::*[1][not(following-sibling::*)][@point]")
+	{# skip #}
+
 pointcut senders = (proctype() || init()) contains ($at && rendezvous())
 pointcut in_rendezvous_model = allStmnt(proctype() || init()) && !allStmnt(d_step()) &&
 	xpath("/descendant::send[is-rendezvous()][1]/ancestor::model/descendant::*[@point]")

@@ -178,7 +178,13 @@ fn a_loss_on_a_rendezvous_is_possible_and_never_forced() {
         // A wait can follow a loss, and a loss a wait.
         ("init { end: c!1; c!1 }", -1, "invalid-end"),
         ("init { if :: c!0 :: timeout -> end: c!1; assert(false) fi }", -1, "assertion"),
-        // A sender that has just been started is ready to receive.
+        // A sender is ready for an answer, and so is one that has just been started.
+        (
+            "active proctype A() { end: atomic { c!0; c?1 }; assert(false) }
+             active proctype B() { end: atomic { c?0; if :: c!1 :: skip fi } }",
+            0,
+            "assertion",
+        ),
         (
             "proctype P() { end: c?_; assert(false); c!1 } init { atomic { run P(); if :: c!1 :: skip fi } }",
             1,
