@@ -21,7 +21,8 @@ optional around : $at && !rendezvous() {#
 
 // Nothing can test for a waiting receiver, and a loss that is always possible would hide each deadlock
 // and `timeout`. So a run chooses whether losses are on offer: at its start, and again after each loss
-// and each `timeout`. Where they are not, a sender waits as it does without this aspect.
+// and each `timeout`. Where they are not, a sender waits as it does without this aspect. The
+// choice is a step, which the next-time operator and `_last` can notice. `weave` warns of that.
 declare {#
 bit loss_on_offer;
 
@@ -39,6 +40,12 @@ optional around : $at && rendezvous() {#
 	:: atomic { loss_on_offer && faults_left != 0 -> spend_fault(); choose_loss_offer() }
 	fi
 #}
+
+// Spin makes a step of a `fi` before the last statement of an `atomic`. The sender would not be ready
+// for an answer there, so that statement must not be the last.
+optional after : allStmnt(atomic() contains ($at && rendezvous())) && receive() && rendezvous() &&
+	xpath("//atomic/send[is-rendezvous()]/following-sibling::*[1][not(following-sibling::*)][@point]")
+	{# skip #}
 
 pointcut senders = (proctype() || init()) contains ($at && rendezvous())
 pointcut in_rendezvous_model = allStmnt(proctype() || init()) && !allStmnt(d_step()) &&
