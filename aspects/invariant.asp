@@ -1,10 +1,19 @@
-// Asserts a condition after each write, in the same step.
+// Asserts a condition at the start, and in the same step as each change to what it reads.
 //
-//     import invariant(holds = "free + used == SLOTS", var = "free|used")
+//     import invariant(holds = "free + used == SLOTS")
 //
-// The initial state is not checked, and a `for` or `select` counts as one write, at its end.
+// It also looks inside `atomic` and `d_step`, which `always` does not. With `var`, it is checked only
+// where those variables or channels are written, and not in the initial state.
 
 param holds
-param var = "" // the variables to watch; by default, all
+param var = "" // the variables to watch; by default, all that the condition reads
 
-atomic after : may_set($var) && allStmnt(proctype() || init()) {# assert($holds) #}
+pointcut process = proctype() || init()
+// A declaration is left out if the condition needs a name that comes after it.
+pointcut named_change = given($var) && may_change($var) && (!decl() || may_start_false($holds))
+pointcut any_change = !given($var) && may_affect($holds)
+
+require : !given($var) || may_change($var)
+
+optional before : process() && (!given($var) || may_change($var)) && may_start_false($holds) {# assert($holds) #}
+optional atomic after : (named_change() || any_change()) && allStmnt(process()) {# assert($holds) #}

@@ -12,5 +12,5 @@ error : $enter && $leave "no process is ever inside a section that `$text` both 
 
 declare {# byte processes_inside; #}
 
-atomic after : $enter {# processes_inside++; assert(processes_inside <= $limit) #}
+atomic after : $enter {# processes_inside++; assert(processes_inside <= ($limit)) #}
 atomic after : $leave {# assert(processes_inside > 0); processes_inside-- #}

@@ -10,7 +10,7 @@ param var = ""
 // The value is computed a second time, which would repeat a `run`. A test of a channel gives 0 or 1,
 // and Spin does not take it in a comparison.
 pointcut tests_channel = xpath("/descendant::assign[*[last()]/descendant-or-self::function[contains('nempty nfull', @name)]]")
-pointcut fits_anyway = assign("_|_priority") || run() || tests_channel()
+pointcut fits_anyway = assign(/_|_priority/) || run() || tests_channel()
 
 atomic before : assign() && may_set($var) && !fits_anyway() {#
 #if $max == 2147483647

@@ -14,9 +14,9 @@ macro_rules! entries {
 }
 
 pub const ENTRIES: &[Entry] = entries! {
-    "capacity" "corrupting" "crash" "duplicating" "fault_budget" "forgotten_else" "invariant" "lossy"
-    "mutual_exclusion" "negate_guard" "never_full" "order" "overflow" "progress" "remove_atomic"
-    "reordering" "rules" "tracing"
+    "always" "capacity" "corrupting" "crash" "duplicating" "fault_budget" "forgotten_else" "invariant"
+    "lossy" "mutual_exclusion" "negate_guard" "never_full" "order" "overflow" "progress"
+    "remove_atomic" "reordering" "rules" "tracing"
 };
 
 /// A hyphen is as good as an underscore.

@@ -27,6 +27,12 @@ pub enum Selector {
     /// The first and the last.
     Lines(u32, u32),
     XPath(Pattern),
+    /// The statements that can change the value of a condition.
+    MayAffect(Pattern),
+    /// The processes and declarations that can start with a condition false.
+    MayStartFalse(Pattern),
+    /// Every join point, or none.
+    Given(bool),
     /// The options whose own guard is selected.
     GuardedBy(Box<Pointcut>),
     Not(Box<Pointcut>),
@@ -64,6 +70,7 @@ pub enum Construct {
     For,
     Set,
     MaySet,
+    MayChange,
     Get,
     Run,
     Call,
@@ -83,6 +90,9 @@ pub enum Builtin {
     Option,
     Lines,
     XPath,
+    MayAffect,
+    MayStartFalse,
+    Given,
     Construct(Construct),
     Channel,
     Send,
@@ -115,6 +125,10 @@ pub const BUILTINS: &[(&str, &[&str], Builtin)] = &[
     ("for", &[], Builtin::Construct(Construct::For)),
     ("set", &["var"], Builtin::Construct(Construct::Set)),
     ("may_set", &["var"], Builtin::Construct(Construct::MaySet)),
+    ("may_change", &["var"], Builtin::Construct(Construct::MayChange)),
+    ("may_affect", &["condition"], Builtin::MayAffect),
+    ("may_start_false", &["condition"], Builtin::MayStartFalse),
+    ("given", &["text"], Builtin::Given),
     ("get", &["var"], Builtin::Construct(Construct::Get)),
     ("run", &["proctype"], Builtin::Construct(Construct::Run)),
     ("call", &["inline"], Builtin::Construct(Construct::Call)),

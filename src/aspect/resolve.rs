@@ -229,6 +229,13 @@ impl<'a> Resolver<'a> {
         Some(Some(self.text(module, argument)?).filter(|pattern| !pattern.text.is_empty()))
     }
 
+    /// Promela text, in which a variable such as `$lhs` stays as it is written.
+    fn condition(&mut self, module: ModuleId, argument: &Expression) -> Option<Pattern> {
+        let template = self.template(module, argument, Mode::Code)?;
+        let text = template.fill(self.sources, |mention| Ok(self.sources.string(mention.span)));
+        Some(Pattern { text: self.diagnostics.keep(text)?, span: argument.span })
+    }
+
     fn line(&mut self, module: ModuleId, argument: &Expression) -> Option<u32> {
         let Pattern { text, span } = self.text(module, argument)?;
         let number = text.parse().ok().filter(|&number| number > 0);
@@ -307,6 +314,15 @@ impl<'a> Resolver<'a> {
                 Selector::WithoutScoped(self.pointcut(module, inner)?.into())
             }
             (Builtin::XPath, Some(path)) => Selector::XPath(self.text(module, path)?),
+            (Builtin::MayAffect, Some(condition)) => {
+                Selector::MayAffect(self.condition(module, condition)?)
+            }
+            (Builtin::MayStartFalse, Some(condition)) => {
+                Selector::MayStartFalse(self.condition(module, condition)?)
+            }
+            (Builtin::Given, Some(text)) => {
+                Selector::Given(!self.text(module, text)?.text.is_empty())
+            }
             (Builtin::Lines, Some(first)) => {
                 Selector::Lines(self.line(module, first)?, self.line(module, arguments.last()?)?)
             }

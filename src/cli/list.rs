@@ -29,6 +29,8 @@ pub fn list(session: &mut Session<'_>, arguments: &List) -> Option<()> {
         if points.is_empty() {
             let warning = Diagnostic::warning("this pointcut matches nothing").at(query.span);
             diagnostics.push(pointcut::explain_empty(&work.model, &pointcut, warning));
+        } else {
+            diagnostics.extend(query.unmatched_alternatives(&work.model).into_iter().flatten());
         }
         text += &group(arguments, &work.model, None, &Matches { query, points });
     }

@@ -12,7 +12,7 @@ use super::subject::{diff, prepare, session_of, sweeps_something, unwoven};
 use crate::aspect::Expectation;
 use crate::campaign::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
 use crate::campaign::{Run, Subject, Task, Title, digest};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Severity};
 use crate::spin;
 use crate::weaving::Variant;
 
@@ -32,9 +32,11 @@ pub struct Planner<'a> {
     pub count: u32,
 }
 
-/// The error, if the goal cannot be read with any case, or one of its items matches in none.
+/// The error, if the goal cannot be read with any case, or one of its items matches in none. An
+/// alternative of a pattern that matches in none is only told.
 pub fn misfit(family: &[Weave], disk: &Disk, teller: &Teller<'_>) -> Option<Run> {
     let mut unmatched: Option<Vec<usize>> = None;
+    let mut has_error = true;
     // The last cases tend to be the largest.
     for (weave, left) in family.iter().rev().zip((0..family.len()).rev()) {
         let mut session = session_of(weave);
@@ -47,6 +49,7 @@ pub fn misfit(family: &[Weave], disk: &Disk, teller: &Teller<'_>) -> Option<Run>
             here.iter().flatten().filter(|found| is_still(found)).cloned().collect();
         if here.is_some() {
             unmatched = Some(still.iter().map(|(number, _)| *number).collect());
+            has_error = still.iter().any(|(_, found)| found.severity == Severity::Error);
         }
         if unmatched.as_ref().is_some_and(Vec::is_empty) || spin::is_interrupted() {
             break;
@@ -55,11 +58,15 @@ pub fn misfit(family: &[Weave], disk: &Disk, teller: &Teller<'_>) -> Option<Run>
             let in_none = |(_, error): (usize, Diagnostic)| {
                 error.note(format!("in none of the {} cases", family.len()))
             };
+            if !has_error {
+                // Each case tells its own messages when it is woven.
+                session.take_messages();
+            }
             session.diagnostics.extend(still.into_iter().map(in_none));
             let messages = session.take_messages();
-            let run = unwoven(&messages);
+            let run = has_error.then(|| unwoven(&messages));
             teller.tell(&session.store.sources, messages);
-            return Some(run);
+            return run;
         }
     }
     None

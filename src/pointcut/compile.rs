@@ -6,6 +6,7 @@
 
 use std::fmt;
 
+use super::alternatives::Choice;
 use super::pattern::Matcher;
 use super::subject::Subject;
 use crate::aspect::{Construct, Pattern, Pointcut, Selector};
@@ -20,6 +21,8 @@ pub struct Query {
     focus: Vec<(Subject, Matcher)>,
     /// The only kinds of element that can affect the result, if they are known.
     pub(super) kinds: Option<Vec<Kind>>,
+    /// The patterns that have alternatives.
+    pub(super) choices: Vec<Choice>,
 }
 
 pub(super) enum Stage {
@@ -34,6 +37,18 @@ impl Query {
         self.stages.iter().any(|(Stage::Compiled(path) | Stage::Written(path, _))| {
             path.contains("is-rendezvous") || path.contains("is-buffered")
         })
+    }
+
+    /// Whether it asks about a condition, whose variables other advice may change.
+    pub fn has_condition(&self) -> bool {
+        self.stages.iter().any(|(Stage::Compiled(path) | Stage::Written(path, _))| {
+            path.contains("may-affect") || path.contains("may-start-false")
+        })
+    }
+
+    /// Whether it selects statements for the changes that they make, of which a `for` makes many.
+    pub fn follows_changes(&self) -> bool {
+        self.focus.iter().any(|(subject, _)| *subject == Subject::Changed)
     }
 
     /// The variable of `set()` or `get()`, the `run` or the label for which `point` is selected.
@@ -149,6 +164,7 @@ pub(super) fn shape(construct: Construct) -> (Option<Kind>, Subject) {
         Construct::Print => return (None, Subject::Format),
         Construct::Set => return (None, Subject::Written),
         Construct::MaySet => return (None, Subject::MaybeWritten),
+        Construct::MayChange => return (None, Subject::Changed),
         Construct::Get => return (None, Subject::Read),
         Construct::Run => return (None, Subject::Started),
         Construct::File => return (None, Subject::File),
@@ -188,17 +204,23 @@ fn unsupported(path: &str, span: Span) -> Option<Diagnostic> {
 
 pub fn compile(pointcut: &Pointcut, diagnostics: &mut Diagnostics) -> Option<Query> {
     let errors = diagnostics.error_count();
-    let mut compiler =
-        Compiler { stages: Vec::new(), focus: Vec::new(), kinds: Some(Vec::new()), diagnostics };
+    let mut compiler = Compiler {
+        stages: Vec::new(),
+        focus: Vec::new(),
+        kinds: Some(Vec::new()),
+        choices: Vec::new(),
+        diagnostics,
+    };
     let filter = compiler.filter(pointcut);
     let path = compiler.closed(filter).step("/descendant");
     compiler.stage(path);
-    let Compiler { stages, focus, kinds, .. } = compiler;
+    let Compiler { stages, focus, kinds, choices, .. } = compiler;
     (diagnostics.error_count() == errors).then_some(Query {
         span: pointcut.span,
         stages,
         focus,
         kinds,
+        choices,
     })
 }
 
@@ -206,6 +228,7 @@ struct Compiler<'a> {
     stages: Vec<Stage>,
     focus: Vec<(Subject, Matcher)>,
     kinds: Option<Vec<Kind>>,
+    choices: Vec<Choice>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -255,6 +278,14 @@ impl Compiler<'_> {
                 let member = format!("member({})", self.stages.len());
                 Filter { labels: vec![format!("{member} and label")], ..Filter::open([member]) }
             }
+            Selector::MayAffect(Pattern { text, .. }) => {
+                self.focused(Subject::Changed, None);
+                Filter::open([format!("is-statement() and may-affect({})", literal(text))])
+            }
+            Selector::MayStartFalse(Pattern { text, .. }) => {
+                Filter::open([format!("may-start-false({})", literal(text))])
+            }
+            Selector::Given(is_given) => Filter::open([format!("{is_given}()")]),
             Selector::GuardedBy(guard) => {
                 let guard = self.operand(guard);
                 self.stage(guard.step("/descendant"));
@@ -377,7 +408,14 @@ impl Compiler<'_> {
     fn construct(&mut self, construct: Construct, pattern: Option<&Pattern>) -> Filter {
         let (kind, subject) = shape(construct);
         let is_statement = || "is-statement()".to_owned();
+        let kinds = match construct {
+            Construct::Print => vec![Kind::Printf, Kind::Printm],
+            Construct::Label => vec![Kind::Label],
+            _ => Vec::from_iter(kind),
+        };
+        self.choices.extend(pattern.and_then(|pattern| Choice::of(subject, pattern, &kinds)));
         match construct {
+            Construct::MayChange => Filter::open([self.focused(subject, pattern)]),
             Construct::Set | Construct::MaySet | Construct::Get | Construct::Run => {
                 Filter::open([is_statement(), self.focused(subject, pattern)])
             }
@@ -428,6 +466,10 @@ impl Compiler<'_> {
             "?[]" | "??[]" => Kind::Poll,
             _ => Kind::Receive,
         };
+        let kinds: Vec<Kind> = operators.iter().map(|operator| kind_of(operator)).collect();
+        for (subject, pattern) in [(Subject::Channel, channel), (Subject::Message, message)] {
+            self.choices.extend(pattern.and_then(|pattern| Choice::of(subject, pattern, &kinds)));
+        }
         let mut filters = Vec::new();
         for group in operators.chunk_by(|left, right| kind_of(left) == kind_of(right)) {
             let exact = matches!(group, [_]).then(|| format!("@op='{}'", group[0]));

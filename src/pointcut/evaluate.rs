@@ -9,7 +9,7 @@ use sxd_xpath::{Context, Factory, Value};
 
 use super::compile::{Query, Stage};
 use super::document::{self, node_id};
-use super::functions::{self, ChangedChannels, State};
+use super::functions::{self, Changes, State};
 use crate::promela::{Kind, Node, NodeId};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Span};
@@ -23,7 +23,7 @@ pub type Selection = Vec<NodeId>;
 /// What each query selects, or `None` with an error.
 pub fn select(
     model: &Rc<Model>,
-    changed: &ChangedChannels,
+    changes: &Changes,
     queries: &[&Query],
     diagnostics: &mut Diagnostics,
 ) -> Vec<Option<Selection>> {
@@ -42,7 +42,7 @@ pub fn select(
         whole.root().append_child(document::whole(whole, &model.code));
         whole
     });
-    let state = State::new(model, changed);
+    let state = State::new(model, changes);
     let context = functions::context(&state);
     let mut run = |query: &Query| {
         state.stages.borrow_mut().clear();
@@ -63,7 +63,7 @@ pub fn select(
             }
             state.stages.borrow_mut().push(selection);
         }
-        diagnostics.extend(state.warnings(query));
+        diagnostics.extend(state.diagnostics(query));
         state.stages.borrow_mut().pop()
     };
     queries.iter().map(|query| run(query)).collect()

@@ -118,9 +118,11 @@ impl Explainer<'_> {
             Selector::Construct(..) | Selector::Channel { .. } => {
                 self.label(*span, "the model has none".into())
             }
-            Selector::Not(_) | Selector::XPath(_) => {
-                self.label(*span, "this gives no join point".into())
-            }
+            Selector::Not(_)
+            | Selector::XPath(_)
+            | Selector::MayAffect(_)
+            | Selector::MayStartFalse(_)
+            | Selector::Given(_) => self.label(*span, "this gives no join point".into()),
         }
         Some(())
     }

@@ -8,6 +8,7 @@ use sxd_xpath::context::Evaluation;
 use sxd_xpath::function::{Args, Error, Function};
 use sxd_xpath::{Context, Value};
 
+use super::conditions::{AdviceEffects, Watch};
 use super::document::node_id;
 use super::pattern::Matcher;
 use super::subject::{Fit, Subject};
@@ -19,9 +20,19 @@ use crate::source::Diagnostic;
 /// For a channel that advice declares anew, what it is then.
 pub type ChangedChannels = FxHashMap<NodeId, Rendezvous>;
 
+/// What the aspects change in the model, as far as pointcuts depend on that.
+#[derive(Clone, Default)]
+pub struct Changes {
+    pub channels: ChangedChannels,
+    pub effects: AdviceEffects,
+}
+
 pub struct State {
     model: Rc<Model>,
-    changed: ChangedChannels,
+    changes: Changes,
+    watches: RefCell<FxHashMap<String, Rc<Watch>>>,
+    /// The conditions whose changes the current query has asked for.
+    followed: RefCell<Vec<Rc<Watch>>>,
     matchers: RefCell<FxHashMap<(Subject, String), Matcher>>,
     pub stages: RefCell<Vec<Selection>>,
     /// The statements with a variable that may or may not be the one that a pattern asks for.
@@ -29,12 +40,27 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(model: &Rc<Model>, changed: &ChangedChannels) -> Rc<Self> {
-        let (matchers, stages, doubts) = Default::default();
-        Rc::new(Self { model: model.clone(), changed: changed.clone(), matchers, stages, doubts })
+    pub fn new(model: &Rc<Model>, changes: &Changes) -> Rc<Self> {
+        Rc::new(Self {
+            model: model.clone(),
+            changes: changes.clone(),
+            watches: RefCell::default(),
+            followed: RefCell::default(),
+            matchers: RefCell::default(),
+            stages: RefCell::default(),
+            doubts: RefCell::default(),
+        })
     }
 
-    pub fn warnings(&self, query: &Query) -> Vec<Diagnostic> {
+    /// The condition that is the only argument of a function.
+    fn watch(&self, mut arguments: Args<'_>) -> Result<Rc<Watch>, Error> {
+        arguments.exactly(1)?;
+        let read = |text: &String| Rc::new(Watch::new(&self.model, text, &self.changes.effects));
+        let mut watches = self.watches.borrow_mut();
+        Ok(watches.entry(arguments.pop_string()?).or_insert_with_key(read).clone())
+    }
+
+    pub fn diagnostics(&self, query: &Query) -> Vec<Diagnostic> {
         let mut doubts = self.doubts.take();
         doubts.sort();
         let stages = self.stages.borrow();
@@ -59,7 +85,11 @@ impl State {
             };
             Some(Diagnostic::warning(message).at(query.span).label(operation.span(), label))
         };
-        doubts.into_iter().filter_map(warning).collect()
+        let mut found: Vec<_> = doubts.into_iter().filter_map(warning).collect();
+        for watch in self.followed.take() {
+            found.extend(watch.blind_spots(&self.model, query.span));
+        }
+        found
     }
 }
 
@@ -80,8 +110,12 @@ impl Function for Predicate {
 }
 
 pub fn context<'d>(state: &Rc<State>) -> Context<'d> {
-    let tests: [(&str, Test); 9] = [
+    let tests: [(&str, Test); 11] = [
         ("matches", matches),
+        ("may-affect", may_affect),
+        ("may-start-false", |state, node, arguments| {
+            Ok(state.watch(arguments)?.may_start_false(&state.model, node))
+        }),
         ("member", |state, node, arguments| any_member(state, [node], arguments)),
         ("guarded-by", |state, option, arguments| {
             any_member(state, option.openers().skip(1), arguments)
@@ -128,6 +162,16 @@ fn matches(state: &State, node: Node<'_>, mut arguments: Args<'_>) -> Result<boo
     Ok(fit >= Fit::Sometimes)
 }
 
+/// `may-affect(condition)`.
+fn may_affect(state: &State, node: Node<'_>, arguments: Args<'_>) -> Result<bool, Error> {
+    let watch = state.watch(arguments)?;
+    let mut followed = state.followed.borrow_mut();
+    if !followed.iter().any(|known| Rc::ptr_eq(known, &watch)) {
+        followed.push(watch.clone());
+    }
+    Ok(watch.is_affected_by(&state.model, node))
+}
+
 /// Whether the stage with the given number selected one of `nodes`.
 fn any_member<'a>(
     state: &State,
@@ -148,10 +192,10 @@ fn is_statement(node: Node<'_>) -> bool {
         && node.process().is_some_and(|process| process != node)
 }
 
-fn rendezvous(State { model, changed, .. }: &State, node: Node<'_>) -> Rendezvous {
+fn rendezvous(State { model, changes, .. }: &State, node: Node<'_>) -> Rendezvous {
     let channel = node.subject().and_then(|channel| model.names().resolve(channel));
     let current = |own: Node<'_>| {
-        changed.get(&own.id).copied().unwrap_or_else(|| Rendezvous::of_declaration(own))
+        changes.channels.get(&own.id).copied().unwrap_or_else(|| Rendezvous::of_declaration(own))
     };
     channel.map_or(Rendezvous::Never, |decl| model.channels().rendezvous(decl, current))
 }

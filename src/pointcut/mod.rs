@@ -1,6 +1,8 @@
 //! Pointcuts are compiled to XPath, and that XPath selects the join points.
 
+mod alternatives;
 mod compile;
+mod conditions;
 mod document;
 mod evaluate;
 mod explain;
@@ -9,6 +11,7 @@ mod pattern;
 mod subject;
 
 pub use compile::{Query, compile};
+pub use conditions::AdviceEffects;
 pub use evaluate::{Selection, select};
 pub use explain::explain_empty;
-pub use functions::ChangedChannels;
+pub use functions::{ChangedChannels, Changes};

@@ -26,7 +26,8 @@ macro_rules! subjects {
 
 subjects! {
     Name "name" Channel "channel" Message "message" Text "text" Format "format"
-    Written "written" MaybeWritten "maybe-written" Read "read" Value "value" Started "started" File "file"
+    Written "written" MaybeWritten "maybe-written" Changed "changed" Read "read" Value "value"
+    Started "started" File "file"
 }
 
 /// How sure it is that a subject is what a pattern asks for.
@@ -49,10 +50,15 @@ impl From<bool> for Fit {
 }
 
 impl Subject {
+    /// Whether it is no Promela, so that its blanks and parentheses count.
+    pub fn is_plain_text(self) -> bool {
+        matches!(self, Self::Format | Self::File)
+    }
+
     /// The variables or the `run`s of `node` that this subject stands for.
     fn candidates(self, node: Node<'_>) -> Vec<Node<'_>> {
         match self {
-            Self::Written | Self::MaybeWritten => node.writes(),
+            Self::Written | Self::MaybeWritten | Self::Changed => node.writes(),
             Self::Read => node.reads(),
             Self::Started => node.parts(Kind::Run).collect(),
             Self::Name => node.labels().collect(),
@@ -69,7 +75,9 @@ impl Subject {
     /// The variable, `run` or label for which `node` is selected.
     pub fn find<'a>(self, node: Node<'a>, matcher: &Matcher) -> Option<Node<'a>> {
         self.candidates(node).into_iter().find(|&found| match found.kind().is_reference() {
-            true if self == Self::MaybeWritten => variable_fit(found, matcher) != Fit::No,
+            true if matches!(self, Self::MaybeWritten | Self::Changed) => {
+                variable_fit(found, matcher) != Fit::No
+            }
             true => variable_fit(found, matcher) == Fit::Yes,
             false => is_named(found, matcher),
         })
@@ -108,12 +116,18 @@ impl Subject {
                 };
                 let best = self.candidates(node).into_iter().map(fit).max().unwrap_or(Fit::No);
                 // Who asks for `a[i]` means those words, and needs no warning of `a[j]`.
-                let mut wanted = matcher.part().into_iter().flat_map(|part| &part.segments);
-                let has_number =
-                    wanted.any(|segment| matches!(segment.index, Some(Index::Known(_))));
-                if best == Fit::UnknownIndex && !has_number { Fit::Vague } else { best }
+                let has_number = |part: &&Place| {
+                    part.segments.iter().any(|part| matches!(part.index, Some(Index::Known(_))))
+                };
+                let is_in_doubt = |part: &Place| {
+                    let mut found = self.candidates(node).into_iter();
+                    found.any(|found| part_fit(found, part) == Fit::UnknownIndex)
+                };
+                let needs_warning = matcher.parts().filter(has_number).any(is_in_doubt);
+                if best == Fit::UnknownIndex && !needs_warning { Fit::Vague } else { best }
             }
             Self::MaybeWritten => (Self::Written.fit(model, node, matcher) != Fit::No).into(),
+            Self::Changed => may_change(model, node, matcher).into(),
             Self::Value => {
                 node.operands().nth(1).is_some_and(|value| is_expression(value, matcher)).into()
             }
@@ -131,6 +145,23 @@ impl Subject {
             Self::Format => {
                 node.subject().is_some_and(|printed| is_expression(printed, matcher)).into()
             }
+        }
+    }
+}
+
+/// Whether `node` can give the variable a value, or change the contents of the channel.
+fn may_change(model: &Model, node: Node<'_>, matcher: &Matcher) -> bool {
+    let is_wanted = |decl: Node<'_>| {
+        is_named(decl, matcher)
+            || matcher.parts().any(|part| part.segments[0].name == decl.name_text())
+    };
+    match node.kind() {
+        Kind::Proctype | Kind::Init => node.initialised_locals().any(is_wanted),
+        Kind::Decl => node.is_declaring_step() && is_wanted(node),
+        _ => {
+            let channel = node.changed_channel(model.names());
+            Subject::Written.fit(model, node, matcher) != Fit::No
+                || channel.is_some_and(|channel| channel_fit(model, channel, matcher) != Fit::No)
         }
     }
 }
@@ -228,7 +259,10 @@ fn variable_fit(reference: Node<'_>, matcher: &Matcher) -> Fit {
     if is_variable(reference, matcher) {
         return Fit::Yes;
     }
-    let Some(wanted) = matcher.part() else { return Fit::No };
+    matcher.parts().map(|wanted| part_fit(reference, wanted)).max().unwrap_or(Fit::No)
+}
+
+fn part_fit(reference: Node<'_>, wanted: &Place) -> Fit {
     let own = Place::of(reference);
     let fit = |(own, wanted): (&Segment, &Segment)| match (own.index, wanted.index) {
         _ if own.name != wanted.name => Fit::No,

@@ -2,9 +2,11 @@
 
 mod behaviour;
 mod channels;
+mod condition;
 mod effects;
 mod evaluate;
 mod guards;
+mod initial;
 mod labels;
 mod model;
 mod names;
@@ -17,6 +19,7 @@ pub use behaviour::{
     plain_select_width,
 };
 pub use channels::{Channels, Rendezvous};
+pub use condition::Condition;
 pub use evaluate::Leaves;
 pub use labels::LabelKind;
 pub use model::Model;

@@ -69,6 +69,12 @@ impl Names {
         self.variables.get(&(owner.id, name))?.first().map(|&id| owner.code.node(id))
     }
 
+    /// All declarations of `name` there. Each pair of braces can have its own.
+    pub fn members<'a>(&self, owner: Node<'a>, name: Symbol) -> impl Iterator<Item = Node<'a>> {
+        let ids = self.variables.get(&(owner.id, name)).into_iter().flatten();
+        ids.map(move |&id| owner.code.node(id))
+    }
+
     /// The names of the globals, and of the locals of the process that `near` is in.
     pub fn variables_near(&self, near: Node<'_>) -> impl Iterator<Item = Symbol> {
         let process = owner(near);

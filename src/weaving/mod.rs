@@ -3,6 +3,7 @@
 mod check;
 mod conditions;
 mod declared;
+mod effects;
 mod emit;
 mod expansion;
 mod pieces;

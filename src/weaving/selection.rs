@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Job;
 use super::variables::Site;
 use crate::aspect::{Advice, Aspects, Demand, Pointcut, Rule, Timing};
-use crate::pointcut::{self, ChangedChannels, Query, Selection};
+use crate::pointcut::{self, ChangedChannels, Changes, Query, Selection};
 use crate::promela::Node;
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Span};
@@ -23,7 +23,8 @@ pub struct Matches {
 pub struct Selections {
     pub advice: Vec<Option<Matches>>,
     pub locals: Vec<Option<Matches>>,
-    /// An error for each item that must match and does not, under its number.
+    /// An error for each item that must match and does not, and a warning for each alternative of a
+    /// pattern that does not. Each has a number that is the same in any model.
     pub unmatched: Vec<(usize, Diagnostic)>,
     /// The channels as the pointcuts took them to be, and a pointcut to which that matters.
     pub(super) assumed: Option<(ChangedChannels, Span)>,
@@ -52,6 +53,8 @@ pub(super) struct Use<'a> {
     pub number: u32,
     /// The lexeme of the model at which its names and macros are looked up.
     pub scope: u32,
+    /// Whether it is a step of its own here, even if the advice is `atomic`.
+    pub stands_apart: bool,
 }
 
 /// The lexeme in front of which advice on `point` looks up its names.
@@ -60,21 +63,24 @@ pub(super) fn scope(timing: Timing, point: Node<'_>) -> u32 {
     match timing {
         Timing::After if point.kind().is_process() => range.end - 1,
         Timing::After => range.end,
-        _ if point.kind().is_process() => {
-            let first = point.steps().nth(point.leading().count());
-            first.map_or(range.end - 1, Node::start_with_labels)
-        }
+        _ if point.kind().is_process() => point.first_step_index(),
         _ => range.start,
     }
 }
 
 impl<'a> Use<'a> {
     pub fn new(advice: &'a Advice, query: &'a Query, point: Node<'a>, index: usize) -> Self {
-        Self { advice, query, point, number: index as u32 + 1, scope: scope(advice.timing, point) }
+        let scope = scope(advice.timing, point);
+        Self { advice, query, point, number: index as u32 + 1, scope, stands_apart: false }
     }
 
     pub fn is_atomic(self) -> bool {
-        self.advice.modifiers.is_atomic
+        self.advice.modifiers.is_atomic && !self.stands_apart
+    }
+
+    /// Whether it is to run with each change that its join point makes.
+    pub fn follows_changes(self) -> bool {
+        self.is_atomic() && self.advice.timing == Timing::After && self.query.follows_changes()
     }
 }
 
@@ -88,15 +94,20 @@ pub fn select(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selections {
 /// Leaves what matches nothing to the caller.
 pub fn select_leniently(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selections {
     let mut found = Diagnostics::default();
-    let mut selections = select_with(job, ChangedChannels::default(), &mut found);
+    let mut selections = select_with(job, Changes::default(), &mut found);
 
-    let changed = selections
-        .assumed
-        .as_ref()
-        .map(|_| super::changed_channels(job, &selections, &selections.uses_of(job, None)));
-    if let Some(changed) = changed.filter(|changed| !changed.is_empty()) {
+    let mut changes = Changes::default();
+    if selections.assumed.is_some() {
+        changes.channels =
+            super::changed_channels(job, &selections, &selections.uses_of(job, None));
+    }
+    if selections.advice.iter().flatten().any(|matches| matches.query.has_condition()) {
+        changes.effects = super::effects::of_advice(job, &selections);
+    }
+    let Changes { channels, effects } = &changes;
+    if !(channels.is_empty() && effects.replaced.is_empty() && effects.written.is_empty()) {
         found = Diagnostics::default();
-        selections = select_with(job, changed, &mut found);
+        selections = select_with(job, changes, &mut found);
     }
     diagnostics.extend(found.list().iter().cloned());
     selections
@@ -104,7 +115,7 @@ pub fn select_leniently(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selecti
 
 fn select_with(
     &Job { model, aspects, .. }: &Job<'_>,
-    changed: ChangedChannels,
+    changes: Changes,
     diagnostics: &mut Diagnostics,
 ) -> Selections {
     let advice = || aspects.advice.iter().chain(&aspects.locals);
@@ -114,13 +125,13 @@ fn select_with(
     let queries: Vec<_> =
         pointcuts.map(|pointcut| pointcut::compile(pointcut, diagnostics)).collect();
     let mut selections =
-        pointcut::select(model, &changed, &Vec::from_iter(queries.iter().flatten()), diagnostics)
+        pointcut::select(model, &changes, &Vec::from_iter(queries.iter().flatten()), diagnostics)
             .into_iter();
     let assumed = queries
         .iter()
         .flatten()
         .find(|query| query.depends_on_capacity())
-        .map(|query| (changed, query.span));
+        .map(|query| (changes.channels, query.span));
     let with_points =
         |query: Option<Query>| Some(Matches { query: query?, points: selections.next()?? });
     let mut matches: Vec<_> = queries.into_iter().map(with_points).collect();
@@ -138,6 +149,7 @@ fn select_with(
             ));
         }
     }
+    empty.extend(unmatched_alternatives(model, aspects, &matches));
     for ((rule, matches), number) in aspects.rules.iter().zip(matches.split_off(count)).zip(count..)
     {
         if rule.demand == Demand::Require && is_empty(&matches) {
@@ -159,6 +171,30 @@ fn select_with(
         unmatched: empty,
         assumed,
     }
+}
+
+/// `matches` are those of the advice, and then those of the rules. The numbers go on from theirs.
+fn unmatched_alternatives(
+    model: &Model,
+    aspects: &Aspects,
+    matches: &[Option<Matches>],
+) -> Vec<(usize, Diagnostic)> {
+    let (of_advice, of_rules) = matches.split_at(matches.len() - aspects.rules.len());
+    // A `warning` or an `error` item is meant to match nothing.
+    let required =
+        aspects.rules.iter().zip(of_rules).filter(|(rule, _)| rule.demand == Demand::Require);
+    let mut warnings = Vec::new();
+    for Matches { query, points } in
+        of_advice.iter().chain(required.map(|(_, matches)| matches)).flatten()
+    {
+        // An item without any match has an error, or is `optional`.
+        let found = query.unmatched_alternatives(model).into_iter();
+        warnings.extend(found.map(|warning| warning.filter(|_| !points.is_empty())));
+    }
+    (matches.len()..)
+        .zip(warnings)
+        .filter_map(|(number, warning)| Some((number, warning?)))
+        .collect()
 }
 
 fn unmatched(model: &Rc<Model>, message: &str, head: Span, pointcut: &Pointcut) -> Diagnostic {

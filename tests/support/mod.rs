@@ -7,6 +7,7 @@ pub mod generate;
 pub mod harmless;
 pub mod lsp;
 pub mod spin;
+pub mod twins;
 
 use std::ffi::OsStr;
 use std::fs;

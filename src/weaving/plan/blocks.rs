@@ -1,5 +1,6 @@
 //! Statements that hold others, and how they hand their heads and tails down.
 
+use super::counter::is_follower;
 use super::sequence::{is_jump, start};
 use super::{At, Context, Enclosure, Entry, Guard, Planner, Spot, Use};
 use crate::aspect::Timing;
@@ -28,6 +29,10 @@ impl<'a> Planner<'a, '_> {
             Kind::If => self.options(at, spot),
             Kind::Do => self.repetition(at, spot),
             Kind::For => self.for_loop(at, spot),
+            Kind::Select if self.is_counter_followed(at) => self.select_written_out(at, spot),
+            Kind::Select if self.needs_options(at, &spot) => {
+                self.select_as_options(at, spot.context)
+            }
             Kind::Unless => self.unless(at, spot),
             _ => self.simple(at, spot),
         }
@@ -85,7 +90,11 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn for_loop(&mut self, at: &At<'a>, spot: Spot<'a>) {
-        let (context, tails) = (spot.context, spot.exit.tails);
+        let (context, mut tails) = (spot.context, spot.exit.tails);
+        let is_written_out = self.is_counter_followed(at);
+        if is_written_out {
+            tails.retain(|usage| !is_follower(*usage, at));
+        }
         self.heads_apart(at, &spot.entry.heads, context);
         if let Some(&usage) = tails.first().filter(|_| context.in_claim) {
             self.refuse_in_claim(usage, at.node);
@@ -94,15 +103,17 @@ impl<'a> Planner<'a, '_> {
         // A `break` runs the tails itself, and so must get past those behind the loop.
         let break_target = (!tails.is_empty() && has_break()).then(|| self.fresh("past"));
         let on_break = if break_target.is_some() { tails.clone() } else { Vec::new() };
-        self.braces(
-            at,
-            Spot {
-                context: Context { in_loop: true, ..context },
-                on_break,
-                break_target,
-                ..Spot::default()
-            },
-        );
+        let inside = Spot {
+            context: Context { in_loop: true, ..context },
+            on_break,
+            break_target,
+            ..Spot::default()
+        };
+        if is_written_out {
+            self.for_written_out(at, inside);
+        } else {
+            self.braces(at, inside);
+        }
         if !tails.is_empty() {
             // The loop ends with a step that changes nothing, so advice behind it sees what that step left.
             self.separator();

@@ -32,7 +32,7 @@ fn remote_labels(code: &Code) -> impl Iterator<Item = (Node<'_>, Target)> {
 }
 
 /// Whether Spin gives a label on `node` to the loop that it makes of it, behind the first assignment.
-fn labels_its_loop(node: Node<'_>) -> bool {
+pub(super) fn labels_its_loop(node: Node<'_>) -> bool {
     node.is(Kind::For) || (node.is(Kind::Select) && plain_select_width(node).is_none())
 }
 

@@ -8,6 +8,7 @@
 mod advice;
 mod around;
 mod blocks;
+mod counter;
 mod fuse;
 mod handshake;
 mod labels;
@@ -30,7 +31,7 @@ use super::selection::Use;
 use super::snippet::Snippet;
 use crate::aspect::Timing;
 use crate::promela::{Kind, Node, NodeId, Origin, OriginId, Symbol, sym};
-use crate::semantics::Model;
+use crate::semantics::{Model, Rendezvous};
 use crate::source::{Diagnostic, Diagnostics};
 
 /// A statement that is always executable. Where a bare `true` starts a step that leads back to its
@@ -237,7 +238,15 @@ pub fn plan<'a>(
 }
 
 impl<'a> Planner<'a, '_> {
-    fn register(&mut self, usage: Use<'a>) {
+    fn register(&mut self, mut usage: Use<'a>) {
+        // A rendezvous send changes nothing, and cannot share its step.
+        if usage.follows_changes() && usage.point.is(Kind::Send) {
+            match self.rendezvous(&At::model(usage.point)) {
+                Rendezvous::Always => return,
+                Rendezvous::Sometimes => usage.stands_apart = true,
+                Rendezvous::Never => {}
+            }
+        }
         self.uses.entry(usage.point.id).or_default().push(usage);
         self.touch(usage.point);
         // Labels are copied for the remote references of all advice, so those must be known first.

@@ -216,7 +216,8 @@ impl<'a> Planner<'a, '_> {
         let (before, detoured) =
             if evades_escape { (Vec::new(), before) } else { (before, Vec::new()) };
 
-        let labels = if level == 0 { node.start_with_labels()..node.range().start } else { 0..0 };
+        let has_labels = level == 0 && !self.moves_labels_to_loop(at);
+        let labels = if has_labels { node.start_with_labels()..node.range().start } else { 0..0 };
         if spot.entry.opens_block && !labels.is_empty() {
             self.keep_label_from_start(at, !before.is_empty(), spot.entry.guard);
         }
@@ -231,7 +232,7 @@ impl<'a> Planner<'a, '_> {
         }
         spot.entry.opens_block &= labels.is_empty();
         spot.entry.marks.extend(
-            node.labels().filter(|_| level == 0 && before.is_empty() && at.instance.is_none()),
+            node.labels().filter(|_| has_labels && before.is_empty() && at.instance.is_none()),
         );
         let is_jumped_to = std::mem::take(&mut spot.entry.is_jumped_to);
         let needs_braces = (is_jumped_to || std::mem::take(&mut self.may_jump_here))
