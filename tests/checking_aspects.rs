@@ -59,7 +59,7 @@ fn fails(folder: &Folder, file: &str, (defines, flags): Search) -> Result<Option
 /// The verdict that both have. It is `None` if there is nothing to compare.
 fn common_verdict(trial: &Trial) -> Result<Option<bool>, String> {
     let folder = Folder::with(&trial.model.plain, &trial.aspect);
-    let run = folder.weave(&["model.pml", "goal.asp"]);
+    let run = folder.weave(&["model.pml", "goal.asp", "--no-line-markers"]);
     let is_idle = |line: &str| line.ends_with("matches nothing");
     if run.status != Some(0) {
         let mut errors = run.stderr.lines().filter(|line| line.starts_with("error"));

@@ -24,7 +24,8 @@ pub struct Snippet {
     pub holes: Vec<(NodeId, Hole)>,
     /// An `if`, `do` or `select` in which more than one option may be open at once.
     pub choice: Option<NodeId>,
-    /// Whether it can stand in a `d_step` unchanged: it cannot choose, block, jump out or `run`.
+    /// Whether it can stand in a `d_step` unchanged: it cannot choose, block, jump out or `run`, and
+    /// has no label that would not count there.
     pub is_straight: bool,
     pub has_loop: bool,
 }
@@ -64,7 +65,8 @@ impl Snippet {
             dependent.iter().any(|&id| matches!(code.node(id).kind(), Kind::Goto | Kind::Break));
         let is_straight = choice.is_none()
             && !leaves
-            && !nodes().any(|node| can_block(node) || node.is(Kind::Run));
+            && !nodes()
+                .any(|node| can_block(node) || node.is(Kind::Run) || node.is_liveness_label());
         let has_loop =
             nodes().any(|node| matches!(node.kind(), Kind::Do | Kind::For | Kind::Select));
         let is_own = |node: &Node<'_>| {

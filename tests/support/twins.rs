@@ -267,7 +267,8 @@ impl<'a> Generator<'a> {
             return self.rotation(place);
         }
         let counter = self.pick(&["x", "x", "y", "l"]);
-        let (low, high) = self.pick(&[("0", "1"), ("1", "2"), ("2", "1 + b"), ("1", "a[0] & 1 | 2")]);
+        let (low, high) =
+            self.pick(&[("0", "1"), ("1", "2"), ("2", "1 + b"), ("1", "a[0] & 1 | 2")]);
         let header = match (low, high) {
             ("0", "1") => format!("{counter} in a"),
             _ => format!("{counter} : {low} .. {high}"),

@@ -8,7 +8,7 @@
 //!
 //! atomic { i = 1; advice };
 //! L: do
-//! :: { i <= (n); body; atomic { i = i + 1; advice } }
+//! :: i <= (n); body; atomic { i = i + 1; advice }
 //! :: else; break
 //! od
 //! ```
@@ -83,13 +83,11 @@ impl<'a> Planner<'a, '_> {
             Domain::Between(low, high) => {
                 self.assign_followed(at, variable, context, |this| this.repeat(at, low.range()));
                 self.open_loop(at);
-                self.words(&[sym::OPEN_BRACE]);
                 self.compare(at, variable, sym::AT_MOST, high);
             }
             Domain::Indices(last) => {
                 self.assign_followed(at, variable, context, |this| this.words(&[sym::ZERO]));
                 self.open_loop(at);
-                self.words(&[sym::OPEN_BRACE]);
                 self.repeat(at, variable.range());
                 self.words(&[sym::AT_MOST]);
                 self.number(last);
@@ -99,24 +97,34 @@ impl<'a> Planner<'a, '_> {
                 round = Some(self.open_rotation(at, variable, channel, context));
             }
         }
-        // A label in front of the closing brace needs a statement, now that another follows.
-        if let Some(last) = steps.last().filter(|last| last.node.is(Kind::Empty)) {
-            self.touch(last.node);
-        }
-        self.sequence(steps, inside);
+        self.loop_body(at, inside);
         self.pieces.push(Piece::Drop(range.end - 1..range.end));
         match round {
             Some(round) => self.words(&[round, sym::INCREMENT]),
             None => self.increment_followed(at, variable, context),
         }
-        self.words(&[
-            sym::CLOSE_BRACE,
-            sym::OPTION,
-            sym::ELSE,
-            sym::SEMICOLON,
-            sym::BREAK,
-            sym::OD,
-        ]);
+        self.words(&[sym::OPTION, sym::ELSE, sym::SEMICOLON, sym::BREAK, sym::OD]);
+    }
+
+    /// The guard stays outside any braces, as Spin does not look into them in a `d_step`.
+    fn loop_body(&mut self, at: &At<'a>, mut inside: Spot<'a>) {
+        let steps = at.steps();
+        // A label in front of the closing brace needs a statement, now that another follows.
+        if let Some(last) = steps.last().filter(|last| last.node.is(Kind::Empty)) {
+            self.touch(last.node);
+        }
+        if !at.node.subtree().any(|node| node.is(Kind::Decl)) {
+            return self.sequence(steps, inside);
+        }
+        // The braces end the scope of the declarations. Spin takes no label right behind them.
+        self.words(&[sym::OPEN_BRACE]);
+        if steps[0].node.labels().next().is_some() {
+            self.words(&[sym::SKIP, sym::SEMICOLON]);
+        } else {
+            inside.entry.opens_block = true;
+        }
+        self.sequence(steps, inside);
+        self.words(&[sym::CLOSE_BRACE, sym::SEMICOLON]);
     }
 
     /// Writes a loop over a channel up to its body, and gives the local that counts its rounds.
@@ -133,7 +141,7 @@ impl<'a> Planner<'a, '_> {
         locals.extend([sym::SHORT, round, sym::SEMICOLON]);
         self.words(&[round, sym::EQUALS, sym::ZERO, sym::SEMICOLON]);
         self.open_loop(at);
-        self.words(&[sym::OPEN_BRACE, round, sym::LESS, sym::LEN, sym::OPEN_PAREN]);
+        self.words(&[round, sym::LESS, sym::LEN, sym::OPEN_PAREN]);
         self.repeat(at, channel.range());
         self.words(&[sym::CLOSE_PAREN, sym::SEMICOLON]);
         for operator in [sym::QUESTION, sym::BANG] {
