@@ -11,9 +11,10 @@ param var = "" // the variables to watch; by default, all that the condition rea
 pointcut process = proctype() || init()
 // A declaration is left out if the condition needs a name that comes after it.
 pointcut named_change = given($var) && may_change($var) && (!decl() || may_start_false($holds))
-pointcut any_change = !given($var) && may_affect($holds)
+pointcut change = named_change() || !given($var) && may_affect($holds)
+pointcut start = process() && (!given($var) || may_change($var)) && may_start_false($holds)
 
 require : !given($var) || may_change($var)
 
-optional before : process() && (!given($var) || may_change($var)) && may_start_false($holds) {# assert($holds) #}
-optional atomic after : (named_change() || any_change()) && allStmnt(process()) {# assert($holds) #}
+optional before : start() {# assert($holds) #}
+optional atomic after : change() && allStmnt(process()) {# assert($holds) #}

@@ -43,6 +43,10 @@ leave: work--;
 }";
 
 const TRIALS: &[Trial] = &[
+    Trial {
+        search: Search::Acceptance,
+        ..trial("always", "holds = \"!(P[0]@leave && P[1]@leave)\"", "assertion", LOCK)
+    },
     trial("capacity", "channel = \"c\", slots = 1", "invalid-end",
         "chan c = [2] of { byte }; init { c!1; if :: BUG :: else -> c?_ fi; c!2 }"),
     trial("corrupting", "channel = \"c\", message = \"$arg(1) + 1, $arg(2)\"", "assertion",

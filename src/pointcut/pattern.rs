@@ -94,7 +94,10 @@ fn is_one_group(text: &str) -> bool {
 fn end_of_alternative(subject: Subject, text: &str) -> Option<usize> {
     if let Some(marked) = text.trim_start().strip_prefix('/') {
         let start = text.len() - marked.len();
-        let is_closed = |end: &usize| text[start..*end].trim_end().ends_with('/');
+        let is_closed = |end: &usize| {
+            let rest = text[start..*end].trim_end().strip_suffix('/');
+            rest.is_some_and(|expression| !expression.ends_with('\\'))
+        };
         let end = outside_brackets(text).filter(|&at| text.as_bytes()[at] == b'|').find(is_closed);
         if end.is_some() || marked.ends_with('/') {
             return end;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pattern::Matcher;
-use crate::promela::{Kind, Node, tidy};
+use crate::promela::{Kind, Node, code_words, tidy};
 use crate::semantics::{Index, Model, Place, Segment};
 
 macro_rules! subjects {
@@ -151,13 +151,18 @@ impl Subject {
 
 /// Whether `node` can give the variable a value, or change the contents of the channel.
 fn may_change(model: &Model, node: Node<'_>, matcher: &Matcher) -> bool {
-    let is_wanted = |decl: Node<'_>| {
-        is_named(decl, matcher)
-            || matcher.parts().any(|part| part.segments[0].name == decl.name_text())
+    let is_wanted_name = |name: &str| {
+        matcher.matches(name) || matcher.parts().any(|part| part.segments[0].name == name)
     };
+    let is_wanted = |decl: Node<'_>| is_named(decl, matcher) || is_wanted_name(&decl.name_text());
     match node.kind() {
         Kind::Proctype | Kind::Init => node.initialised_locals().any(is_wanted),
-        Kind::Decl => node.is_declaring_step() && is_wanted(node),
+        Kind::Decl => is_wanted(node) && node.is_declaring_step(),
+        // Embedded C is taken to write each variable that it names.
+        Kind::CCode if node.is_join_point() => {
+            let text = node.text();
+            code_words(text.as_bytes(), false).any(|word| is_wanted_name(&text[word]))
+        }
         _ => {
             let channel = node.changed_channel(model.names());
             Subject::Written.fit(model, node, matcher) != Fit::No

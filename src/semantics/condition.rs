@@ -6,7 +6,8 @@
 use std::path::Path;
 
 use super::{Model, Names, Place};
-use crate::promela::{Code, Kind, Node, NodeId, Symbol, sym};
+use crate::promela::{Code, Kind, Node, NodeId, Symbol, sym, words};
+use crate::source::Span;
 
 pub struct Condition {
     /// It is `None` if the text is no expression to the model alone. It may still be one to advice,
@@ -49,7 +50,7 @@ impl Condition {
             places: Vec::new(),
             channels: Vec::new(),
             counts_processes: false,
-            is_opaque: code.is_none(),
+            is_opaque: code.is_none() || has_changing_macro(model, source),
         };
         for part in code.iter().flat_map(|code| code.root().subtree()) {
             condition.is_opaque |= matches!(
@@ -158,8 +159,8 @@ impl Condition {
     /// Whether `decl` is a step that gives one of its variables a value, with all the others known.
     pub fn may_start_with(&self, model: &Model, decl: Node<'_>) -> bool {
         let is_read = decl.name().is_some_and(|name| self.variables.contains(&name));
-        decl.is_declaring_step()
-            && (is_read || self.is_opaque)
+        (is_read || self.is_opaque)
+            && decl.is_declaring_step()
             && self.is_known_at(model, decl, decl.range().end)
     }
 
@@ -201,4 +202,19 @@ impl Condition {
         }
         testers.into_iter().filter(|process| !holds_at(*process)).collect()
     }
+}
+
+/// Whether the text has a macro that does not mean the same in each process.
+fn has_changing_macro(model: &Model, source: Span) -> bool {
+    let (store, macros) = (&model.code.store, &model.code.preprocessed.macros);
+    let text = store.sources.text(source);
+    let names: Vec<_> = words(text).filter_map(|word| store.symbols.find(&text[word])).collect();
+    let mut processes = model.code.root().children().filter(|unit| unit.kind().is_process());
+    processes.any(|process| {
+        let offset = process.lexemes()[0].site.start;
+        names.iter().any(|&name| {
+            let definition = |offset| macros.get(name, offset).map(|defined| defined.span);
+            definition(offset).is_some() && definition(offset) != definition(u32::MAX)
+        })
+    })
 }

@@ -108,14 +108,16 @@ impl<'a> Planner<'a, '_> {
 
     /// The guard stays outside any braces, as Spin does not look into them in a `d_step`.
     fn loop_body(&mut self, at: &At<'a>, mut inside: Spot<'a>) {
-        let steps = at.steps();
+        let mut steps = at.steps();
         // A label in front of the closing brace needs a statement, now that another follows.
         if let Some(last) = steps.last().filter(|last| last.node.is(Kind::Empty)) {
             self.touch(last.node);
         }
-        if !at.node.subtree().any(|node| node.is(Kind::Decl)) {
+        let declares = |step: &At<'a>| step.node.subtree().any(|node| node.is(Kind::Decl));
+        let Some(first) = steps.iter().position(declares) else {
             return self.sequence(steps, inside);
-        }
+        };
+        self.sequence(steps.drain(..first).collect(), inside.clone());
         // The braces end the scope of the declarations. Spin takes no label right behind them.
         self.words(&[sym::OPEN_BRACE]);
         if steps[0].node.labels().next().is_some() {
