@@ -3,6 +3,8 @@
 //! The generator knows what each statement does because it chose it, so the second text owes
 //! nothing to the weaver's analyses.
 
+use std::slice;
+
 use fastrand::Rng;
 
 /// A simple statement, and what it does.
@@ -280,7 +282,7 @@ impl<'a> Generator<'a> {
                 &[body],
             );
         }
-        let mut twins = Twins::within(&format!("for ({header}) {{ @ }}"), &[body.clone()]);
+        let mut twins = Twins::within(&format!("for ({header}) {{ @ }}"), slice::from_ref(&body));
         let first = self.counter_write(counter, low, place);
         let next = self.counter_write(counter, &format!("{counter} + 1"), place);
         if let Some((first, next)) = first.zip(next) {
@@ -305,7 +307,7 @@ impl<'a> Generator<'a> {
         };
         let (take, put) = (self.twins_of(receive, place), self.twins_of(send("boxes!box"), place));
         let clear = self.twins_of(assignment("box.f", "0"), place);
-        let mut twins = Twins::within("for (box in boxes) { @ }", &[clear.clone()]);
+        let mut twins = Twins::within("for (box in boxes) { @ }", slice::from_ref(&clear));
         if take.checked != take.plain || put.checked != put.plain {
             twins.checked = format!(
                 "{{ byte round; do :: round < len(boxes) -> {}; {}; {}; round++ :: else -> break od }}",
