@@ -60,7 +60,10 @@ fn fails(folder: &Folder, file: &str, (defines, flags): Search) -> Result<Option
 fn common_verdict(trial: &Trial) -> Result<Option<bool>, String> {
     let folder = Folder::with(&trial.model.plain, &trial.aspect);
     let run = folder.weave(&["model.pml", "goal.asp", "--no-line-markers"]);
-    let is_idle = |line: &str| line.ends_with("matches nothing");
+    // An aspect is refused if the model has nothing for it to check, or no process that can move.
+    let is_idle = |line: &str| {
+        line.ends_with("matches nothing") || line.contains("`provided` stops each process")
+    };
     if run.status != Some(0) {
         let mut errors = run.stderr.lines().filter(|line| line.starts_with("error"));
         return require(run.status == Some(2) && errors.all(is_idle), || run.stderr.clone())

@@ -107,6 +107,13 @@ fn var_leaves_out_the_initial_state_and_other_writes() {
 }
 
 #[test]
+fn the_initial_check_leaves_a_stopped_process_at_its_end_label() {
+    let model = "byte y; byte x = y; init { skip } active proctype P() provided (y) { end: x = 1 }";
+    let text = woven(model, r#"import invariant(holds = "x == 0")"#);
+    assert_eq!(verify(&text, Search::Safety).verdict, "pass");
+}
+
+#[test]
 fn an_invariant_sees_what_other_advice_makes_of_the_model() {
     let model = "byte x, y; init { y = 1; y = 2 }";
     for advice in [r#"around : decl("x") {# byte x = 9 #}"#, r#"after : assign("y") {# x = 9 #}"#] {

@@ -19,6 +19,8 @@ pub(super) struct Watch {
     /// Whether it has a variable such as `$lhs`, and so speaks of a write and not of a state.
     is_about_write: bool,
     doubtful_starts: Vec<NodeId>,
+    /// Whether the start has to be tested, and no process can move to do that.
+    is_start_out_of_reach: bool,
     /// Advice that changes something that the condition reads.
     unseen_write: Option<(Symbol, Span)>,
 }
@@ -32,8 +34,12 @@ impl Watch {
         condition.is_opaque |= unseen_write.is_some();
         let is_replaced = |decl: Node<'_>| effects.replaced.binary_search(&decl.id).is_ok();
         let starts = condition.doubtful_starts(model, &is_replaced);
+        let mut active = model.code.root().children().filter(|unit| unit.is_active()).peekable();
+        let is_stuck = active.peek().is_some()
+            && active.all(|process| model.is_held_at_start(process, &is_replaced));
         Self {
             is_about_write: has_dollar_variable(text),
+            is_start_out_of_reach: is_stuck && !starts.is_empty(),
             doubtful_starts: starts.into_iter().map(|process| process.id).collect(),
             condition,
             unseen_write,
@@ -63,6 +69,10 @@ impl Watch {
             found.push(
                 Diagnostic::error(format!("`{text}` can change without any write")).at(pointcut),
             );
+        }
+        if self.is_start_out_of_reach {
+            let message = "`provided` stops each process before it can check the initial state";
+            found.push(Diagnostic::error(message).at(pointcut));
         }
         if self.condition.counts_processes() {
             let message = "`_nr_pr` also changes when a process ends, where no advice can run";

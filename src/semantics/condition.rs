@@ -188,7 +188,8 @@ impl Condition {
             return Vec::new();
         }
         let can_test = |process: &Node<'a>| {
-            (!is_shared || process.is_active())
+            let moves_first = process.is_active() && !model.is_held_at_start(*process, is_replaced);
+            (!is_shared || moves_first)
                 && self.is_known_at(model, *process, process.first_step_index())
         };
         let testers: Vec<_> = processes.iter().copied().filter(can_test).collect();
@@ -197,7 +198,7 @@ impl Condition {
             self.variables.iter().all(|name| is_global(name) || is_local(name))
         };
         if testers.is_empty() && (is_shared || !processes.iter().any(has_names)) {
-            // Advice there is told which name it lacks. Testing it nowhere would pass.
+            // Testing it nowhere would pass. Advice there is told if it lacks a name.
             return processes;
         }
         testers.into_iter().filter(|process| !holds_at(*process)).collect()

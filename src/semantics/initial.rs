@@ -53,6 +53,18 @@ impl Model {
         })
     }
 
+    /// Whether its `provided` clause is known to stop `process` in the initial state.
+    pub fn is_held_at_start(
+        &self,
+        process: Node<'_>,
+        is_replaced: &dyn Fn(Node<'_>) -> bool,
+    ) -> bool {
+        let root = self.code.root();
+        let lookup = |name| self.names().member(root, name).filter(|decl| !is_replaced(*decl));
+        let clause = process.child(Kind::Provided).and_then(Node::subject);
+        clause.and_then(|clause| self.initial_value(clause, &lookup)) == Some(0)
+    }
+
     /// The declaration that a reference ends in, if each of its indices is within its array.
     fn declaration<'a>(&'a self, reference: Node<'_>, lookup: Lookup<'_, 'a>) -> Option<Node<'a>> {
         let outer = || self.declaration(reference.subject()?, lookup);
