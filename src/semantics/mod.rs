@@ -3,11 +3,13 @@
 mod access;
 mod behaviour;
 mod channels;
+mod condition;
 mod effects;
 mod evaluate;
 mod flow;
 mod guards;
 mod independence;
+mod initial;
 mod labels;
 mod model;
 mod names;
@@ -22,6 +24,7 @@ pub use behaviour::{
     plain_select_width,
 };
 pub use channels::{Channels, Rendezvous};
+pub use condition::Condition;
 pub use evaluate::Leaves;
 pub use labels::LabelKind;
 pub use model::Model;

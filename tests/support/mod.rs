@@ -9,6 +9,7 @@ pub mod harmless;
 pub mod lsp;
 pub mod protocols;
 pub mod spin;
+pub mod twins;
 
 use std::ffi::OsStr;
 use std::fs;
