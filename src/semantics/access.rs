@@ -95,7 +95,7 @@ impl Model {
         writes: &[Node<'a>],
     ) -> Vec<Access<'a>> {
         let access = |reference: Node<'a>| {
-            let is_write = writes.iter().any(|written| *written == reference);
+            let is_write = writes.contains(&reference);
             Some(Access {
                 decl: self.variable_of(reference)?,
                 place: Place::of(reference),

@@ -156,7 +156,9 @@ impl Generator {
         if self.has(RunArgument) || self.has(RunToLabel) || self.has(Pids) {
             text += &self.worker();
         }
-        for process in 0..if self.one_in(4) { 3 } else { 2 } {
+        // Only a third process can see a receiver wait.
+        let has_third = self.one_in(4) || self.features[0] == ImpatientReceiver;
+        for process in 0..2 + usize::from(has_third) {
             self.process = process;
             text += &self.proctype();
         }
@@ -367,6 +369,7 @@ impl Generator {
             (ImpatientReceiver, 1) => {
                 "c?$ | atomic {\ng = 1;\nc?$;\ng = 0\n} | atomic {\nh = 1;\nc?$;\nh = 0\n}"
             }
+            (ImpatientReceiver, _) => "$ = g | $ = h | assert(g + h == 0)",
             (CMacro, _) => {
                 "c_code { OWN->$ = G; } | c_code { G = 1; } | c_expr { G == # } | c_code { OWN->i = OWN->j; } | $ = g"
             }

@@ -252,10 +252,10 @@ impl<'a> Planner<'a, '_> {
             self.words(&[sym::ATOMIC, sym::OPEN_BRACE]);
             write(self);
             let joined = Context { enclosure: Enclosure::Atomic, ..context };
-            self.close_with_tails(&uses, context, joined);
+            self.close_with_tails(&uses, context, joined, true);
         } else {
             write(self);
-            self.tails(&uses, context);
+            self.tails(&uses, context, false);
         }
         self.separator();
     }
