@@ -59,7 +59,12 @@ const VERDICTS: &[(&str, &str, i32, &str)] = &[
     ),
     (STARVING, "search acceptance", 1, "acceptance/ltl_0:fail/acceptance-cycle"),
     (STARVING, "search acceptance fair", 0, "acceptance/ltl_0:pass"),
-    (STARVING, "import progress(at = assign(\"done\"))", 1, "non-progress:fail/non-progress-cycle"),
+    (
+        STARVING,
+        "import progress(at = assign(\"done\"))",
+        1,
+        "non-progress:fail/non-progress-cycle safety:pass",
+    ),
     (
         "bit x; init { accept: do :: x = !x od }",
         NO_ITEM,
@@ -100,7 +105,7 @@ const VERDICTS: &[(&str, &str, i32, &str)] = &[
     ("byte x; init { d_step { x++; x == 0 } }", NO_ITEM, 1, "safety:fail/runtime"),
     ("byte a[2], i = 2; init { a[i] = 1; assert(a[0] == 0) }", NO_ITEM, 1, "safety:fail/assertion"),
     ("chan c = [1] of { bit }; init { c!0 } trace { c!1 }", NO_ITEM, 1, "safety:fail/trace"),
-    ("byte x, y; init { y = 1 / x; assert(y) }", NO_ITEM, 2, "safety:error/crash"),
+    ("byte x, y; init { y = 1 / x; assert(y) }", NO_ITEM, 1, "safety:fail/runtime"),
     ("byte volatile; init { volatile++; assert(volatile) }", NO_ITEM, 2, "safety:error/build"),
     ("chan c = [1] of { bit }; init { if :: c!1 :: else fi }", NO_ITEM, 2, "safety:error/spin"),
     ("init { do :: skip od }", NO_ITEM, 2, "safety:error/pan"),
@@ -389,8 +394,8 @@ fn an_overflow_wraps_under_each_compiler() {
 #[test]
 fn too_wide_a_shift_passes_under_no_compiler() {
     let folder = Folder::with("init { assert((1 << 32) == 0) }", "");
-    for (compiler, verdict) in [("tcc", "fail"), ("gcc", "error")] {
-        assert_eq!(folder.check(&["model.pml", "--compiler", compiler]).1[0]["verdict"], verdict);
+    for compiler in ["tcc", "gcc"] {
+        assert_eq!(folder.check(&["model.pml", "--compiler", compiler]).1[0]["reason"], "runtime");
     }
 }
 

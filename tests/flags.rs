@@ -15,7 +15,8 @@ const WAITS_IN_ATOMIC: &str = "byte g, inside;
     active proctype P() { atomic { inside = 1; g == 1; inside = 0 } }
     active proctype Q() { g = 1; assert(inside == 0) }";
 const FALSE_XS: &str = "chan c = [2] of { byte };
-    active proctype A() { c!1 } active proctype B() { xs c; c!2 }
+    active proctype A() { c!1 }
+    active proctype B() { xs c; c!2 }
     active proctype R() { byte v; c?v; assert(v == 2) }";
 const STUTTERS: &str = "byte x; init { x = 1 }
     never { do :: x == 1 -> break :: x != 1 od; x == 1; x == 1; x == 1; x == 1 }";
@@ -67,7 +68,6 @@ fn a_flag_that_is_unsound_for_such_a_search_gives_no_pass() {
         (LOCK, "", "--cc-flag=-DNIBIS"),
         (LOCK, "", "--cc-flag=-DTRIX"),
         (LOCK, "", "--cc-flag=-DPERMUTED --pan-flag=-p_permute"),
-        (LOCK, "", "--cc-flag=-DPERMUTED --pan-flag=-rhash"),
         (SETTLES, "search acceptance fair", "--cc-flag=-DREVERSE"),
         (SETTLES, "search acceptance fair", "--cc-flag=-DP_REVERSE"),
     ];

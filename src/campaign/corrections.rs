@@ -78,7 +78,7 @@ fn notes(hazards: &[Hazard<'_>]) -> Vec<String> {
             Remedy::NoReduction => "the reduction was turned off".to_owned(),
             remedy => format!("`spin {}` was used", remedy.spin_flag().unwrap_or_default()),
         };
-        let place = hazard.node.code.store.sources.position(hazard.node.site());
+        let place = hazard.node.code.store.sources.position(hazard.span());
         let note = format!("{}:{}: {}; {done}", place.file, place.line, hazard.cause);
         let is_share = matches!(hazard.remedy, Remedy::Share(_));
         // One place is reason enough for a flag.
@@ -106,9 +106,9 @@ pub fn warning(model: &Model) -> Option<Diagnostic> {
     }
     let mut warning = Diagnostic::warning("Spin's optimisations can hide a failure of this model");
     let mut places = FxHashSet::default();
-    let distinct = hazards.iter().filter(|hazard| places.insert(hazard.node.site().start));
+    let distinct = hazards.iter().filter(|hazard| places.insert(hazard.span().start));
     for hazard in distinct.take(MOST_NAMED) {
-        warning = warning.label(hazard.node.site(), &hazard.cause);
+        warning = warning.label(hazard.span(), &hazard.cause);
     }
     let mut steps = Vec::new();
     let flags = spin_flags(hazards.iter().map(|hazard| &hazard.remedy));

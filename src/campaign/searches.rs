@@ -47,7 +47,7 @@ impl Manner {
     }
 }
 
-struct Planner<'a> {
+struct SearchList<'a> {
     code: &'a Code,
     modules: &'a Modules,
     items: Vec<(&'a SearchItem, Span)>,
@@ -61,22 +61,22 @@ pub fn searches(
     modules: &Modules,
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<Search>> {
-    let mut planner = Planner {
+    let mut list = SearchList {
         code,
         modules,
         items: modules.searches(),
         claims: claims(code),
         searches: Vec::new(),
     };
-    let mut asked = if planner.items.is_empty() { planner.usual() } else { Vec::new() };
-    for &(item, span) in &planner.items {
-        asked.extend(diagnostics.keep(planner.of_item(item).map_err(|error| error.at(span)))?);
+    let mut asked = if list.items.is_empty() { list.usual() } else { Vec::new() };
+    for &(item, span) in &list.items {
+        asked.extend(diagnostics.keep(list.of_item(item).map_err(|error| error.at(span)))?);
     }
-    asked.into_iter().for_each(|search| planner.add(search));
-    planner.cover_claims(diagnostics);
-    planner.cover_statements();
-    diagnostics.extend(planner.half_checked_claim());
-    Some(planner.searches)
+    asked.into_iter().for_each(|search| list.add(search));
+    list.cover_claims(diagnostics);
+    list.cover_statements();
+    diagnostics.extend(list.half_checked_claim());
+    Some(list.searches)
 }
 
 /// Whether a violation of a claim may need a cycle.
@@ -84,7 +84,7 @@ fn needs_cycle(claim: Node<'_>) -> bool {
     claim.is(Kind::Ltl) || claim.first_label(LabelKind::Accept).is_some()
 }
 
-impl<'a> Planner<'a> {
+impl<'a> SearchList<'a> {
     fn add(&mut self, search: Search) {
         if !self.searches.contains(&search) {
             self.searches.push(search);

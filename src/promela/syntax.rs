@@ -50,6 +50,11 @@ impl Kind {
         (Kind::Proctype..=Kind::Notrace).contains(&self)
     }
 
+    /// A process that is no claim.
+    pub fn is_runnable(self) -> bool {
+        matches!(self, Kind::Proctype | Kind::Init)
+    }
+
     /// What can stand in a sequence.
     pub fn is_step(self) -> bool {
         (Kind::If..=Kind::Declaration).contains(&self)

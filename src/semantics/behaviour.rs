@@ -1,7 +1,7 @@
 //! What can be told from a statement's text about how it runs. In doubt, it may block or choose.
 
 use super::guards::{Relation, relation};
-use crate::promela::{Kind, Lexeme, Node};
+use crate::promela::{Code, Kind, Lexeme, Node, sym};
 
 /// The statement that decides whether `node` can start.
 pub fn first_statement(node: Node<'_>) -> Node<'_> {
@@ -87,4 +87,32 @@ pub fn offers_choice(node: Node<'_>) -> bool {
         guards[..index].iter().any(|right| relation(*left, *right) == Relation::Unknown)
     };
     node.is(Kind::Select) || (!node.is(Kind::Model) && guards.iter().enumerate().any(overlaps))
+}
+
+/// Whether a process can be stopped, or be seen to be able to move, in the middle of an `atomic`.
+pub fn has_preemption(code: &Code) -> bool {
+    code.root().subtree().any(|node| match node.kind() {
+        Kind::Provided | Kind::Priority | Kind::SetPriority => true,
+        Kind::Var => node.keyword() == sym::OWN_PRIORITY,
+        Kind::Function => matches!(node.keyword(), sym::ENABLED | sym::GET_PRIORITY),
+        _ => false,
+    })
+}
+
+/// Whether a process can wait inside an `atomic`. A jump or a loop can also lead it to a statement at
+/// which it waits.
+pub fn is_interruptible(atomic: Node<'_>) -> bool {
+    let first = first_statement(atomic);
+    let breaks_out = |jump: Node<'_>| {
+        let mut inside = jump.ancestors().take_while(|outer| *outer != atomic);
+        !inside.any(|outer| matches!(outer.kind(), Kind::Do | Kind::For))
+    };
+    atomic.subtree().any(|node| match node.kind() {
+        Kind::Goto | Kind::Unless => true,
+        Kind::Break => breaks_out(node),
+        Kind::Label => node.parent() != Some(atomic),
+        Kind::Expr if node.subject().is_some_and(|subject| subject.is(Kind::Run)) => false,
+        _ if node == first => node.is(Kind::Do),
+        _ => can_block(node),
+    })
 }

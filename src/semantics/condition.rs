@@ -172,7 +172,7 @@ impl Condition {
         is_replaced: &dyn Fn(Node<'_>) -> bool,
     ) -> Vec<Node<'a>> {
         let (names, root) = (model.names(), model.code.root());
-        let is_process = |unit: &Node<'_>| matches!(unit.kind(), Kind::Proctype | Kind::Init);
+        let is_process = |unit: &Node<'_>| unit.kind().is_runnable();
         let processes: Vec<_> = root.children().filter(is_process).collect();
         let is_global = |name: &Symbol| names.member(root, *name).is_some();
         let is_shared = !self.is_opaque && self.variables.iter().all(is_global);

@@ -20,8 +20,8 @@ mod types;
 mod undefined;
 
 pub use behaviour::{
-    can_block, counts_up, first_statement, is_inlined, last_statement, offers_choice, only_jumps,
-    plain_select_width,
+    can_block, counts_up, first_statement, has_preemption, is_inlined, is_interruptible,
+    last_statement, offers_choice, only_jumps, plain_select_width,
 };
 pub use channels::{Channels, Rendezvous};
 pub use condition::Condition;

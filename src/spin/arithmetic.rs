@@ -12,7 +12,7 @@ use super::tables::{Tables, number};
 /// A check prints this and the line of its statement, in front of pan's error.
 const LINE_PREFIX: &str = "weave: fault at line ";
 
-/// They keep the type of the operand, as a `c_expr` may compute with more than integers.
+/// They keep the type of the operand, which may be a `c_expr`.
 pub(super) const DEFINITIONS: &str = r#"
 #define WEAVE_CHECK(operand, is_bad, message, line) ({ __typeof__((operand) + 0) weave_value = (operand); \
 	if (is_bad) { printf("\nweave: fault at line %d\n", line); uerror(message); weave_value = 1; } weave_value; })
@@ -88,6 +88,8 @@ fn is_one_operand(text: &[u8]) -> bool {
 
 pub(super) struct Checker<'a> {
     tables: &'a Tables,
+    /// The text of each `c_expr` with such an operator. It is C, in which a `long` can be shifted further.
+    embedded: Vec<&'a [u8]>,
     /// pan notes each statement that it executes by this.
     statement: Regex,
     /// That of the statement whose code is being read, or 0.
@@ -95,9 +97,9 @@ pub(super) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(tables: &'a Tables) -> Option<Self> {
+    pub fn new(tables: &'a Tables, listing: &'a [u8]) -> Option<Self> {
         let statement = Regex::new(r"(?-u)^reached\[(\d+)\]\[(\d+)\] = 1").ok()?;
-        Some(Self { tables, statement, line: 0 })
+        Some(Self { tables, embedded: embedded_expressions(listing), statement, line: 0 })
     }
 
     /// Appends `text` with a check around each right operand that is not a harmless number.
@@ -107,6 +109,8 @@ impl<'a> Checker<'a> {
             let mut length = literal_length(text).unwrap_or(1);
             if text.starts_with(b"/* c_code") {
                 length = embedded_length(text).unwrap_or(length);
+            } else if let Some(own) = self.embedded.iter().find(|own| text.starts_with(own)) {
+                length = own.len();
             } else if let Some((operator, check)) =
                 operator(text).filter(|_| literal_length(text).is_none())
             {
@@ -140,6 +144,18 @@ impl<'a> Checker<'a> {
                 place.and_then(|(proctype, point)| self.tables.line(proctype, point)).unwrap_or(0);
         }
     }
+}
+
+fn embedded_expressions(listing: &[u8]) -> Vec<&[u8]> {
+    let body = |start: usize| {
+        let text = &listing[start..];
+        let opening = memchr::memchr(b'{', text)? + 1;
+        Some(text[opening..embedded_length(text)?].trim_ascii())
+    };
+    memchr::memmem::find_iter(listing, b"c_expr")
+        .filter_map(body)
+        .filter(|body| may_fail(body))
+        .collect()
 }
 
 /// The length of a `c_code` with the comment that announces it. What the user wrote in C stays as it is.

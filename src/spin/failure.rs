@@ -14,6 +14,12 @@ impl Verifier<'_> {
         }
         if outcome.trail.is_some() {
             outcome.replay = match outcome.reason.as_deref() {
+                Some("runtime") if self.is_in_claim(&outcome) => {
+                    // pan's line is one of the never claim that Spin has made of a formula.
+                    outcome.line = None;
+                    outcome.message += ", in the claim";
+                    self.replay_before_last_step(&outcome)
+                }
                 Some("runtime") => self.replay_fault(&outcome),
                 _ => self.replay(&outcome.message),
             };
@@ -21,7 +27,28 @@ impl Verifier<'_> {
         outcome
             .notes
             .extend(outcome.replay.is_none().then(|| "Spin could not replay the trail".into()));
+        if self.search.is_fair
+            && outcome.reason.as_ref().is_some_and(|reason| reason.ends_with("-cycle"))
+        {
+            outcome
+                .notes
+                .push("plain pan misses some fair cycles, but Spin replays this trail".into());
+        }
         outcome
+    }
+
+    /// The claim is process 0 of a trail.
+    fn is_in_claim(&self, outcome: &Outcome) -> bool {
+        let last_step = outcome.trail.as_deref().and_then(|trail| trail.lines().last());
+        self.search.claim.is_some()
+            && last_step.is_some_and(|step| step.split(':').nth(1) == Some("0"))
+    }
+
+    fn replay_before_last_step(&self, outcome: &Outcome) -> Option<Replay> {
+        let text = outcome.trail.as_deref()?;
+        let earlier = &text[..text.trim_end().rfind('\n').map_or(0, |end| end + 1)];
+        fs::write(self.trail(), earlier).ok()?;
+        self.replay(&outcome.message)
     }
 
     fn replay(&self, error: &str) -> Option<Replay> {
@@ -55,9 +82,7 @@ impl Verifier<'_> {
         if let Some(replay) = self.replay(&outcome.message).filter(has_failing_step) {
             return Some(Replay { failed_line, ..replay });
         }
-        let earlier = &text[..text.trim_end().rfind('\n').map_or(0, |end| end + 1)];
-        fs::write(self.trail(), earlier).ok()?;
-        let mut replay = self.replay(&outcome.message)?;
+        let mut replay = self.replay_before_last_step(outcome)?;
         let process = tables.proctype_of(id).unwrap_or_default().to_owned();
         // What is merged in front of the failing statement has run.
         let mut lines = Vec::from_iter(own_line.into_iter().chain(outcome.line));

@@ -51,7 +51,7 @@ impl Verifier<'_> {
             self.write("pan.t", &corrected.ok_or_else(unfit)?)?;
         }
         if may_fail {
-            self.check_arithmetic(&tables)?;
+            self.check_arithmetic(&tables, listing)?;
         }
         Ok(())
     }
@@ -69,14 +69,14 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn check_arithmetic(&self, tables: &Tables) -> Attempt<()> {
+    fn check_arithmetic(&self, tables: &Tables, listing: &[u8]) -> Attempt<()> {
         for (name, first, last) in arithmetic::REGIONS {
             let text = self.read(name)?;
             // A model without `provided` has no function for it.
             let Some(start) = memmem::find(&text, first.as_bytes()) else { continue };
             let end = start + memmem::find(&text[start..], last.as_bytes()).ok_or_else(unfit)?;
             let mut checked = text[..start].to_vec();
-            Checker::new(tables).ok_or_else(unfit)?.write(&text[start..end], &mut checked);
+            Checker::new(tables, listing).ok_or_else(unfit)?.write(&text[start..end], &mut checked);
             checked.extend_from_slice(&text[end..]);
             self.write(name, &checked)?;
         }

@@ -14,6 +14,8 @@ pub struct Report {
     warnings: Vec<String>,
     /// Whether the line before belongs to the last of the warnings.
     is_in_warning: bool,
+    /// Whether the unreached statements that pan now lists are those of a claim that took no part.
+    is_in_idle_claim: bool,
     first_line: Option<String>,
     errors: Option<u64>,
     claim: Option<String>,
@@ -105,7 +107,8 @@ const AGAINST_REDUCTION: [&str; 5] = [
 
 /// How the warnings start that `weave` causes by its own flags, or answers by a verdict or a warning
 /// of its own.
-const ANSWERED_WARNINGS: [&str; 5] = [
+const ANSWERED_WARNINGS: [&str; 6] = [
+    "for p.o. reduction to be valid the never claim",
     "only one claim defined",
     "no accept labels are defined",
     "never claim + accept labels requires -a",
@@ -143,6 +146,10 @@ impl Report {
     pub fn read(&mut self, line: &str) {
         let has = |text: &str| line.contains(text);
         self.first_line.get_or_insert_with(|| line.to_owned());
+        if let Some(unit) = line.strip_prefix("unreached in ") {
+            let claim = unit.strip_prefix("claim ");
+            self.is_in_idle_claim = claim.is_some() && claim != self.claim.as_deref();
+        }
         if let Some((place, text)) = line.strip_prefix('\t').and_then(|line| {
             line.strip_prefix(MODEL_FILE)?.strip_prefix(':')?.split_once(", state ")
         }) {
@@ -150,7 +157,7 @@ impl Report {
             let is_check = text.contains(", \"assert(") && !text.ends_with("\"assert(0)\"");
             return self
                 .unreached_assertions
-                .extend(place.parse::<u32>().ok().filter(|_| is_check));
+                .extend(place.parse::<u32>().ok().filter(|_| is_check && !self.is_in_idle_claim));
         }
         if let Some((_, error)) = line.split_once("pan:1: ") {
             self.error.get_or_insert_with(|| {
@@ -235,7 +242,7 @@ impl Report {
     fn cause(&self, ending: &str) -> String {
         match &self.first_line {
             _ if ["SIGFPE", "SIGILL", "SIGTRAP"].iter().any(|signal| ending.contains(signal)) => {
-                ", as it does when the model divides by zero or shifts too far".into()
+                ", as it does when the least `int` is divided by -1, or at a division by zero that it does not check".into()
             }
             Some(line) if ending.starts_with("exit") => format!(", after `{line}`"),
             _ => String::new(),

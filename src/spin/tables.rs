@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 const END_OF_ENTRIES: &[u8] = b"\t/* np_ demon: */";
 
 /// The transition of one statement. pan later copies it to each point from which it can be taken.
-struct Entry {
+struct OwnTransition {
     proctype: usize,
     /// The statement's own point.
     point: usize,
@@ -18,7 +18,7 @@ struct Entry {
 }
 
 pub(super) struct Tables {
-    entries: Vec<Entry>,
+    entries: Vec<OwnTransition>,
     /// By proctype and point.
     lines: FxHashMap<usize, Vec<u32>>,
     names: FxHashMap<usize, String>,
@@ -48,7 +48,7 @@ impl Tables {
                 continue;
             }
             let (proctype, point, id) = (&found[1], &found[2], &found[3]);
-            entries.push(Entry {
+            entries.push(OwnTransition {
                 proctype: number(proctype)?,
                 point: number(point)?,
                 id: number(id)?,
@@ -75,7 +75,8 @@ impl Tables {
 
     /// `pan -d` prints the line of the point that a transition leaves, which is the same for all options.
     pub fn lines_by_id(&self) -> FxHashMap<u32, u32> {
-        let line = |entry: &Entry| Some((entry.id, self.line(entry.proctype, entry.point)?));
+        let line =
+            |entry: &OwnTransition| Some((entry.id, self.line(entry.proctype, entry.point)?));
         self.entries.iter().filter_map(line).collect()
     }
 
@@ -84,7 +85,7 @@ impl Tables {
     pub fn with_shared_lines(&self, tables: &[u8], lines: &[u32]) -> Option<Vec<u8>> {
         let (entries, rest) = tables.split_at(memchr::memmem::rfind(tables, END_OF_ENTRIES)?);
         let mut text = entries.to_vec();
-        for Entry { proctype, point, .. } in &self.entries {
+        for OwnTransition { proctype, point, .. } in &self.entries {
             if self.line(*proctype, *point).is_none_or(|line| lines.binary_search(&line).is_ok()) {
                 // This bit says that a transition has no global references.
                 writeln!(text, "\ttrans[{proctype}][{point}]->atom &= ~8;").ok()?;

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use super::MODEL_FILE;
 use crate::promela::preprocess::Options;
-use crate::promela::{Code, Kind, Node, Shape, Store};
-use crate::semantics::{can_block, first_statement};
+use crate::promela::{Code, Kind, Shape, Store};
+use crate::semantics::{has_preemption, is_interruptible};
 use crate::source::NoFiles;
 
 pub struct Translation<'a> {
@@ -55,28 +55,8 @@ impl Translation<'_> {
         else {
             return true;
         };
-        let can_preempt = code
-            .root()
-            .subtree()
-            .any(|node| matches!(node.kind(), Kind::Provided | Kind::Priority | Kind::SetPriority));
+        let can_preempt = has_preemption(&code);
         let mut atomics = code.root().subtree().filter(|node| node.is(Kind::Atomic));
         atomics.any(|atomic| can_preempt || is_interruptible(atomic))
     }
-}
-
-/// A jump or a loop can lead an atomic step to a statement at which the process can also wait.
-fn is_interruptible(atomic: Node<'_>) -> bool {
-    let first = first_statement(atomic);
-    let breaks_out = |jump: Node<'_>| {
-        let mut inside = jump.ancestors().take_while(|outer| *outer != atomic);
-        !inside.any(|outer| matches!(outer.kind(), Kind::Do | Kind::For))
-    };
-    atomic.subtree().any(|node| match node.kind() {
-        Kind::Goto | Kind::Unless => true,
-        Kind::Break => breaks_out(node),
-        Kind::Label => node.parent() != Some(atomic),
-        Kind::Expr if node.subject().is_some_and(|subject| subject.is(Kind::Run)) => false,
-        _ if node == first => node.is(Kind::Do),
-        _ => can_block(node),
-    })
 }

@@ -336,7 +336,7 @@ impl Generator {
         if matches!(feature, RunArgument | RunToLabel | Pids) && self.runs > 0 && !self.one_in(3) {
             self.runs -= 1;
             return self.pick(if feature == RunArgument {
-                "run W(g) | run W(h) | run W(a[g]) | run W($)"
+                "run W(g) | run W(h) | run W(a[g]) | run W($) | run W(len(d)) | d!1"
             } else {
                 "run W(#)"
             });
@@ -353,7 +353,7 @@ impl Generator {
         let own = format!("PP{}", self.process);
         let alternatives = match (feature, self.process) {
             (GlobalIndex, _) => {
-                "$ = a[g] | i = a[g] | j = a[g] | a[g] = # | $ = a[#] | a[h] == # | g = 1 | $ = a[ga[$]] | ga[#] = 1"
+                "$ = a[g] | i = a[g] | j = a[g] | a[g] = # | $ = a[#] | a[h] == # | g = 1 | $ = a[ga[$]] | ga[#] = 1 | $ = a[len(d)] | d!1"
             }
             (LocalKeyword, 0) => "loc = 1 | loc = 0 | loc = 1 - loc | $ = loc",
             (LocalKeyword, _) => "$ = loc | $ = 1",
@@ -377,7 +377,7 @@ impl Generator {
                 "r!# | atomic {\ng = 1;\nr!$;\ng = 0\n} | skip;\n{ $ = 1 } unless { r!1 }"
             }
             (Rendezvous, _) => "r?$ | $ = 1;\nr?$ | $ = g",
-            (RemoteLabel, 1..) => "$ = P0@L | $ = P0[0]@L | P0@L | $ = 1",
+            (RemoteLabel, 1..) => "$ = P0@L | $ = P0[0]@L | $ = a[P0@L] | P0@L | $ = 1",
             (RemoteVariable, 1..) => "$ = P0:$ | P0[0]:$ == #",
             (Structure, _) => {
                 "s.a[g] = 1 | $ = s.a[#] | s.f = $ | gs.a[$] = 1 | $ = a[gs.f] | gs.f = 1 | $ = a[gs.a[#]] | s.a[$] = $"
@@ -386,7 +386,7 @@ impl Generator {
                 "_priority = 1 + $ | set_priority($, 2 + #) | set_priority(_pid, 1) | g == # | g = 1 | $ = (get_priority(0) > 1) | set_priority(_pid, 254 + $ + $)"
             }
             (Pids, _) => {
-                "$ = (_nr_pr > 2) | $ = _nr_pr % 2 | _nr_pr == 1 | $ = (_last == #) | $ = enabled(1 - _pid % 2) | ga[_pid % 2] = 1"
+                "$ = (_nr_pr > 2) | $ = a[_nr_pr % 2] | _nr_pr == 1 | $ = (_last == #) | $ = enabled(1 - _pid % 2) | ga[_pid % 2] = 1"
             }
             (DeadChannel, 1) => "post!mine | post!mine | mine?$",
             (DeadChannel, _) => "post?mine;\nmine!1",

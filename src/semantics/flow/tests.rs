@@ -158,10 +158,7 @@ fn compare(path: &Path, text: Vec<u8>) -> Option<Result<usize, String>> {
     };
     let Explored { layout, automata, transitions, .. } = explore(&request, &listing.text).ok()?;
     let mut steps = 0;
-    for flow in Flow::all(&model)
-        .iter()
-        .filter(|flow| matches!(flow.process.kind(), Kind::Proctype | Kind::Init))
-    {
+    for flow in Flow::all(&model).iter().filter(|flow| flow.process.kind().is_runnable()) {
         let name = flow.process.process_name().unwrap();
         let proctype = layout.proctypes.iter().position(|known| *known == name).unwrap();
         let transitions = &transitions[automata[proctype].transitions.clone()];

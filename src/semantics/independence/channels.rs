@@ -116,7 +116,7 @@ impl<'a> ChannelUses<'a> {
         }
         uses.find_mortal_owners(flows);
         for unit in model.code.root().children().filter(|unit| watch.includes(*unit)) {
-            let is_claim = !matches!(unit.kind(), Kind::Proctype | Kind::Init);
+            let is_claim = !unit.kind().is_runnable();
             let observers = if is_claim {
                 vec![unit]
             } else {
@@ -133,9 +133,7 @@ impl<'a> ChannelUses<'a> {
                     .extend(claim.operands().map(|channel| (side, channel)));
             }
         }
-        for flow in
-            flows.iter().filter(|flow| matches!(flow.process.kind(), Kind::Proctype | Kind::Init))
-        {
+        for flow in flows.iter().filter(|flow| flow.process.kind().is_runnable()) {
             let users = if population.has_several(flow.process) {
                 Users::Many
             } else {

@@ -1,7 +1,8 @@
 //! Whether the order of a step and the steps of other processes can matter.
 //!
-//! It speaks only of the steps that Spin may take for local. So it leaves out what Spin always takes
-//! for global, such as `timeout` or a send without `xs`.
+//! It speaks only of the steps that Spin may take for local. So it leaves out the statements that Spin
+//! always takes for global, such as a send without `xs`. No expression is always global to Spin, as it
+//! does not look into an index or into the arguments of a `run`.
 
 mod channels;
 mod variables;
@@ -67,6 +68,8 @@ pub enum Dependence {
     Readiness(String),
     /// It enters or leaves a point with this label.
     Label(String),
+    /// It asks this about other processes or about a channel, in a place where Spin does not look.
+    Query(String),
     /// It starts or ends a process, and that shows in a pid or in the life of a channel.
     Lifetime,
     Priority,
@@ -139,13 +142,15 @@ impl<'a, 'f> Independence<'a, 'f> {
         // A process can end only when all younger ones have. That one ends early takes no run from the older.
         let is_end_seen =
             self.is_lifetime_seen(flow.process) || self.channels.is_mortal_owner(flow.process);
-        if step.action == Action::End && is_end_seen {
+        if step.action == Action::End && is_end_seen && !is_alone {
             return Some(Dependence::Lifetime);
         }
         let runs = step.nodes().filter(|node| node.is(Kind::Run));
         let mut children = runs.filter_map(|run| self.model.proctype_of(run));
-        children
-            .find_map(|child| self.of_start(child, is_alone))
+        let query = step.nodes().find(|&node| !is_alone && is_query(node) && is_overlooked(node));
+        query
+            .map(|query| Dependence::Query(query.text()))
+            .or_else(|| children.find_map(|child| self.of_start(child, is_alone)))
             .or_else(|| self.variables.conflict(flow.process, step, is_alone))
             .or_else(|| self.channels.conflict(flow, id, &self.variables).filter(|_| !is_alone))
     }
@@ -157,6 +162,9 @@ impl<'a, 'f> Independence<'a, 'f> {
         }
         if self.is_lifetime_seen(child) || self.channels.has_mortal_owner() {
             return Some(Dependence::Lifetime);
+        }
+        if let Some(query) = child.start_nodes().find(|&node| is_query(node)) {
+            return Some(Dependence::Query(query.text()));
         }
         let position = self.flows.binary_search_by_key(&child.id, |flow| flow.process.id).ok()?;
         let flow = &self.flows[position];
@@ -174,6 +182,20 @@ impl<'a, 'f> Independence<'a, 'f> {
         let is_progress = point.kinds.contains(&LabelKind::Progress);
         (is_progress && self.watch.looks_at(LabelKind::Progress)).then(|| "progress".into())
     }
+}
+
+/// Whether the value of a node depends on more than the variables in it.
+fn is_query(node: Node<'_>) -> bool {
+    match node.kind() {
+        Kind::Function | Kind::Poll | Kind::Remote => true,
+        Kind::Const => matches!(node.keyword(), sym::TIMEOUT | sym::NP),
+        Kind::Var => matches!(node.keyword(), sym::PROCESS_COUNT | sym::LAST_PID),
+        _ => false,
+    }
+}
+
+fn is_overlooked(node: Node<'_>) -> bool {
+    node.ancestors().any(|outer| matches!(outer.kind(), Kind::Index | Kind::Run | Kind::Values))
 }
 
 /// Whether `_nr_pr` stands in the statement `_nr_pr == 1`, at which a process only waits. Once that

@@ -70,7 +70,7 @@ impl<'a> VariableUses<'a> {
             opaque: FxHashSet::default(),
         };
         for unit in model.code.root().children().filter(|unit| watch.includes(*unit)) {
-            let is_claim = !matches!(unit.kind(), Kind::Proctype | Kind::Init);
+            let is_claim = !unit.kind().is_runnable();
             let Some(observer) = Some(unit).filter(|_| is_claim).or(unit.child(Kind::Provided))
             else {
                 continue;
@@ -81,9 +81,7 @@ impl<'a> VariableUses<'a> {
                 uses.opaque.insert(User::Observer);
             }
         }
-        for flow in
-            flows.iter().filter(|flow| matches!(flow.process.kind(), Kind::Proctype | Kind::Init))
-        {
+        for flow in flows.iter().filter(|flow| flow.process.kind().is_runnable()) {
             let user = uses.user(flow.process);
             for (id, &step) in flow.steps.iter().enumerate() {
                 let is_alone = population.is_alone(flow.process, id);

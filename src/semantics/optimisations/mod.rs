@@ -16,12 +16,24 @@ use super::Model;
 use super::flow::Flow;
 use crate::promela::Node;
 use crate::promela::preprocess::Line;
+use crate::source::Span;
 
 pub struct Hazard<'a> {
     pub node: Node<'a>,
     /// What Spin gets wrong, as a sentence about the node.
     pub cause: String,
     pub remedy: Remedy,
+}
+
+impl Hazard<'_> {
+    /// Where it is written. The step that ends a process is its closing brace.
+    pub fn span(&self) -> Span {
+        let (code, end) = (self.node.code, self.node.range().end);
+        match self.node.kind().is_process() {
+            true => code.store.sources.visible(code.span(end - 1..end)),
+            false => self.node.site(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -13,17 +13,6 @@ pub fn is_unoptimised(model: &Model) -> bool {
     model.code.root().subtree().any(objects)
 }
 
-/// Whether a process can be stopped, or seen to be able to move, in the middle of an `atomic`.
-pub fn has_preemption(model: &Model) -> bool {
-    model.code.root().subtree().any(|node| {
-        matches!(node.kind(), Kind::Priority | Kind::SetPriority)
-            || matches!(
-                (node.kind(), node.keyword()),
-                (Kind::Var, sym::OWN_PRIORITY) | (Kind::Function, sym::ENABLED | sym::GET_PRIORITY)
-            )
-    })
-}
-
 impl Model {
     /// Whether a search of it may try the reduction, given a claim that allows that.
     pub fn suits_reduction(&self) -> bool {

@@ -11,12 +11,11 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::locality::{Locality, merged_steps};
-use super::observers::has_preemption;
 use super::{Hazard, Remedy, Watch};
 use crate::promela::{Kind, Node};
 use crate::semantics::flow::{Action, Flow, Point, Step, StepId};
 use crate::semantics::independence::{Dependence, Independence};
-use crate::semantics::{LabelKind, Model};
+use crate::semantics::{LabelKind, Model, has_preemption};
 
 /// A dependent step, and why it is.
 type Cause = Rc<(StepId, Dependence)>;
@@ -34,11 +33,9 @@ struct Process<'a, 'f> {
 pub fn hazards<'a>(model: &'a Model, flows: &[Flow<'a>], watch: Watch) -> Vec<Hazard<'a>> {
     let locality = Locality::of(model);
     let independence = Independence::of(model, flows, watch);
-    let is_preemptive = has_preemption(model);
+    let is_preemptive = has_preemption(&model.code);
     let mut found = Vec::new();
-    for flow in
-        flows.iter().filter(|flow| matches!(flow.process.kind(), Kind::Proctype | Kind::Init))
-    {
+    for flow in flows.iter().filter(|flow| flow.process.kind().is_runnable()) {
         let is_global = locality.global_steps(flow);
         let merged = merged_steps(flow, &is_global);
         let causes = causes(flow, &independence, &is_global);
@@ -108,8 +105,9 @@ fn explain(dependence: &Dependence) -> String {
             format!("a sender can tell when its process is ready for `{name}`")
         }
         Dependence::Label(name) => format!("the search looks at the label `{name}` beside it"),
+        Dependence::Query(text) => format!("another process can change `{text}`"),
         Dependence::Lifetime => "others can tell when a process starts or ends".into(),
-        Dependence::Priority => "a priority decides which process moves".into(),
+        Dependence::Priority => "a priority or `enabled` can tell the state between them".into(),
         Dependence::EmbeddedC => "its C may reach a global".into(),
     }
 }
@@ -152,7 +150,7 @@ impl<'a> Process<'a, '_> {
             } else if follows_noticed[id].is_none() {
                 return None;
             } else if is_preemptive {
-                "a priority or `enabled` can tell the state between them".into()
+                explain(&Dependence::Priority)
             } else if steps[id].keeps_control {
                 return None;
             } else {

@@ -30,7 +30,7 @@ fn endless_loop(process: Node<'_>) -> Option<Node<'_>> {
 pub fn about_processes(model: &Model, globals: &[&Snippet]) -> Vec<Diagnostic> {
     let units = || globals.iter().flat_map(|snippet| snippet.code.root().children());
     let mut warnings = Vec::new();
-    for process in units().filter(|unit| matches!(unit.kind(), Kind::Proctype | Kind::Init)) {
+    for process in units().filter(|unit| unit.kind().is_runnable()) {
         warnings.extend(endless_loop(process).map(|cause| {
             Diagnostic::warning("this process may always have a move, which hides a deadlock of the model and keeps `timeout` false")
                 .at(process.span())
@@ -57,7 +57,7 @@ pub fn about_processes(model: &Model, globals: &[&Snippet]) -> Vec<Diagnostic> {
             warning
                 .at(claim.span())
                 .label(first.span(), "another claim")
-                .note("give it a name, and choose it with `pan -a -N NAME`"),
+                .note("with plain Spin, choose it by its name with `pan -a -N NAME`"),
         );
     }
     warnings
