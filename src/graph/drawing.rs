@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Mark;
+use crate::source::width;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -188,15 +189,16 @@ impl Drawing {
 /// Lines of about `WIDTH` characters, and not too many.
 pub(super) fn wrapped(parts: impl IntoIterator<Item = String>, separator: &str) -> Vec<String> {
     const WIDTH: usize = 36;
-    const LONGEST: usize = 56;
+    const LONGEST: usize = 57;
     const MOST_LINES: usize = 6;
     let mut lines: Vec<String> = Vec::new();
     for part in parts {
-        let part =
-            if part.chars().count() > LONGEST { format!("{part:.LONGEST$}…") } else { part };
+        let part = width::shortened(part, LONGEST);
         let count = lines.len();
         match lines.last_mut() {
-            Some(line) if line.len() + part.len() <= WIDTH => line.extend([separator, &part]),
+            Some(line) if width::of(line) + width::of(&part) <= WIDTH => {
+                line.extend([separator, &part])
+            }
             Some(line) if count == MOST_LINES => {
                 *line += " …";
                 break;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use super::markup;
 use super::text::assignments;
 use crate::campaign::{Kept, Step};
+use crate::source::width;
 
 const ROW: usize = 30;
 const TOP: usize = 100;
@@ -29,15 +30,11 @@ fn label(step: &Step) -> String {
         !effect.is_empty() && !text.replace(' ', "").ends_with(&effect.replace(' ', ""))
     });
     let whole = effect.map_or(text.clone(), |effect| format!("{text}  [{effect}]"));
-    if whole.chars().count() > LONGEST_LABEL {
-        format!("{whole:.*}…", LONGEST_LABEL - 1)
-    } else {
-        whole
-    }
+    width::shortened(whole, LONGEST_LABEL)
 }
 
 fn text_width(text: &str) -> usize {
-    (text.chars().count() as f64 * CHARACTER) as usize + 12
+    (width::of(text) as f64 * CHARACTER) as usize + 12
 }
 
 fn boxed(x: usize, y: usize, class: &str, text: &str, tip: &str) -> String {

@@ -1,57 +1,89 @@
 //! JUnit XML: a test case for each run. A search that was cut short is an error, so that no CI passes it.
 
-use super::markup;
-use super::text::{explanation, verdict_text};
-use crate::campaign::{Case, Standing, judge};
+use std::io;
 
-const SUITE: &str = "<testsuite name=\"weave\"";
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::text::{explanation, verdict_text};
+use super::xml_characters;
+use crate::campaign::{Case, Run, Standing, judge};
+
+type Writer = quick_xml::Writer<Vec<u8>>;
 
 /// Whether a file that starts like this is such a report.
 pub fn is_junit(start: &[u8]) -> bool {
-    start.starts_with(b"<?xml") && memchr::memmem::find(start, SUITE.as_bytes()).is_some()
+    start.starts_with(b"<?xml")
+        && memchr::memmem::find(start, b"<testsuite name=\"weave\"").is_some()
 }
 
 pub fn junit(cases: &[Case]) -> String {
-    let (mut body, mut seconds) = (String::new(), 0.0);
-    let standings: Vec<Standing> =
-        cases.iter().flat_map(judge).map(|(_, standing)| standing).collect();
-    let runs = cases.iter().flat_map(|case| case.runs.iter().map(move |run| (case, run)));
-    for ((case, run), standing) in runs.zip(&standings) {
-        let name = run
-            .search
-            .as_ref()
-            .map_or(case.title.to_string(), |search| format!("{}: {search}", case.title));
-        body += &format!(
-            "    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3}\"",
-            markup(&case.title.model),
-            markup(&name),
-            run.seconds
-        );
-        seconds += run.seconds;
-        let tag = match standing {
-            Standing::AsExpected => {
-                body += "/>\n";
-                continue;
-            }
-            Standing::Unexpected => "failure",
-            Standing::Incomplete | Standing::Error => "error",
-        };
-        let (message, details) =
-            (markup(&verdict_text(run)), markup(&explanation(case, run)).replace("&#10;", "\n"));
-        body += &format!(
-            ">\n      <{tag} type=\"{}\" message=\"{message}\">{details}</{tag}>\n    </testcase>\n",
-            run.outcome.verdict.word()
-        );
+    let mut tests = Vec::new();
+    for case in cases {
+        for (run, (_, standing)) in case.runs.iter().zip(judge(case)) {
+            let problem = match standing {
+                Standing::AsExpected => None,
+                Standing::Unexpected => Some("failure"),
+                Standing::Incomplete | Standing::Error => Some("error"),
+            };
+            tests.push(TestCase { case, run, problem });
+        }
     }
-    let count =
-        |wanted: &[Standing]| standings.iter().filter(|standing| wanted.contains(standing)).count();
-    let (failures, errors) =
-        (count(&[Standing::Unexpected]), count(&[Standing::Incomplete, Standing::Error]));
-    let totals = format!(
-        "tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" time=\"{seconds:.3}\"",
-        standings.len()
-    );
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  {SUITE} {totals}>\n{body}  </testsuite>\n</testsuites>\n"
-    )
+    let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
+    write_report(&mut writer, &tests).expect("writing to memory cannot fail");
+    String::from_utf8(writer.into_inner()).expect("only strings were written") + "\n"
+}
+
+struct TestCase<'a> {
+    case: &'a Case,
+    run: &'a Run,
+    /// The name of the element that says what went wrong, if anything did.
+    problem: Option<&'static str>,
+}
+
+fn write_report(writer: &mut Writer, tests: &[TestCase<'_>]) -> io::Result<()> {
+    let count = |problem| tests.iter().filter(|test| test.problem == Some(problem)).count();
+    // An empty sum of floats is negative zero, which would be printed with its sign.
+    let seconds = tests.iter().fold(0.0, |sum, test| sum + test.run.seconds);
+    let totals = [
+        ("tests", tests.len().to_string()),
+        ("failures", count("failure").to_string()),
+        ("errors", count("error").to_string()),
+        ("time", format!("{seconds:.3}")),
+    ];
+    let totals = totals.each_ref().map(|(name, value)| (*name, value.as_str()));
+    writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    writer.create_element("testsuites").with_attributes(totals).write_inner_content(|writer| {
+        let suite = writer.create_element("testsuite").with_attribute(("name", "weave"));
+        suite.with_attributes(totals).write_inner_content(|writer| {
+            tests.iter().try_for_each(|test| write_test_case(writer, test))
+        })?;
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn write_test_case(writer: &mut Writer, test: &TestCase<'_>) -> io::Result<()> {
+    let TestCase { case, run, problem } = *test;
+    let name = match &run.search {
+        Some(search) => format!("{}: {search}", case.title),
+        None => case.title.to_string(),
+    };
+    let element = writer
+        .create_element("testcase")
+        .with_attribute(("classname", xml_characters(&case.title.model).as_str()))
+        .with_attribute(("name", xml_characters(&name).as_str()))
+        .with_attribute(("time", format!("{:.3}", run.seconds).as_str()));
+    let Some(problem) = problem else {
+        element.write_empty()?;
+        return Ok(());
+    };
+    element.write_inner_content(|writer| {
+        writer
+            .create_element(problem)
+            .with_attribute(("type", run.outcome.verdict.word()))
+            .with_attribute(("message", xml_characters(&verdict_text(run)).as_str()))
+            .write_text_content(BytesText::new(&xml_characters(&explanation(case, run))))?;
+        Ok(())
+    })?;
+    Ok(())
 }

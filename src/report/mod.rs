@@ -15,15 +15,14 @@ pub use junit::{is_junit, junit};
 pub use survey::{Listed, RUNS_A_PAGE, Survey};
 pub use text::{DROPPED_ISOMORPHIC, counterexample, excerpt, factors, reproduction, summary};
 
-/// Text as it can stand in XML, also in an attribute.
+/// Replaces the characters that XML cannot hold, even when they are escaped, by `?`.
+fn xml_characters(text: &str) -> String {
+    text.replace(|c| !matches!(c, '\t' | '\n' | ' '..'\u{fffe}' | '\u{10000}'..), "?")
+}
+
+/// Escapes text for SVG or HTML.
 fn markup(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    crate::tree::escape(
-        &mut out,
-        &text.replace(|c| !matches!(c, '\t' | '\n' | ' '..'\u{fffe}' | '\u{10000}'..), "?"),
-        true,
-    );
-    out
+    quick_xml::escape::escape(xml_characters(text)).into_owned()
 }
 
 /// Text as a quoted string of DOT, in which Graphviz also reads entities and escapes.

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use crate::aspect::Expectation;
 use crate::campaign::{Case, Counterexample, Run, Shelf, Standing, Step, Title, judge};
+use crate::source::width;
 use crate::spin::Verdict;
 
 /// `weave replay` shows the rest.
@@ -24,7 +25,7 @@ pub(super) fn table(rows: &[Vec<String>]) -> Vec<String> {
     let width = |column: usize| {
         rows.iter()
             .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
+            .map(|cell| width::of(cell))
             .max()
             .unwrap_or(0)
             .min(60)
@@ -35,7 +36,7 @@ pub(super) fn table(rows: &[Vec<String>]) -> Vec<String> {
             .iter()
             .zip(&widths)
             .filter(|(_, width)| **width > 0)
-            .map(|(cell, &width)| format!("{cell:width$}  "));
+            .map(|(cell, &width)| width::padded(cell, width) + "  ");
         cells.collect::<String>().trim_end().replace(char::is_control, " ") + "\n"
     };
     rows.iter().map(line).collect()

@@ -5,6 +5,7 @@ mod files;
 pub mod limits;
 mod loader;
 mod render;
+pub mod width;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
 pub use files::{Derivation, File, Position, Sources, Span, line_starts};

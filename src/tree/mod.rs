@@ -9,7 +9,7 @@ mod write;
 
 pub use element::{Element, macros, point};
 pub use read::to_promela;
-pub use write::{escape, to_xml};
+pub use write::to_xml;
 
 /// The version of the format. A reader takes every version up to its own.
 const VERSION: u32 = 1;

@@ -1,77 +1,88 @@
 //! Writes the tree as XML: a line for each statement, with its expressions on that line.
 
+use std::io;
+
+use quick_xml::escape::partial_escape;
+use quick_xml::events::attributes::Attribute;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
 use super::element::{Element, macros};
 use crate::promela::{Code, Kind, Node};
+
+type Writer = quick_xml::Writer<Vec<u8>>;
 
 /// Deeper elements are not indented further, which keeps the size linear.
 const DEEPEST_INDENT: usize = 32;
 
 pub fn to_xml(code: &Code) -> String {
-    let mut out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>");
-    write_node(&mut out, code.root(), 0);
-    out.push('\n');
-    out
+    let mut writer = Writer::new(Vec::new());
+    write_document(&mut writer, code).expect("writing to memory cannot fail");
+    String::from_utf8(writer.into_inner()).expect("only strings were written")
+}
+
+fn write_document(writer: &mut Writer, code: &Code) -> io::Result<()> {
+    writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    write_node(writer, code.root(), 0)?;
+    new_line(writer, 0);
+    Ok(())
 }
 
 fn has_own_line(node: Node<'_>) -> bool {
     node.kind() <= Kind::Declaration
 }
 
-fn new_line(out: &mut String, depth: usize) {
-    out.push('\n');
-    out.extend(std::iter::repeat_n(' ', 2 * depth.min(DEEPEST_INDENT)));
+fn new_line(writer: &mut Writer, depth: usize) {
+    let out = writer.get_mut();
+    out.push(b'\n');
+    out.extend(std::iter::repeat_n(b' ', 2 * depth.min(DEEPEST_INDENT)));
 }
 
-fn write_node(out: &mut String, node: Node<'_>, depth: usize) {
-    let (name, element) = (node.kind().name(), Element::of(node));
+fn write_node(writer: &mut Writer, node: Node<'_>, depth: usize) -> io::Result<()> {
+    let name = node.kind().name();
+    let element = Element::of(node);
     if has_own_line(node) {
-        new_line(out, depth);
+        new_line(writer, depth);
     }
     if node.ids().len() == 1 && !node.is(Kind::Model) {
-        return write_leaf(out, name, &element);
+        return write_leaf(writer, name, &element);
     }
-    open(out, name, &element);
-    out.push('>');
+    let tag = writer.create_element(name).with_attributes(attributes(&element));
+    tag.write_inner_content(|writer| write_children(writer, node, depth))?;
+    Ok(())
+}
+
+fn write_children(writer: &mut Writer, node: Node<'_>, depth: usize) -> io::Result<()> {
     if node.is(Kind::Model) {
-        for (tag, element) in macros(node.code) {
-            new_line(out, 1);
-            write_leaf(out, tag, &element);
+        for (name, element) in macros(node.code) {
+            new_line(writer, 1);
+            write_leaf(writer, name, &element)?;
         }
     }
-    node.children().for_each(|child| write_node(out, child, depth + 1));
+    for child in node.children() {
+        write_node(writer, child, depth + 1)?;
+    }
     if node.children().any(has_own_line) {
-        new_line(out, depth);
+        new_line(writer, depth);
     }
-    out.extend(["</", name, ">"]);
+    Ok(())
 }
 
-fn open(out: &mut String, name: &str, element: &Element) {
-    out.extend(["<", name]);
-    for (attribute, value) in &element.attributes {
-        out.extend([" ", attribute, "=\""]);
-        escape(out, value, true);
-        out.push('"');
-    }
+fn write_leaf(writer: &mut Writer, name: &str, element: &Element) -> io::Result<()> {
+    let tag = writer.create_element(name).with_attributes(attributes(element));
+    match &element.text {
+        Some(text) => tag.write_text_content(BytesText::from_escaped(partial_escape(text)))?,
+        None => tag.write_empty()?,
+    };
+    Ok(())
 }
 
-fn write_leaf(out: &mut String, name: &str, element: &Element) {
-    open(out, name, element);
-    let Some(text) = &element.text else { return out.push_str("/>") };
-    out.push('>');
-    escape(out, text, false);
-    out.extend(["</", name, ">"]);
-}
-
-pub fn escape(out: &mut String, text: &str, in_attribute: bool) {
-    for c in text.chars() {
-        match c {
-            '&' => out.push_str("&amp;"),
-            '<' => out.push_str("&lt;"),
-            '>' => out.push_str("&gt;"),
-            '"' if in_attribute => out.push_str("&quot;"),
-            '\n' if in_attribute => out.push_str("&#10;"),
-            '\t' if in_attribute => out.push_str("&#9;"),
-            _ => out.push(c),
+/// An apostrophe needs no escape between double quotes, and `'a'` is easier to read without one.
+fn attributes(element: &Element) -> impl Iterator<Item = Attribute<'_>> {
+    element.attributes.iter().map(|(name, value)| {
+        let mut attribute = Attribute::from((*name, value.as_str()));
+        if value.contains('\'') {
+            attribute.value = attribute.value.replace("&apos;", "'").into();
         }
-    }
+        attribute
+    })
 }

@@ -4,12 +4,30 @@ pub mod hierarchy;
 pub mod interleaving;
 pub mod repetition;
 
-use petgraph::unionfind::UnionFind;
-
-/// The connected pieces of `count` nodes, each in order and by its first node.
+/// The connected components of a graph with `count` nodes. Each is sorted, and they come in the order
+/// of their first nodes.
 fn pieces(count: usize, links: impl Iterator<Item = (usize, usize)>) -> Vec<Vec<usize>> {
-    let (mut sets, mut pieces) = (UnionFind::new(count), indexmap::IndexMap::<_, Vec<_>>::new());
-    links.for_each(|(one, other)| _ = sets.union(one, other));
-    (0..count).for_each(|node| pieces.entry(sets.find_mut(node)).or_default().push(node));
-    pieces.into_values().collect()
+    let mut neighbours = vec![Vec::new(); count];
+    for (one, other) in links {
+        neighbours[one].push(other);
+        neighbours[other].push(one);
+    }
+    let mut is_seen = vec![false; count];
+    let mut components = Vec::new();
+    for first in 0..count {
+        let mut component = Vec::new();
+        let mut waiting = vec![first];
+        while let Some(node) = waiting.pop() {
+            if !is_seen[node] {
+                is_seen[node] = true;
+                component.push(node);
+                waiting.append(&mut neighbours[node]);
+            }
+        }
+        if !component.is_empty() {
+            component.sort_unstable();
+            components.push(component);
+        }
+    }
+    components
 }
