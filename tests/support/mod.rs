@@ -20,6 +20,7 @@ use std::sync::Mutex;
 
 use serde_json::Value;
 use tempfile::TempDir;
+use walkdir::{DirEntry, WalkDir};
 
 pub const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
 
@@ -187,4 +188,10 @@ pub fn folder_from(variable: &str) -> PathBuf {
     let folder = std::env::var_os(variable)
         .unwrap_or_else(|| panic!("set {variable}; see docs/development.md"));
     fs::canonicalize(folder).unwrap_or_else(|error| panic!("{variable}: {error}"))
+}
+
+/// The files in a folder and below it, sorted by path.
+pub fn files_under(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path).collect()
 }

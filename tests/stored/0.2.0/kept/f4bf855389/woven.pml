@@ -1,0 +1,3 @@
+#line 1 "index.pml"
+byte slots[2];
+init { byte i = 2; slots[i] = 1 }

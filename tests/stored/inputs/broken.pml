@@ -1,0 +1,1 @@
+init { missing = 1 }

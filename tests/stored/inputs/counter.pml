@@ -1,0 +1,6 @@
+byte count, spare;
+init {
+  count++;
+  spare++;
+  assert(count == 1)
+}

@@ -1,0 +1,2 @@
+proctype Waiter() { end: false }
+init { do :: run Waiter() od }

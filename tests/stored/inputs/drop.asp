@@ -1,0 +1,1 @@
+each around : assign() {# skip #}

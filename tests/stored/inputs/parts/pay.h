@@ -1,0 +1,4 @@
+inline pay(account, amount) {
+  books.sums[account] = amount;
+  amount++
+}
