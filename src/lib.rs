@@ -21,6 +21,7 @@ mod source;
 mod spin;
 mod stepwise;
 mod survey;
+mod temporary;
 mod testcases;
 mod tree;
 mod weaving;

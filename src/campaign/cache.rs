@@ -1,6 +1,6 @@
 //! What outlasts a check: verdicts, so that they are not searched for again, and failures, for `weave replay`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use super::Kept;
 use crate::source::Diagnostic;
 use crate::spin::MODEL_FILE;
+use crate::temporary::{Temporary, clear_leftovers, write_whole, write_whole_via};
 
 const KEPT_FILE: &str = "run.json";
 /// Holds the folder of the failure that was shown last.
@@ -31,21 +32,15 @@ pub fn digest(parts: &[&[u8]]) -> String {
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let open = |path: &Path| fs::File::options().write(true).create_new(true).open(path);
-    let mut file = tempfile::Builder::new().make_in(folder, open)?;
-    file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|error| error.error)
-}
-
 impl Shelf {
     /// Failures go into `keep`, or else into the cache.
     pub fn new(keep: Option<&Path>) -> Self {
         let cache = env::var_os("WEAVE_CACHE")
             .map(PathBuf::from)
             .or_else(|| Some(dirs::cache_dir()?.join("weave")));
+        for place in cache.as_deref().into_iter().chain(keep) {
+            clear_leftovers(place);
+        }
         Self {
             failures: keep.map(Path::to_owned).or_else(|| Some(cache.as_ref()?.join("failures"))),
             cache,
@@ -68,7 +63,8 @@ impl Shelf {
     /// A cache that cannot be written only costs time.
     pub fn remember(&self, key: &str, result: &impl Serialize) -> Option<()> {
         let text = serde_json::to_string(result).ok()?;
-        write_whole(
+        write_whole_via(
+            self.cache.as_ref()?,
             &self.verdict_path(key)?,
             format!("{}\n{text}", digest(&[key.as_bytes(), text.as_bytes()])).as_bytes(),
         )
@@ -78,16 +74,30 @@ impl Shelf {
     /// Gives the folder.
     pub fn keep(&self, kept: &Kept, woven: &[u8], trail: &str) -> io::Result<PathBuf> {
         let record = serde_json::to_vec(kept)?;
-        let folder = self
-            .failures
-            .as_ref()
-            .ok_or_else(|| io::Error::other("no home folder"))?
-            .join(&digest(&[&record, woven])[..10]);
+        let failures = self.failures.as_ref().ok_or_else(|| io::Error::other("no home folder"))?;
+        let folder = failures.join(&digest(&[&record, woven])[..10]);
+        if fs::read(folder.join(KEPT_FILE)).is_ok_and(|known| known == record) {
+            return Ok(folder);
+        }
+        let trail_file = format!("{MODEL_FILE}.trail");
         // The record goes last, so a folder that has one is whole.
-        if !fs::read(folder.join(KEPT_FILE)).is_ok_and(|known| known == record) {
-            write_whole(&folder.join(MODEL_FILE), woven)?;
-            write_whole(&folder.join(MODEL_FILE).with_extension("pml.trail"), trail.as_bytes())?;
-            write_whole(&folder.join(KEPT_FILE), &record)?;
+        let files = [(MODEL_FILE, woven), (&trail_file, trail.as_bytes()), (KEPT_FILE, &record)];
+        let place = match &self.cache {
+            Some(cache) if *failures == cache.join("failures") => cache,
+            _ => failures,
+        };
+        if !failures.exists() {
+            fs::create_dir_all(failures)?;
+        }
+        let draft = Temporary::inside(place)?;
+        for (name, bytes) in files {
+            fs::write(draft.path().join(name), bytes)?;
+        }
+        // A folder that is there already, but damaged, gets its files one by one.
+        if fs::rename(draft.path(), &folder).is_err() {
+            for (name, bytes) in files {
+                write_whole_via(place, &folder.join(name), bytes)?;
+            }
         }
         Ok(folder)
     }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-pub use cache::{Shelf, digest, write_whole};
+pub use cache::{Shelf, digest};
 pub use counterexample::{Counterexample, Kept, Step};
 pub use judge::{Standing, join_families, judge, leave_to_merge};
 pub use runner::Runner;

@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use tempfile::TempDir;
-
 use super::disk::start_of;
 use crate::environment::{HEADER, manifest};
 use crate::source::Diagnostic;
+use crate::temporary::Temporary;
 
 /// A file takes whole blocks.
 const BLOCK_BYTES: u64 = 4096;
@@ -19,7 +18,7 @@ pub struct Folder {
     stem: String,
     manifest: fs::File,
     /// Inside `path`, so that the files can be renamed into it.
-    staging: TempDir,
+    staging: Temporary,
     total: u64,
     free_bytes: u64,
     files_written: AtomicU64,
@@ -60,8 +59,7 @@ impl Folder {
         let open = || {
             let _made = Made((!path.exists()).then(|| path.to_owned()));
             fs::create_dir_all(path)?;
-            let (staging, (free_bytes, free_files)) =
-                (TempDir::with_prefix_in(".weave", path)?, room(path)?);
+            let (staging, (free_bytes, free_files)) = (Temporary::inside(path)?, room(path)?);
             let manifest = fs::File::create(staging.path().join(manifest::FILE_NAME))?;
             let (files_written, bytes_written) = Default::default();
             let free_bytes = free_bytes.min(if free_files < total { 0 } else { u64::MAX });

@@ -1,7 +1,6 @@
 //! `weave merge`.
 
 use std::io;
-use std::path::Path;
 use std::process::ExitCode;
 
 use super::args::Merge;
@@ -12,6 +11,7 @@ use crate::campaign::Standing;
 use crate::campaign::database::{Database, Inputs, Overlap};
 use crate::report::counted;
 use crate::source::Diagnostic;
+use crate::temporary::{self, Temporary};
 
 const NAMES_SHOWN: usize = 5;
 
@@ -36,11 +36,10 @@ fn run(
             .note("a merge replaces no results; name a new file, or remove that one"));
     }
     let folder = std::path::absolute(output).map_err(unwritable)?.with_file_name("");
-    let create = |path: &Path| std::fs::File::create_new(path);
-    let draft =
-        tempfile::Builder::new().prefix(".weave").make_in(folder, create).map_err(unwritable)?;
+    let drafts = Temporary::inside(&folder).map_err(unwritable)?;
+    let draft = drafts.path().join("draft.db");
     let (whole, mut overlap, disk) =
-        (Database::open_or_create(draft.path())?, Overlap::default(), &Disk::default());
+        (Database::open_or_create(&draft)?, Overlap::default(), &Disk::default());
     let mut inputs = Inputs::new();
     for path in parts {
         let part = Database::open(path)?;
@@ -66,7 +65,7 @@ fn run(
         let warning = format!("{} doubled, and kept once", counted(doubled.len(), "case"));
         teller.tell_one(Diagnostic::warning(warning).note(some_of(&doubled)));
     }
-    draft.persist_noclobber(output).map_err(|error| unwritable(error.error))?;
+    temporary::rename_to_new(&draft, output).map_err(unwritable)?;
     let database = &Database::open(output)?;
     let missing = database.missing_cases()?;
     if !missing.is_empty() {

@@ -1,19 +1,23 @@
 //! Writes outputs whole or not at all.
 
+use std::collections::hash_map::Entry;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
-use tempfile::TempPath;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::disk::Disk;
 use crate::source::Diagnostic;
+use crate::temporary::Temporary;
 
 /// Outputs that are ready to take their places. Dropping it leaves every file as it was.
 #[derive(Default)]
 pub struct Outputs {
-    files: Vec<(TempPath, PathBuf)>,
+    /// Each draft, and the file that it is to become.
+    files: Vec<(PathBuf, PathBuf)>,
+    /// The drafts for each folder of outputs.
+    drafts: FxHashMap<PathBuf, Temporary>,
     targets: FxHashSet<PathBuf>,
     /// For standard output, a device or a pipe, none of which can be replaced.
     streams: Vec<(Option<PathBuf>, Vec<u8>)>,
@@ -67,20 +71,29 @@ impl Outputs {
         if !self.targets.insert(target.clone()) {
             return Err(io::Error::other("it is named for two outputs"));
         }
-        let open = |path: &Path| fs::File::options().write(true).create_new(true).open(path);
-        let mut file = tempfile::Builder::new().prefix(".weave").make_in(&folder, open)?;
-        file.write_all(bytes)?;
+        let drafts = match self.drafts.entry(folder) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let drafts = Temporary::inside(new.key())?;
+                new.insert(drafts)
+            }
+        };
+        let draft = drafts.path().join(self.files.len().to_string());
+        let mut file = fs::File::create_new(&draft)?;
+        // Only those who may read the file are to see its new content.
         if let Ok(existing) = fs::metadata(path) {
-            file.as_file().set_permissions(existing.permissions())?;
+            file.set_permissions(existing.permissions())?;
         }
-        self.files.push((file.into_temp_path(), target));
+        file.write_all(bytes)?;
+        self.files.push((draft, target));
         Ok(())
     }
 
     pub fn commit(self) -> Result<(), Diagnostic> {
-        for (file, target) in self.files {
-            file.persist(&target).map_err(|error| failure(Some(&target), &error.error))?;
+        for (draft, target) in self.files {
+            fs::rename(draft, &target).map_err(|error| failure(Some(&target), &error))?;
         }
+        drop(self.drafts);
         for (path, bytes) in self.streams {
             let written = match &path {
                 Some(path) => fs::write(path, bytes),

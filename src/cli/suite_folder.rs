@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::disk::start_of;
 use crate::source::{Diagnostic, File};
 use crate::spin;
+use crate::temporary::Temporary;
 use crate::testcases::{Programs, Suite};
 
 const LIST_FILE: &str = "tests.jsonl";
@@ -67,10 +68,8 @@ pub fn write_folder(
             other.display()
         )));
     }
-    let (staging, files) = (
-        tempfile::TempDir::with_prefix_in(".weave", site).map_err(unwritable)?,
-        suite.count().div_ceil(per_file),
-    );
+    let (staging, files) =
+        (Temporary::inside(&site).map_err(unwritable)?, suite.count().div_ceil(per_file));
     let write_list = || {
         let mut file = io::BufWriter::new(fs::File::create(staging.path().join(LIST_FILE))?);
         (0..suite.count())

@@ -18,9 +18,9 @@ use std::time::Duration;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::editor::{Language, TOKEN_TYPES};
+use crate::temporary::Temporary;
 use advice::{SHOW_MATCHES, SHOW_WOVEN};
 use documents::path_of;
 use target::Target;
@@ -48,7 +48,7 @@ struct Server {
     published: diagnostics::Published,
     requests_sent: i32,
     /// Holds the woven models that were shown.
-    scratch: Option<TempDir>,
+    scratch: Option<Temporary>,
     /// The place last jumped to, so that the next jump goes on from there.
     last_jump: Value,
 }
@@ -249,7 +249,7 @@ impl Server {
     }
 
     fn keep(&mut self, name: &Path, text: &[u8]) -> std::io::Result<std::path::PathBuf> {
-        let scratch = self.scratch.take().map_or_else(|| TempDir::with_prefix("weave-"), Ok)?;
+        let scratch = self.scratch.take().map_or_else(Temporary::scratch, Ok)?;
         let path = self.scratch.insert(scratch).path().join(name);
         std::fs::write(&path, text).map(|()| path)
     }

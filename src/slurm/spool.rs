@@ -18,9 +18,10 @@ use serde::{Deserialize, Serialize};
 use super::commands::{self, Queue};
 use super::frames;
 use crate::campaign::database::{Change, Database, Done, Slot};
-use crate::campaign::{Task, balance, write_whole};
+use crate::campaign::{Task, balance};
 use crate::source::Diagnostic;
 use crate::spin::{Budget, Flags, Search};
+use crate::temporary::write_whole;
 
 pub(super) const JOB_FILE: &str = "job.json";
 pub(super) const PACK_FILE: &str = "runs.pack";

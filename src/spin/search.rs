@@ -6,13 +6,12 @@ use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use tempfile::TempDir;
-
 use super::report::{Finding, Report};
 use super::{
     Budget, Flags, Outcome, Search, Timing, Tools, Verdict, arithmetic, is_interrupted, process,
 };
 use crate::aspect::Property;
+use crate::temporary::Temporary;
 
 pub const MODEL_FILE: &str = "woven.pml";
 
@@ -107,8 +106,8 @@ pub fn verify(
     Outcome { timing: Some(Timing { translate, compile, search }), ..outcome }
 }
 
-pub(super) fn scratch_with(model: &[u8]) -> Attempt<TempDir> {
-    let scratch = TempDir::with_prefix("weave-").map_err(no_scratch)?;
+pub(super) fn scratch_with(model: &[u8]) -> Attempt<Temporary> {
+    let scratch = Temporary::scratch().map_err(no_scratch)?;
     fs::write(scratch.path().join(MODEL_FILE), model).map_err(no_scratch).map(|()| scratch)
 }
 

@@ -89,6 +89,7 @@ impl Database {
         // To SQLite, some relative names are a URI or mean "in memory".
         let whole = check_header(path, may_be_new).and_then(|()| std::path::absolute(path));
         let whole = whole.map_err(|error| failure(&name, error))?;
+        Lock::clear_leftover(path);
         // Even a reader may have to roll back what a killed check left half done.
         let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         flags.set(OpenFlags::SQLITE_OPEN_CREATE, may_be_new);

@@ -8,6 +8,7 @@ use super::{Purpose, dot};
 use crate::graph::{Drawing, Graph};
 use crate::source::Diagnostic;
 use crate::spin;
+use crate::temporary::Temporary;
 
 /// Past these, Graphviz takes minutes, for a picture that nobody can read.
 const MOST_NODES: usize = 400;
@@ -15,7 +16,7 @@ const MOST_EDGES: usize = 1000;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 fn lay_out(text: &str) -> io::Result<Result<String, String>> {
-    let scratch = tempfile::TempDir::with_prefix("weave-")?;
+    let scratch = Temporary::scratch()?;
     fs::write(scratch.path().join("graph.dot"), text)?;
     let (mut command, mut complaint) = (Command::new("dot"), String::new());
     command.args(["-Tsvg", "-ograph.svg", "graph.dot"]).current_dir(scratch.path());

@@ -1,0 +1,203 @@
+//! Temporary folders, and the clearing of those that a killed run has left.
+//!
+//! Each scratch file and each draft of an output lies in a [`Temporary`] folder. Its owner holds a lock on
+//! the folder, which the system releases however the owner ends. So a folder with such a name and no lock
+//! is left over, and the next run that works in the same place removes it.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use sha2::{Digest, Sha256};
+
+/// The name has a digest of the host's, as a lock on a shared file system may not be seen from other hosts.
+static PREFIX: LazyLock<String> = LazyLock::new(|| {
+    let digest = Sha256::digest(host_name());
+    let host = u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]);
+    format!("weave-tmp-{host:08x}-")
+});
+
+/// The places that this process has cleared. It lists each only once.
+static CLEARED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// A folder that is removed when it is dropped, or else by a later run.
+pub struct Temporary {
+    path: PathBuf,
+    _lock: Option<File>,
+}
+
+impl Temporary {
+    /// Makes a folder in the system's temporary folder.
+    pub fn scratch() -> io::Result<Self> {
+        Self::create(&std::env::temp_dir(), &PREFIX)
+    }
+
+    /// Makes a hidden folder in `place`, so that drafts can be renamed from it into `place`.
+    pub fn inside(place: &Path) -> io::Result<Self> {
+        Self::create(place, &format!(".{}", *PREFIX))
+    }
+
+    fn create(place: &Path, prefix: &str) -> io::Result<Self> {
+        let place = std::path::absolute(Path::new(".").join(place))?;
+        clear_leftovers(&place);
+        loop {
+            let mut builder = tempfile::Builder::new();
+            builder.prefix(prefix).disable_cleanup(true);
+            let made = builder.make_in(&place, |path| fs::create_dir(path))?;
+            let path = made.path().to_owned();
+            match File::open(&path).and_then(|folder| lock(folder, &path)) {
+                Ok(Some(lock)) => return Ok(Self { path, _lock: Some(lock) }),
+                // Another run took the folder for a leftover before it was locked, and removes it.
+                Ok(None) => {}
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                // Where there are no locks, no other run can take the folder either.
+                Err(_) => return Ok(Self { path, _lock: None }),
+            }
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        // What stays is a leftover for the next run.
+        let _ = fs::remove_dir_all(&self.path);
+    }
+}
+
+/// Locks `file`, which was opened as `path`. Gives `None` if another holds it, or has removed it meanwhile.
+pub fn lock(file: File, path: &Path) -> io::Result<Option<File>> {
+    match file.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => return Ok(None),
+        Err(TryLockError::Error(error)) => return Err(error),
+    }
+    let locked = same_file::Handle::from_file(file.try_clone()?)?;
+    let is_still_there = same_file::Handle::from_path(path).is_ok_and(|named| named == locked);
+    Ok(is_still_there.then_some(file))
+}
+
+/// Removes the temporary folders in `place` that belong to this user and to no running `weave`.
+pub fn clear_leftovers(place: &Path) {
+    if !unpoisoned(&CLEARED).insert(place.to_owned()) {
+        return;
+    }
+    let Ok(entries) = fs::read_dir(place) else { return };
+    for entry in entries.flatten() {
+        let name = entry.file_name();
+        let name = name.to_str().unwrap_or_default();
+        if name.strip_prefix('.').unwrap_or(name).starts_with(&*PREFIX) {
+            // A leftover that cannot be removed is in nobody's way.
+            let _ = remove_if_left(&entry.path());
+        }
+    }
+}
+
+fn remove_if_left(path: &Path) -> io::Result<()> {
+    let found = fs::symlink_metadata(path)?;
+    if found.is_dir()
+        && is_own(&found)
+        && let Some(_lock) = lock(File::open(path)?, path)?
+    {
+        fs::remove_dir_all(path)?;
+    }
+    Ok(())
+}
+
+/// Writes a file whole or not at all, and makes its folder if that is missing.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_whole_via(path.parent().unwrap_or(Path::new(".")), path, bytes)
+}
+
+/// Like [`write_whole`], but the draft is made in `place`, a folder above `path`. That spares the search for
+/// leftovers among the many files beside `path`.
+pub fn write_whole_via(place: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(place);
+    fs::create_dir_all(folder)?;
+    let drafts = Temporary::inside(place)?;
+    let draft = drafts.path().join("draft");
+    fs::write(&draft, bytes)?;
+    match fs::rename(draft, path) {
+        Err(error) if error.kind() == io::ErrorKind::CrossesDevices && place != folder => {
+            write_whole(path, bytes)
+        }
+        renamed => renamed,
+    }
+}
+
+/// Gives a draft its name, unless a file has that name already.
+pub fn rename_to_new(draft: &Path, path: &Path) -> io::Result<()> {
+    tempfile::TempPath::try_from_path(draft)?.persist_noclobber(path).map_err(|error| error.error)
+}
+
+fn unpoisoned<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(unix)]
+fn host_name() -> Vec<u8> {
+    rustix::system::uname().nodename().to_bytes().to_vec()
+}
+
+#[cfg(not(unix))]
+fn host_name() -> Vec<u8> {
+    Vec::new()
+}
+
+#[cfg(unix)]
+fn is_own(found: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::uid(found) == rustix::process::geteuid().as_raw()
+}
+
+#[cfg(not(unix))]
+fn is_own(_: &fs::Metadata) -> bool {
+    false
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_folders_that_nobody_holds_are_cleared() {
+        let place = tempfile::tempdir().unwrap();
+        let named = |name: &str| place.path().join(name.replace('*', &PREFIX));
+        let left = ["*a", ".*b"];
+        let others = ["*held", "weave-results", ".weave", "weave-tmp-elsewhere-c"];
+        for name in left.iter().chain(&others) {
+            fs::create_dir(named(name)).unwrap();
+            fs::write(named(name).join("pan.c"), "").unwrap();
+        }
+        std::os::unix::fs::symlink(named("weave-results"), named("*link")).unwrap();
+        let held = File::open(named("*held")).unwrap();
+        held.lock().unwrap();
+
+        let own = Temporary::inside(place.path()).unwrap();
+
+        for name in left {
+            assert!(!named(name).exists(), "{name}");
+        }
+        for name in others.iter().chain(&["*link"]) {
+            assert!(named(name).join("pan.c").exists(), "{name}");
+        }
+        remove_if_left(own.path()).unwrap();
+        assert!(own.path().exists());
+    }
+
+    #[test]
+    fn a_file_that_was_replaced_before_the_lock_is_not_held() {
+        let place = tempfile::tempdir().unwrap();
+        let path = place.path().join("lock");
+        let first = File::create(&path).unwrap();
+        fs::remove_file(&path).unwrap();
+        let second = File::create(&path).unwrap();
+
+        assert!(lock(first, &path).unwrap().is_none());
+        assert!(lock(second, &path).unwrap().is_some());
+    }
+}
