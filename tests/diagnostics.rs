@@ -3,178 +3,234 @@
 //! The lines of the scripts in `tests/diagnostics`:
 //!
 //! - `== NAME: TEXT` writes a file. One in `bin` is a program, and first on the path.
-//! - `$ ARGUMENTS` runs `weave`.
+//! - `$ ARGUMENTS` runs `weave`, and shows its standard error.
+//! - `! LINE` runs a line of the shell, in which `weave` is the program, and shows all that it prints.
+//! - `sql NAME: STATEMENTS` changes a database.
 //! - Any other line is woven: as an aspect once there is a `model.pml`, and until then as a model. Once
 //!   there is a `target.pml`, it is a description.
 //!
-//! In a text, `<<N PART>>` is PART N times, with its number for `§`; `↵` is a line break, `␀` a NUL and `�` a byte that is not UTF-8.
+//! In a text, `<<N PART>>` is PART N times, with its number for `§`; `↵` is a line break, `␀` a NUL and
+//! `�` a byte that is not UTF-8.
 
 mod support;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use regex::{Captures, Regex};
-use support::{Folder, WEAVE};
+use support::messages::{Phrase, phrases_of_crate};
+use support::{Folder, Run, WEAVE, files_under};
 
-const WITH_BIN: [&str; 4] = ["-c", "PATH=\"$PWD/bin:$PATH\" exec \"$@\"", "sh", WEAVE];
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+/// A snapshot has this before each line that was printed, and before no line of the script.
+const INDENT: &str = "    ";
+const MOST_LINES: usize = 60;
 
-fn files_under(folder: &str) -> Vec<PathBuf> {
-    let (mut pending, mut found) =
-        (vec![Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)], Vec::new());
-    while let Some(path) = pending.pop() {
-        match fs::read_dir(&path) {
-            Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),
-            Err(_) => found.push(path),
-        }
-    }
-    found.sort();
-    found
-}
-
-fn written_out(line: &str) -> Vec<u8> {
+fn expand(line: &str) -> Vec<u8> {
     let repeat = |found: &Captures<'_>| {
-        String::from_iter(
-            (0..found[1].parse().unwrap())
-                .map(|number: u32| found[2].replace('§', &number.to_string())),
-        )
+        let count: u32 = found[1].parse().unwrap();
+        (0..count).map(|number| found[2].replace('§', &number.to_string())).collect::<String>()
     };
-    let text = Regex::new(r"<<(\d+) (.*?)>>").unwrap().replace_all(line, repeat).replace('↵', "\n");
-    let byte = |c: char| match c {
+    let text = Regex::new(r"<<(\d+) (.*?)>>").unwrap().replace_all(line, repeat);
+    let bytes = |character: char| match character {
+        '↵' => vec![b'\n'],
         '␀' => vec![0],
         '�' => vec![0xFF],
-        _ => c.to_string().into_bytes(),
+        _ => character.to_string().into_bytes(),
     };
-    text.chars().flat_map(byte).collect()
+    text.chars().flat_map(bytes).collect()
 }
 
-fn transcript(script: &str) -> String {
-    let (folder, mut text) = (Folder::new(), String::new());
-    let mut lone = ("model.pml", "model.pml");
+/// The folder in which one script runs.
+struct Session {
+    folder: Folder,
+    /// The file that a plain line of the script is written to.
+    input: &'static str,
+    /// The arguments with which `weave` then reads that file.
+    arguments: &'static str,
+}
+
+impl Session {
+    fn write(&mut self, name: &str, content: &str) {
+        self.folder.write(name, expand(content));
+        if name.starts_with("bin/") {
+            self.folder.run("chmod", &["+x", name]).ok();
+        } else if name == "model.pml" {
+            self.input = "goal.asp";
+            self.arguments = "model.pml goal.asp";
+        } else if name == "target.pml" {
+            self.input = "a.env";
+            self.arguments = "env a.env -o out";
+        }
+    }
+
+    fn shell(&self, line: &str, arguments: &[&str]) -> Run {
+        let programs = Path::new(WEAVE).parent().unwrap().to_str().unwrap();
+        let script = format!("PATH=\"$PWD/bin:$0:$PATH\"; {line}");
+        self.folder.run("sh", &[&["-c", &script, programs], arguments].concat())
+    }
+
+    fn weave(&self, arguments: &str) -> Run {
+        self.shell("exec weave \"$@\"", &arguments.split(' ').collect::<Vec<_>>())
+    }
+
+    /// Carries out one line of the script, and returns the run if it starts a program.
+    fn perform(&mut self, line: &str) -> Option<Run> {
+        let named_text = |prefix| line.strip_prefix(prefix)?.split_once(": ");
+        if let Some((name, content)) = named_text("== ") {
+            self.write(name, content);
+            None
+        } else if let Some((name, statements)) = named_text("sql ") {
+            let database = rusqlite::Connection::open(self.folder.join(name)).unwrap();
+            database.execute_batch(statements).unwrap();
+            None
+        } else if let Some(arguments) = line.strip_prefix("$ ") {
+            Some(self.weave(arguments))
+        } else if let Some(line) = line.strip_prefix("! ") {
+            Some(self.shell(&format!("exec >&2; {line}"), &[]))
+        } else {
+            self.folder.write(self.input, expand(line));
+            Some(self.weave(self.arguments))
+        }
+    }
+
+    fn show(&self, run: &Run) -> String {
+        let printed = run.stderr.replace(self.folder.path().to_str().unwrap(), "FOLDER");
+        let mut lines: Vec<&str> =
+            printed.lines().filter(|line| !matches!(line.trim(), "" | "|")).collect();
+        if lines.len() > MOST_LINES {
+            lines.splice(4..lines.len() - 1, ["…"]);
+        }
+        let status = format!("[status {}]", run.status.unwrap());
+        lines.push(&status);
+        lines.iter().map(|line| format!("{INDENT}{line}\n")).collect()
+    }
+}
+
+fn transcript(name: &str) -> String {
+    let script = fs::read_to_string(format!("{ROOT}/tests/diagnostics/{name}.txt")).unwrap();
+    let mut session = Session { folder: Folder::new(), input: "model.pml", arguments: "model.pml" };
+    let mut text = String::new();
     for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with("// ")) {
         text += &format!("{line}\n");
-        let arguments = if let Some((name, content)) =
-            line.strip_prefix("== ").and_then(|rest| rest.split_once(": "))
-        {
-            folder.write(name, written_out(content));
-            if name.starts_with("bin/") {
-                folder.run("chmod", &["+x", name]).ok();
-            }
-            lone = match name {
-                "model.pml" => ("goal.asp", "model.pml goal.asp"),
-                "target.pml" => ("a.env", "env a.env -o out"),
-                _ => lone,
-            };
-            continue;
-        } else if let Some(arguments) = line.strip_prefix("$ ") {
-            arguments
-        } else {
-            folder.write(lone.0, written_out(line));
-            lone.1
-        };
-        let run =
-            folder.run("sh", &Vec::from_iter(WITH_BIN.into_iter().chain(arguments.split(' '))));
-        assert!(!run.stderr.is_empty(), "no message for: {line}");
-        let printed = run.stderr.replace(folder.path().to_str().unwrap(), "FOLDER");
-        let mut messages: Vec<_> =
-            printed.lines().filter(|line| !matches!(line.trim(), "" | "|")).collect();
-        if messages.len() > 60 {
-            messages.splice(4..messages.len() - 1, ["…"]);
+        if let Some(run) = session.perform(line) {
+            assert!(!run.stderr.is_empty(), "no message for: {line}");
+            text += &format!("{}\n", session.show(&run));
         }
-        text +=
-            &format!("    {}\n    [status {}]\n\n", messages.join("\n    "), run.status.unwrap());
     }
     text
 }
 
+/// Makes a test of each script, so that they run in parallel and each can be run alone.
+macro_rules! scripts {
+    ($($name:ident,)*) => {
+        const SCRIPTS: &[&str] = &[$(stringify!($name)),*];
+        $(
+            #[test]
+            fn $name() {
+                let name = stringify!($name);
+                insta::assert_snapshot!(name, transcript(name), name);
+            }
+        )*
+    };
+}
+
+scripts! {
+    advice,
+    aspect,
+    blame,
+    campaigns,
+    check,
+    command_line,
+    corrections,
+    databases,
+    environments,
+    generated,
+    graphs,
+    ids,
+    matching,
+    optimisations,
+    preprocessor,
+    promela,
+    refusals,
+    rules,
+    settings,
+    watching,
+    xml,
+}
+
 #[test]
-fn messages_are_as_reviewed() {
-    for path in files_under("tests/diagnostics") {
+fn every_script_is_run() {
+    for path in files_under(format!("{ROOT}/tests/diagnostics")) {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        insta::assert_snapshot!(name, transcript(&fs::read_to_string(&path).unwrap()), name);
+        assert!(SCRIPTS.contains(&name), "add `{name}` to `scripts!` in tests/diagnostics.rs");
     }
 }
 
-/// Texts that no small input shows: guards against a fault of `weave` itself, and what is no message.
-const NOT_SHOWN: &[&str] = &[
-    "the woven model cannot be read back",
-    "of the woven model would have",
-    "it has no type",
-    "a branch is open",
-    "a keyword is listed",
-    "(%e",
-    "%e :",
-    "OwnedPrefixedName",
-    "two written tokens",
-    "(self::",
-    "@point",
-    "weave model.pml",
-    "weave list [",
-    "Exit status",
-    "weave check model.pml",
-    "/* Generated by",
-    ": /* nothing is left",
-    "comparing one graph with",
-    "there is no room for",
-    "files of about",
-    "file ||",
-    "the invariant has a bad index",
-    "the invariant is false",
-    "this is from the whole state graph",
-    "`--range`, `--part` and `--keep` have",
-    "weave graph model.pml",
-    "The most valuations of",
-    "this is from the whole state graph",
-    "no rule can be blamed",
-    "it was searched as global",
-    "the reduction was turned off",
-    "more steps that Spin takes for local",
-    "the steps of `",
-    "` cannot be read from Spin's search",
-    "another check is using it",
-    "the counterexamples pass the limit",
-    "different lists of events",
-    "`--strip-arguments`, `--last`",
-    "this needs a machine from which",
+/// These modules hold Spin's words, drawings of results and the editor's protocol, which the tests of
+/// those features check.
+const WITHOUT_DIAGNOSTICS: [&str; 4] = ["src/spin", "src/report", "src/lsp", "src/editor"];
+
+/// The start of each phrase that no script can show, and the reason.
+const CANNOT_BE_SHOWN: &[(&str, &str)] = &[
+    ("the woven model cannot be read back", "Only a fault of the weaver can cause it."),
+    ("of the woven model would have a separator", "Only a fault of the weaver can cause it."),
+    ("it has no type", "The grammar gives each declaration a type."),
+    ("there is no room for", "It needs a disk that is nearly full."),
+    ("comparing one graph with its renumberings", "It comes after 200 million steps."),
 ];
+
+/// All that the snapshots show of what `weave` printed.
+fn printed_in_snapshots() -> String {
+    let mut printed = String::new();
+    for path in files_under(format!("{ROOT}/tests/snapshots")) {
+        if path.extension().is_none_or(|extension| extension != "snap") {
+            continue;
+        }
+        let has_script = path.file_name().unwrap().to_str().unwrap().starts_with("diagnostics__");
+        for line in fs::read_to_string(path).unwrap().split_inclusive('\n') {
+            if !has_script || line.starts_with(INDENT) {
+                printed += line;
+            }
+        }
+    }
+    printed
+}
+
+fn phrases_without_snapshot() -> Vec<Phrase> {
+    let printed = printed_in_snapshots();
+    let mut phrases = phrases_of_crate(Path::new(ROOT));
+    phrases.retain(|phrase| !WITHOUT_DIAGNOSTICS.iter().any(|path| phrase.file.starts_with(path)));
+    phrases.retain(|phrase| !printed.contains(&phrase.text));
+    phrases
+}
 
 #[test]
 fn every_message_has_a_snapshot() {
-    let read = |path: &PathBuf| fs::read_to_string(path).unwrap();
-    let shown: String = files_under("tests/snapshots").iter().map(read).collect();
-    let token = Regex::new(r#"//.*|'\\?.'|\br"[^"]*"|b?"((?:[^"\\]|\\.|\\\n)*)""#).unwrap();
-    let gaps = Regex::new(r"\{[^{}]*\}|\{\{|\}\}|\\.|\\\n\s*").unwrap();
-    // Spin's words, and reports of verdicts, are no diagnostics.
-    let is_product = |path: &&PathBuf| {
-        let others = [
-            "src/spin",
-            "src/report",
-            "src/lsp",
-            "src/editor",
-            "stepwise/search.rs",
-            "stepwise/whole.rs",
-            "stepwise/blame.rs",
-        ];
-        !path.ancestors().any(|folder| others.iter().any(|other| folder.ends_with(other)))
-            && !path.ends_with("balance_tests.rs")
-            && !["tests.rs", "fuzzing.rs", "guard.rs"].iter().any(|name| path.ends_with(name))
-    };
-    let mut missing = Vec::new();
-    for source in files_under("src").iter().filter(is_product).map(read) {
-        let source = source.split("#[cfg(all(test").next().unwrap();
-        for literal in token.captures_iter(source).filter_map(|found| found.get(1)) {
-            let is_sql = ["SELECT ", "INSERT ", "UPDATE ", "DELETE ", "REPLACE ", "round("]
-                .iter()
-                .any(|start| literal.as_str().starts_with(start));
-            let phrases = gaps
-                .split(if is_sql { "" } else { literal.as_str() })
-                .filter(|phrase| phrase.split_whitespace().count() >= 4);
-            let is_known = |phrase: &&str| {
-                shown.contains(phrase.trim())
-                    || NOT_SHOWN.iter().any(|start| phrase.trim().starts_with(start))
-            };
-            missing.extend(phrases.filter(|phrase| !is_known(phrase)).map(str::to_owned));
+    let mut missing = String::new();
+    for Phrase { file, text } in phrases_without_snapshot() {
+        if !CANNOT_BE_SHOWN.iter().any(|(start, _)| text.starts_with(start)) {
+            missing += &format!("  {}: {text}\n", file.display());
         }
     }
-    assert!(missing.is_empty(), "no snapshot has: {missing:#?}");
+    assert!(
+        missing.is_empty(),
+        "No snapshot shows these phrases:\n{missing}\n\
+         For each, add a line that makes `weave` print it to a script tests/diagnostics/NAME.txt. The \
+         top of tests/diagnostics.rs explains those lines.\n\
+         Then run `INSTA_UPDATE=always cargo test --test diagnostics NAME`, and review the change in \
+         tests/snapshots.\n\
+         tests/support/messages.rs tells which strings count as messages."
+    );
+}
+
+#[test]
+fn no_message_is_exempt_without_need() {
+    let missing = phrases_without_snapshot();
+    for (start, _) in CANNOT_BE_SHOWN {
+        assert!(
+            missing.iter().any(|phrase| phrase.text.starts_with(start)),
+            "`{start}` is gone or has a snapshot, so remove it from CANNOT_BE_SHOWN"
+        );
+    }
 }

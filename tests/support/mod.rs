@@ -7,6 +7,7 @@ pub mod concurrent;
 pub mod generate;
 pub mod harmless;
 pub mod lsp;
+pub mod messages;
 pub mod protocols;
 pub mod spin;
 pub mod twins;
