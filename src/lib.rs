@@ -5,6 +5,7 @@
 
 mod aspect;
 mod campaign;
+mod cancel;
 mod cli;
 mod editor;
 mod environment;

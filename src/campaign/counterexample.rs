@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Subject, Title};
 use crate::promela::{Statement, canonical};
-use crate::spin::{Action, Replay, Search, Transfer};
+use crate::spin::{Action, Reason, Replay, Search, Transfer};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
@@ -38,7 +38,7 @@ pub struct Kept {
     #[serde(flatten)]
     pub title: Title,
     pub search: Search,
-    pub reason: String,
+    pub reason: Reason,
     pub message: String,
     pub notes: Vec<String>,
     pub commands: Vec<String>,
@@ -62,7 +62,7 @@ fn is_glue(action: &Action) -> bool {
 }
 
 impl Counterexample {
-    pub fn new(subject: &Subject, replay: &Replay, reason: &str) -> Self {
+    pub fn new(subject: &Subject, replay: &Replay, reason: Reason) -> Self {
         let step = |action: &Action| {
             let mut statement = subject.listing.statement(action.line).cloned().unwrap_or_default();
             if statement.text.is_empty() {
@@ -87,9 +87,14 @@ impl Counterexample {
         let otherwise = if replay.omitted > 0 { 0 } else { steps.len() };
         Self {
             omitted: replay.omitted,
-            cycle_start: reason.ends_with("-cycle").then(|| cycle_start.unwrap_or(otherwise)),
+            cycle_start: reason.is_cycle().then(|| cycle_start.unwrap_or(otherwise)),
             steps,
-            blocked: replay.waiting.iter().filter(|_| reason == "invalid-end").map(step).collect(),
+            blocked: replay
+                .waiting
+                .iter()
+                .filter(|_| reason == Reason::InvalidEnd)
+                .map(step)
+                .collect(),
             values: replay.values.clone(),
         }
     }

@@ -21,7 +21,7 @@ fn is_the_failure(run: &Run, reason: Option<&String>, text: Option<&String>) -> 
     let messages =
         [&run.outcome.message].into_iter().chain(run.place.as_ref().map(|place| &place.text));
     run.outcome.verdict == Verdict::Fail
-        && reason.is_none_or(|reason| run.outcome.reason.as_ref() == Some(reason))
+        && reason.is_none_or(|reason| run.outcome.reason.is_some_and(|own| own.word() == reason))
         && text.is_none_or(|text| {
             messages.into_iter().any(|message| bare(message).contains(&bare(text)))
         })

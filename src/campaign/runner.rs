@@ -7,13 +7,15 @@ use std::time::Instant;
 use super::cache::digest;
 use super::database::Done;
 use super::{Counterexample, Run, Shelf, Subject, Task};
+use crate::cancel::Cancel;
 use crate::promela::Statement;
-use crate::spin::{self, Budget, Flags, Outcome, Tools, Verdict};
+use crate::spin::{self, Budget, Flags, Outcome, Reason, Tools, Verdict};
 
 pub struct Runner {
     pub tools: Tools,
     pub flags: Flags,
     pub budget: Budget,
+    pub cancel: Cancel,
     pub shelf: Shelf,
     pub uses_cache: bool,
     pub jobs: usize,
@@ -35,7 +37,7 @@ impl Runner {
             while let Some(task) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
                 let (worker, budget) = (Some(format!("{}/{number}", self.site)), Some(self.budget));
                 let run = Run { worker, budget, ..self.run(&task) };
-                if run.outcome.reason.as_deref() != Some("interrupted") {
+                if run.outcome.reason != Some(Reason::Interrupted) {
                     on_done(Done { slot: task.slot, key: task.key, run });
                 }
             }
@@ -70,14 +72,15 @@ impl Runner {
         let cached = key.as_ref().and_then(|key| self.shelf.recall(key));
         let is_cached = cached.is_some();
         let outcome = cached.unwrap_or_else(|| {
-            spin::verify(
-                &self.tools,
-                &self.flags,
-                self.budget,
+            let request = spin::Request {
+                tools: &self.tools,
+                flags: &self.flags,
+                budget: self.budget,
+                cancel: &self.cancel,
                 search,
-                &subject.listing.text,
-                subject.c_folder.as_deref(),
-            )
+                c_folder: subject.c_folder.as_deref(),
+            };
+            spin::verify(&request, &subject.listing.text)
         });
         let is_final = outcome.verdict == Verdict::Pass || outcome.replay.is_some();
         if let Some(key) = key.filter(|_| is_final && !is_cached) {
@@ -89,9 +92,10 @@ impl Runner {
     /// Puts an outcome into the user's terms.
     fn explain(&self, Task { subject, search, .. }: &Task, mut outcome: Outcome) -> Run {
         let replay = outcome.replay.take();
-        let reason = outcome.reason.clone().unwrap_or_default();
-        let counterexample =
-            replay.as_ref().map(|replay| Counterexample::new(subject, replay, &reason));
+        let counterexample = replay
+            .as_ref()
+            .zip(outcome.reason)
+            .map(|(replay, reason)| Counterexample::new(subject, replay, reason));
         let failed = replay.and_then(|replay| subject.listing.statement(replay.failed_line?)).map(
             |failed| {
                 let steps = counterexample.iter().flat_map(|found| &found.steps).rev();

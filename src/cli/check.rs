@@ -20,7 +20,7 @@ use crate::campaign::database::{Change, Database, Digests, Enrolment, Lock, Plan
 use crate::campaign::{Run, Runner, Shelf, Standing, Title};
 use crate::slurm::{self, Job, Spool};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::spin::{self, Flags, Tools};
+use crate::spin::{Flags, Tools};
 
 const SLURM_DATABASE: &str = "weave.db";
 
@@ -40,6 +40,7 @@ fn runner(arguments: &Check) -> Result<Runner, Diagnostic> {
         tools: Tools::find(arguments.means.compiler.as_deref())?,
         flags,
         budget: arguments.means.budget(),
+        cancel: super::interrupt::CANCEL.clone(),
         shelf: Shelf::new(None),
         uses_cache: !arguments.no_cache,
         jobs: arguments
@@ -123,7 +124,7 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
         Some(cluster) => cluster.spool.collect(&database)?,
         None => {}
     }
-    if spin::is_interrupted() {
+    if super::interrupt::CANCEL.is_cancelled() {
         return Ok(Standing::Incomplete);
     }
 
@@ -143,7 +144,7 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
         count: 0,
     };
     let mut items = Vec::new();
-    database.record(|journal| {
+    database.record(&super::interrupt::CANCEL, |journal| {
         for item in &agenda.items {
             let Some(run) = cases.misfits.remove(&item.index) else {
                 items.push((*item, cases.weaves[item.index]));
@@ -156,7 +157,9 @@ fn run(arguments: &Check, teller: &Teller<'_>) -> Result<Standing, Diagnostic> {
     if let Some(mut cluster) = cluster.filter(|_| campaign.slurm) {
         let job = job(arguments, &runner);
         pack(&mut planner, &mut database, &mut cluster.spool, &job, &items)?;
-        if !spin::is_interrupted() && !cluster.submit(&database, &job, campaign.detach)? {
+        if !super::interrupt::CANCEL.is_cancelled()
+            && !cluster.submit(&database, &job, campaign.detach)?
+        {
             let is_well = !teller.has_told_error();
             return Ok(if is_well { Standing::AsExpected } else { Standing::Error });
         }
@@ -175,14 +178,14 @@ fn search_here(
     let bar = planner.bar;
     show(bar, "{bar:30} {pos}/{len} searches, {elapsed}", 0);
     for is_varied in [false, true] {
-        database.record(|journal| {
+        database.record(&super::interrupt::CANCEL, |journal| {
             let on_done = |done: _| {
                 journal.note(Change::Done(Box::new(done)));
                 bar.inc(1);
             };
             runner.run_all(on_done, |hand_in| {
                 items.retain(|(item, weave)| {
-                    !spin::is_interrupted()
+                    !super::interrupt::CANCEL.is_cancelled()
                         && planner.weave(journal, (item.case, weave), is_varied, hand_in)
                         && !is_varied
                 });
@@ -190,10 +193,14 @@ fn search_here(
         })?;
         // What a variant shows is worth something only if the unvaried model passes.
         let ids = Vec::from_iter(items.iter().map(|(item, _)| item.case));
-        let (mut unvaried, mut unsound) = (database.cases(&ids)?.into_iter(), Vec::new());
+        let (mut unvaried, mut unsound) = (
+            database.cases(&ids, super::interrupt::CANCEL.is_cancelled())?.into_iter(),
+            Vec::new(),
+        );
         items.retain(|(item, _)| {
             let case = unvaried.next().into_iter().flatten().next();
-            let failing = case.filter(|case| !case.passes() && !spin::is_interrupted());
+            let failing =
+                case.filter(|case| !case.passes() && !super::interrupt::CANCEL.is_cancelled());
             failing.iter().for_each(|case| planner.teller.tell_unvaried(case));
             unsound.extend(failing.is_some().then_some(Change::Planned(planner.check, item.case)));
             failing.is_none()
@@ -226,8 +233,8 @@ fn pack(
 ) -> Result<(), Diagnostic> {
     let mut packer = spool.start(job)?;
     show(planner.bar, "{spinner} {human_len} runs woven, {elapsed}", 0);
-    database.record(|journal| {
-        for (item, weave) in items.iter().take_while(|_| !spin::is_interrupted()) {
+    database.record(&super::interrupt::CANCEL, |journal| {
+        for (item, weave) in items.iter().take_while(|_| !super::interrupt::CANCEL.is_cancelled()) {
             let hand_in = &mut |task| packer.add(task, item.cost);
             if planner.weave(journal, (item.case, weave), false, hand_in) {
                 planner.weave(journal, (item.case, weave), true, hand_in);

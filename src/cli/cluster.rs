@@ -15,7 +15,6 @@ use crate::campaign::database::Database;
 use crate::report::counted;
 use crate::slurm::{self, Job, Queue, Spool};
 use crate::source::Diagnostic;
-use crate::spin;
 
 /// A controller that restarts is silent for a while, and its jobs go on.
 const MOST_SILENCE: Duration = Duration::from_secs(600);
@@ -47,7 +46,7 @@ impl Cluster<'_> {
         let (bar, start) = (self.teller.bar, Instant::now());
         let (all, mut heard) = (database.count_pending()?, start);
         show(bar, "{bar:30} {pos}/{len} searches, {elapsed}; {msg}", all);
-        while !spin::is_interrupted() {
+        while !super::interrupt::CANCEL.is_cancelled() {
             match self.look(database) {
                 Ok(queue) if queue.is_empty() => return Ok(()),
                 Ok(Queue { waiting, running }) => {
@@ -62,7 +61,7 @@ impl Cluster<'_> {
             let pause =
                 (start.elapsed() / 10).clamp(Duration::from_secs(1), Duration::from_secs(30));
             let next = Instant::now() + pause;
-            while Instant::now() < next && !spin::is_interrupted() {
+            while Instant::now() < next && !super::interrupt::CANCEL.is_cancelled() {
                 std::thread::sleep(Duration::from_millis(50));
             }
         }
@@ -125,7 +124,7 @@ impl Cluster<'_> {
     /// Once the job has ended, removes its folder, or says what is missing.
     fn close(&mut self, database: &Database) -> Result<(), Diagnostic> {
         match self.spool.count_missing(database)? {
-            _ if spin::is_interrupted() => {}
+            _ if super::interrupt::CANCEL.is_cancelled() => {}
             0 => self.spool.remove()?,
             missing => {
                 let logs = self.spool.last_array().unwrap_or_default();
@@ -215,7 +214,9 @@ impl Cluster<'_> {
 pub fn slurm(action: &Slurm) -> ExitCode {
     let (path, showing) = match action {
         Slurm::Task { array } => {
-            return judged(None, None, |_| slurm::work(array).map(|()| Standing::AsExpected));
+            return judged(None, None, |_| {
+                slurm::work(array, &super::interrupt::CANCEL).map(|()| Standing::AsExpected)
+            });
         }
         Slurm::Status { db } | Slurm::Cancel { db } => (db, None),
         Slurm::Collect { db, showing, .. } | Slurm::Resubmit { db, showing, .. } => {

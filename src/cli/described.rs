@@ -16,7 +16,6 @@ use crate::environment::{self, Case, Cell, Composed, Coverage, Request, Target, 
 use crate::promela::Store;
 use crate::promela::preprocess::Options;
 use crate::source::{Diagnostic, Diagnostics, Span};
-use crate::spin;
 
 /// What is written or checked, unless `--limit` says otherwise.
 pub const MOST_CASES: u64 = 1_000_000;
@@ -122,7 +121,7 @@ impl Described {
         show(bar, "{spinner} {human_pos} graphs found, {elapsed}", 0);
         let progress = |count| {
             bar.set_position(count);
-            !spin::is_interrupted()
+            !super::interrupt::CANCEL.is_cancelled()
         };
         environment::cells(&self.description, request, progress, diagnostics)
     }
@@ -149,7 +148,7 @@ pub fn each_case<T: Send>(
             diagnostics.extend(doubt);
             diagnostics.keep(take(case, made))?;
         }
-        (!spin::is_interrupted()).then_some(())
+        (!super::interrupt::CANCEL.is_cancelled()).then_some(())
     };
     let is_whole = environment::each_batch(cells, |cases| take_batch(cases).is_some());
     diagnostics.keep(is_whole)?.then_some(coverage)

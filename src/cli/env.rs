@@ -15,8 +15,8 @@ use super::{BAD_INPUT, INTERRUPTED, print};
 use crate::environment::manifest::Entry;
 use crate::environment::{Case, Cell, Composed, Frame};
 use crate::promela::Store;
+use crate::report;
 use crate::source::{Diagnostic, Diagnostics};
-use crate::{report, spin};
 
 const MOST_COUNTED: u64 = 10 * MOST_CASES;
 
@@ -39,7 +39,7 @@ pub fn env(arguments: &Env) -> ExitCode {
     }
     match summary.is_some_and(|summary| print(Ok(summary.counts.into()))) {
         true if !diagnostics.has_errors() => ExitCode::SUCCESS,
-        _ if spin::is_interrupted() => ExitCode::from(INTERRUPTED),
+        _ if super::interrupt::CANCEL.is_cancelled() => ExitCode::from(INTERRUPTED),
         _ => ExitCode::from(BAD_INPUT),
     }
 }
@@ -75,7 +75,7 @@ fn run(
     let cells =
         described.cells(&request, bar, diagnostics).filter(|_| !diagnostics.has_errors())?;
     let total = cells.iter().map(|cell| cell.count).sum();
-    diagnostics.keep(spin::end_children_on_interrupt())?;
+    diagnostics.keep(super::interrupt::listen(&super::interrupt::CANCEL))?;
     let stem = arguments.file.file_stem().filter(|_| arguments.file != Path::new("-"));
     let folder = diagnostics.keep(Folder::open(
         path,

@@ -14,7 +14,7 @@ use crate::graph::{Graph, Origins, Refusal, Walk};
 use crate::promela::{Kind, Listing, NodeId, sym};
 use crate::semantics::Model;
 use crate::source::Diagnostic;
-use crate::spin::{self, MODEL_FILE, Tools, Trail, explore};
+use crate::spin::{MODEL_FILE, Tools, Trail, explore};
 use crate::{aspect, pointcut};
 
 pub struct Explorer<'a, 's> {
@@ -35,13 +35,14 @@ pub fn run<'s>(
 ) -> ExitCode {
     let mut status = None;
     let is_well = Session::run(&arguments.inputs, |session| {
-        session.diagnostics.keep(spin::end_children_on_interrupt())?;
+        session.diagnostics.keep(super::interrupt::listen(&super::interrupt::CANCEL))?;
         let mut explorer = Explorer { session, arguments, status: None };
-        let outcome = command(&mut explorer).filter(|()| !spin::is_interrupted());
+        let outcome = command(&mut explorer).filter(|()| !super::interrupt::CANCEL.is_cancelled());
         status = explorer.status;
         outcome
     });
-    let status = spin::is_interrupted()
+    let status = super::interrupt::CANCEL
+        .is_cancelled()
         .then_some(INTERRUPTED)
         .or(status.filter(|status| is_well || *status == INCOMPLETE));
     ExitCode::from(status.unwrap_or(if is_well { 0 } else { BAD_INPUT }))
@@ -69,7 +70,9 @@ impl Explorer<'_, '_> {
 
     pub fn note_refusal(&mut self, Refusal { error, is_incomplete }: Refusal) {
         self.status = is_incomplete.then_some(INCOMPLETE);
-        self.session.diagnostics.extend((!spin::is_interrupted()).then_some(error));
+        self.session
+            .diagnostics
+            .extend((!super::interrupt::CANCEL.is_cancelled()).then_some(error));
     }
 
     pub fn explore(&mut self, work: &Work) -> Option<Explored> {
@@ -92,6 +95,7 @@ impl Explorer<'_, '_> {
         let request = explore::Request {
             tools: &tools,
             budget: self.arguments.means.budget(),
+            cancel: &super::interrupt::CANCEL,
             most_states: Some(self.arguments.limit.get()),
             c_folder: c_folder.as_deref(),
         };
@@ -159,7 +163,7 @@ impl Explorer<'_, '_> {
             &String::from_utf8_lossy(&read(&format!("{MODEL_FILE}.trail"))),
             &kept.search,
         );
-        let walk = graph.walk(&trail, &kept.reason, kept.message);
+        let walk = graph.walk(&trail, kept.reason, kept.message);
         walk.map(Some).or_else(|| {
             self.refuse(Diagnostic::error("the trail of that failure is no path of the graph"))
         })

@@ -13,7 +13,6 @@ use super::explore::{self, Explorer};
 use crate::graph::{Drawing, Graph, Mark, Pattern, Style, Values};
 use crate::report::graph::{self as forms, Stepper};
 use crate::source::Diagnostic;
-use crate::spin;
 
 fn mark(explorer: &mut Explorer<'_, '_>, graph: &Graph, text: &str) -> Option<Mark> {
     let is_label =
@@ -110,8 +109,10 @@ fn draw(explorer: &mut Explorer<'_, '_>, arguments: &args::Graph) -> Option<()> 
             let too_large = |why| {
                 Diagnostic::error(why).note("`--process` draws less; `--format dot`, `json` and `html` take a graph of any size")
             };
-            diagnostics
-                .keep(forms::svg(graph, &drawings[0]).and_then(|svg| svg.map_err(too_large)))?
+            diagnostics.keep(
+                forms::svg(graph, &drawings[0], &super::interrupt::CANCEL)
+                    .and_then(|svg| svg.map_err(too_large)),
+            )?
         }
         GraphFormat::Html => {
             let files =
@@ -122,6 +123,7 @@ fn draw(explorer: &mut Explorer<'_, '_>, arguments: &args::Graph) -> Option<()> 
                 &values,
                 &drawings,
                 walk.as_ref(),
+                &super::interrupt::CANCEL,
             ))?;
             diagnostics.extend(gaps.into_iter().map(Diagnostic::warning));
             page
@@ -146,7 +148,7 @@ fn converse(stepper: &mut Stepper<'_>) -> io::Result<()> {
         let command = loop {
             match commands.recv_timeout(Duration::from_millis(50)) {
                 Ok(command) => break command,
-                Err(RecvTimeoutError::Timeout) if !spin::is_interrupted() => {}
+                Err(RecvTimeoutError::Timeout) if !super::interrupt::CANCEL.is_cancelled() => {}
                 Err(_) => return writeln!(io::stdout()),
             }
         };

@@ -10,6 +10,7 @@ mod env;
 mod explore;
 mod folder;
 mod graph;
+mod interrupt;
 mod list;
 mod make;
 mod matrix;

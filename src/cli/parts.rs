@@ -116,6 +116,7 @@ impl Question<'_> {
                 &self.rules,
                 keeping,
                 explorer.limit,
+                explorer.cancel,
             ),
         ))
     }
@@ -144,6 +145,7 @@ fn run(explorer: &mut Explorer<'_, '_>, arguments: &Parts, aim: Aim) -> Option<(
     let means = stepwise::Explorer {
         tools: &tools,
         budget: exploring.means.budget(),
+        cancel: &super::interrupt::CANCEL,
         shelf,
         limit: exploring.limit.get(),
     };
@@ -156,8 +158,12 @@ fn run(explorer: &mut Explorer<'_, '_>, arguments: &Parts, aim: Aim) -> Option<(
         }
         Err(Stop::Unfit(Refusal { error, .. })) => {
             let Some(explored) = explorer.explore(&work) else { return explorer.refuse(error) };
-            let answer =
-                stepwise::search_graph(&explored.graph, &question.invariant, &question.rules);
+            let answer = stepwise::search_graph(
+                &explored.graph,
+                &question.invariant,
+                &question.rules,
+                means.cancel,
+            );
             let mut notes = vec![format!(
                 "this is from the whole state graph; the check by parts ended with: {}",
                 error.message

@@ -13,7 +13,6 @@ use crate::aspect::Expectation;
 use crate::campaign::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
 use crate::campaign::{Run, Subject, Task, Title, digest};
 use crate::source::{Diagnostic, Severity};
-use crate::spin;
 use crate::weaving::Variant;
 
 pub type HandIn<'a> = &'a mut dyn FnMut(Task);
@@ -51,7 +50,8 @@ pub fn misfit(family: &[Weave], disk: &Disk, teller: &Teller<'_>) -> Option<Run>
             unmatched = Some(still.iter().map(|(number, _)| *number).collect());
             has_error = still.iter().any(|(_, found)| found.severity == Severity::Error);
         }
-        if unmatched.as_ref().is_some_and(Vec::is_empty) || spin::is_interrupted() {
+        if unmatched.as_ref().is_some_and(Vec::is_empty) || super::interrupt::CANCEL.is_cancelled()
+        {
             break;
         }
         if left == 0 {
@@ -136,7 +136,7 @@ impl Planner<'_> {
             work.as_ref().filter(|_| is_varied).and_then(|work| session.weave(work, None));
         let chosen: Vec<Option<Variant>> =
             if is_varied { variants.into_iter().map(Some).collect() } else { vec![None] };
-        for variant in chosen.into_iter().take_while(|_| !spin::is_interrupted()) {
+        for variant in chosen.into_iter().take_while(|_| !super::interrupt::CANCEL.is_cancelled()) {
             let name = variant.map(|variant| variant.to_string());
             let prepared = work.as_ref().and_then(|work| prepare(&mut session, work, variant));
             let messages = session.take_messages();
@@ -179,7 +179,7 @@ impl Planner<'_> {
             }
         }
         self.disk.adopt(&session.disk);
-        if (is_varied || !has_variants) && !spin::is_interrupted() {
+        if (is_varied || !has_variants) && !super::interrupt::CANCEL.is_cancelled() {
             journal.note(Change::Planned(self.check, case));
         }
         has_variants

@@ -8,7 +8,7 @@ use crate::campaign::{self, Run, Subject, Title};
 use crate::promela::{Code, Kind, Listing, code_words};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Severity};
-use crate::spin::{Outcome, Search, Verdict};
+use crate::spin::{Outcome, Reason, Search, Verdict};
 use crate::weaving::Variant;
 
 pub fn session_of(weave: &Weave) -> Session<'_> {
@@ -22,7 +22,7 @@ pub fn session_of(weave: &Weave) -> Session<'_> {
 pub fn unwoven(messages: &[Diagnostic]) -> Run {
     let first = messages.iter().find(|message| message.severity == Severity::Error);
     let message = first.map(|error| error.message.clone()).unwrap_or_default();
-    Run { outcome: Outcome::new(Verdict::Error, "weave", message), ..Run::default() }
+    Run { outcome: Outcome::new(Verdict::Error, Reason::Weave, message), ..Run::default() }
 }
 
 /// A misspelt name would check the same model for each value.

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::disk::start_of;
 use crate::source::{Diagnostic, File};
-use crate::spin;
 use crate::temporary::Temporary;
 use crate::testcases::{Programs, Suite};
 
@@ -79,7 +78,7 @@ pub fn write_folder(
     let write_program = |number: usize| {
         let text = programs
             .render(number * per_file..suite.count().min((number + 1).saturating_mul(per_file)))?;
-        let written = if spin::is_interrupted() {
+        let written = if super::interrupt::CANCEL.is_cancelled() {
             Err(io::ErrorKind::Interrupted.into())
         } else {
             fs::write(staging.path().join(name(number)), text)

@@ -14,7 +14,7 @@ use crate::campaign::database::{CaseId, Database};
 use crate::campaign::{self, Case, Shelf, Standing};
 use crate::report;
 use crate::source::Diagnostic;
-use crate::spin::{self, Verdict};
+use crate::spin::Verdict;
 
 /// A database has them all, so only these many failures of a family get a folder too.
 const KEPT_OF_A_FAMILY: usize = 10;
@@ -31,14 +31,15 @@ pub fn judged(
     if !bar.is_hidden() {
         bar.enable_steady_tick(std::time::Duration::from_millis(200));
     }
-    let outcome = spin::end_children_on_interrupt().and_then(|()| command(&teller));
+    let outcome =
+        super::interrupt::listen(&super::interrupt::CANCEL).and_then(|()| command(&teller));
     bar.finish_and_clear();
     ExitCode::from(match outcome {
         Err(error) => {
             teller.tell_one(error);
             BAD_INPUT
         }
-        _ if spin::is_interrupted() => INTERRUPTED,
+        _ if super::interrupt::CANCEL.is_cancelled() => INTERRUPTED,
         Ok(Standing::AsExpected) => 0,
         Ok(Standing::Incomplete) => INCOMPLETE,
         Ok(Standing::Unexpected) => UNEXPECTED,
@@ -90,7 +91,9 @@ impl Verdicts<'_> {
 
     fn load(&self, ids: &[CaseId]) -> Result<Vec<Case>, Diagnostic> {
         let mut cases = Vec::new();
-        for mut with_variants in self.database.cases(ids)? {
+        for mut with_variants in
+            self.database.cases(ids, super::interrupt::CANCEL.is_cancelled())?
+        {
             // On a cluster, the variants run before it is known whether they count.
             if let [unvaried, variant, ..] = &with_variants[..]
                 && variant.title.variant.is_some()
@@ -164,7 +167,7 @@ impl Verdicts<'_> {
         let junit = showing
             .junit
             .as_deref()
-            .filter(|_| !spin::is_interrupted())
+            .filter(|_| !super::interrupt::CANCEL.is_cancelled())
             .map(|path| outputs.add(disk, Some(path), report::junit(&cases).into()));
         outputs.commit()?;
         junit.transpose()?;

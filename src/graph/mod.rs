@@ -27,7 +27,7 @@ use crate::source::Diagnostic;
 use crate::spin::explore::{
     self, Automaton, Edge, Explored, Layout, Log, Route, Snapshot, Transition,
 };
-use crate::spin::{Outcome, Verdict};
+use crate::spin::{Outcome, Reason, Verdict};
 
 /// States are numbered breadth first, from 0.
 pub struct Graph {
@@ -82,7 +82,7 @@ impl Graph {
             error
                 .labels
                 .extend(place.map(|span| (model.code.store.sources.visible(span), String::new())));
-            if reason.as_deref() == Some("limit") {
+            if reason == Some(Reason::Limit) {
                 error = error.note("make the model smaller, or raise `--limit`");
             }
             Refusal { error, is_incomplete: verdict == Verdict::Incomplete }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Graph;
-use crate::spin::Trail;
+use crate::spin::{Reason, Trail};
 
 /// A path from the initial state.
 #[derive(Serialize)]
@@ -45,14 +45,14 @@ impl Graph {
     }
 
     /// `reason` is why the check failed.
-    pub fn walk(&self, trail: &Trail, reason: &str, title: String) -> Option<Walk> {
+    pub fn walk(&self, trail: &Trail, reason: Reason, title: String) -> Option<Walk> {
         let (mut queue, mut entries) = (VecDeque::from([(0, 0)]), FxHashMap::default());
         let mut last = None;
         while let Some(here @ (state, place)) = queue.pop_front() {
             let has_failed = |&(_, edge): &(_, usize)| self.route(edge).failure.is_some();
             let is_end = match reason {
-                "invalid-end" => self.is_deadlock(state),
-                "assertion" if !trail.has_claim => {
+                Reason::InvalidEnd => self.is_deadlock(state),
+                Reason::Assertion if !trail.has_claim => {
                     entries.get(&here).is_some_and(has_failed)
                         || self.states[state].failure.is_some()
                 }

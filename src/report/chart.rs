@@ -6,6 +6,7 @@ use super::markup;
 use super::text::assignments;
 use crate::campaign::{Kept, Step};
 use crate::source::width;
+use crate::spin::Reason;
 
 const ROW: usize = 30;
 const TOP: usize = 100;
@@ -127,7 +128,7 @@ pub fn chart(kept: &Kept) -> String {
         );
     }
     let failed = found.steps.iter().rposition(|step| {
-        kept.reason == "assertion"
+        kept.reason == Reason::Assertion
             && kept.search.claim.is_none()
             && step.statement.text.starts_with("assert")
     });

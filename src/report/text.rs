@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use crate::aspect::Expectation;
 use crate::campaign::{Case, Counterexample, Run, Shelf, Standing, Step, Title, judge};
 use crate::source::width;
-use crate::spin::Verdict;
+use crate::spin::{Reason, Verdict};
 
 /// `weave replay` shows the rest.
 const STEPS_SHOWN: usize = 15;
@@ -293,7 +293,7 @@ pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
     // A variant that passes has been shown with its diff, and an error as a diagnostic.
     let is_told = |case: &Case, run: &Run| {
         run.outcome.verdict == Verdict::Error
-            || run.outcome.reason.as_deref() == Some("missing")
+            || run.outcome.reason == Some(Reason::Missing)
             || (case.diff.is_some() && run.outcome.verdict == Verdict::Pass)
     };
     let amiss: Vec<_> = runs

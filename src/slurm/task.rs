@@ -10,9 +10,10 @@ use super::frames;
 use super::spool::{Job, Order, PACK_FILE, RESULTS, failure, read_json};
 use crate::campaign::database::Done;
 use crate::campaign::{Runner, Shelf, Subject, Task};
+use crate::cancel::Cancel;
 use crate::promela::Listing;
 use crate::source::Diagnostic;
-use crate::spin::{self, Tools, Verdict};
+use crate::spin::{Tools, Verdict};
 
 /// Slurm signals the processes of a task one by one, so pan can die before `weave` hears of the end.
 const LAST_SIGNAL_WITHIN: Duration = Duration::from_millis(200);
@@ -26,7 +27,7 @@ fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
     Ok(Task { slot, key, subject, search })
 }
 
-pub fn work(array: &Path) -> Result<(), Diagnostic> {
+pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
     let variable = |name: &str| std::env::var(name).unwrap_or_default();
     let (spool, name) =
         (array.with_file_name(""), format!("task-{}", variable("SLURM_ARRAY_TASK_ID")));
@@ -37,6 +38,7 @@ pub fn work(array: &Path) -> Result<(), Diagnostic> {
         tools: Tools::find(job.compiler.as_deref())?,
         flags: job.flags,
         budget: job.budget,
+        cancel: cancel.clone(),
         shelf: Shelf::new(None),
         uses_cache: job.uses_cache,
         jobs: variable("SLURM_CPUS_PER_TASK").parse().unwrap_or(1).max(1),
@@ -50,7 +52,7 @@ pub fn work(array: &Path) -> Result<(), Diagnostic> {
     let keep = |done: Done| {
         if !matches!(done.run.outcome.verdict, Verdict::Pass | Verdict::Fail) {
             std::thread::sleep(LAST_SIGNAL_WITHIN);
-            if spin::is_interrupted() {
+            if cancel.is_cancelled() {
                 return;
             }
         }
@@ -61,12 +63,12 @@ pub fn work(array: &Path) -> Result<(), Diagnostic> {
             *results = Err(error);
         }
         if results.is_err() {
-            spin::interrupt();
+            cancel.cancel();
         }
     };
     let mut read = Ok(());
     runner.run_all(keep, |hand_in| {
-        let mut offsets = offsets.into_iter().take_while(|_| !spin::is_interrupted());
+        let mut offsets = offsets.into_iter().take_while(|_| !cancel.is_cancelled());
         read = offsets.try_for_each(|offset| task_at(&mut pack, offset).map(&mut *hand_in));
     });
     let written = results.into_inner().map_or(Ok(()), |file| file?.sync_all());

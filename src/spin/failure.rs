@@ -3,8 +3,8 @@
 use std::fs;
 
 use super::replay::ReplayReader;
-use super::search::Verifier;
-use super::{Action, Outcome, Replay, Trail, Verdict};
+use super::verifier::Verifier;
+use super::{Action, Outcome, Reason, Replay, Trail, Verdict};
 
 impl Verifier<'_> {
     /// A failure stands even if its trail cannot be had.
@@ -13,23 +13,21 @@ impl Verifier<'_> {
             return outcome;
         }
         if outcome.trail.is_some() {
-            outcome.replay = match outcome.reason.as_deref() {
-                Some("runtime") if self.is_in_claim(&outcome) => {
+            outcome.replay = match outcome.reason {
+                Some(Reason::Runtime) if self.is_in_claim(&outcome) => {
                     // pan's line is one of the never claim that Spin has made of a formula.
                     outcome.line = None;
                     outcome.message += ", in the claim";
                     self.replay_before_last_step(&outcome)
                 }
-                Some("runtime") => self.replay_fault(&outcome),
+                Some(Reason::Runtime) => self.replay_fault(&outcome),
                 _ => self.replay(&outcome.message),
             };
         }
         outcome
             .notes
             .extend(outcome.replay.is_none().then(|| "Spin could not replay the trail".into()));
-        if self.search.is_fair
-            && outcome.reason.as_ref().is_some_and(|reason| reason.ends_with("-cycle"))
-        {
+        if self.search.is_fair && outcome.reason.is_some_and(Reason::is_cycle) {
             outcome
                 .notes
                 .push("plain pan misses some fair cycles, but Spin replays this trail".into());

@@ -7,24 +7,29 @@ mod failure;
 mod flags;
 mod patch;
 mod process;
+mod reason;
 mod replay;
 mod report;
 mod search;
+mod strategy;
 mod tables;
 mod tools;
 mod trail;
 mod translation;
+mod verifier;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 pub use flags::Flags;
-pub use process::{end_children_on_interrupt, interrupt, is_interrupted, run as run_child};
+pub use process::run as run_child;
+pub use reason::Reason;
 pub use replay::{Action, Replay, Transfer};
-pub use search::{MODEL_FILE, commands, verify};
+pub use search::{Request, commands, verify};
 pub use tools::Tools;
 pub use trail::Trail;
+pub use verifier::MODEL_FILE;
 
 use crate::aspect::Property;
 
@@ -127,7 +132,7 @@ pub struct Timing {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub verdict: Verdict,
-    pub reason: Option<String>,
+    pub reason: Option<Reason>,
     pub message: String,
     /// Where Spin refuses the model, or where its arithmetic fails.
     pub line: Option<u32>,
@@ -144,7 +149,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn new(verdict: Verdict, reason: &str, message: impl Into<String>) -> Self {
-        Self { verdict, reason: Some(reason.into()), message: message.into(), ..Self::default() }
+    pub fn new(verdict: Verdict, reason: Reason, message: impl Into<String>) -> Self {
+        Self { verdict, reason: Some(reason), message: message.into(), ..Self::default() }
     }
 }

@@ -5,9 +5,9 @@ use std::fs;
 use memchr::memmem;
 
 use super::arithmetic::{self, Checker};
-use super::search::{Attempt, Verifier, no_scratch};
 use super::tables::Tables;
-use super::{Outcome, Verdict};
+use super::verifier::{Attempt, Verifier, no_scratch};
+use super::{Outcome, Reason, Verdict};
 
 /// A file, a text that it has once, and what is put in front of that.
 const RESTORING_FROM: [(&str, &str, &str); 3] = [
@@ -18,7 +18,7 @@ const RESTORING_FROM: [(&str, &str, &str); 3] = [
 
 fn unfit() -> Box<Outcome> {
     let message = "the `pan.c` of this Spin does not fit, so it cannot be corrected";
-    let mut outcome = Outcome::new(Verdict::Error, "pan", message);
+    let mut outcome = Outcome::new(Verdict::Error, Reason::Pan, message);
     outcome.notes.push("this model is known to be checked rightly with Spin 6.5.2".into());
     outcome.into()
 }

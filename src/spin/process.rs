@@ -2,36 +2,21 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
-use crate::source::Diagnostic;
+use crate::cancel::Cancel;
 
 /// Embedded C can print without end.
 const LONGEST_LINE: u64 = 64 << 10;
 const NOTICE_WITHIN: Duration = Duration::from_millis(50);
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Ends all children, and each that is started later.
-pub fn interrupt() {
-    IS_INTERRUPTED.store(true, Ordering::Relaxed);
-}
-
-pub fn end_children_on_interrupt() -> Result<(), Diagnostic> {
-    ctrlc::set_handler(interrupt).map_err(|error| Diagnostic::error(error.to_string()))
-}
-
-pub fn is_interrupted() -> bool {
-    IS_INTERRUPTED.load(Ordering::Relaxed)
-}
-
 /// Gives `take` each line of both output streams. There is no status if `take` wants no more,
-/// time ran out or the user interrupted.
+/// time ran out or the work is cancelled.
 pub fn run(
     mut command: Command,
     deadline: Instant,
+    cancel: &Cancel,
     take: &mut dyn FnMut(&str) -> bool,
 ) -> io::Result<Option<ExitStatus>> {
     let (reader, writer) = io::pipe()?;
@@ -56,7 +41,7 @@ pub fn run(
             }
         }
     });
-    while !is_interrupted() && Instant::now() < deadline {
+    while !cancel.is_cancelled() && Instant::now() < deadline {
         match batches.recv_timeout(NOTICE_WITHIN) {
             Ok(batch) if !String::from_utf8_lossy(&batch).lines().all(&mut *take) => break,
             Ok(_) | Err(RecvTimeoutError::Timeout) => {}

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::search::MODEL_FILE;
+use super::verifier::MODEL_FILE;
 use crate::promela::words;
 
 /// Of a longer trail, the end is kept.

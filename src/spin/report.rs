@@ -1,7 +1,10 @@
 //! Reads what pan prints. A pass needs every sign of a whole search, and no sign of a cut one.
 
-use super::search::MODEL_FILE;
-use super::{Figures, Search, Verdict};
+use std::process::ExitStatus;
+
+use super::strategy::Need;
+use super::verifier::MODEL_FILE;
+use super::{Figures, Reason, Search, Verdict};
 use crate::aspect::Property;
 
 #[derive(Default)]
@@ -35,23 +38,23 @@ pub struct Report {
 }
 
 /// What a report comes to.
-pub enum Finding {
-    Settled(Verdict, Option<&'static str>, String),
-    NeedsDepth,
-    NeedsVector(u64),
-    NeedsMemory,
-    NeedsNoReduction(String),
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Finding {
+    Pass,
+    /// Any other verdict, with its message.
+    Settled(Verdict, Reason, String),
+    Needs(Need),
 }
 
 /// How each of pan's errors starts that tells of a broken property, with its reason.
-const FAILURES: [(&str, &str); 7] = [
-    ("assertion violated", "assertion"),
-    ("invalid end state", "invalid-end"),
-    ("acceptance cycle", "acceptance-cycle"),
-    ("accept ", "acceptance-cycle"),
-    ("non-progress cycle", "non-progress-cycle"),
-    ("end state in claim reached", "claim"),
-    ("event_trace error", "trace"),
+const FAILURES: [(&str, Reason); 7] = [
+    ("assertion violated", Reason::Assertion),
+    ("invalid end state", Reason::InvalidEnd),
+    ("acceptance cycle", Reason::AcceptanceCycle),
+    ("accept ", Reason::AcceptanceCycle),
+    ("non-progress cycle", Reason::NonProgressCycle),
+    ("end state in claim reached", Reason::Claim),
+    ("event_trace error", Reason::Trace),
 ];
 
 /// How each error starts that tells of a step that has no meaning. Its reason is `runtime`. An error
@@ -90,9 +93,9 @@ const RUNTIME_FAILURES: &[&str] = &[
 ];
 
 /// The reason for which this error of pan's is a failure of the model, if it is one.
-fn reason_of(error: &str) -> Option<&'static str> {
+fn reason_of(error: &str) -> Option<Reason> {
     if RUNTIME_FAILURES.iter().any(|start| error.starts_with(start)) {
-        return Some("runtime");
+        return Some(Reason::Runtime);
     }
     FAILURES.iter().find(|(start, _)| error.starts_with(start)).map(|(_, reason)| *reason)
 }
@@ -239,68 +242,92 @@ impl Report {
         Some(())
     }
 
-    fn cause(&self, ending: &str) -> String {
-        match &self.first_line {
-            _ if ["SIGFPE", "SIGILL", "SIGTRAP"].iter().any(|signal| ending.contains(signal)) => {
-                ", as it does when the least `int` is divided by -1, or at a division by zero that it does not check".into()
-            }
-            Some(line) if ending.starts_with("exit") => format!(", after `{line}`"),
-            _ => String::new(),
+    fn crash(&self, status: ExitStatus) -> Finding {
+        let ending = status.to_string();
+        let mut message = format!("pan ended with {ending}");
+        if ["SIGFPE", "SIGILL", "SIGTRAP"].iter().any(|signal| ending.contains(signal)) {
+            message += ", as it does when the least `int` is divided by -1, \
+                        or at a division by zero that it does not check";
+        } else if let Some(line) = &self.first_line
+            && status.code().is_some()
+        {
+            message += &format!(", after `{line}`");
+        }
+        // The system kills a process when the machine has no more memory.
+        let verdict = if ending.contains("SIGKILL") { Verdict::Incomplete } else { Verdict::Error };
+        Finding::Settled(verdict, Reason::Crash, message)
+    }
+
+    fn complaint(&self) -> Option<&str> {
+        self.error.as_deref().or(self.refusal.as_deref())
+    }
+
+    fn need(&self, may_reduce: bool) -> Option<Need> {
+        if self.rejects_reduction && may_reduce {
+            let warning = self.warnings.iter().find(|warning| is_against_reduction(warning));
+            let why = self.complaint().or(warning.map(String::as_str));
+            Some(Need::NoReduction(why.unwrap_or("pan says so").into()))
+        } else if let Some(bytes) = self.needed_vector {
+            Some(Need::Vector(bytes))
+        } else if self.lacks_memory {
+            Some(Need::Memory)
+        } else if self.is_too_deep {
+            Some(Need::Depth)
+        } else {
+            None
         }
     }
 
-    /// `ending` is what became of pan, unless it exited with 0.
-    pub fn finding(&self, search: &Search, may_reduce: bool, ending: Option<String>) -> Finding {
-        let settled = |verdict, reason, message: &str| {
-            Finding::Settled(verdict, Some(reason), message.to_owned())
-        };
-        let complaint = self.error.as_deref().or(self.refusal.as_deref());
-        let failure = self.error.as_deref().and_then(|error| Some((reason_of(error)?, error)));
-        let is_other_claim =
-            search.claim.is_some() && self.figures.is_some() && self.claim != search.claim;
-        match (failure, complaint) {
-            _ if is_other_claim => {
-                settled(Verdict::Error, "pan", "pan checked another claim than the one asked for")
-            }
-            (Some((reason, error)), _) => settled(Verdict::Fail, reason, error),
-            _ if self.rejects_reduction && may_reduce => {
-                let warning = self.warnings.iter().find(|warning| is_against_reduction(warning));
-                let why = complaint.or(warning.map(String::as_str));
-                Finding::NeedsNoReduction(why.unwrap_or("pan says so").into())
-            }
-            _ if let Some(size) = self.needed_vector => Finding::NeedsVector(size),
-            _ if self.lacks_memory => Finding::NeedsMemory,
-            _ if self.is_too_deep => Finding::NeedsDepth,
-            (_, Some(limit @ ("too many processes" | "too many queues"))) => {
-                settled(Verdict::Incomplete, "limit", &format!("{limit}: Spin has room for 255"))
-            }
-            (_, Some(complaint)) => {
-                settled(Verdict::Error, "pan", complaint.trim_start_matches("error: "))
-            }
-            _ if let Some(ending) = ending => settled(
-                if ending.contains("SIGKILL") { Verdict::Incomplete } else { Verdict::Error },
-                "crash",
-                &format!("pan ended with {ending}{}", self.cause(&ending)),
-            ),
-            _ if self.is_approximate => settled(
-                Verdict::Incomplete,
-                "approximate",
-                "a bit-state or bounded search that finds nothing proves nothing",
-            ),
-            _ if self.is_exhaustive
-                && self.has_ended
-                && !self.is_cut
-                && self.errors == Some(0)
-                && self.figures.is_some_and(|figures| figures.states > 0) =>
-            {
-                if search.property == Property::Safety || self.cycles == Some(search.property) {
-                    Finding::Settled(Verdict::Pass, None, String::new())
-                } else {
-                    let why = "with these flags, pan does not look for all cycles of this kind";
-                    settled(Verdict::Incomplete, "unchecked", why)
-                }
-            }
-            _ => settled(Verdict::Incomplete, "cut", "pan does not report a whole search"),
+    fn is_whole_search(&self) -> bool {
+        self.is_exhaustive
+            && self.has_ended
+            && !self.is_cut
+            && self.errors == Some(0)
+            && self.figures.is_some_and(|figures| figures.states > 0)
+    }
+
+    /// There is no `status` if pan was stopped on purpose.
+    pub(super) fn finding(
+        &self,
+        search: &Search,
+        may_reduce: bool,
+        status: Option<ExitStatus>,
+    ) -> Finding {
+        let error = |message: &str| Finding::Settled(Verdict::Error, Reason::Pan, message.into());
+        let incomplete =
+            |reason, message: &str| Finding::Settled(Verdict::Incomplete, reason, message.into());
+        if search.claim.is_some() && self.figures.is_some() && self.claim != search.claim {
+            return error("pan checked another claim than the one asked for");
         }
+        if let Some(message) = &self.error
+            && let Some(reason) = reason_of(message)
+        {
+            return Finding::Settled(Verdict::Fail, reason, message.clone());
+        }
+        if let Some(need) = self.need(may_reduce) {
+            return Finding::Needs(need);
+        }
+        match self.complaint() {
+            Some(limit @ ("too many processes" | "too many queues")) => {
+                return incomplete(Reason::Limit, &format!("{limit}: Spin has room for 255"));
+            }
+            Some(complaint) => return error(complaint.trim_start_matches("error: ")),
+            None => {}
+        }
+        if let Some(status) = status.filter(|status| !status.success()) {
+            return self.crash(status);
+        }
+        if self.is_approximate {
+            let why = "a bit-state or bounded search that finds nothing proves nothing";
+            return incomplete(Reason::Approximate, why);
+        }
+        if !self.is_whole_search() {
+            return incomplete(Reason::Cut, "pan does not report a whole search");
+        }
+        if search.property != Property::Safety && self.cycles != Some(search.property) {
+            let why = "with these flags, pan does not look for all cycles of this kind";
+            return incomplete(Reason::Unchecked, why);
+        }
+        Finding::Pass
     }
 }

@@ -10,6 +10,7 @@ use super::partial::{Fault, Row};
 use super::space::Space;
 use super::system::Scalars;
 use super::{Invariant, Rules, System, Table};
+use crate::cancel::Cancel;
 
 /// The kept values, and what went wrong on the way to them.
 pub type State = (Box<[i32]>, Option<(usize, Fault)>);
@@ -74,6 +75,7 @@ impl Composed {
         invariant: &Invariant,
         rules: &Rules,
         limit: usize,
+        cancel: &Cancel,
     ) -> Self {
         let (mut actions, mut sources, mut projections) = (Vec::new(), Vec::new(), Vec::new());
         for (number, (process, table)) in system.processes.iter().zip(tables).enumerate() {
@@ -109,7 +111,7 @@ impl Composed {
             Some(moves.collect())
         };
         let initial = kept.iter().map(|scalar| system.scalars[*scalar].initial).collect();
-        let (space, states) = Space::search(actions, (initial, None), limit, next);
+        let (space, states) = Space::search(actions, (initial, None), limit, cancel, next);
         Self { space, states, sources, projections }
     }
 

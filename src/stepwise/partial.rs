@@ -8,10 +8,11 @@ use super::harness::{self, Harness};
 use super::system::{Process, Scalar};
 use super::{System, form};
 use crate::campaign::{Shelf, digest};
+use crate::cancel::Cancel;
 use crate::graph::{Refusal, violation};
 use crate::source::Diagnostic;
 use crate::spin::explore::{self, Explored, Request, Transition};
-use crate::spin::{Budget, Outcome, Tools, Verdict};
+use crate::spin::{Budget, Outcome, Reason, Tools, Verdict};
 use rayon::prelude::*;
 
 /// The states of a harness for each of its valuations, at most.
@@ -40,6 +41,7 @@ pub struct Table {
 pub struct Explorer<'a> {
     pub tools: &'a Tools,
     pub budget: Budget,
+    pub cancel: &'a Cancel,
     pub shelf: Option<Shelf>,
     /// The most valuations of a process, and the most composed states.
     pub limit: usize,
@@ -185,7 +187,7 @@ impl Trouble {
             ))
             .into(),
             Self::Search(outcome) => {
-                let is_search = !matches!(outcome.reason.as_deref(), Some("spin" | "build"));
+                let is_search = !matches!(outcome.reason, Some(Reason::Spin | Reason::Build));
                 let option = outcome.line.and_then(|line| line.checked_sub(harness.first_line));
                 let place = option.and_then(|option| process.options.get(option as usize));
                 let span = place.unwrap_or(&process.the_loop).span();
@@ -209,6 +211,7 @@ impl Explorer<'_> {
             &Request {
                 tools: self.tools,
                 budget: self.budget,
+                cancel: self.cancel,
                 most_states: Some(most_states),
                 c_folder: None,
             },

@@ -7,6 +7,7 @@ use super::partial::{Fault, Row};
 use super::space::Move;
 use super::system::{Process, Scalars};
 use super::{Answer, Invariant, Rules, System, Table, Verdict};
+use crate::cancel::Cancel;
 use crate::promela::{Kind, Node};
 use crate::semantics::{LabelKind, first_statement};
 
@@ -24,6 +25,7 @@ struct Searcher<'a> {
     invariant: &'a Invariant,
     rules: &'a Rules,
     limit: usize,
+    cancel: &'a Cancel,
 }
 
 /// An answer, and the variables that may lead to a better one.
@@ -223,8 +225,15 @@ impl Searcher<'_> {
 
     fn round(&self, kept: &Scalars, is_exact: bool) -> Round {
         let order = Vec::from_iter(kept.iter().copied());
-        let composed =
-            Composed::new(self.system, self.tables, &order, self.invariant, self.rules, self.limit);
+        let composed = Composed::new(
+            self.system,
+            self.tables,
+            &order,
+            self.invariant,
+            self.rules,
+            self.limit,
+            self.cancel,
+        );
         let (verdict, message, path, mut more) = self.judge(&composed, kept);
         for &(action, to) in composed.space.moves.iter().flatten().filter(|_| is_exact) {
             more.extend(
@@ -265,8 +274,9 @@ pub fn search(
     rules: &Rules,
     keeping: Keeping,
     limit: usize,
+    cancel: &Cancel,
 ) -> Answer {
-    let searcher = Searcher { system, tables, invariant, rules, limit };
+    let searcher = Searcher { system, tables, invariant, rules, limit, cancel };
     let Keeping { scalars: mut kept, is_fixed, is_exact } = keeping;
     let (mut notes, mut proved) = (Vec::new(), None);
     loop {

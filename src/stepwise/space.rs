@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::Serialize;
 
+use crate::cancel::Cancel;
 use crate::promela::{Kind, Node, NodeId};
 use crate::source::Span;
 
@@ -58,6 +59,7 @@ impl Space {
         actions: Vec<Action>,
         initial: S,
         limit: usize,
+        cancel: &Cancel,
         mut next: impl FnMut(&S) -> Option<Vec<(usize, S)>>,
     ) -> (Self, IndexSet<S, FxBuildHasher>) {
         let (mut space, mut states) = (
@@ -66,7 +68,7 @@ impl Space {
         );
         while let Some(state) = states
             .get_index(space.moves.len())
-            .filter(|_| states.len() <= limit && !crate::spin::is_interrupted())
+            .filter(|_| states.len() <= limit && !cancel.is_cancelled())
         {
             let (found, from) = (next(state), space.moves.len());
             space.is_bad.push(found.is_none());

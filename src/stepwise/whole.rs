@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::space::Space;
 use super::system::symbol_values;
 use super::{Action, Answer, Invariant, Rules, Verdict};
+use crate::cancel::Cancel;
 use crate::graph::{Graph, Values, violation};
 use crate::promela::{Kind, Node};
 use crate::source::Diagnostic;
@@ -53,6 +54,7 @@ pub fn search_graph(
     graph: &Graph,
     invariant: &Invariant,
     rules: &Rules,
+    cancel: &Cancel,
 ) -> Result<Answer, Diagnostic> {
     let globals = Vec::from_iter(graph.layout.globals.iter().map(|variable| &*variable.name));
     let places = FxHashMap::from_iter(
@@ -69,7 +71,7 @@ pub fn search_graph(
         });
         (is_well && breach(state).is_none()).then(|| moves.collect())
     };
-    let (space, states) = Space::search(actions, (0, None), usize::MAX, next);
+    let (space, states) = Space::search(actions, (0, None), usize::MAX, cancel, next);
     let bad = space.is_bad.iter().position(|is_bad| *is_bad).map(|found| {
         let (state, failure) = states[found];
         let failure = failure.or(graph.states[state].failure.as_ref());

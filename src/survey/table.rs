@@ -113,7 +113,7 @@ impl Table {
         let mut table = database.read(|sql| Self::query(sql, with_paths))?.ok_or_else(too_many)?;
         // Judging takes time, and tells nothing new where all runs are to pass.
         let ids = if database.expects_failures()? { database.all_cases()? } else { Vec::new() };
-        let mut cases = Vec::from_iter(database.cases(&ids)?.into_iter().flatten());
+        let mut cases = Vec::from_iter(database.cases(&ids, false)?.into_iter().flatten());
         campaign::join_families(&mut cases);
         let judged = cases.iter().flat_map(|case| case.runs.iter().zip(campaign::judge(case)));
         let judged =

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::stored::{Details, Path, Plan, pack};
 use super::{CaseId, CheckId, Database, Inputs, RunId, inputs, to_json};
 use crate::campaign::{Counterexample, Run, Step};
+use crate::cancel::Cancel;
 use crate::source::Diagnostic;
 use crate::spin;
 
@@ -122,7 +123,7 @@ fn done(sql: &Connection, Done { slot, key, run }: Done) -> rusqlite::Result<()>
         .query_row(
             params![
                 outcome.verdict.word(),
-                outcome.reason,
+                outcome.reason.map(spin::Reason::word),
                 outcome.message,
                 place.map(|place| &place.file),
                 place.map(|place| place.line),
@@ -181,8 +182,12 @@ impl Database {
         })
     }
 
-    /// Writes what `work` notes, as it comes. If that fails, the searches are interrupted.
-    pub fn record(&mut self, work: impl FnOnce(&Journal)) -> Result<(), Diagnostic> {
+    /// Writes what `work` notes, as it comes. If that fails, the searches are cancelled.
+    pub fn record(
+        &mut self,
+        cancel: &Cancel,
+        work: impl FnOnce(&Journal),
+    ) -> Result<(), Diagnostic> {
         let (sender, changes) = sync_channel(BATCH);
         let mut written = Ok(());
         std::thread::scope(|scope| {
@@ -195,7 +200,7 @@ impl Database {
                     database.apply(Vec::from_iter([first].into_iter().chain(others)))
                 });
                 if written.is_err() {
-                    spin::interrupt();
+                    cancel.cancel();
                 }
             });
             work(&Journal(sender));

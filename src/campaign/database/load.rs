@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, OptionalExtension, Row};
 use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
 
 use super::stored::{Details, Path, Plan, unpack};
 use super::{CaseId, Database, RunId, Slot, from_json};
@@ -11,7 +12,7 @@ use crate::aspect::Expectation;
 use crate::campaign::{Case, Counterexample, Kept, Listed, Run, Step, Title};
 use crate::promela::Statement;
 use crate::source::Diagnostic;
-use crate::spin::{self, Figures, Outcome, Timing, Verdict};
+use crate::spin::{Figures, Outcome, Reason, Timing, Verdict};
 
 /// A counterexample with what plain Spin needs to show it.
 pub struct Evidence {
@@ -38,17 +39,22 @@ fn variant(row: &Row<'_>) -> rusqlite::Result<Option<String>> {
     Ok(Some(row.get::<_, String>("variant")?).filter(|variant| !variant.is_empty()))
 }
 
-fn missing() -> Run {
-    let reason = if spin::is_interrupted() { "interrupted" } else { "missing" };
+/// The value in a column that holds one word, such as a verdict.
+fn from_word<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
+    let word: Option<String> = row.get(column)?;
+    serde_json::from_value(word.into()).map_err(|error| FromSqlError::Other(error.into()).into())
+}
+
+fn missing(is_interrupted: bool) -> Run {
+    let reason = if is_interrupted { Reason::Interrupted } else { Reason::Missing };
     Run { outcome: Outcome::new(Verdict::Incomplete, reason, ""), ..Run::default() }
 }
 
-fn run(row: &Row<'_>, plan: &Plan) -> rusqlite::Result<Run> {
+fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run> {
     let search = plan.search.clone();
-    let Some(verdict) = row.get::<_, Option<String>>("verdict")? else {
-        return Ok(Run { search, ..missing() });
+    let Some(verdict) = from_word(row, "verdict")? else {
+        return Ok(Run { search, ..missing(is_interrupted) });
     };
-    let verdict = serde_json::from_value(verdict.into());
     let count = |name| row.get::<_, Option<i64>>(name).map(|count| count.map(i64::cast_unsigned));
     let figures = |states| -> rusqlite::Result<_> {
         Ok(Figures {
@@ -70,8 +76,8 @@ fn run(row: &Row<'_>, plan: &Plan) -> rusqlite::Result<Run> {
     let Details { is_reduced, is_cached, notes, commands, unreached, reached, budget } =
         from_json(row, "details")?;
     let outcome = Outcome {
-        verdict: verdict.map_err(|error| FromSqlError::Other(error.into()))?,
-        reason: row.get("reason")?,
+        verdict,
+        reason: from_word(row, "reason")?,
         message: row.get("message")?,
         figures: count("states")?.map(figures).transpose()?,
         timing: row.get::<_, Option<f64>>("translate_seconds")?.map(timing).transpose()?,
@@ -100,6 +106,7 @@ fn case_and_variants(
     sql: &Connection,
     id: CaseId,
     families: &mut IndexSet<String>,
+    is_interrupted: bool,
 ) -> rusqlite::Result<Vec<Case>> {
     let (title, family, is_planned): (_, Option<String>, bool) = sql
         .prepare_cached("SELECT * FROM cases WHERE id = ?")?
@@ -111,20 +118,22 @@ fn case_and_variants(
     let (mut rows, mut cases) = (select.query([id])?, Vec::<Case>::new());
     while let Some(row) = rows.next()? {
         let (plan, variant): (Plan, _) = (from_json(row, "plan")?, variant(row)?);
-        let run = run(row, &plan)?;
+        let run = run(row, &plan, is_interrupted)?;
         if cases.last().is_none_or(|case| case.title.variant != variant) {
             let mut case = Case::new(Title { variant, ..title.clone() }, plan.expect);
             (case.diff, case.family) = (plan.diff, family.filter(|_| plan.is_shared));
             case.dropped_isomorphic = plan.dropped_isomorphic;
             cases.push(case);
         }
-        cases.last_mut().into_iter().zip([run]).for_each(|(case, run)| case.runs.push(run));
+        if let Some(case) = cases.last_mut() {
+            case.runs.push(run);
+        }
     }
     // An interrupted check tells only of the runs that it got to.
     let lacks_run = cases.iter().flat_map(|case| &case.runs).any(|run| run.id.is_none());
-    if !is_planned && !lacks_run && !spin::is_interrupted() {
+    if !is_planned && !lacks_run && !is_interrupted {
         let mut case = Case::new(title, Expectation::Pass);
-        (case.runs, case.family) = (vec![missing()], family);
+        (case.runs, case.family) = (vec![missing(is_interrupted)], family);
         cases.push(case);
     }
     Ok(cases)
@@ -150,7 +159,7 @@ fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence
         version: Kept::VERSION,
         title: Title { variant: variant(row)?, ..title(row)? },
         search,
-        reason: row.get("reason")?,
+        reason: from_word(row, "reason")?,
         message: row.get("message")?,
         notes: details.notes,
         commands: details.commands,
@@ -162,10 +171,19 @@ fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence
 }
 
 impl Database {
-    /// For each id, the unvaried model and its variants.
-    pub fn cases(&self, ids: &[CaseId]) -> Result<Vec<Vec<Case>>, Diagnostic> {
+    /// For each id, the unvaried model and its variants. Runs without a result count as interrupted
+    /// if the check that asks has been.
+    pub fn cases(
+        &self,
+        ids: &[CaseId],
+        is_interrupted: bool,
+    ) -> Result<Vec<Vec<Case>>, Diagnostic> {
         let mut families = IndexSet::new();
-        self.read(|sql| ids.iter().map(|id| case_and_variants(sql, *id, &mut families)).collect())
+        self.read(|sql| {
+            ids.iter()
+                .map(|id| case_and_variants(sql, *id, &mut families, is_interrupted))
+                .collect()
+        })
     }
 
     /// Its cases, and whether it is a shard. A merge has none.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use super::{Purpose, dot};
+use crate::cancel::Cancel;
 use crate::graph::{Drawing, Graph};
 use crate::source::Diagnostic;
 use crate::spin;
@@ -15,12 +16,12 @@ const MOST_NODES: usize = 400;
 const MOST_EDGES: usize = 1000;
 const PATIENCE: Duration = Duration::from_secs(30);
 
-fn lay_out(text: &str) -> io::Result<Result<String, String>> {
+fn lay_out(text: &str, cancel: &Cancel) -> io::Result<Result<String, String>> {
     let scratch = Temporary::scratch()?;
     fs::write(scratch.path().join("graph.dot"), text)?;
     let (mut command, mut complaint) = (Command::new("dot"), String::new());
     command.args(["-Tsvg", "-ograph.svg", "graph.dot"]).current_dir(scratch.path());
-    let status = spin::run_child(command, Instant::now() + PATIENCE, &mut |line| {
+    let status = spin::run_child(command, Instant::now() + PATIENCE, cancel, &mut |line| {
         line.clone_into(&mut complaint);
         true
     })?;
@@ -34,14 +35,18 @@ fn lay_out(text: &str) -> io::Result<Result<String, String>> {
 }
 
 /// The inner error says why this drawing cannot be laid out.
-pub fn svg(graph: &Graph, drawing: &Drawing) -> Result<Result<String, String>, Diagnostic> {
+pub fn svg(
+    graph: &Graph,
+    drawing: &Drawing,
+    cancel: &Cancel,
+) -> Result<Result<String, String>, Diagnostic> {
     let (nodes, edges) = (drawing.nodes.len(), drawing.edges.len());
     if nodes > MOST_NODES || edges > MOST_EDGES {
         return Ok(Err(format!(
             "{nodes} nodes and {edges} edges pass the limit of {MOST_NODES} and {MOST_EDGES} for a picture"
         )));
     }
-    lay_out(&dot(graph, drawing, Purpose::Picture)).map_err(|error| {
+    lay_out(&dot(graph, drawing, Purpose::Picture), cancel).map_err(|error| {
         Diagnostic::error(format!("cannot run Graphviz's `dot`: {error}"))
             .note("install it; on Debian or Ubuntu: `sudo apt-get install graphviz`")
     })

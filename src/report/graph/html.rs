@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{svg, title};
+use crate::cancel::Cancel;
 use crate::graph::{Drawing, Graph, Statement, Values, Walk};
 use crate::report::page::page;
 use crate::source::Diagnostic;
@@ -33,11 +34,12 @@ pub fn html(
     values: &Values,
     drawings: &[Drawing],
     walk: Option<&Walk>,
+    cancel: &Cancel,
 ) -> Result<(String, Vec<String>), Diagnostic> {
     let (mut pictures, mut gaps) = (Vec::new(), Vec::new());
     for drawing in drawings {
         let (title, proctype) = (title(graph, drawing), drawing.proctype);
-        pictures.push(match svg(graph, drawing)? {
+        pictures.push(match svg(graph, drawing, cancel)? {
             Ok(svg) => {
                 let nodes = Vec::from_iter(drawing.nodes.iter().map(|node| &node.states));
                 let edges = Vec::from_iter(drawing.edges.iter().map(|edge| &edge.edges));

@@ -153,6 +153,7 @@ fn compare(path: &Path, text: Vec<u8>) -> Option<Result<usize, String>> {
     let request = Request {
         tools: &Tools::find(None).expect("Spin and a C compiler are needed"),
         budget: Budget { time: Duration::from_secs(300), memory_mb: 2048 },
+        cancel: &Default::default(),
         most_states: None,
         c_folder: path.parent(),
     };

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Layout;
-use crate::spin::search::{Attempt, Verifier};
+use crate::spin::verifier::{Attempt, Verifier};
 
 /// One for each of the layout's proctypes. That of a claim has no transitions.
 #[derive(Clone, Default)]

@@ -13,15 +13,25 @@ pub use layout::{Layout, Snapshot, Variable};
 pub use log::{Edge, Log, Route};
 
 use super::report::{Finding, Report};
-use super::search::{Attempt, Room, Verifier, no_scratch, scratch_with};
+use super::strategy::Strategy;
 use super::tables::Tables;
-use super::{Budget, Flags, Outcome, Search, Tools, Verdict};
+use super::verifier::{Attempt, Builds, Verifier, no_scratch, scratch_with};
+use super::{Budget, Flags, Outcome, Reason, Search, Tools, Verdict};
 use crate::aspect::Property;
+use crate::cancel::Cancel;
 
 /// Without these, variables that are never read vanish, dead ones are zeroed, and statements merge.
 const FAITHFUL: [&str; 3] = ["-o1", "-o2", "-o3"];
 /// The values of all states take 1 GB at most.
 const MOST_VALUES: usize = 1 << 28;
+/// pan prints each state, which takes longer than any compiler could save.
+const FIRST_STRATEGY: Strategy = Strategy {
+    is_optimised: false,
+    may_reduce: false,
+    vector: None,
+    depth: 50_000,
+    table_bits: 18,
+};
 
 pub struct Explored {
     pub layout: Layout,
@@ -33,6 +43,7 @@ pub struct Explored {
 pub struct Request<'a> {
     pub tools: &'a Tools,
     pub budget: Budget,
+    pub cancel: &'a Cancel,
     /// With `None`, nothing is searched, and there are only the graphs of the processes.
     pub most_states: Option<usize>,
     /// If it has embedded C, the folder from which that may include files.
@@ -42,7 +53,7 @@ pub struct Request<'a> {
 fn unfit(what: &str) -> Box<Outcome> {
     let message =
         format!("the `pan.c` of this Spin does not fit: it is not known where it has {what}");
-    let mut outcome = Outcome::new(Verdict::Error, "pan", message);
+    let mut outcome = Outcome::new(Verdict::Error, Reason::Pan, message);
     outcome.notes.push("state graphs are known to work with Spin 6.5.2".into());
     outcome.into()
 }
@@ -64,7 +75,8 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
         budget: request.budget,
         deadline: Instant::now() + request.budget.time,
         scratch: scratch.path(),
-        compiling: &Default::default(),
+        cancel: request.cancel,
+        builds: Builds::default(),
     };
     verifier.translate()?;
     let read = |name| fs::read(scratch.path().join(name)).map_err(no_scratch);
@@ -79,80 +91,71 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
     for (name, text) in patched {
         fs::write(scratch.path().join(name), text).map_err(no_scratch)?;
     }
-    let mut room = Room {
-        is_optimised: false,
-        may_reduce: false,
-        vector: None,
-        depth: 50_000,
-        table_bits: 18,
-    };
-    verifier.compile(&room)?;
+    verifier.build(FIRST_STRATEGY)?;
     let (automata, transitions) = automata::read(&verifier, &layout, &lines)?;
-    let Some(most_states) = request.most_states else {
-        return Ok(Explored { layout, automata, transitions, log: Log::default() });
+    let log = match request.most_states {
+        Some(most_states) => {
+            let has_c = request.c_folder.is_some();
+            search_graph(&verifier, &automata, &transitions, most_states, has_c)?
+        }
+        None => Log::default(),
     };
-    loop {
-        let (mut log, mut report) = (log::Reader::new(&automata, &transitions), Report::default());
-        let mut pan = verifier.command(&scratch.path().join("pan"));
-        pan.args(verifier.pan_flags(&room));
-        let is_large = |log: &Log| log.states.len() > most_states || log.values > MOST_VALUES;
-        let status = verifier.watch(pan, verifier.deadline, &mut |line| {
-            if !log.read(line) {
+    Ok(Explored { layout, automata, transitions, log })
+}
+
+fn search_graph(
+    verifier: &Verifier<'_>,
+    automata: &[Automaton],
+    transitions: &[Transition],
+    most_states: usize,
+    has_c: bool,
+) -> Attempt<Log> {
+    let is_large = |log: &Log| log.states.len() > most_states || log.values > MOST_VALUES;
+    let last = verifier.retry(FIRST_STRATEGY, |strategy| {
+        let mut reader = log::Reader::new(automata, transitions);
+        let mut report = Report::default();
+        let status = verifier.watch(verifier.pan(strategy), verifier.deadline, &mut |line| {
+            if !reader.read(line) {
                 report.read(line);
             }
-            !report.is_too_deep && !is_large(&log.log) && log.endless_step().is_none()
+            !report.is_too_deep && !is_large(&reader.log) && reader.endless_step().is_none()
         })?;
-        let refusal =
-            |verdict, reason, message: String| Err(Outcome::new(verdict, reason, message).into());
-        if let Some(transition) = log.endless_step() {
-            let outcome = Outcome::new(
-                Verdict::Error,
-                "loop",
-                "a loop inside `atomic` can go on for more than 100,000 steps",
-            );
+        if let Some(transition) = reader.endless_step() {
+            let message = "a loop inside `atomic` can go on for more than 100,000 steps";
+            let outcome = Outcome::new(Verdict::Error, Reason::Loop, message);
             return Err(Outcome { line: Some(transitions[transition].line), ..outcome }.into());
         }
-        if is_large(&log.log) {
-            let states = most_states.min(log.log.states.len() - 1);
-            return refusal(
-                Verdict::Error,
-                "limit",
-                format!("the state graph passes the limit of {states} states"),
-            );
+        if is_large(&reader.log) {
+            let states = most_states.min(reader.log.states.len() - 1);
+            let message = format!("the state graph passes the limit of {states} states");
+            return Err(Outcome::new(Verdict::Error, Reason::Limit, message).into());
         }
-        let ending = status.filter(|status| !status.success()).map(|status| status.to_string());
-        match report.finding(&search, false, ending) {
-            Finding::Settled(Verdict::Pass, ..) => {
-                let log = log.finish(&report, request.c_folder.is_none()).map_err(|why| {
-                    Outcome::new(
-                        Verdict::Error,
-                        "pan",
-                        format!("the graph does not agree with pan: {why}"),
-                    )
-                })?;
-                return Ok(Explored { layout, automata, transitions, log });
+        Ok((report.finding(verifier.search, false, status), (reader, report)))
+    })?;
+    let (reader, report) = last.output;
+    let refusal = match last.finding {
+        Finding::Pass => match reader.finish(&report, !has_c) {
+            Ok(log) => return Ok(log),
+            Err(why) => {
+                let message = format!("the graph does not agree with pan: {why}");
+                Outcome::new(Verdict::Error, Reason::Pan, message)
             }
-            Finding::NeedsDepth if room.depth * 10 <= request.budget.most_depth() => {
-                room.depth *= 10
-            }
-            Finding::NeedsVector(size) if room.grow_vector(size, request.budget) => {
-                verifier.compile(&room)?
-            }
-            Finding::Settled(verdict, _, message) => {
-                let verdict = if verdict == Verdict::Fail { Verdict::Error } else { verdict };
-                let near = message.split_once(", near line ");
-                let line = near.and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
-                let message = near.map_or(message.clone(), |(start, _)| format!("{start})"));
-                let message = format!("pan did not search the whole graph: {message}");
-                return Err(Outcome { line, ..Outcome::new(verdict, "cut", message) }.into());
-            }
-            _ => {
-                return refusal(
-                    Verdict::Incomplete,
-                    "memory",
-                    "the search needs more than `--memory` allows".into(),
-                );
-            }
+        },
+        Finding::Settled(verdict, _, message) => cut_short(verdict, message),
+        Finding::Needs(_) => {
+            let message = "the search needs more than `--memory` allows";
+            Outcome::new(Verdict::Incomplete, Reason::Memory, message)
         }
-    }
+    };
+    Err(refusal.into())
+}
+
+/// A failure that pan cannot pass over leaves no graph, so it is an error here.
+fn cut_short(verdict: Verdict, message: String) -> Outcome {
+    let verdict = if verdict == Verdict::Fail { Verdict::Error } else { verdict };
+    let near = message.split_once(", near line ");
+    let line = near.and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
+    let message = near.map_or(message.clone(), |(start, _)| format!("{start})"));
+    let message = format!("pan did not search the whole graph: {message}");
+    Outcome { line, ..Outcome::new(verdict, Reason::Cut, message) }
 }

@@ -1,0 +1,282 @@
+//! Runs Spin, the C compiler and pan in the temporary folder of one search.
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use super::report::Finding;
+use super::strategy::{Limits, Need, Strategy};
+use super::{Budget, Flags, Outcome, Reason, Search, Tools, Verdict, process};
+use crate::aspect::Property;
+use crate::cancel::Cancel;
+use crate::temporary::Temporary;
+
+pub const MODEL_FILE: &str = "woven.pml";
+
+/// Without these, an optimiser may fold a division by zero or too wide a shift, and the search passes.
+const TRAP_UNDEFINED: [&str; 2] =
+    ["-fsanitize=integer-divide-by-zero,shift-exponent", "-fsanitize-undefined-trap-on-error"];
+
+/// The error is the outcome of a search that ends before pan has a verdict.
+pub(super) type Attempt<T> = Result<T, Box<Outcome>>;
+
+pub(super) struct Verifier<'a> {
+    pub tools: &'a Tools,
+    pub flags: &'a Flags,
+    pub search: &'a Search,
+    pub budget: Budget,
+    pub cancel: &'a Cancel,
+    pub deadline: Instant,
+    pub scratch: &'a Path,
+    pub builds: Builds,
+}
+
+/// What the compiler has done so far.
+#[derive(Default)]
+pub(super) struct Builds {
+    /// The pan in the folder was built for this strategy.
+    last: Cell<Option<Strategy>>,
+    pub time: Cell<Duration>,
+}
+
+/// The last attempt of a search.
+pub(super) struct LastAttempt<T> {
+    pub strategy: Strategy,
+    /// If it is still a need, no strategy answers that.
+    pub finding: Finding,
+    pub output: T,
+    /// The needs of the earlier attempts, in order.
+    pub answered: Vec<Need>,
+}
+
+pub(super) fn scratch_with(model: &[u8]) -> Attempt<Temporary> {
+    let scratch = Temporary::scratch().map_err(no_scratch)?;
+    fs::write(scratch.path().join(MODEL_FILE), model).map_err(no_scratch)?;
+    Ok(scratch)
+}
+
+pub(super) fn no_scratch(error: io::Error) -> Box<Outcome> {
+    let message = format!("cannot write to the temporary folder: {error}");
+    Outcome::new(Verdict::Error, Reason::Scratch, message).into()
+}
+
+/// Spin goes on after some errors, and even exits with 0. It also echoes formulas and names.
+fn is_complaint(line: &str) -> bool {
+    let is_error =
+        line.contains("Error:") || line.starts_with("error") || line.starts_with("spin: error");
+    is_error && !line.starts_with("ltl ")
+}
+
+/// Takes a complaint such as `spin: woven.pml:3, Error: undeclared variable: x` apart.
+fn refusal(complaint: &str) -> Outcome {
+    let mut line = None;
+    let mut text = complaint;
+    if let Some((_, after_file)) = complaint.split_once(MODEL_FILE)
+        && let Some(place) = after_file.strip_prefix(':')
+    {
+        let digits = place.bytes().take_while(u8::is_ascii_digit).count();
+        line = place[..digits].parse().ok();
+        text = &place[digits..];
+    }
+    let text = text.trim_start_matches([',', ')', ' ']).trim_start_matches("Error: ");
+    Outcome { line, ..Outcome::new(Verdict::Error, Reason::Spin, text.replace('\t', " ")) }
+}
+
+impl Verifier<'_> {
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.scratch).env("TMPDIR", self.scratch);
+        command
+    }
+
+    pub fn spin(&self, flags: &[&str]) -> Command {
+        let mut command = self.command(&self.tools.spin);
+        command.arg("-Pcat").args(&self.flags.spin).args(flags).arg(MODEL_FILE);
+        command
+    }
+
+    pub fn pan(&self, strategy: Strategy) -> Command {
+        let mut command = self.command(&self.scratch.join("pan"));
+        command.args(self.pan_flags(strategy));
+        command
+    }
+
+    pub fn trail(&self) -> PathBuf {
+        self.scratch.join(MODEL_FILE).with_extension("pml.trail")
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits::new(self.budget, self.flags.has_pan("-m"))
+    }
+
+    /// There is no status if `take` or `limit` ended the command before the budget did.
+    pub fn watch(
+        &self,
+        command: Command,
+        limit: Instant,
+        take: &mut dyn FnMut(&str) -> bool,
+    ) -> Attempt<Option<ExitStatus>> {
+        let name = command.get_program().to_owned();
+        let outcome = match process::run(command, limit.min(self.deadline), self.cancel, take) {
+            Err(error) => {
+                let message = format!("cannot run `{}`: {error}", name.display());
+                Outcome::new(Verdict::Error, Reason::Tool, message)
+            }
+            Ok(None) if self.cancel.is_cancelled() => {
+                Outcome::new(Verdict::Incomplete, Reason::Interrupted, "")
+            }
+            Ok(None) if Instant::now() >= self.deadline => {
+                let seconds = self.budget.time.as_secs_f64();
+                let message = format!("no verdict within {seconds} s; `--timeout` allows more");
+                Outcome::new(Verdict::Incomplete, Reason::Timeout, message)
+            }
+            Ok(status) => return Ok(status),
+        };
+        Err(outcome.into())
+    }
+
+    pub fn run(&self, command: Command, take: &mut dyn FnMut(&str)) -> Attempt<Option<ExitStatus>> {
+        self.watch(command, self.deadline, &mut |line| {
+            take(line);
+            true
+        })
+    }
+
+    /// Has Spin write the source of pan.
+    pub fn translate(&self) -> Attempt<()> {
+        let mut complaint = None;
+        let mut last_line = String::new();
+        let status = self.run(self.spin(&["-a"]), &mut |line| {
+            if complaint.is_none() && is_complaint(line) {
+                complaint = Some(line.to_owned());
+            }
+            line.clone_into(&mut last_line);
+        })?;
+        if let Some(complaint) = complaint {
+            return Err(refusal(&complaint).into());
+        }
+        match status {
+            Some(status) if !status.success() => {
+                Err(refusal(&format!("Spin ended with {status}: {last_line}")).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn compiler_flags(&self, strategy: Strategy) -> Vec<String> {
+        // Spin's own arithmetic wraps, but an optimiser takes `i + 1 > i` for true.
+        let mut flags = vec!["-fwrapv".to_owned()];
+        match self.search.property {
+            Property::Safety => flags.push("-DSAFETY".into()),
+            Property::NonProgress => flags.push("-DNP".into()),
+            Property::Acceptance => {}
+        }
+        if self.search.claim.is_none() {
+            flags.push("-DNOCLAIM".into());
+        }
+        if !strategy.may_reduce {
+            flags.push("-DNOREDUCE".into());
+        }
+        if self.search.is_fair {
+            // This makes room for 255 processes, where pan has it for 6.
+            flags.push("-DNFAIR=65".into());
+        }
+        if let Some(size) = strategy.vector {
+            flags.push(format!("-DVECTORSZ={size}"));
+        }
+        flags.extend_from_slice(&self.flags.compiler);
+        flags
+    }
+
+    pub fn pan_flags(&self, strategy: Strategy) -> Vec<String> {
+        let mut flags: Vec<String> = Vec::new();
+        match self.search.property {
+            Property::Acceptance => flags.push("-a".into()),
+            Property::NonProgress => flags.push("-l".into()),
+            Property::Safety => {}
+        }
+        if self.search.is_fair {
+            flags.push("-f".into());
+        }
+        if self.search.ignores_end {
+            flags.push("-E".into());
+        }
+        if let Some(claim) = &self.search.claim {
+            flags.extend(["-N".into(), claim.clone()]);
+        }
+        flags.push(format!("-m{}", strategy.depth));
+        flags.push(format!("-w{}", strategy.table_bits));
+        flags.extend_from_slice(&self.flags.pan);
+        flags
+    }
+
+    /// Compiles pan, unless the one that is there suits this strategy too.
+    pub fn build(&self, strategy: Strategy) -> Attempt<()> {
+        let suits = |built: Strategy| {
+            built.is_optimised == strategy.is_optimised
+                && self.compiler_flags(built) == self.compiler_flags(strategy)
+        };
+        if self.builds.last.get().is_some_and(suits) {
+            return Ok(());
+        }
+        let start = Instant::now();
+        let compiled = self.compile(strategy);
+        self.builds.time.update(|earlier| earlier + start.elapsed());
+        self.builds.last.set(Some(strategy));
+        compiled
+    }
+
+    fn compile(&self, strategy: Strategy) -> Attempt<()> {
+        let Tools { quick, optimising, .. } = self.tools;
+        let quick = if strategy.is_optimised { None } else { quick.as_ref() };
+        let mut failure = String::new();
+        // tcc does not know all of C, so the other compiler gets the last word.
+        for compiler in quick.into_iter().chain(optimising) {
+            let mut command = self.command(compiler);
+            command
+                .args(["-w", if strategy.is_optimised { "-O2" } else { "-O0" }])
+                .arg(format!("-DMEMLIM={}", self.budget.memory_mb))
+                .args(["-o", "pan", "pan.c"])
+                .args(TRAP_UNDEFINED)
+                .args(self.compiler_flags(strategy));
+            failure.clear();
+            let status = self.run(command, &mut |line| {
+                if !failure.contains("error") {
+                    line.clone_into(&mut failure);
+                }
+            })?;
+            if status.is_some_and(|status| status.success()) {
+                return Ok(());
+            }
+        }
+        let message = format!("the verifier did not build: {failure}");
+        let mut outcome = Outcome::new(Verdict::Error, Reason::Build, message);
+        let hint = "a name in the model may be a keyword of C, or a name in `pan.c`";
+        outcome.notes.push(hint.into());
+        Err(outcome.into())
+    }
+
+    /// Builds pan and has `run_pan` run it, with one strategy after another, until there is a verdict
+    /// or no strategy is left. This is the only place where a search is repeated.
+    pub fn retry<T>(
+        &self,
+        mut strategy: Strategy,
+        mut run_pan: impl FnMut(Strategy) -> Attempt<(Finding, T)>,
+    ) -> Attempt<LastAttempt<T>> {
+        let mut answered = Vec::new();
+        loop {
+            self.build(strategy)?;
+            let (finding, output) = run_pan(strategy)?;
+            if let Finding::Needs(need) = &finding
+                && let Some(next) = strategy.next(need, self.limits())
+            {
+                answered.push(need.clone());
+                strategy = next;
+                continue;
+            }
+            return Ok(LastAttempt { strategy, finding, output, answered });
+        }
+    }
+}
