@@ -111,3 +111,149 @@ fn goals_of_every_kind_get_their_local_verdicts_from_an_awkward_folder() {
         assert_eq!((remote.0, lasting(remote.1)), (local.0, lasting(local.1.clone())));
     }
 }
+
+/// A check of three runs, whose job stays pending.
+const PENDING: &str = "weave check model.pml --sweep N=1..3 --slurm --db r.db --detach --sbatch-flag=--begin=now+1hour";
+
+fn small() -> Folder {
+    Folder::with("init { assert(N) }", "")
+}
+
+/// Runs a line of the shell, in which `weave` is the program under test and `bin` is first on the path.
+fn shell(folder: &Folder, line: &str) -> support::Run {
+    let line = line.replace("weave ", "\"$0\" ");
+    folder.run("sh", &["-c", &format!("PATH=$PWD/bin:$PATH; {line}"), support::WEAVE])
+}
+
+/// Wraps the real sbatch, which `script` calls as `real`.
+fn wrap_sbatch(folder: &Folder, script: &str) {
+    let real = "real() { PATH=${PATH#*:} sbatch \"$@\"; }";
+    folder.write("bin/sbatch", format!("#!/bin/sh\n{real}\n{script}\n"));
+    folder.run("chmod", &["+x", "bin/sbatch"]).ok();
+}
+
+/// A field of each task of a job that has not ended.
+fn queued(folder: &Folder, id: &str, field: &str) -> String {
+    folder.run("squeue", &["-h", "-r", "-j", id, "-o", field]).ok().stdout
+}
+
+/// Holds that `weave` sees its pending job, submits no second one, and cancels it.
+#[track_caller]
+fn assert_job_is_known(folder: &Folder, variables: &str) {
+    let slurm = |action: &str| shell(folder, &format!("{variables} weave slurm {action} r.db"));
+    let status = slurm("status").ok().stdout;
+    assert!(status.contains("0 running, 2 waiting"), "{status}");
+    assert!(slurm("resubmit").refused().contains("has not ended"));
+    assert!(slurm("cancel").ok().stdout.contains("has ended"));
+    assert_eq!(queued(folder, &job_id(folder, 1), "%T"), "");
+}
+
+#[test]
+fn variables_of_the_user_hide_no_job_but_those_for_the_job_hold() {
+    let variables = "SQUEUE_USERS=nobody SQUEUE_PARTITION=none SQUEUE_NAMES=other SQUEUE_FORMAT2=name \
+         SCANCEL_STATE=RUNNING SCANCEL_NAME=other SCANCEL_INTERACTIVE=true SINFO_PARTITION=none \
+         SBATCH_WAIT=1 SBATCH_ARRAY_INX=7 SBATCH_TIMELIMIT=7";
+    let folder = small();
+    shell(&folder, &format!("{variables} {PENDING}")).ok();
+    assert_eq!(queued(&folder, &job_id(&folder, 1), "%l"), "7:00\n7:00\n");
+    assert_job_is_known(&folder, variables);
+}
+
+#[test]
+fn a_quiet_sbatch_loses_no_job() {
+    for flags in ["--quiet", "-Q", "--qui", "-HQ --sbatch-flag=--job-name=mine"] {
+        let folder = small();
+        shell(&folder, &format!("{PENDING} --sbatch-flag={flags}")).ok();
+        assert_job_is_known(&folder, "");
+    }
+}
+
+#[test]
+fn a_job_is_found_if_weave_was_killed_before_it_noted_the_id() {
+    let folder = small();
+    wrap_sbatch(&folder, "real \"$@\"; kill -s KILL $PPID");
+    assert_ne!(shell(&folder, PENDING).status, Some(0));
+    assert!(!folder.join("r.db.slurm/array-1/id").exists());
+    assert_job_is_known(&folder, "");
+}
+
+#[test]
+fn a_job_is_found_if_sbatch_missed_the_answer() {
+    let folder = small();
+    wrap_sbatch(&folder, "real \"$@\" > /dev/null; echo Socket timed out >&2; exit 1");
+    shell(&folder, PENDING).ok();
+    assert_job_is_known(&folder, "");
+}
+
+#[test]
+fn another_job_with_the_same_number_is_left_alone() {
+    let (ours, other) = (small(), small());
+    shell(&ours, PENDING).ok();
+    shell(&other, PENDING).ok();
+    ours.run("scancel", &[&job_id(&ours, 1)]).ok();
+    ours.write("r.db.slurm/array-1/id", job_id(&other, 1));
+
+    assert!(ours.weave(&["slurm", "status", "r.db"]).ok().stdout.contains("has ended"));
+    ours.weave(&["slurm", "cancel", "r.db"]).ok();
+    assert_job_is_known(&other, "");
+}
+
+#[test]
+fn a_job_of_an_earlier_version_is_known_by_its_script() {
+    let folder = small();
+    // Up to version 0.3, an array had no record, and its job and script had these names.
+    wrap_sbatch(
+        &folder,
+        "cd r.db.slurm/array-1; rm array.json; mv weave-*.sh task.sh
+         real --parsable --hold --array=0-1 --job-name=weave \"$PWD/task.sh\"",
+    );
+    shell(&folder, PENDING).ok();
+    let id = job_id(&folder, 1);
+
+    let other = folder.run("sbatch", &["--parsable", "-H", "-Jweave", "--wrap=true"]).ok().stdout;
+    folder.write("r.db.slurm/array-1/id", other.trim());
+    assert!(folder.weave(&["slurm", "cancel", "r.db"]).ok().stdout.contains("has ended"));
+    assert_eq!(queued(&folder, other.trim(), "%T"), "PENDING\n");
+    folder.run("scancel", &[other.trim()]).ok();
+
+    fs::remove_file(folder.join("r.db.slurm/array-1/id")).unwrap();
+    assert!(folder.weave(&["slurm", "status", "r.db"]).ok().stdout.contains("2 waiting"));
+    folder.run("scontrol", &["release", &id]).ok();
+    let collected = folder.weave(&["slurm", "collect", "r.db", "--wait", "--json"]).ok();
+    assert_eq!(collected.json_lines().len(), 3);
+}
+
+#[test]
+fn the_memory_of_a_search_is_requested_unless_the_user_names_another() {
+    for (line, memory) in [
+        (format!("{PENDING} --memory 1000"), "1512M"),
+        (format!("{PENDING} --sbatch-flag=--mem=300"), "300M"),
+        (format!("SBATCH_MEM_PER_CPU=200 {PENDING}"), "200M"),
+        // No node has so much.
+        (format!("{PENDING} --memory 100G"), "0"),
+    ] {
+        let folder = small();
+        let warnings = shell(&folder, &line).ok().stderr;
+        assert_eq!(warnings.contains("lower `--memory`"), memory == "0", "{warnings}");
+        assert_eq!(queued(&folder, &job_id(&folder, 1), "%m").lines().next(), Some(memory));
+        folder.weave(&["slurm", "cancel", "r.db"]).ok();
+    }
+}
+
+/// Real limits of accounts need Slurm's database.
+#[test]
+fn fewer_tasks_do_all_runs_where_an_account_may_have_few_jobs() {
+    let folder = small();
+    wrap_sbatch(
+        &folder,
+        "case $* in *--array=0-[2-9]*) echo sbatch: error: AssocMaxSubmitJobLimit >&2; exit 1; esac
+         real \"$@\"",
+    );
+    let run = shell(&folder, "weave check model.pml --sweep N=1..9 --slurm --tasks 5 --json").ok();
+    assert!(
+        run.stderr.contains("9 runs in 2 tasks") && run.stderr.contains("`--tasks`"),
+        "{}",
+        run.stderr
+    );
+    assert_eq!(run.json_lines().len(), 9);
+}

@@ -105,7 +105,10 @@ impl Cluster<'_> {
         job: &Job,
         is_detached: bool,
     ) -> Result<bool, Diagnostic> {
-        let (runs, tasks) = self.spool.submit(database, job)?;
+        let slurm::Submitted { runs, tasks, warnings } = self.spool.submit(database, job)?;
+        for warning in warnings {
+            self.teller.tell_one(warning);
+        }
         if runs > 0 {
             let (name, status) = (self.job_name(), self.command("status"));
             self.teller.tell_progress(&format!(

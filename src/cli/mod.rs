@@ -56,7 +56,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             return if error.use_stderr() { ExitCode::from(BAD_INPUT) } else { ExitCode::SUCCESS };
         }
     };
-    stacker::grow(STACK_BYTES, || execute(&command))
+    let status = stacker::grow(STACK_BYTES, || execute(&command));
+    crate::spin::end_idle_groups();
+    status
 }
 
 fn execute(command: &Command) -> ExitCode {

@@ -3,7 +3,7 @@
 //! ```text
 //! job.json               the flags of the check
 //! runs.pack, runs.json   the woven models, and where each starts
-//! array-1/               one for each submission: its script and id, and for each task
+//! array-1/               one for each submission: its record, script and id, and for each task
 //!                        task-0.json (its runs), task-0.log and task-0.*.results
 //! ```
 
@@ -15,19 +15,20 @@ use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::commands::{self, Queue};
+use super::array::Array;
 use super::frames;
+use super::queue::Queue;
+use super::submit::{Submitted, submit};
+use crate::campaign::Task;
 use crate::campaign::database::{Change, Database, Done, Slot};
-use crate::campaign::{Task, balance};
 use crate::source::Diagnostic;
 use crate::spin::{Budget, Flags, Search};
-use crate::temporary::write_whole;
+use crate::temporary::{clear_leftovers, write_whole};
 
 pub(super) const JOB_FILE: &str = "job.json";
 pub(super) const PACK_FILE: &str = "runs.pack";
 pub(super) const RESULTS: &str = "results";
 const INDEX_FILE: &str = "runs.json";
-const ID_FILE: &str = "id";
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
@@ -65,11 +66,11 @@ pub(super) struct Order {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Packed {
+pub(super) struct Packed {
     slot: Slot,
     key: String,
-    cost: f64,
-    offset: u64,
+    pub cost: f64,
+    pub offset: u64,
 }
 
 pub struct Spool {
@@ -130,6 +131,7 @@ impl Spool {
             return Ok(());
         }
         let arrays = Vec::from_iter(self.arrays());
+        clear_leftovers(&self.folder);
         self.blame(arrays.iter().rev().try_for_each(fs::remove_dir_all))?;
         let files = [INDEX_FILE, PACK_FILE, JOB_FILE].map(|name| self.folder.join(name));
         self.blame(files.iter().filter(|path| path.exists()).try_for_each(fs::remove_file))
@@ -172,58 +174,34 @@ impl Spool {
         self.missing(database).map(|runs| runs.len())
     }
 
-    /// Submits what is missing, if anything. Gives the numbers of runs and of tasks.
-    pub fn submit(&self, database: &Database, job: &Job) -> Result<(usize, usize), Diagnostic> {
+    /// Submits what is missing, if anything.
+    pub fn submit(&self, database: &Database, job: &Job) -> Result<Submitted, Diagnostic> {
         let runs = self.missing(database)?;
         if runs.is_empty() {
-            return Ok((0, 0));
+            return Ok(Submitted::default());
         }
-        let limit = commands::array_limit()?;
-        let workers = job.at_once.map_or_else(commands::cores, Ok)?;
-        let costs = Vec::from_iter(runs.iter().map(|run| run.cost));
-        let tasks = balance::tasks(&costs, workers, limit, job.tasks);
-        let script = self.blame((|| {
-            let folder = self.folder.join(format!("array-{}", self.arrays().count() + 1));
-            let folder = std::path::absolute(folder)?;
-            fs::create_dir(&folder)?;
-            for (number, task) in tasks.iter().enumerate() {
-                let offsets = Vec::from_iter(task.iter().map(|run| runs[*run].offset));
-                fs::write(
-                    folder.join(format!("task-{number}.json")),
-                    serde_json::to_vec(&offsets)?,
-                )?;
-            }
-            let weave = std::env::current_exe()?;
-            let words = [&weave, Path::new("slurm"), Path::new("task"), &folder];
-            let command =
-                shlex::bytes::try_join(words.map(|word| word.as_os_str().as_encoded_bytes()));
-            let script =
-                [b"#!/bin/sh\nexec ", &*command.map_err(io::Error::other)?, b"\n"].concat();
-            let path = folder.join("task.sh");
-            fs::write(&path, script).map(|()| path)
-        })())?;
-        let at_once = job.at_once.map(|count| format!("%{count}")).unwrap_or_default();
-        let array = format!("0-{}{at_once}", tasks.len() - 1);
-        let id = commands::submit(&script, &array, &job.sbatch_flags)?;
-        self.blame(write_whole(&script.with_file_name(ID_FILE), id.as_bytes()))?;
-        Ok((runs.len(), tasks.len()))
+        let folder = self.folder.join(format!("array-{}", self.arrays().count() + 1));
+        submit(&folder, &runs, job)
     }
 
-    /// Of the last submission. Each waits for the end of the one before.
+    /// The id of the last submission. If that was never noted, it is known once the queue has been asked.
     pub fn id(&self) -> Option<String> {
-        fs::read_to_string(self.last_array()?.join(ID_FILE)).ok()
+        Some(Array::open(&self.last_array()?).ok()?.id()?.to_string())
     }
 
+    /// Only this one can be in the queue, as each submission waits for the end of the one before.
     pub fn last_array(&self) -> Option<PathBuf> {
         self.arrays().last()
     }
 
     pub fn queue(&self) -> Result<Queue, Diagnostic> {
-        self.id().map_or(Ok(Queue::default()), |id| commands::queue(&id))
+        let Some(folder) = self.last_array() else { return Ok(Queue::default()) };
+        Array::open(&folder)?.queue()
     }
 
     pub fn cancel(&self) -> Result<(), Diagnostic> {
-        self.id().map_or(Ok(()), |id| commands::cancel(&id))
+        let Some(folder) = self.last_array() else { return Ok(()) };
+        Array::open(&folder)?.cancel()
     }
 
     /// Takes the results that are there so far into the database.
@@ -235,7 +213,9 @@ impl Spool {
         for array in self.arrays() {
             for entry in self.blame(fs::read_dir(array))? {
                 let path = self.blame(entry)?.path();
-                files.extend(path.extension().is_some_and(|end| end == RESULTS).then_some(path));
+                if path.extension().is_some_and(|end| end == RESULTS) {
+                    files.push(path);
+                }
             }
         }
         let (mut reached, mut trouble) = (self.collected.clone(), Ok(()));

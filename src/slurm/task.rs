@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use super::array::Array;
 use super::frames;
 use super::spool::{Job, Order, PACK_FILE, RESULTS, failure, read_json};
 use crate::campaign::database::Done;
@@ -27,6 +28,18 @@ fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
     Ok(Task { slot, key, subject, search })
 }
 
+/// A task searches with all its CPUs. But where one CPU may not have `memory_mb`, Slurm adds CPUs to make up
+/// the memory, and a search on each would take too much.
+fn workers(memory_mb: Option<u64>, variable: impl Fn(&str) -> Option<u64>) -> usize {
+    let mut workers = variable("SLURM_CPUS_PER_TASK").unwrap_or(1);
+    if let Some(needed) = memory_mb
+        && let Some(granted) = variable("SLURM_MEM_PER_CPU")
+    {
+        workers = workers.min(workers.saturating_mul(granted) / needed.max(1));
+    }
+    workers.max(1) as usize
+}
+
 pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
     let variable = |name: &str| std::env::var(name).unwrap_or_default();
     let (spool, name) =
@@ -34,6 +47,7 @@ pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
     let blame = |error| failure(array, &error);
     let job = Job::read(&spool).map_err(blame)?;
     let offsets: Vec<u64> = read_json(&array.join(&name).with_extension("json")).map_err(blame)?;
+    let memory_mb = Array::open(array)?.record.and_then(|record| record.memory_mb);
     let runner = Runner {
         tools: Tools::find(job.compiler.as_deref())?,
         flags: job.flags,
@@ -41,11 +55,11 @@ pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
         cancel: cancel.clone(),
         shelf: Shelf::new(None),
         uses_cache: job.uses_cache,
-        jobs: variable("SLURM_CPUS_PER_TASK").parse().unwrap_or(1).max(1),
+        jobs: workers(memory_mb, |name| variable(name).parse().ok()),
         site: format!("{}/{name}", variable("SLURMD_NODENAME")),
     };
     let mut pack = File::open(spool.join(PACK_FILE)).map_err(blame)?;
-    // A task that Slurm starts again must not write behind a record that was cut short.
+    // A task that Slurm starts again must not write after a record that was cut short.
     let attempt =
         format!("{name}.{}.{RESULTS}", variable("SLURM_RESTART_COUNT").parse().unwrap_or(0));
     let results = Mutex::new(File::create(array.join(attempt)));
@@ -73,4 +87,20 @@ pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
     });
     let written = results.into_inner().map_or(Ok(()), |file| file?.sync_all());
     read.and(written).map_err(blame)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::workers;
+
+    #[test]
+    fn cpus_that_only_bring_memory_get_no_worker() {
+        let four_cpus_with = |megabytes| {
+            move |name: &str| Some(if name == "SLURM_CPUS_PER_TASK" { 4 } else { megabytes })
+        };
+        assert_eq!(workers(Some(4608), four_cpus_with(4608)), 4);
+        assert_eq!(workers(Some(4608), four_cpus_with(2304)), 2);
+        assert_eq!(workers(None, four_cpus_with(100)), 4);
+        assert_eq!(workers(Some(4608), |_| None), 1);
+    }
 }

@@ -2,11 +2,14 @@
 //! what they print is read.
 
 mod arithmetic;
+mod dialect;
 pub mod explore;
 mod failure;
 mod flags;
 mod patch;
 mod process;
+#[cfg_attr(not(unix), path = "no_process_group.rs")]
+mod process_group;
 mod reason;
 mod replay;
 mod report;
@@ -23,7 +26,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use flags::Flags;
-pub use process::run as run_child;
+pub use process::{output as child_output, run as run_child};
+pub use process_group::end_idle_groups;
 pub use reason::Reason;
 pub use replay::{Action, Replay, Transfer};
 pub use search::{Request, commands, verify};

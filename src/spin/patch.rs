@@ -9,36 +9,85 @@ use super::tables::Tables;
 use super::verifier::{Attempt, Verifier, no_scratch};
 use super::{Outcome, Reason, Verdict};
 
-/// A file, a text that it has once, and what is put in front of that.
-const RESTORING_FROM: [(&str, &str, &str); 3] = [
-    ("pan.h", "short o_To;", "short o_From; "),
-    ("pan.c", "trpt->o_To = To; trpt->o_m", "trpt->o_From = From; "),
-    ("pan.c", "To = trpt->o_To; _m", "From = trpt->o_From; "),
+/// A change of a text that must stand exactly once in its file.
+pub(super) struct Patch {
+    pub file: &'static str,
+    pub old: &'static str,
+    pub new: &'static str,
+    /// What the old text is, for the message if it is not found.
+    pub what: &'static str,
+}
+
+/// When the process whose turn it is cannot move, pan tries the others again, starting at `From`. But it
+/// does not restore `From` when it backs up. After a deeper state with fewer processes, or inside an
+/// `atomic`, it leaves some out and so misses fair cycles.
+const RESTORING_FROM: [Patch; 3] = [
+    Patch {
+        file: "pan.h",
+        old: "short o_To;",
+        new: "short o_From; short o_To;",
+        what: "the fields of its stack",
+    },
+    Patch {
+        file: "pan.c",
+        old: "trpt->o_To = To; trpt->o_m",
+        new: "trpt->o_From = From; trpt->o_To = To; trpt->o_m",
+        what: "the saving of a state",
+    },
+    Patch {
+        file: "pan.c",
+        old: "To = trpt->o_To; _m",
+        new: "From = trpt->o_From; To = trpt->o_To; _m",
+        what: "the restoring of a state",
+    },
 ];
 
-fn unfit() -> Box<Outcome> {
-    let message = "the `pan.c` of this Spin does not fit, so it cannot be corrected";
+/// The outcome for a Spin that writes another pan than the one that is known.
+pub(super) fn unfit(what: &str) -> Box<Outcome> {
+    let message =
+        format!("the `pan.c` of this Spin does not fit: it is not known where it has {what}");
     let mut outcome = Outcome::new(Verdict::Error, Reason::Pan, message);
-    outcome.notes.push("this model is known to be checked rightly with Spin 6.5.2".into());
+    outcome.notes.push("this is known to work with Spin 6.5.2".into());
     outcome.into()
 }
 
+impl Patch {
+    fn apply(&self, text: &mut Vec<u8>) -> Attempt<()> {
+        let found = Vec::from_iter(memmem::find_iter(text, self.old));
+        let [start] = found[..] else { return Err(unfit(self.what)) };
+        text.splice(start..start + self.old.len(), self.new.bytes());
+        Ok(())
+    }
+}
+
 impl Verifier<'_> {
-    fn read(&self, name: &str) -> Attempt<Vec<u8>> {
+    pub(super) fn read(&self, name: &str) -> Attempt<Vec<u8>> {
         fs::read(self.scratch.join(name)).map_err(no_scratch)
     }
 
-    fn write(&self, name: &str, text: &[u8]) -> Attempt<()> {
+    pub(super) fn write(&self, name: &str, text: &[u8]) -> Attempt<()> {
         fs::write(self.scratch.join(name), text).map_err(no_scratch)
     }
 
+    pub(super) fn apply(&self, patches: &[Patch]) -> Attempt<()> {
+        for of_one_file in patches.chunk_by(|left, right| left.file == right.file) {
+            let name = of_one_file[0].file;
+            let mut text = self.read(name)?;
+            for patch in of_one_file {
+                patch.apply(&mut text)?;
+            }
+            self.write(name, &text)?;
+        }
+        Ok(())
+    }
+
     pub(super) fn tables(&self) -> Attempt<Tables> {
-        Tables::read(&self.read("pan.c")?, &self.read("pan.t")?).ok_or_else(unfit)
+        Tables::read(&self.read("pan.c")?, &self.read("pan.t")?).ok_or_else(|| unfit("its lines"))
     }
 
     pub(super) fn patch(&self, listing: &[u8]) -> Attempt<()> {
         if self.search.is_fair {
-            self.mend_fairness()?;
+            self.apply(&RESTORING_FROM)?;
         }
         let shared_lines = &self.search.corrections.shared_lines;
         let may_fail = arithmetic::may_fail(listing);
@@ -48,7 +97,7 @@ impl Verifier<'_> {
         let tables = self.tables()?;
         if !shared_lines.is_empty() {
             let corrected = tables.with_shared_lines(&self.read("pan.t")?, shared_lines);
-            self.write("pan.t", &corrected.ok_or_else(unfit)?)?;
+            self.write("pan.t", &corrected.ok_or_else(|| unfit("its transitions"))?)?;
         }
         if may_fail {
             self.check_arithmetic(&tables, listing)?;
@@ -56,27 +105,18 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    /// When the process whose turn it is cannot move, pan tries the others again, starting at `From`. But it
-    /// does not restore `From` when it backs up. After a deeper state with fewer processes, or inside an
-    /// `atomic`, it leaves some out and so misses fair cycles.
-    fn mend_fairness(&self) -> Attempt<()> {
-        for (name, statement, addition) in RESTORING_FROM {
-            let text = self.read(name)?;
-            let found = Vec::from_iter(memmem::find_iter(&text, statement.as_bytes()));
-            let [start] = found[..] else { return Err(unfit()) };
-            self.write(name, &[&text[..start], addition.as_bytes(), &text[start..]].concat())?;
-        }
-        Ok(())
-    }
-
     fn check_arithmetic(&self, tables: &Tables, listing: &[u8]) -> Attempt<()> {
+        let no_arithmetic = || unfit("the arithmetic of the model");
         for (name, first, last) in arithmetic::REGIONS {
             let text = self.read(name)?;
             // A model without `provided` has no function for it.
             let Some(start) = memmem::find(&text, first.as_bytes()) else { continue };
-            let end = start + memmem::find(&text[start..], last.as_bytes()).ok_or_else(unfit)?;
+            let end =
+                start + memmem::find(&text[start..], last.as_bytes()).ok_or_else(no_arithmetic)?;
             let mut checked = text[..start].to_vec();
-            Checker::new(tables, listing).ok_or_else(unfit)?.write(&text[start..end], &mut checked);
+            Checker::new(tables, listing)
+                .ok_or_else(no_arithmetic)?
+                .write(&text[start..end], &mut checked);
             checked.extend_from_slice(&text[end..]);
             self.write(name, &checked)?;
         }

@@ -1,10 +1,11 @@
 //! Runs one child with a deadline, and leaves none behind.
 
 use std::io::{self, BufRead, BufReader, Read};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
+use super::process_group::ProcessGroup;
 use crate::cancel::Cancel;
 
 /// Embedded C can print without end.
@@ -21,11 +22,8 @@ pub fn run(
 ) -> io::Result<Option<ExitStatus>> {
     let (reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).env("LC_ALL", "C");
-    // A compiler has children of its own, and they must end with it.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let mut child = command.spawn()?;
-    drop(command);
+    let group = ProcessGroup::take()?;
+    let mut child = group.spawn(command)?;
     let (sender, batches) = sync_channel::<Vec<u8>>(16);
     std::thread::spawn(move || {
         let (mut reader, mut batch) = (BufReader::new(reader), Vec::new());
@@ -46,22 +44,25 @@ pub fn run(
             Ok(batch) if !String::from_utf8_lossy(&batch).lines().all(&mut *take) => break,
             Ok(_) | Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => match child.try_wait()? {
-                Some(status) => return Ok(Some(status)),
+                Some(status) => {
+                    group.release();
+                    return Ok(Some(status));
+                }
                 None => std::thread::sleep(Duration::from_micros(100)),
             },
         }
     }
-    kill(&mut child)?;
+    drop(group);
+    // The child may have left its group.
+    child.kill()?;
     child.wait().map(|_| None)
 }
 
-#[cfg(unix)]
-fn kill(child: &mut Child) -> io::Result<()> {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    kill_process_group(Pid::from_child(child), Signal::KILL).or_else(|_| child.kill())
-}
-
-#[cfg(not(unix))]
-fn kill(child: &mut Child) -> io::Result<()> {
-    child.kill()
+/// Waits for all that a command prints. This is for commands that answer a question.
+pub fn output(mut command: Command) -> io::Result<Output> {
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let group = ProcessGroup::take()?;
+    let output = group.spawn(command)?.wait_with_output()?;
+    group.release();
+    Ok(output)
 }

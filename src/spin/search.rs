@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::report::{Finding, Report};
 use super::strategy::{Need, QUICK_TABLE_BITS, Strategy};
 use super::verifier::{Attempt, Builds, LastAttempt, MODEL_FILE, Verifier, scratch_with};
-use super::{Budget, Flags, Outcome, Reason, Search, Timing, Tools, Verdict, arithmetic};
+use super::{Budget, Flags, Outcome, Reason, Search, Timing, Tools, Verdict, arithmetic, dialect};
 use crate::cancel::Cancel;
 
 /// How long a quickly built pan gets. An optimised one takes some two seconds to build.
@@ -38,6 +38,8 @@ pub fn verify(request: &Request<'_>, listing: &[u8]) -> Outcome {
     let start = Instant::now();
     let mut flags = request.flags.clone();
     flags.spin = request.search.corrections.with_flags(&flags.spin);
+    // The flags of the user come later, so that they win.
+    flags.compiler.splice(..0, dialect::flags(listing));
     if let Some(folder) = request.c_folder {
         flags.compiler.push(format!("-I{}", folder.display()));
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::process;
 use crate::source::Diagnostic;
 
 pub struct Tools {
@@ -43,7 +44,9 @@ impl Tools {
     /// Unlike the stamp, it is the same on each machine with these tools.
     pub fn versions(&self) -> String {
         let version = |(tool, flag): (&PathBuf, &str)| {
-            let output = Command::new(tool).arg(flag).env("LC_ALL", "C").output();
+            let mut command = Command::new(tool);
+            command.arg(flag).env("LC_ALL", "C");
+            let output = process::output(command);
             let printed = output.map(|output| output.stdout).unwrap_or_default();
             String::from_utf8_lossy(&printed).lines().next().unwrap_or_default().to_owned()
         };

@@ -1,44 +1,56 @@
 //! Makes pan log its search in lines that are quick to write and to read. [`super::log`] reads them.
 
 use super::Layout;
+use crate::spin::patch::Patch;
+use crate::spin::verifier::{Attempt, Verifier};
 
-/// Each text stands once in `pan.c`, and gives way to the other. The last says what it is.
-const PATCHES: [(&str, &str, &str); 7] = [
-    (
-        "cpu_printf(\"%d: Down - %s %saccepting [pids",
-        "printf(\"@d %ld\\n\", depth); wv_quiet(\"",
-        "its way down",
-    ),
-    ("cpu_printf(\"%d: Up - %s\\n\"", "wv_quiet(\"\"", "its way up"),
-    (
-        "cpu_printf(\"%3ld: proc %d exec %d, %d to %d, %s %s %s %saccepting",
-        "printf(\"@s %ld %d %d %d %d\\n\", depth, II, ot, tt, t->t_id); wv_quiet(\"",
-        "a step",
-    ),
-    (
-        "printf(\"\tNew state %d\\n\", (int) nstates);",
-        "wv_dump(); printf(\"\tNew state %d\\n\", (int) nstates);",
-        "a new state",
-    ),
-    (
-        "\tif (!a && !noasserts)\n",
-        "if (!a) printf(\"@f %ld %d %.500s\\n\", depth, t ? t->t_id : -1, s);\nif (!a && !noasserts)\n",
-        "an assertion",
-    ),
+const PATCHES: [Patch; 7] = [
+    Patch {
+        file: "pan.c",
+        old: "cpu_printf(\"%d: Down - %s %saccepting [pids",
+        new: "printf(\"@d %ld\\n\", depth); wv_quiet(\"",
+        what: "its way down",
+    },
+    Patch {
+        file: "pan.c",
+        old: "cpu_printf(\"%d: Up - %s\\n\"",
+        new: "wv_quiet(\"\"",
+        what: "its way up",
+    },
+    Patch {
+        file: "pan.c",
+        old: "cpu_printf(\"%3ld: proc %d exec %d, %d to %d, %s %s %s %saccepting",
+        new: "printf(\"@s %ld %d %d %d %d\\n\", depth, II, ot, tt, t->t_id); wv_quiet(\"",
+        what: "a step",
+    },
+    Patch {
+        file: "pan.c",
+        old: "printf(\"\tNew state %d\\n\", (int) nstates);",
+        new: "wv_dump(); printf(\"\tNew state %d\\n\", (int) nstates);",
+        what: "a new state",
+    },
+    Patch {
+        file: "pan.c",
+        old: "\tif (!a && !noasserts)\n",
+        new: "if (!a) printf(\"@f %ld %d %.500s\\n\", depth, t ? t->t_id : -1, s);\nif (!a && !noasserts)\n",
+        what: "an assertion",
+    },
     // As Spin's simulation does, so that no memory of pan's is overwritten.
-    (
-        "\t\ta1, a2, a3);\n\treturn x;",
-        "a1, a2, a3);\nreturn x >= 0 && x < y ? x : 0;",
-        "the check of an index",
-    ),
-    (
-        "\nPrintf(const char *fmt, ...)\n{",
-        "\nPrintf(const char *fmt, ...)\n{ va_list wv_list; char wv_text[4096], *wv_at = wv_text;\n\
+    Patch {
+        file: "pan.c",
+        old: "\t\ta1, a2, a3);\n\treturn x;",
+        new: "a1, a2, a3);\nreturn x >= 0 && x < y ? x : 0;",
+        what: "the check of an index",
+    },
+    Patch {
+        file: "pan.c",
+        old: "\nPrintf(const char *fmt, ...)\n{",
+        new: "\nPrintf(const char *fmt, ...)\n{ va_list wv_list; char wv_text[4096], *wv_at = wv_text;\n\
          va_start(wv_list, fmt); vsnprintf(wv_text, sizeof wv_text, fmt, wv_list); va_end(wv_list);\n\
          while ((wv_at = strpbrk(wv_at, \"\\r\\n\"))) *wv_at = 31;\n\
          printf(\"@p %s\\n\", wv_text);\n",
-        "`printf`",
-    ),
+        what: "`printf`",
+    },
 ];
 
 const START: &str = "#define wv_quiet(...)\nvoid wv_dump(void);\n";
@@ -77,19 +89,15 @@ fn dump(layout: &Layout) -> String {
     )
 }
 
-/// The error is what was not found.
-pub fn patch(mut source: Vec<u8>, layout: &Layout) -> Result<Vec<u8>, &'static str> {
-    for (old, new, what) in PATCHES {
-        let [at] = Vec::from_iter(memchr::memmem::find_iter(&source, old))[..] else {
-            return Err(what);
-        };
-        source.splice(at..at + old.len(), new.bytes());
-    }
-    Ok([START.as_bytes(), &source, dump(layout).as_bytes()].concat())
+pub fn install(verifier: &Verifier<'_>, layout: &Layout) -> Attempt<()> {
+    verifier.apply(&PATCHES)?;
+    let source = verifier.read("pan.c")?;
+    verifier.write("pan.c", &[START.as_bytes(), &source, dump(layout).as_bytes()].concat())?;
+    verifier.write("pan.h", &without_trace(&verifier.read("pan.h")?))
 }
 
 /// A trace claim would join the state, and end the search where it is violated. Its own steps still need these names.
-pub fn without_trace(header: &[u8]) -> Vec<u8> {
+fn without_trace(header: &[u8]) -> Vec<u8> {
     let lines = header.split_inclusive(|byte| *byte == b'\n');
     let lines = lines.map(|line| {
         if line.starts_with(b"#define EVENT_TRACE") {

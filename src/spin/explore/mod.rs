@@ -5,18 +5,17 @@ mod hooks;
 mod layout;
 mod log;
 
-use std::fs;
 use std::time::Instant;
 
 pub use automata::{Automaton, Transition};
 pub use layout::{Layout, Snapshot, Variable};
 pub use log::{Edge, Log, Route};
 
+use super::patch::unfit;
 use super::report::{Finding, Report};
 use super::strategy::Strategy;
-use super::tables::Tables;
-use super::verifier::{Attempt, Builds, Verifier, no_scratch, scratch_with};
-use super::{Budget, Flags, Outcome, Reason, Search, Tools, Verdict};
+use super::verifier::{Attempt, Builds, Verifier, scratch_with};
+use super::{Budget, Flags, Outcome, Reason, Search, Tools, Verdict, dialect};
 use crate::aspect::Property;
 use crate::cancel::Cancel;
 
@@ -50,21 +49,17 @@ pub struct Request<'a> {
     pub c_folder: Option<&'a std::path::Path>,
 }
 
-fn unfit(what: &str) -> Box<Outcome> {
-    let message =
-        format!("the `pan.c` of this Spin does not fit: it is not known where it has {what}");
-    let mut outcome = Outcome::new(Verdict::Error, Reason::Pan, message);
-    outcome.notes.push("state graphs are known to work with Spin 6.5.2".into());
-    outcome.into()
-}
-
 /// `text` is preprocessed. Its claims are left out of the search, and failures do not end it.
 pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
     let scratch = scratch_with(text)?;
     let include = request.c_folder.map(|folder| format!("-I{}", folder.display()));
     let flags = Flags {
         spin: FAITHFUL.map(String::from).into(),
-        compiler: ["-DCHECK".into()].into_iter().chain(include).collect(),
+        compiler: dialect::flags(text)
+            .into_iter()
+            .chain(["-DCHECK".into()])
+            .chain(include)
+            .collect(),
         pan: ["-A", "-n"].map(String::from).into(),
     };
     let search = Search { ignores_end: true, ..Search::of(Property::Safety) };
@@ -79,18 +74,9 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
         builds: Builds::default(),
     };
     verifier.translate()?;
-    let read = |name| fs::read(scratch.path().join(name)).map_err(no_scratch);
-    let (source, tables) = (read("pan.c")?, read("pan.t")?);
-    let text = String::from_utf8_lossy(&source);
-    let layout = Layout::read(&text).map_err(unfit)?;
-    let lines = Tables::read(&source, &tables).ok_or_else(|| unfit("its lines"))?.lines_by_id();
-    let patched = [
-        ("pan.c", hooks::patch(source, &layout).map_err(unfit)?),
-        ("pan.h", hooks::without_trace(&read("pan.h")?)),
-    ];
-    for (name, text) in patched {
-        fs::write(scratch.path().join(name), text).map_err(no_scratch)?;
-    }
+    let layout = Layout::read(&String::from_utf8_lossy(&verifier.read("pan.c")?)).map_err(unfit)?;
+    let lines = verifier.tables()?.lines_by_id();
+    hooks::install(&verifier, &layout)?;
     verifier.build(FIRST_STRATEGY)?;
     let (automata, transitions) = automata::read(&verifier, &layout, &lines)?;
     let log = match request.most_states {
