@@ -135,6 +135,11 @@ impl Diagnostics {
         result.map_err(|diagnostic| self.push(diagnostic)).ok()
     }
 
+    /// The same, for a result that can have several errors.
+    pub fn keep_all<T>(&mut self, result: Result<T, Vec<Diagnostic>>) -> Option<T> {
+        result.map_err(|diagnostics| self.extend(diagnostics)).ok()
+    }
+
     pub fn error_count(&self) -> usize {
         self.errors
     }

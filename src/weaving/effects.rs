@@ -3,7 +3,7 @@
 
 use super::Job;
 use super::declared::Declared;
-use super::reader::{Reader, Snippets};
+use super::parser::{AdviceParser, Snippets};
 use super::selection::{Selections, Use};
 use crate::aspect::Timing;
 use crate::pointcut::AdviceEffects;
@@ -13,9 +13,9 @@ use crate::source::Diagnostics;
 
 /// The effects of all variants together. Mistakes in the code are reported when it is woven.
 pub(super) fn of_advice(job: &Job<'_>, selections: &Selections) -> AdviceEffects {
-    let (snippets, ignored) = (Snippets::default(), &mut Diagnostics::default());
-    let mut reader = Reader::new(job, &snippets);
-    let declared = Declared::read(&mut reader, selections, ignored);
+    let snippets = Snippets::default();
+    let mut parser = AdviceParser::new(job, &snippets);
+    let declared = Declared::read(&mut parser, selections, &mut Diagnostics::default());
     let mut effects = AdviceEffects::default();
     let mut note = |statement: Node<'_>, names: Vec<Symbol>| {
         let span = job.model.code.store.sources.visible(statement.span());
@@ -31,7 +31,7 @@ pub(super) fn of_advice(job: &Job<'_>, selections: &Selections) -> AdviceEffects
             let declarations = usage.point.subtree().filter(|node| node.is(Kind::Decl));
             replaced.extend(declarations.map(|decl| decl.id));
         }
-        let Some(snippet) = reader.advice(usage, ignored) else { continue };
+        let Ok(snippet) = parser.advice(usage) else { continue };
         for statement in snippet.code.root().subtree() {
             let references = statement.writes().into_iter().chain(channel_of(statement));
             let outer = references.filter(|found| snippet.own_variable(found.base()).is_none());
@@ -47,7 +47,7 @@ pub(super) fn of_advice(job: &Job<'_>, selections: &Selections) -> AdviceEffects
 
 fn channel_of(statement: Node<'_>) -> Option<Node<'_>> {
     let is_operation = matches!(statement.kind(), Kind::Send | Kind::Receive);
-    statement.subject().filter(|_| is_operation && !statement.keeps_message())
+    if is_operation && !statement.keeps_message() { statement.subject() } else { None }
 }
 
 /// The names under which a condition can read what advice changes by `reference`. There are none if

@@ -49,8 +49,8 @@ pub fn emit(model: &Code, settled: &[Settled], pieces: &[Piece<'_>], line_marker
                 writer.with_directives.push(*code);
                 writer.directives(code, &code.preprocessed.flat.directives);
             }
-            Piece::Break => writer.end_line(),
-            Piece::Seam => {}
+            Piece::LineBreak => writer.end_line(),
+            Piece::OptionalSkip => {}
         }
     }
     writer.gap(model.lexeme_count());

@@ -1,4 +1,13 @@
 //! Decides a sound place for each advice, writes the woven text, and checks what it wrote.
+//!
+//! A weave goes through these modules in order:
+//!
+//! 1. `selection` finds the join points of each advice.
+//! 2. `parser` parses the code of advice as it reads at a join point, and `declared` places what
+//!    `declare` adds.
+//! 3. `plan` decides where each advice goes, and `spell` turns its decisions into `pieces`.
+//! 4. `spin_limits` keeps each step within the size that Spin takes.
+//! 5. `emit` writes the pieces as text, and `check` reads that back and compares it with them.
 
 mod check;
 mod conditions;
@@ -6,13 +15,16 @@ mod declared;
 mod effects;
 mod emit;
 mod expansion;
+mod fresh_names;
+mod occurrence;
+mod parser;
 mod pieces;
 mod plan;
-mod reader;
 mod roles;
 mod scope;
 mod selection;
 mod snippet;
+mod spell;
 mod spin_limits;
 mod variables;
 
@@ -21,15 +33,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::aspect::{Aspects, Define};
-
 use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::{Options, Preprocessed, Replacement};
 use crate::promela::{Code, Shape, Store, tidy};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
 use declared::Declared;
+use parser::{AdviceParser, Snippets};
 use pieces::Piece;
-use reader::{Reader, Snippets};
 use selection::Use;
 pub use selection::{Matches, Selections, Variant, select, select_leniently};
 
@@ -73,18 +84,13 @@ pub fn read_model(
     };
     let model = diagnostics.keep(Model::read(store, loader, &options, text))?;
     let Preprocessed { macros, replaced, .. } = &model.code.preprocessed;
-    for (define, _) in aspects
-        .defines
-        .iter()
-        .zip(&options.replacements)
-        .filter(|(_, new)| !replaced.contains(&store.symbols.intern(new.name.as_bytes())))
-    {
+    for define in &aspects.defines {
         let name = store.sources.string(define.name);
-        let error =
-            Diagnostic::error(format!("the model has no `#define {name}` in force to replace"))
-                .at(define.name);
-        diagnostics
-            .push(error.suggest(&name, macros.names().map(|known| store.symbols.text(known))));
+        if !replaced.contains(&store.symbols.intern(name.as_bytes())) {
+            let message = format!("the model has no `#define {name}` in force to replace");
+            let known = macros.names().map(|known| store.symbols.text(known));
+            diagnostics.push(Diagnostic::error(message).at(define.name).suggest(&name, known));
+        }
     }
     Some(Rc::new(model))
 }
@@ -122,12 +128,8 @@ pub fn diagnose(
 
 /// The model with its declarations and at most one match of one advice, to show that by itself.
 pub fn preview(job: &Job<'_>, selections: &Selections, only: Option<Variant>) -> Option<Woven> {
-    write(
-        job,
-        selections,
-        selections.uses(job.model, job.aspects, |_, id| only == Some(id)),
-        &mut Diagnostics::default(),
-    )
+    let uses = selections.uses(job.model, job.aspects, |_, id| only == Some(id));
+    write(job, selections, uses, &mut Diagnostics::default())
 }
 
 fn write(
@@ -145,11 +147,12 @@ fn write(
 }
 
 fn changed_channels(job: &Job<'_>, selections: &Selections, uses: &[Use<'_>]) -> ChangedChannels {
-    let (snippets, ignored) = (Snippets::default(), &mut Diagnostics::default());
-    let mut reader = Reader::new(job, &snippets);
-    Declared::read(&mut reader, selections, ignored);
-    reader.note_redeclarations(uses, ignored);
-    reader.changed_channels()
+    let snippets = Snippets::default();
+    let ignored = &mut Diagnostics::default();
+    let mut parser = AdviceParser::new(job, &snippets);
+    Declared::read(&mut parser, selections, ignored);
+    parser.note_redeclarations(uses, ignored);
+    parser.changed_channels()
 }
 
 /// Hands the plan to `finish`, if there are no errors.
@@ -160,26 +163,29 @@ fn with_plan<T>(
     diagnostics: &mut Diagnostics,
     finish: impl FnOnce(&[Piece<'_>], &Snippets) -> T,
 ) -> Option<T> {
-    let (aspects, snippets) = (job.aspects, Snippets::default());
-    let mut reader = Reader::new(job, &snippets);
+    let aspects = job.aspects;
+    let snippets = Snippets::default();
+    let mut parser = AdviceParser::new(job, &snippets);
     let advice = aspects.advice.iter().chain(&aspects.locals).map(|advice| &advice.code);
-    advice.chain(&aspects.globals).for_each(|code| reader.reserve_words(code));
-    let declared = Declared::read(&mut reader, selections, diagnostics);
-    reader.note_redeclarations(&uses, diagnostics);
-    if let Some((_, pointcut)) =
-        selections.assumed.as_ref().filter(|(assumed, _)| *assumed != reader.changed_channels())
+    for code in advice.chain(&aspects.globals) {
+        parser.reserve_words(code);
+    }
+    let declared = Declared::read(&mut parser, selections, diagnostics);
+    parser.note_redeclarations(&uses, diagnostics);
+    if let Some((assumed, pointcut)) = &selections.assumed
+        && *assumed != parser.changed_channels()
     {
         let error = Diagnostic::error(
             "a variant turns a rendezvous channel into a buffered one or back, and this pointcut asks which it is",
         );
         diagnostics.push(error.at(*pointcut).note("change the channel without `each`"));
     }
-    let mut pieces = plan::plan(reader, &declared, uses, diagnostics);
+    let mut pieces = plan::plan(parser, &declared, uses, diagnostics);
     diagnostics.extend(spin_limits::keep_within(&job.model.code, &mut pieces));
     for warning in snippets.all().flat_map(|snippet| &snippet.code.preprocessed.warnings) {
         diagnostics.push(warning.clone().made_visible(&job.model.code.store.sources));
     }
-    (!diagnostics.has_errors()).then(|| finish(&pieces, &snippets))
+    if diagnostics.has_errors() { None } else { Some(finish(&pieces, &snippets)) }
 }
 
 impl Woven {

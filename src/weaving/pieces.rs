@@ -24,16 +24,16 @@ pub enum Piece<'a> {
     Word(Symbol, OriginId),
     /// A statement separator, unless there is one or none is needed.
     Separator,
-    /// The comments and layout in front of this lexeme of the model, which what follows goes behind.
+    /// The comments and layout in front of this lexeme of the model, which come before what follows.
     Gap(u32),
     /// Lexemes of the model that are left out. The directives among them stay.
     Drop(Range<u32>),
     /// The `#define`s of declared code, which reach the output, unlike those of advice.
     Directives(&'a Code),
     /// The end of the line, if it has any text.
-    Break,
-    /// A place beside advice where a `skip` would change nothing.
-    Seam,
+    LineBreak,
+    /// A place beside advice where a `skip` would change nothing. `spin_limits` may put one there.
+    OptionalSkip,
 }
 
 #[derive(Default)]
@@ -61,10 +61,9 @@ impl<'a> Pieces<'a> {
         if run.range.is_empty() {
             return;
         }
-        let last = self
-            .list
-            .iter()
-            .rposition(|piece| !matches!(piece, Piece::Separator | Piece::Gap(_) | Piece::Seam));
+        let last = self.list.iter().rposition(|piece| {
+            !matches!(piece, Piece::Separator | Piece::Gap(_) | Piece::OptionalSkip)
+        });
         if let Some(last) = last
             && let Piece::Copy(earlier) = &mut self.list[last]
             && std::ptr::eq(earlier.code, run.code)

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Job;
-use super::variables::Site;
+use super::variables::JoinPoint;
 use crate::aspect::{Advice, Aspects, Demand, Pointcut, Rule, Timing};
 use crate::pointcut::{self, ChangedChannels, Changes, Query, Selection};
 use crate::promela::Node;
@@ -76,6 +76,12 @@ impl<'a> Use<'a> {
 
     pub fn is_atomic(self) -> bool {
         self.advice.modifiers.is_atomic && !self.stands_apart
+    }
+
+    /// Gives a mistake in the advice a second label, at the join point.
+    pub fn blame(self, error: Diagnostic) -> Diagnostic {
+        let label = format!("woven {} this", self.advice.timing.word());
+        error.made_visible(&self.point.code.store.sources).label(self.point.span(), label)
     }
 
     /// Whether it is to run with each change that its join point makes.
@@ -210,13 +216,13 @@ fn findings<'a>(
 ) -> impl Iterator<Item = Diagnostic> {
     points.iter().enumerate().filter_map(move |(index, &id)| {
         let point = model.code.node(id);
-        let site = Site {
+        let site = JoinPoint {
             model,
             query,
             point,
             number: index as u32 + 1,
             is_replaced: false,
-            current: &FxHashMap::default(),
+            redeclared: &FxHashMap::default(),
         };
         let text =
             rule.message.as_ref()?.fill(&model.code.store.sources, |mention| site.value(mention));

@@ -28,7 +28,7 @@ pub fn keep_within(model: &Code, pieces: &mut Vec<Piece<'_>>) -> Vec<Diagnostic>
                 d_step.iter_mut().for_each(|open| open.awaits_statement = true);
                 continue;
             }
-            Piece::Seam if d_step.is_none() => {
+            Piece::OptionalSkip if d_step.is_none() => {
                 merged.seam(index);
                 continue;
             }

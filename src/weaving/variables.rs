@@ -15,14 +15,14 @@ pub type Redeclared<'a> = FxHashMap<NodeId, Node<'a>>;
 /// The error says why the join point lacks the variable.
 type Value<T = String> = Result<T, &'static str>;
 
-pub struct Site<'s, 'a> {
+pub struct JoinPoint<'s, 'a> {
     pub model: &'a Model,
     pub query: &'a Query,
     pub point: Node<'a>,
     pub number: u32,
     /// Whether the text takes the place of the join point, and so can hold its statements.
     pub is_replaced: bool,
-    pub current: &'s Redeclared<'a>,
+    pub redeclared: &'s Redeclared<'a>,
 }
 
 /// `text` as it must stand in the format of a `printf`.
@@ -49,23 +49,20 @@ fn number(expression: Node<'_>) -> String {
     expression.constant_value().map_or_else(|| operand(expression), |value| value.to_string())
 }
 
-impl<'a> Site<'_, 'a> {
-    pub fn lack(&self, mention: &Mention, reason: &str) -> Diagnostic {
+impl<'a> JoinPoint<'_, 'a> {
+    pub fn no_value(&self, mention: &Mention, reason: &str) -> Diagnostic {
         let name = self.model.code.store.sources.string(mention.span);
         Diagnostic::error(format!("`{name}` has no value at this join point"))
             .label(mention.span, reason)
     }
 
     pub fn value(&self, mention: &Mention) -> Result<String, Diagnostic> {
-        self.text(mention).map_err(|reason| self.lack(mention, reason))
+        self.text(mention).map_err(|reason| self.no_value(mention, reason))
     }
 
     /// If the value of `mention` depends on its role, that value with `placeholder` for each part
     /// that does.
     pub fn with_placeholder(&self, mention: &Mention, placeholder: &str) -> Option<String> {
-        if mention.role != Role::Operand {
-            return None;
-        }
         let parts = |role| match mention.variable {
             Variable::Arguments => self.arguments(role),
             _ => self.text(&Mention { role, ..*mention }).map(|text| vec![text]),
@@ -296,7 +293,10 @@ impl<'a> Site<'_, 'a> {
     }
 
     fn current(&self, decl: Node<'a>) -> Node<'a> {
-        self.current.get(&decl.id).copied().filter(|_| decl != self.point).unwrap_or(decl)
+        match self.redeclared.get(&decl.id) {
+            Some(&new) if decl != self.point => new,
+            _ => decl,
+        }
     }
 
     /// Of the variable that the pointcut names, or else the one that the join point is about.

@@ -6,7 +6,7 @@ mod warnings;
 
 use rustc_hash::FxHashMap;
 
-use super::reader::Reader;
+use super::parser::AdviceParser;
 use super::scope::{Scope, Surroundings};
 use super::selection::{Matches, Selections, Use, scope};
 use super::snippet::Snippet;
@@ -27,15 +27,15 @@ pub struct Declared<'a> {
 
 /// Each `declare` with a pointcut, once for each process that has one of its matches.
 fn local_uses<'a>(
-    reader: &Reader<'a>,
+    parser: &AdviceParser<'a>,
     selections: &'a Selections,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Use<'a>> {
     let mut uses = Vec::new();
-    for (advice, matches) in reader.job.aspects.locals.iter().zip(&selections.locals) {
+    for (advice, matches) in parser.job.aspects.locals.iter().zip(&selections.locals) {
         let Some(Matches { query, points }) = matches else { continue };
         let mut processes: Vec<_> =
-            points.iter().filter_map(|&id| reader.job.model.code.node(id).process()).collect();
+            points.iter().filter_map(|&id| parser.job.model.code.node(id).process()).collect();
         processes.dedup();
         if processes.is_empty() && !points.is_empty() {
             diagnostics.push(
@@ -43,34 +43,33 @@ fn local_uses<'a>(
                     .at(advice.head),
             );
         }
-        uses.extend(
-            processes
-                .into_iter()
-                .enumerate()
-                .map(|(index, process)| Use::new(advice, query, process, index)),
-        );
+        for (index, process) in processes.into_iter().enumerate() {
+            uses.push(Use::new(advice, query, process, index));
+        }
     }
     uses
 }
 
 impl<'a> Declared<'a> {
-    /// Also makes `reader` read all later code with these declarations in view.
+    /// Also makes `parser` read all later code with these declarations in view.
     pub fn read(
-        reader: &mut Reader<'a>,
+        parser: &mut AdviceParser<'a>,
         selections: &'a Selections,
         diagnostics: &mut Diagnostics,
     ) -> Self {
-        let (model, aspects) = (&**reader.job.model, reader.job.aspects);
-        let uses = local_uses(reader, selections, diagnostics);
+        let model = &**parser.job.model;
+        let aspects = parser.job.aspects;
+        let uses = local_uses(parser, selections, diagnostics);
         if aspects.globals.is_empty() && uses.is_empty() {
             return Self::default();
         }
-        names::give_imports_their_own(reader, &uses);
+        names::give_imports_their_own(parser, &uses);
         for template in &aspects.globals {
-            let snippet = reader.global(template, diagnostics);
-            reader.layers.extend(snippet);
+            if let Some(snippet) = diagnostics.keep_all(parser.global(template)) {
+                parser.layers.push(snippet);
+            }
         }
-        let globals = reader.layers.clone();
+        let globals = parser.layers.clone();
         let mut declared = Self {
             placement: Placement::of(model, &globals),
             globals,
@@ -78,24 +77,8 @@ impl<'a> Declared<'a> {
         };
         declared.check_globals(model, diagnostics);
         for usage in uses {
-            let Some(snippet) = reader.advice(usage, diagnostics) else { continue };
-            let misfit = snippet
-                .code
-                .root()
-                .children()
-                .find(|step| !matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs));
-            let misfit = misfit.map(|step| {
-                Diagnostic::error("a `declare` with a pointcut holds only declarations")
-                    .at(step.span())
-                    .note("`before` the process can run a statement")
-            });
-            let surroundings = Surroundings { is_leading: true, ..Surroundings::default() };
-            let errors: Vec<_> = declared
-                .scope(model, usage.point, usage.scope)
-                .check(snippet, surroundings)
-                .chain(misfit)
-                .collect();
-            diagnostics.extend(errors.into_iter().map(|error| usage.blame(error)));
+            let Some(snippet) = diagnostics.keep_all(parser.advice(usage)) else { continue };
+            declared.check_locals(model, usage, snippet, diagnostics);
             declared.locals.entry(usage.point.id).or_default().push(snippet);
         }
         diagnostics.extend(names::clashes(model, &declared));
@@ -110,6 +93,27 @@ impl<'a> Declared<'a> {
         });
         let locals = process.map_or(&[][..], |process| &self.locals[&process.id]);
         Scope { model, point, index, globals: &self.globals, locals, placement: &self.placement }
+    }
+
+    fn check_locals(
+        &self,
+        model: &Model,
+        usage: Use<'_>,
+        snippet: &Snippet,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let surroundings = Surroundings { is_leading: true, ..Surroundings::default() };
+        for error in self.scope(model, usage.point, usage.scope).check(snippet, surroundings) {
+            diagnostics.push(usage.blame(error));
+        }
+        let is_statement =
+            |step: &Node<'_>| !matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs);
+        if let Some(statement) = snippet.code.root().children().find(is_statement) {
+            let error = Diagnostic::error("a `declare` with a pointcut holds only declarations")
+                .at(statement.span())
+                .note("`before` the process can run a statement");
+            diagnostics.push(usage.blame(error));
+        }
     }
 
     fn check_globals(&self, model: &Model, diagnostics: &mut Diagnostics) {

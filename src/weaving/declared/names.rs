@@ -6,8 +6,8 @@ use super::Declared;
 use crate::aspect::ModuleId;
 use crate::promela::{Code, Kind, Meaning, Node, Symbol};
 use crate::semantics::Model;
-use crate::source::{Diagnostic, Diagnostics, Span};
-use crate::weaving::reader::{Reader, Snippets};
+use crate::source::{Diagnostic, Span};
+use crate::weaving::parser::{AdviceParser, Snippets};
 use crate::weaving::selection::Use;
 
 /// The nodes by which one top-level unit gives a name a meaning outside itself.
@@ -50,11 +50,13 @@ fn first_mentions(model: &Code, wanted: &FxHashSet<Symbol>) -> FxHashMap<Symbol,
 }
 
 /// The modules that declare each name. Errors wait for the reading that counts.
-fn declarers<'a>(reader: &Reader<'a>, locals: &[Use<'a>]) -> Vec<(Symbol, Vec<ModuleId>)> {
-    let (aspects, snippets, ignored) =
-        (reader.job.aspects, Snippets::default(), &mut Diagnostics::default());
-    let (mut trial, modules) = (Reader::new(reader.job, &snippets), &aspects.modules);
-    let (mut globals, mut found) = (Vec::new(), Vec::new());
+fn declarers<'a>(parser: &AdviceParser<'a>, locals: &[Use<'a>]) -> Vec<(Symbol, Vec<ModuleId>)> {
+    let aspects = parser.job.aspects;
+    let modules = &aspects.modules;
+    let snippets = Snippets::default();
+    let mut trial = AdviceParser::new(parser.job, &snippets);
+    let mut globals = Vec::new();
+    let mut found = Vec::new();
     // Another import may declare the same names, and must not be in the way.
     let in_view = |globals: &[_], own: ModuleId| {
         let is_related = |other: ModuleId| {
@@ -68,13 +70,15 @@ fn declarers<'a>(reader: &Reader<'a>, locals: &[Use<'a>]) -> Vec<(Symbol, Vec<Mo
     };
     for template in &aspects.globals {
         trial.layers = in_view(&globals, template.module);
-        globals.extend(trial.global(template, ignored).map(|snippet| (template.module, snippet)));
+        if let Ok(snippet) = trial.global(template) {
+            globals.push((template.module, snippet));
+        }
     }
     for &usage in locals {
         trial.layers = in_view(&globals, usage.advice.code.module);
-        found.extend(
-            trial.advice(usage, ignored).map(|snippet| (usage.advice.code.module, snippet)),
-        );
+        if let Ok(snippet) = trial.advice(usage) {
+            found.push((usage.advice.code.module, snippet));
+        }
     }
     let mut names: Vec<_> = globals
         .iter()
@@ -90,39 +94,42 @@ fn declarers<'a>(reader: &Reader<'a>, locals: &[Use<'a>]) -> Vec<(Symbol, Vec<Mo
 }
 
 /// Renames what an import declares, if the model or another module has that name too.
-pub fn give_imports_their_own<'a>(reader: &mut Reader<'a>, locals: &[Use<'a>]) {
-    let modules = &reader.job.aspects.modules;
-    let declarers = declarers(reader, locals);
+pub fn give_imports_their_own<'a>(parser: &mut AdviceParser<'a>, locals: &[Use<'a>]) {
+    let modules = &parser.job.aspects.modules;
+    let declarers = declarers(parser, locals);
     let in_model =
-        first_mentions(&reader.job.model.code, &declarers.iter().map(|(name, _)| *name).collect());
+        first_mentions(&parser.job.model.code, &declarers.iter().map(|(name, _)| *name).collect());
     for (name, declarers) in declarers {
         let is_models = in_model.contains_key(&name);
+        if !is_models && declarers.len() == 1 {
+            continue;
+        }
         // An importer can use the name if only one of its imports declares it.
-        let mut heirs: FxHashMap<ModuleId, Vec<Symbol>> = FxHashMap::default();
-        for &module in declarers
-            .iter()
-            .filter(|&&module| modules.is_imported(module) && (is_models || declarers.len() > 1))
-        {
-            let fresh = reader.fresh_name(name);
-            reader.renaming.insert((module, name), fresh);
-            let importers = modules
-                .lineage(module)
-                .skip(1)
-                .take_while(|importer| !declarers.contains(importer));
-            for importer in
-                importers.filter(|&importer| !is_models || modules.is_built_in(importer))
-            {
-                heirs.entry(importer).or_default().push(fresh);
+        let mut imported: FxHashMap<ModuleId, Vec<Symbol>> = FxHashMap::default();
+        for &module in declarers.iter().filter(|&&module| modules.is_imported(module)) {
+            let fresh = parser.names.like(name);
+            parser.renaming.insert((module, name), fresh);
+            for importer in modules.lineage(module).skip(1) {
+                if declarers.contains(&importer) {
+                    break;
+                }
+                if !is_models || modules.is_built_in(importer) {
+                    imported.entry(importer).or_default().push(fresh);
+                }
             }
         }
-        let sole = heirs.into_iter().filter(|(_, names)| names.len() == 1);
-        reader.renaming.extend(sole.map(|(importer, names)| ((importer, name), names[0])));
+        for (importer, names) in imported {
+            if let [only] = names[..] {
+                parser.renaming.insert((importer, name), only);
+            }
+        }
     }
 }
 
 /// Spin allows no shadowing, so a global may not share its name with a local or a label either.
 pub fn clashes(model: &Model, declared: &Declared<'_>) -> Vec<Diagnostic> {
-    let (code, mut errors) = (&model.code, Vec::new());
+    let code = &model.code;
+    let mut errors = Vec::new();
     let mut clash = |name: Symbol, new: Span, old: Span| {
         let message = format!("the name `{}` is already taken", code.store.symbols.text(name));
         errors.push(Diagnostic::error(message).at(new).label(old, "taken here"));
@@ -145,9 +152,8 @@ pub fn clashes(model: &Model, declared: &Declared<'_>) -> Vec<Diagnostic> {
             clash(name, new, old);
         }
     }
-    for (process, snippets) in
-        processes().filter_map(|process| Some((process, declared.locals.get(&process.id)?)))
-    {
+    for process in processes() {
+        let Some(snippets) = declared.locals.get(&process.id) else { continue };
         let mut own: FxHashMap<Symbol, Span> = inner(process).collect();
         for (name, new) in snippets.iter().flat_map(|snippet| definitions(&snippet.code)) {
             if let Some(old) = own.insert(name, new).or(global.get(&name).copied()) {
@@ -158,10 +164,9 @@ pub fn clashes(model: &Model, declared: &Declared<'_>) -> Vec<Diagnostic> {
     for kind in [Kind::Init, Kind::Trace, Kind::Notrace] {
         let codes =
             std::iter::once(code).chain(declared.globals.iter().map(|snippet| &snippet.code));
-        if let [first, second, ..] = codes
-            .flat_map(|code| code.root().children())
-            .filter(|unit| unit.is(kind))
-            .collect::<Vec<_>>()[..]
+        let mut units = codes.flat_map(|code| code.root().children()).filter(|unit| unit.is(kind));
+        if let Some(first) = units.next()
+            && let Some(second) = units.next()
         {
             clash(first.keyword(), second.span(), first.span());
         }

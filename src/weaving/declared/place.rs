@@ -1,6 +1,6 @@
 //! Where each declared unit goes.
 //!
-//! Data and inlines go in front of the model's first process, where all advice sees them, or behind
+//! Data and inlines go in front of the model's first process, where all advice sees them, or after
 //! the last thing of the model's that they need. Processes go last, so that the model's keep their pids.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,11 +16,11 @@ pub struct Placement<'a> {
     pub units: Vec<(u32, Node<'a>)>,
     /// The lexeme in front of which the directives go.
     pub first: u32,
-    /// The names of data that must go behind `first`, each with its lexeme.
+    /// The names of data that must go after `first`, each with its lexeme.
     pub late: FxHashMap<Symbol, u32>,
 }
 
-/// For a unit that goes behind the model, its rank there. A claim can name any process.
+/// For a unit that goes after the model, its rank there. A claim can name any process.
 pub fn goes_last(unit: Node<'_>) -> Option<u8> {
     match unit.kind() {
         Kind::Proctype | Kind::Init => Some(1),
@@ -31,8 +31,9 @@ pub fn goes_last(unit: Node<'_>) -> Option<u8> {
 
 /// The words that a unit is written with, and those of the macros among them.
 fn vocabulary(unit: Node<'_>, codes: &[&Code]) -> FxHashSet<Symbol> {
-    let (code, lexemes) = (unit.code, unit.lexemes());
-    let site = lexemes
+    let code = unit.code;
+    let site = unit
+        .lexemes()
         .iter()
         .map(|lexeme| lexeme.site)
         .reduce(|first, next| first.to(next))
@@ -55,40 +56,63 @@ impl<'a> Placement<'a> {
     pub fn of(model: &'a Model, globals: &[&'a Snippet]) -> Self {
         let code = &model.code;
         let codes: Vec<&Code> = globals.iter().map(|snippet| &snippet.code).chain([code]).collect();
-        let (units, end): (Vec<_>, _) = (code.root().children().collect(), code.lexeme_count());
+        let units: Vec<_> = code.root().children().collect();
+        let end = code.lexeme_count();
         let start = |position: usize| units.get(position).map_or(end, |unit| unit.range().start);
-        let behind = |offset: u32| {
+        let first_unit_after = |offset: u32| {
             start(units.partition_point(|unit| unit.lexemes()[0].site.start < offset))
         };
         let first = start(units.iter().take_while(|unit| !unit.kind().is_process()).count());
-        // An `mtype` in front of the model's would change the numbers of its symbols.
-        let behind_symbols =
-            units.iter().rposition(|unit| unit.is(Kind::Mtype)).map_or(0, |last| start(last + 1));
+        let last_mtype = units.iter().rposition(|unit| unit.is(Kind::Mtype));
+        // For each name, the lexeme of the model from which it is known.
         let mut known_from: FxHashMap<Symbol, u32> = FxHashMap::default();
-        for (position, &unit) in units.iter().enumerate().filter(|(_, unit)| !unit.is(Kind::Inline))
-        {
-            known_from.extend(
-                defined_by(unit).filter_map(Node::name).map(|name| (name, start(position + 1))),
-            );
+        for (position, &unit) in units.iter().enumerate() {
+            if !unit.is(Kind::Inline) {
+                for name in defined_by(unit).filter_map(Node::name) {
+                    known_from.insert(name, start(position + 1));
+                }
+            }
         }
         let mut placement = Self { first, ..Self::default() };
         for unit in globals.iter().flat_map(|snippet| snippet.code.root().children()) {
-            let need = |word: Symbol| {
-                // The body of an inline is read where it is called, but its macros are replaced here.
-                let declared = known_from.get(&word).copied().filter(|_| !unit.is(Kind::Inline));
-                declared.max(code.preprocessed.macros.last_change(word).map(behind))
-            };
-            let needs = vocabulary(unit, &codes).into_iter().filter_map(need);
-            let index =
-                needs.chain(unit.is(Kind::Mtype).then_some(behind_symbols)).fold(first, u32::max);
-            if goes_last(unit).is_none() {
-                let names = || defined_by(unit).filter_map(Node::name).map(|name| (name, index));
-                known_from.extend(names());
-                placement.late.extend(names().filter(|_| index > first));
+            if goes_last(unit).is_some() {
+                placement.units.push((end, unit));
+                continue;
             }
-            placement.units.push((goes_last(unit).map_or(index, |_| end), unit));
+            let mut index = first;
+            for word in vocabulary(unit, &codes) {
+                // The body of an inline is read where it is called, but its macros are replaced here.
+                if !unit.is(Kind::Inline)
+                    && let Some(&known) = known_from.get(&word)
+                {
+                    index = index.max(known);
+                }
+                if let Some(offset) = code.preprocessed.macros.last_change(word) {
+                    index = index.max(first_unit_after(offset));
+                }
+            }
+            // An `mtype` in front of the model's would change the numbers of its symbols.
+            if unit.is(Kind::Mtype)
+                && let Some(position) = last_mtype
+            {
+                index = index.max(start(position + 1));
+            }
+            for name in defined_by(unit).filter_map(Node::name) {
+                known_from.insert(name, index);
+                if index > first {
+                    placement.late.insert(name, index);
+                }
+            }
+            placement.units.push((index, unit));
         }
         placement.units.sort_by_key(|(index, unit)| (*index, goes_last(*unit)));
         placement
+    }
+
+    /// The units that go in front of this lexeme of the model.
+    pub fn units_before(&self, lexeme: u32) -> &[(u32, Node<'a>)] {
+        let start = self.units.partition_point(|(index, _)| *index < lexeme);
+        let end = self.units.partition_point(|(index, _)| *index <= lexeme);
+        &self.units[start..end]
     }
 }

@@ -1,161 +1,164 @@
-//! Writes one copy of an advice's code.
+//! The code of advice at one join point: parsed, checked against its place, and given names of its own.
+
+use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::{At, Context, Enclosure, Planner, Use};
+use super::facts::Facts;
+use super::inherited::Context;
+use super::reporter::Reporter;
 use crate::aspect::Timing;
-use crate::promela::{Kind, Node, NodeId, Shape, Symbol, sym};
+use crate::promela::{Kind, Node, NodeId, Shape, Symbol};
 use crate::source::Diagnostic;
-use crate::weaving::pieces::{Piece, Renames, Run};
-use crate::weaving::scope::{Scope, Surroundings};
+use crate::weaving::fresh_names::FreshNames;
+use crate::weaving::parser::AdviceParser;
+use crate::weaving::pieces::Renames;
+use crate::weaving::scope::Surroundings;
+use crate::weaving::selection::Use;
 use crate::weaving::snippet::Snippet;
+use crate::weaving::spell::Speller;
 
-impl Context {
-    pub(super) fn surroundings(self) -> Surroundings {
-        Surroundings {
-            starts_option: false,
-            is_leading: false,
-            in_d_step: self.enclosure == Enclosure::DStep,
-            is_indivisible: self.enclosure != Enclosure::None,
-            in_loop: self.in_loop,
-        }
-    }
+pub struct AdviceCode<'p, 'a> {
+    parser: RefCell<AdviceParser<'a>>,
+    facts: &'p Facts<'a>,
+    names: &'p FreshNames<'a>,
+    reporter: &'p Reporter<'p, 'a>,
 }
 
-impl<'a> Planner<'a, '_> {
-    /// The advice's code as it reads at its join point, or `None` with its errors reported.
-    pub(super) fn snippet(&mut self, usage: Use<'a>) -> Option<&'a Snippet> {
-        self.reader.advice(usage, self.diagnostics)
+impl<'p, 'a> AdviceCode<'p, 'a> {
+    pub fn new(
+        parser: AdviceParser<'a>,
+        facts: &'p Facts<'a>,
+        names: &'p FreshNames<'a>,
+        reporter: &'p Reporter<'p, 'a>,
+    ) -> Self {
+        Self { parser: RefCell::new(parser), facts, names, reporter }
     }
 
-    pub(super) fn scope(&self, usage: Use<'a>) -> Scope<'a> {
-        self.declared.scope(self.model, usage.point, usage.scope)
-    }
-
-    /// The declaration that a reference in `at`'s code ends in.
-    pub(super) fn resolve(&self, at: &At<'a>, reference: Node<'a>) -> Option<Node<'a>> {
-        match &at.instance {
-            Some(instance) => self.scope(instance.usage).resolve(instance.snippet, reference),
-            None => self.model.names().resolve(reference),
+    /// The code as it reads at its join point, or `None` with its errors reported.
+    pub fn snippet(&self, usage: Use<'a>) -> Option<&'a Snippet> {
+        match self.parser.borrow_mut().advice(usage) {
+            Ok(snippet) => Some(snippet),
+            Err(errors) => {
+                for error in errors {
+                    self.reporter.push(error);
+                }
+                None
+            }
         }
     }
 
-    pub(super) fn are_straight(&mut self, uses: &[Use<'a>]) -> bool {
+    /// Whether any of `uses` writes something.
+    pub fn has_code(&self, uses: &[Use<'a>]) -> bool {
+        uses.iter().any(|&usage| self.snippet(usage).is_some_and(|snippet| !snippet.is_empty()))
+    }
+
+    /// Whether all of `uses` can stand in a `d_step`.
+    pub fn are_straight(&self, uses: &[Use<'a>]) -> bool {
         uses.iter().all(|&usage| self.snippet(usage).is_none_or(|snippet| snippet.is_straight))
     }
 
+    /// Writes a copy of each `before` or `after` advice.
+    pub fn write(&self, out: &mut Speller<'a>, uses: &[Use<'a>], context: Context) {
+        for &usage in uses {
+            let Some(snippet) = self.snippet(usage) else { continue };
+            if !snippet.is_empty() && self.check(usage, snippet, context.surroundings()) {
+                out.advice(snippet, self.renames(snippet, |_| false));
+            }
+        }
+    }
+
     /// Reports what is wrong with the code in this place, and tells whether all is well.
-    pub(super) fn check(
-        &mut self,
-        usage: Use<'a>,
-        snippet: &'a Snippet,
-        surroundings: Surroundings,
-    ) -> bool {
-        let errors = self.diagnostics.error_count();
-        let code = &snippet.code;
-        let wants_options = usage.advice.timing == Timing::Around && usage.point.is(Kind::Option);
-        if !snippet.is_empty() && wants_options != (code.shape == Shape::Options) {
-            let message = match wants_options {
-                true => "this code replaces an option, so it must start with `::`",
-                false => "an option cannot stand where a statement belongs",
-            };
-            self.report(usage, Diagnostic::error(message).at(code.span(0..1)));
+    pub fn check(&self, usage: Use<'a>, snippet: &'a Snippet, surroundings: Surroundings) -> bool {
+        if let Some(error) = wrong_shape(usage, snippet) {
+            self.reporter.mistake_in(usage, error);
             return false;
         }
-        for error in self.scope(usage).check(snippet, surroundings) {
-            self.report(usage, error);
+        let earlier_errors = self.reporter.error_count();
+        for error in self.facts.scope(usage).check(snippet, surroundings) {
+            self.reporter.mistake_in(usage, error);
         }
-        if let Some(choice) = snippet.choice.filter(|_| surroundings.in_d_step) {
+        if surroundings.in_d_step
+            && let Some(choice) = snippet.choice
+        {
             let error = Diagnostic::error(
                 "this free choice would land inside a `d_step`, where Spin follows only one option",
             )
-            .at(code.node(choice).span())
+            .at(snippet.code.node(choice).span())
             .note("leave those join points out, or make the guards exclude each other with `else`");
-            self.report(usage, error);
+            self.reporter.mistake_in(usage, error);
         }
-        if usage
-            .point
-            .process()
-            .is_some_and(|process| matches!(process.kind(), Kind::Trace | Kind::Notrace))
-        {
-            let is_event = |step: Node<'_>| {
-                matches!(
-                    step.kind(),
-                    Kind::Send | Kind::Receive | Kind::If | Kind::Do | Kind::Break | Kind::Goto
-                )
-            };
-            let is_allowed = |step: Node<'_>| {
-                !step.kind().is_step() || is_event(step) || snippet.hole(step).is_some()
-            };
-            if usage.advice.timing != Timing::Around || !code.root().subtree().all(is_allowed) {
-                let way_forward =
-                    "keep to the processes, for example with `&& allStmnt(proctype() || init())`";
-                self.refuse(
-                    usage,
-                    usage.point,
-                    "a trace claim holds only events, and runs no code",
-                    way_forward,
-                );
-            }
+        if is_in_trace_claim(usage.point) && !replaces_by_events(usage, snippet) {
+            self.reporter.refuse(
+                usage,
+                usage.point,
+                "a trace claim holds only events, and runs no code",
+                "keep to the processes, for example with `&& allStmnt(proctype() || init())`",
+            );
         }
-        self.diagnostics.error_count() == errors
+        self.reporter.error_count() == earlier_errors
     }
 
     /// Fresh names for the locals and labels of one copy, except those that it `keeps`.
-    pub(super) fn renames(
-        &mut self,
+    pub fn renames(
+        &self,
         snippet: &'a Snippet,
         keeps: impl Fn(Node<'a>) -> bool,
     ) -> Option<Renames> {
-        let mut fresh: FxHashMap<NodeId, Symbol> = FxHashMap::default();
+        let mut new_names: FxHashMap<NodeId, Symbol> = FxHashMap::default();
         for &id in &snippet.definitions {
             let defined = snippet.code.node(id);
-            if let Some(name) = defined.name().filter(|_| !keeps(defined)) {
-                fresh.insert(id, self.reader.fresh_name(name));
+            if let Some(name) = defined.name()
+                && !keeps(defined)
+            {
+                new_names.insert(id, self.names.like(name));
             }
         }
-        if fresh.is_empty() {
+        if new_names.is_empty() {
             return None;
         }
         let rename = |node: Node<'a>| {
             let defined = match node.kind() {
-                Kind::Decl | Kind::Label => Some(node),
-                Kind::Var => snippet.own_variable(node),
-                Kind::Goto => snippet.names.labels(node, node.name()?).next(),
-                _ => None,
+                Kind::Decl | Kind::Label => node,
+                Kind::Var => snippet.own_variable(node)?,
+                Kind::Goto => snippet.names.labels(node, node.name()?).next()?,
+                _ => return None,
             };
-            Some((node.name_index()?, *fresh.get(&defined?.id)?))
+            Some((node.name_index()?, *new_names.get(&defined.id)?))
         };
         let mut renames: Vec<_> = snippet.code.root().subtree().filter_map(rename).collect();
         renames.sort_unstable();
         Some(renames.into())
     }
+}
 
-    /// Writes `before` or `after` advice, with a separator on each side.
-    pub(super) fn advise(&mut self, uses: &[Use<'a>], context: Context) {
-        for &usage in uses {
-            let Some(snippet) = self.snippet(usage).filter(|snippet| !snippet.is_empty()) else {
-                continue;
-            };
-            if !self.check(usage, snippet, context.surroundings()) {
-                continue;
-            }
-            let code = &snippet.code;
-            let first = code.root().steps().next();
-            // Spin takes no label first in a block, and no jump to a `d_step`. Braces also make a
-            // declaration a step, where at the start of a process it would be initialised early.
-            let is_labelled = first.is_some_and(|first| first.labels().next().is_some());
-            let needs_braces =
-                !snippet.definitions.is_empty() || first.is_some_and(|first| first.is(Kind::DStep));
-            self.separator_unless_labelled();
-            self.words(if needs_braces { &[sym::OPEN_BRACE] } else { &[] });
-            self.words(if is_labelled { &[sym::SKIP, sym::SEMICOLON] } else { &[] });
-            let renames = self.renames(snippet, |_| false);
-            self.pieces.copy(Run { code, range: 0..code.lexeme_count(), renames });
-            self.words(if needs_braces { &[sym::CLOSE_BRACE] } else { &[] });
-            self.separator();
-            self.pieces.push(Piece::Seam);
-            self.may_jump_here = snippet.has_loop;
-        }
+fn wrong_shape(usage: Use<'_>, snippet: &Snippet) -> Option<Diagnostic> {
+    let replaces_option = usage.advice.timing == Timing::Around && usage.point.is(Kind::Option);
+    let has_options = snippet.code.shape == Shape::Options;
+    if snippet.is_empty() || replaces_option == has_options {
+        return None;
     }
+    let message = if replaces_option {
+        "this code replaces an option, so it must start with `::`"
+    } else {
+        "an option cannot stand where a statement belongs"
+    };
+    Some(Diagnostic::error(message).at(snippet.code.span(0..1)))
+}
+
+fn is_in_trace_claim(point: Node<'_>) -> bool {
+    point.process().is_some_and(|process| matches!(process.kind(), Kind::Trace | Kind::Notrace))
+}
+
+/// Whether it is `around` advice with only the statements that Spin takes in a trace claim.
+fn replaces_by_events(usage: Use<'_>, snippet: &Snippet) -> bool {
+    let is_allowed = |step: Node<'_>| {
+        let is_event = matches!(
+            step.kind(),
+            Kind::Send | Kind::Receive | Kind::If | Kind::Do | Kind::Break | Kind::Goto
+        );
+        is_event || snippet.hole(step).is_some()
+    };
+    let mut steps = snippet.code.root().subtree().filter(|node| node.kind().is_step());
+    usage.advice.timing == Timing::Around && steps.all(is_allowed)
 }
