@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use codespan_reporting::term::termcolor::NoColor;
 
-use crate::aspect::Aspects;
 use crate::environment::{self, language};
+use crate::inputs::{self, Request};
 use crate::promela::preprocess::Options;
 use crate::promela::{Shape, Store, read_stream};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, NoFiles, Span, render_human, render_json};
 use crate::tree;
-use crate::weaving::{self, Job, Woven};
+use crate::weaving::{self, Job};
 
 const MODEL: &str = include_str!("../models/transfer/transfer.pml");
 const ASPECT: &str = "before : allStmnt(proctype() || init()) {# skip #}\n\
@@ -29,35 +29,31 @@ fn show(store: &Store, diagnostics: &[Diagnostic]) {
     diagnostics.iter().for_each(|diagnostic| drop(render_json(&store.sources, diagnostic)));
 }
 
-fn weave(model: &Rc<Model>, aspect: Option<&[u8]>, line_markers: bool) -> Option<Woven> {
-    let (store, mut diagnostics) = (&model.code.store, Diagnostics::default());
+/// Reads the model, and weaves it if that can be done. Gives the model if it has no syntax error.
+fn weave(store: &Rc<Store>, model: Span, aspect: Option<&[u8]>) -> Option<Rc<Model>> {
+    let options = &Options::default();
+    let mut diagnostics = Diagnostics::default();
     let texts = Vec::from_iter(aspect.map(|aspect| add(store, "goal.asp", aspect)));
-    let aspects = Aspects::read(&store.sources, &NoFiles, &texts, Some(&[]), &mut diagnostics);
-    let job = Job {
-        model,
-        aspects: &aspects,
-        loader: &NoFiles,
-        options: &Options::default(),
+    let line_markers = aspect.is_some();
+    let request = Request {
+        model: Some(store.sources.file(model)),
+        aspects: &texts,
         line_markers,
+        ..Request::new(store, &NoFiles, options)
     };
-    let selections = weaving::select(&job, &mut diagnostics);
-    let woven =
-        weaving::weave(&job, &selections, selections.variants(&aspects).pop(), &mut diagnostics);
+    let reading = inputs::read(&request, &mut diagnostics);
+    let aspects = &reading.aspects;
+    if let (Some(model), Some(selections)) = (&reading.model, &reading.selections) {
+        let job = Job { model, aspects, loader: &NoFiles, options, line_markers };
+        let variant = selections.variants(aspects).pop();
+        let woven = weaving::weave(&job, selections, variant, &mut diagnostics);
+        if let Some(Err(errors)) = woven.map(|woven| woven.parse(model)) {
+            panic!("the woven model does not parse: {}", errors[0].message);
+        }
+    }
     diagnostics.amend(|diagnostic| aspects.modules.show_import(&store.sources, diagnostic));
     show(store, diagnostics.list());
-    if let Some(Err(errors)) = woven.as_ref().map(|woven| woven.parse(model)) {
-        panic!("the woven model does not parse: {}", errors[0].message);
-    }
-    woven
-}
-
-fn read(store: &Rc<Store>, text: Span) -> Option<Rc<Model>> {
-    let (aspects, mut diagnostics) = (Aspects::default(), Diagnostics::default());
-    let model =
-        weaving::read_model(store, &NoFiles, &Options::default(), text, &aspects, &mut diagnostics);
-    let model = model.filter(|model| weaving::check_model(model, &aspects, &mut diagnostics));
-    show(store, diagnostics.list());
-    model
+    reading.selections.and(reading.model)
 }
 
 pub fn preprocessor(bytes: &[u8]) {
@@ -75,21 +71,20 @@ pub fn preprocessor(bytes: &[u8]) {
 
 pub fn model(bytes: &[u8]) {
     let store = Rc::default();
-    let Some(model) = read(&store, add(&store, "model.pml", bytes)) else { return };
-    weave(&model, None, false);
-    weave(&model, Some(ASPECT.as_bytes()), true);
+    let text = add(&store, "model.pml", bytes);
+    let Some(model) = weave(&store, text, None) else { return };
+    weave(&store, text, Some(ASPECT.as_bytes()));
     let xml = store.sources.add(Path::new("model.xml"), tree::to_xml(&model.code).into_bytes());
     match tree::to_promela(&store, xml, true) {
-        Ok(text) => drop(read(&store, text)),
+        Ok(text) => drop(weave(&store, text, None)),
         Err(error) => assert!(!error.message.starts_with("malformed"), "{}", error.message),
     }
 }
 
 pub fn aspect(bytes: &[u8]) {
     let store = Rc::default();
-    let model =
-        read(&store, add(&store, "model.pml", MODEL.as_bytes())).expect("the example parses");
-    weave(&model, Some(bytes), true);
+    let model = add(&store, "model.pml", MODEL.as_bytes());
+    weave(&store, model, Some(bytes)).or_else(|| weave(&store, model, None)).expect("it parses");
 }
 
 pub fn description(bytes: &[u8]) {

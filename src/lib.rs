@@ -7,11 +7,13 @@ mod aspect;
 mod campaign;
 mod cancel;
 mod cli;
+mod disk;
 mod editor;
 mod environment;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod graph;
+mod inputs;
 mod lsp;
 mod pointcut;
 mod promela;
@@ -21,10 +23,12 @@ mod slurm;
 mod source;
 mod spin;
 mod stepwise;
+mod suite;
 mod survey;
 mod temporary;
 mod testcases;
 mod tree;
 mod weaving;
+mod workers;
 
 pub use cli::run;

@@ -21,6 +21,8 @@ pub struct Shelf {
     /// `None` if the user has no home.
     cache: Option<PathBuf>,
     failures: Option<PathBuf>,
+    /// The user has named the folder for failures.
+    pub keeps_apart: bool,
 }
 
 pub fn digest(parts: &[&[u8]]) -> String {
@@ -33,18 +35,24 @@ pub fn digest(parts: &[&[u8]]) -> String {
 }
 
 impl Shelf {
-    /// Failures go into `keep`, or else into the cache.
+    /// The folder that `WEAVE_CACHE` names, or else one in the user's cache.
+    pub fn usual_folder() -> Option<PathBuf> {
+        let named = env::var_os("WEAVE_CACHE").map(PathBuf::from);
+        named.or_else(|| Some(dirs::cache_dir()?.join("weave")))
+    }
+
+    /// The cache in its usual folder. Failures go into `keep`, or else into the cache.
     pub fn new(keep: Option<&Path>) -> Self {
-        let cache = env::var_os("WEAVE_CACHE")
-            .map(PathBuf::from)
-            .or_else(|| Some(dirs::cache_dir()?.join("weave")));
-        for place in cache.as_deref().into_iter().chain(keep) {
+        Self::at(Self::usual_folder(), keep.map(Path::to_owned))
+    }
+
+    pub fn at(cache: Option<PathBuf>, keep: Option<PathBuf>) -> Self {
+        for place in cache.iter().chain(&keep) {
             clear_leftovers(place);
         }
-        Self {
-            failures: keep.map(Path::to_owned).or_else(|| Some(cache.as_ref()?.join("failures"))),
-            cache,
-        }
+        let keeps_apart = keep.is_some();
+        let failures = keep.or_else(|| Some(cache.as_ref()?.join("failures")));
+        Self { cache, failures, keeps_apart }
     }
 
     fn verdict_path(&self, key: &str) -> Option<PathBuf> {

@@ -16,6 +16,15 @@ pub enum Standing {
     Error,
 }
 
+/// What the searches of a variant have made of its change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Caught,
+    Survived,
+    /// No search has failed, and some have no verdict.
+    Undecided,
+}
+
 fn is_the_failure(run: &Run, reason: Option<&String>, text: Option<&String>) -> bool {
     let bare = |text: &str| text.split_whitespace().collect::<String>();
     let messages =
@@ -108,6 +117,18 @@ impl Case {
 
     pub fn standing(&self) -> Standing {
         judge(self).into_iter().map(|(_, standing)| standing).max().unwrap_or(Standing::Error)
+    }
+
+    /// Only a variant that could be woven has one.
+    pub fn fate(&self) -> Option<Fate> {
+        self.diff.as_ref()?;
+        Some(if self.has(Verdict::Fail) {
+            Fate::Caught
+        } else if self.passes() {
+            Fate::Survived
+        } else {
+            Fate::Undecided
+        })
     }
 
     pub fn has(&self, verdict: Verdict) -> bool {

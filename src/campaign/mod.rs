@@ -1,15 +1,27 @@
 //! Checks goals: which searches each needs, running them, and whether their verdicts are as expected.
 
+mod agenda;
 pub mod balance;
 #[cfg(test)]
 mod balance_tests;
 mod cache;
+mod cluster;
+mod conclusion;
 pub mod corrections;
 mod counterexample;
 pub mod database;
+mod dispatch;
+mod events;
+mod family;
 mod judge;
+mod matrix;
+mod merge;
+mod models;
+mod remarks;
+mod run;
 mod runner;
 mod searches;
+mod subject;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -19,13 +31,19 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub use cache::{Shelf, digest};
+pub use cluster::{Cluster, JobStatus};
 pub use counterexample::{Counterexample, Kept, Step};
-pub use judge::{Standing, join_families, judge, leave_to_merge};
+pub use events::{Event, Events, Stage};
+pub use judge::{Fate, Standing, join_families, judge, leave_to_merge};
+pub use merge::merge;
+pub use run::{Ending, run};
 pub use runner::Runner;
-pub use searches::searches;
+use searches::searches;
 
 use crate::aspect::Expectation;
+use crate::disk::Disk;
 use crate::promela::{Listing, Statement};
+use crate::source::Diagnostic;
 use crate::spin::{Budget, Outcome, Search};
 
 /// What is checked, as the user named it.
@@ -74,7 +92,31 @@ pub struct Case {
     elsewhere: judge::Met,
 }
 
+/// What a check, a merge or a job comes to.
+pub struct Results {
+    pub cases: Vec<Case>,
+    /// This is the worst of all cases.
+    pub standing: Standing,
+    /// Failures are kept here.
+    pub shelf: Shelf,
+    /// This knows the files that the results were made from, which no report may replace.
+    pub disk: Disk,
+    database: database::Database,
+}
+
+impl Results {
+    /// Counterexamples are large, so each is read from the database only when it is shown.
+    pub fn counterexample(&self, run: &Run) -> Result<Option<Counterexample>, Diagnostic> {
+        let Some(id) = run.id else { return Ok(None) };
+        Ok(self.database.evidence(id)?.map(|evidence| evidence.kept.counterexample))
+    }
+}
+
 impl Case {
+    pub fn is_of_family(&self, other: &Self) -> bool {
+        self.family.is_some() && self.family == other.family
+    }
+
     pub fn new(title: Title, expectation: Expectation) -> Self {
         Self {
             title,
@@ -119,8 +161,6 @@ pub struct Run {
     pub counterexample: Option<Counterexample>,
     #[serde(skip)]
     pub woven: Vec<u8>,
-    /// The end of the counterexample, where that is to be shown.
-    pub excerpt: String,
     pub kept: Option<PathBuf>,
 }
 

@@ -1,110 +1,93 @@
-//! The command-line front end: arguments, files, and the exit status.
+//! The command-line front end: arguments in, and drawings and an exit status out.
 
-mod agenda;
 mod args;
 mod check;
-mod cluster;
-mod described;
-mod disk;
+mod console;
 mod env;
-mod explore;
-mod folder;
 mod graph;
 mod interrupt;
+mod invocation;
 mod list;
-mod make;
-mod matrix;
-mod merge;
-mod messages;
-mod models;
-mod output;
 mod parts;
-mod planner;
 mod reference;
 mod replay;
 mod report;
-mod session;
-mod subject;
-mod suite_folder;
-mod tests;
-mod verdicts;
+mod status;
+mod testcases;
 mod weave;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use crate::lsp;
-use crate::source::Diagnostic;
-use args::Command;
-use session::Session;
-
-const UNEXPECTED: u8 = 1;
-const BAD_INPUT: u8 = 2;
-const INCOMPLETE: u8 = 3;
-/// As a shell reports a command that Ctrl-C ends.
-const INTERRUPTED: u8 = 130;
-/// Room for the deepest nesting that the limits allow. Only the pages that are used cost memory.
-const STACK_BYTES: usize = 512 << 20;
+use crate::source::{Diagnostic, Sources};
+use crate::stepwise::Aim;
+use crate::workers::STACK_BYTES;
+use crate::{disk, lsp, spin};
+use args::{Command, MessageStyle};
+use invocation::Invocation;
+use status::Status;
 
 /// Runs `weave` with these arguments, of which the first is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let command = match args::parse(arguments.into_iter().collect()) {
-        Ok(command) => command,
+    let status = match args::parse(arguments.into_iter().collect()) {
+        Ok(command) => stacker::grow(STACK_BYTES, || execute(&command)),
         Err(error) => {
             // With nowhere to write a message, the status still tells.
             let _ = error.print();
-            return if error.use_stderr() { ExitCode::from(BAD_INPUT) } else { ExitCode::SUCCESS };
+            if error.use_stderr() { Status::BadInput } else { Status::Success }
         }
     };
-    let status = stacker::grow(STACK_BYTES, || execute(&command));
-    crate::spin::end_idle_groups();
-    status
+    spin::end_idle_groups();
+    ExitCode::from(status as u8)
 }
 
-fn execute(command: &Command) -> ExitCode {
-    let is_well = match command {
-        Command::Weave(arguments) => {
-            Session::run(&arguments.inputs, |session| weave::weave(session, arguments))
+fn execute(command: &Command) -> Status {
+    match command {
+        Command::Weave(own) => Invocation::run(&own.inputs, |run| weave::weave(run, own)),
+        Command::List(own) => Invocation::run(&own.inputs, |run| list::list(run, own)),
+        Command::Xml(own) => Invocation::run(&own.inputs, |run| weave::xml(run, own)),
+        Command::Check(own) => check::check(own),
+        Command::Merge(own) => check::merge(own),
+        Command::Slurm(action) => check::slurm(action),
+        Command::Report(own) => status_of(report::report(own)),
+        Command::Replay(own) => status_of(replay::replay(own)),
+        Command::Env(own) => env::env(own),
+        Command::Graph(own) => {
+            Invocation::run_exploring(&own.exploring, |run, cancel| graph::graph(run, own, cancel))
         }
-        Command::List(arguments) => {
-            Session::run(&arguments.inputs, |session| list::list(session, arguments))
+        Command::Step(own) => {
+            Invocation::run_exploring(&own.exploring, |run, cancel| graph::step(run, own, cancel))
         }
-        Command::Xml(arguments) => {
-            Session::run(&arguments.inputs, |session| weave::xml(session, arguments))
-        }
-        Command::Check(arguments) => return check::check(arguments),
-        Command::Merge(arguments) => return merge::merge(arguments),
-        Command::Slurm(action) => return cluster::slurm(action),
-        Command::Report(arguments) => succeeds(report::report(arguments)),
-        Command::Graph(arguments) => return graph::graph(arguments),
-        Command::Step(arguments) => return graph::step(arguments),
-        Command::Tests(arguments) => return tests::tests(arguments),
-        Command::Parts(arguments) => return parts::parts(arguments, parts::Aim::Verdict),
-        Command::Blame(arguments) => return parts::parts(arguments, parts::Aim::Blame),
-        Command::Env(arguments) => return env::env(arguments),
-        Command::Replay(arguments) => succeeds(replay::replay(arguments)),
-        Command::Library(arguments) => print(reference::library(arguments)),
-        Command::Completions { shell } => print(Ok(reference::completions(*shell))),
+        Command::Tests(own) => Invocation::run_exploring(&own.exploring, |run, cancel| {
+            testcases::tests(run, own, cancel)
+        }),
+        Command::Parts(own) => Invocation::run_exploring(&own.exploring, |run, cancel| {
+            parts::parts(run, own, Aim::Verdict, cancel)
+        }),
+        Command::Blame(own) => Invocation::run_exploring(&own.exploring, |run, cancel| {
+            parts::parts(run, own, Aim::Blame, cancel)
+        }),
+        Command::Library(own) => status_of(reference::library(own).and_then(disk::print)),
+        Command::Completions { shell } => status_of(disk::print(reference::completions(*shell))),
         Command::Man => {
-            print(reference::manual_page().map_err(|error| Diagnostic::error(error.to_string())))
+            let page =
+                reference::manual_page().map_err(|error| Diagnostic::error(error.to_string()));
+            status_of(page.and_then(disk::print))
         }
-        // The protocol prescribes these statuses.
+        // The protocol prescribes the statuses 0 and 1.
         Command::Lsp { .. } => {
-            return if lsp::serve() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+            if lsp::serve() {
+                Status::Success
+            } else {
+                Status::Unexpected
+            }
         }
-    };
-    if is_well { ExitCode::SUCCESS } else { ExitCode::from(BAD_INPUT) }
+    }
 }
 
-/// Prints the result of a command that reads no model, and tells whether all went well.
-fn print(text: Result<Vec<u8>, Diagnostic>) -> bool {
-    let mut outputs = output::Outputs::default();
-    let added = text.and_then(|text| outputs.add(&disk::Disk::default(), None, text));
-    succeeds(added.and_then(|()| outputs.commit()))
-}
-
-fn succeeds(outcome: Result<(), Diagnostic>) -> bool {
-    let Err(error) = outcome else { return true };
-    let _ = messages::report(&Default::default(), &[error], Default::default(), Default::default());
-    false
+/// Shows the error of a command that reads no model.
+fn status_of(outcome: Result<(), Diagnostic>) -> Status {
+    let Err(error) = outcome else { return Status::Success };
+    console::show(&Sources::default(), &[error], MessageStyle::default());
+    Status::BadInput
 }

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Replay, ReplayFormat};
-use super::disk::Disk;
-use super::output::Outputs;
 use crate::campaign::database::Database;
 use crate::campaign::{Kept, Shelf};
+use crate::disk::{Disk, Outputs};
 use crate::report;
 use crate::source::Diagnostic;
 
@@ -51,11 +50,13 @@ pub fn replay(arguments: &Replay) -> Result<(), Diagnostic> {
             )
         }
     };
-    let (disk, mut outputs) = (Disk::default(), Outputs::default());
+    let disk = Disk::default();
     let stepped = kept.counterexample.steps.iter().map(|step| &step.statement.file);
-    let inputs = stepped.chain([&kept.title.model]).chain(&kept.title.goal);
-    inputs.for_each(|name| disk.count_as_read(name.as_ref()));
-    arguments.db.iter().for_each(|path| disk.count_as_read(path));
-    outputs.add(&disk, arguments.output.as_deref(), text.into_bytes())?;
-    outputs.commit()
+    for name in stepped.chain([&kept.title.model]).chain(&kept.title.goal) {
+        disk.count_as_read(name.as_ref());
+    }
+    if let Some(path) = &arguments.db {
+        disk.count_as_read(path);
+    }
+    Outputs::write_one(&disk, arguments.output.as_deref(), text)
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::aspect::{self, Aspects};
 use crate::environment::language::names::Names;
 use crate::environment::{self, language};
+use crate::inputs::{self, Earlier, Request};
 use crate::pointcut;
 use crate::promela::preprocess::Options;
 use crate::promela::{Kind, Node, Store, code_words};
@@ -45,6 +46,13 @@ fn start_of(text: Span) -> Span {
     Span::new(text.start, text.start)
 }
 
+/// An editor can show only a message that has a position.
+fn give_position(diagnostic: &mut Diagnostic, place: Span) {
+    if diagnostic.labels.is_empty() {
+        diagnostic.labels.push((place, String::new()));
+    }
+}
+
 impl Settings {
     /// The model of the aspect with this text.
     pub fn model_of(&self, path: &Path, text: &[u8]) -> Option<PathBuf> {
@@ -65,11 +73,12 @@ impl Settings {
 impl Analysis {
     pub fn of_model(loader: &dyn Loader, settings: &Settings, path: &Path) -> Self {
         Self::of_file(loader, path, |analysis, text, diagnostics| {
-            let Self { store, aspects, .. } = &analysis;
-            let model =
-                weaving::read_model(store, loader, &settings.options, text, aspects, diagnostics)?;
-            weaving::check_model(&model, aspects, diagnostics);
-            Some(model)
+            let store = &analysis.store;
+            let request = Request {
+                model: Some(store.sources.file(text)),
+                ..Request::new(store, loader, &settings.options)
+            };
+            inputs::read(&request, diagnostics).model
         })
     }
 
@@ -89,11 +98,10 @@ impl Analysis {
                 if is_sound { diagnostics } else { unheard },
             );
             analysis.described = names;
-            diagnostics
-                .extend(is_sound.then(|| environment::sample(&description.into()).err()).flatten());
-            diagnostics.amend(|one| {
-                one.labels.extend(one.labels.is_empty().then(|| (start_of(text), String::new())))
-            });
+            if is_sound {
+                diagnostics.keep(environment::sample(&description.into()));
+            }
+            diagnostics.amend(|diagnostic| give_position(diagnostic, start_of(text)));
             Some(target?.model)
         })
     }
@@ -126,93 +134,76 @@ impl Analysis {
     ) -> Self {
         let mut analysis = Self::default();
         if let Some(base) = base {
-            (analysis.store, analysis.files) = (base.store.clone(), base.files.clone());
+            analysis.store = base.store.clone();
+            analysis.files = base.files.clone();
         }
-        let (store, mut diagnostics) = (analysis.store.clone(), Diagnostics::default());
-        let (first, parameters) = (store.sources.size(), settings.parameters_of(&bytes));
+        let store = analysis.store.clone();
+        let mut diagnostics = Diagnostics::default();
+        let first = store.sources.size();
+        let parameters = settings.parameters_of(&bytes);
         let text = store.sources.add(path, bytes).content();
-        analysis.aspects = Aspects::read(
-            &store.sources,
-            loader,
-            &[text],
-            base.map(|_| &parameters[..]),
-            &mut diagnostics,
-        );
+        let aspects = [text];
+        let mut request = Request {
+            aspects: &aspects,
+            parameters: None,
+            ..Request::new(&store, loader, &settings.options)
+        };
+        if let Some(base) = base {
+            request.parameters = Some(&parameters);
+            request.model = base.files.first().map(|text| store.sources.file(*text));
+            request.earlier =
+                base.model.as_ref().map(|model| Earlier { model, diagnostics: &base.diagnostics });
+        }
+        let reading = inputs::read(&request, &mut diagnostics);
+        analysis.aspects = reading.aspects;
+        analysis.model = reading.model;
+        analysis.selections = reading.selections;
+
         let place =
             aspect::model_path(&store.sources, text).map_or(start_of(text), |(_, name)| name);
         match base {
-            Some(base) => analysis.meet_model(loader, settings, base, place, &mut diagnostics),
-            None => {
-                analysis
-                    .aspects
-                    .advice
-                    .iter()
-                    .for_each(|advice| drop(pointcut::compile(&advice.pointcut, &mut diagnostics)));
-                let warning =
-                    Diagnostic::warning("this aspect names no model, so its advice is not checked");
-                diagnostics.push(
-                    warning
-                        .at(place)
-                        .note("add `model \"FILE.pml\"`, or set `model` for the language server"),
-                );
-            }
+            None => analysis.diagnose_without_model(place, &mut diagnostics),
+            // The file of the model could not be read.
+            Some(base) if base.files.is_empty() => diagnostics.extend(base.diagnostics.clone()),
+            Some(_) => analysis.diagnose_weaving(loader, settings, place, &mut diagnostics),
         }
         diagnostics.amend(|diagnostic| {
             analysis.aspects.modules.show_import(&store.sources, diagnostic);
-            diagnostic.labels.extend(diagnostic.labels.is_empty().then(|| (place, String::new())));
+            give_position(diagnostic, place);
         });
         analysis.finish(first, diagnostics)
     }
 
-    fn meet_model(
-        &mut self,
+    fn diagnose_without_model(&self, place: Span, diagnostics: &mut Diagnostics) {
+        for advice in &self.aspects.advice {
+            pointcut::compile(&advice.pointcut, diagnostics);
+        }
+        let warning =
+            Diagnostic::warning("this aspect names no model, so its advice is not checked");
+        let hint = "add `model \"FILE.pml\"`, or set `model` for the language server";
+        diagnostics.push(warning.at(place).note(hint));
+    }
+
+    fn diagnose_weaving(
+        &self,
         loader: &dyn Loader,
         settings: &Settings,
-        base: &Self,
         place: Span,
         diagnostics: &mut Diagnostics,
     ) {
-        let is_as_read = self.aspects.defines.is_empty();
-        let source = base.model.as_ref().map(|model| model.code.source);
-        self.model = match source.or(base.files.first().copied()) {
-            Some(text) if !is_as_read => weaving::read_model(
-                &self.store,
-                loader,
-                &settings.options,
-                text,
-                &self.aspects,
-                diagnostics,
-            ),
-            _ => base.model.clone(),
+        let (Some(job), Some(selections)) = (self.job(loader, settings), &self.selections) else {
+            let message = "the model has errors, so this aspect is not checked against it";
+            diagnostics.push(Diagnostic::warning(message).at(place));
+            return;
         };
-
-        let is_whole = match &self.model {
-            Some(model) if base.has_errors() || !is_as_read => {
-                weaving::check_model(model, &self.aspects, diagnostics)
-            }
-            model => {
-                diagnostics.extend(base.diagnostics.iter().cloned());
-                model.is_some()
-            }
-        };
-        let Some(job) = self.job(loader, settings).filter(|_| is_whole) else {
-            let warning = Diagnostic::warning(
-                "the model has errors, so this aspect is not checked against it",
-            );
-            return diagnostics.extend((!base.files.is_empty()).then(|| warning.at(place)));
-        };
-        let selections = weaving::select(&job, diagnostics);
         let variants = selections.variants(&self.aspects);
+        if variants.is_empty() {
+            weaving::diagnose(&job, selections, None, diagnostics);
+        }
         let affordable =
             MOST_LEXEMES_FOR_VARIANTS / (job.model.code.lexeme_count() as usize + 1000) + 1;
-        for variant in variants
-            .iter()
-            .copied()
-            .map(Some)
-            .take(affordable)
-            .chain(variants.is_empty().then_some(None))
-        {
-            weaving::diagnose(&job, &selections, variant, diagnostics);
+        for variant in variants.iter().take(affordable) {
+            weaving::diagnose(&job, selections, Some(*variant), diagnostics);
         }
         if let Some(next) = variants.get(affordable) {
             let warning = Diagnostic::warning(format!(
@@ -221,7 +212,6 @@ impl Analysis {
             ));
             diagnostics.push(warning.at(self.aspects.advice[next.advice - 1].head));
         }
-        self.selections = Some(selections);
     }
 
     fn finish(mut self, first: usize, diagnostics: Diagnostics) -> Self {

@@ -10,6 +10,8 @@ mod coverage;
 mod defaults;
 mod emit;
 mod evaluate;
+mod file;
+mod folder;
 mod graphs;
 mod ids;
 pub mod language;
@@ -20,13 +22,14 @@ mod world;
 
 use std::path::Path;
 
-pub use cases::{Case, Cell, Request, cells, each_batch, sample};
+pub use cases::{Case, Cell, Request, sample};
 pub use compose::Composed;
-pub use coverage::Coverage;
 pub use defaults::without_overridden_defaults;
-pub use emit::{Frame, HEADER};
+pub use emit::Frame;
+pub use file::{DescriptionFile, each_case};
+pub use folder::Folder;
 pub use target::{Target, read_target};
 
 pub fn is_description(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("env"))
+    crate::source::has_extension(path, &["env"])
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Mark;
 use crate::source::width;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Pattern {
     Interleaving,
@@ -207,4 +207,19 @@ pub(super) fn wrapped(parts: impl IntoIterator<Item = String>, separator: &str) 
         }
     }
     lines
+}
+
+impl Drawing {
+    /// The nodes that have more than one mark, each with a text. For a critical section, they are the fault.
+    pub fn overlaps(&self) -> Vec<(usize, String)> {
+        let mut overlaps = Vec::new();
+        for (number, node) in self.nodes.iter().enumerate() {
+            if self.proctype.is_none() && node.marks.len() > 1 {
+                let marks = Vec::from_iter(node.marks.iter().map(|mark| &*self.marks[*mark]));
+                overlaps
+                    .push((number, format!("state {}: {}", node.states[0], marks.join(" and "))));
+            }
+        }
+        overlaps
+    }
 }

@@ -2,12 +2,15 @@
 
 mod composed;
 mod drawing;
+pub mod explorer;
 mod marks;
 mod patterns;
 mod process;
 mod statements;
+pub mod stepper;
 mod trail;
 mod values;
+mod view;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -16,10 +19,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 pub use drawing::{Drawing, DrawnEdge, DrawnNode, End, FrameKind, Pattern, Style};
-pub use marks::Mark;
+use marks::Mark;
 pub use statements::{Origins, Statement};
 pub use trail::Walk;
 pub use values::Values;
+pub use view::View;
 
 use crate::promela::Unfolded;
 use crate::semantics::Model;

@@ -6,7 +6,8 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::text::{explanation, verdict_text};
 use super::xml_characters;
-use crate::campaign::{Case, Run, Standing, judge};
+use crate::campaign::{Case, Results, Run, Standing, judge};
+use crate::source::Diagnostic;
 
 type Writer = quick_xml::Writer<Vec<u8>>;
 
@@ -16,21 +17,23 @@ pub fn is_junit(start: &[u8]) -> bool {
         && memchr::memmem::find(start, b"<testsuite name=\"weave\"").is_some()
 }
 
-pub fn junit(cases: &[Case]) -> String {
+pub fn junit(results: &Results) -> Result<String, Diagnostic> {
     let mut tests = Vec::new();
-    for case in cases {
+    for case in &results.cases {
         for (run, (_, standing)) in case.runs.iter().zip(judge(case)) {
             let problem = match standing {
                 Standing::AsExpected => None,
                 Standing::Unexpected => Some("failure"),
                 Standing::Incomplete | Standing::Error => Some("error"),
             };
-            tests.push(TestCase { case, run, problem });
+            let details =
+                if problem.is_some() { explanation(results, case, run)? } else { String::new() };
+            tests.push(TestCase { case, run, problem, details });
         }
     }
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
     write_report(&mut writer, &tests).expect("writing to memory cannot fail");
-    String::from_utf8(writer.into_inner()).expect("only strings were written") + "\n"
+    Ok(String::from_utf8(writer.into_inner()).expect("only strings were written") + "\n")
 }
 
 struct TestCase<'a> {
@@ -38,6 +41,7 @@ struct TestCase<'a> {
     run: &'a Run,
     /// The name of the element that says what went wrong, if anything did.
     problem: Option<&'static str>,
+    details: String,
 }
 
 fn write_report(writer: &mut Writer, tests: &[TestCase<'_>]) -> io::Result<()> {
@@ -63,7 +67,7 @@ fn write_report(writer: &mut Writer, tests: &[TestCase<'_>]) -> io::Result<()> {
 }
 
 fn write_test_case(writer: &mut Writer, test: &TestCase<'_>) -> io::Result<()> {
-    let TestCase { case, run, problem } = *test;
+    let TestCase { case, run, problem, .. } = *test;
     let name = match &run.search {
         Some(search) => format!("{}: {search}", case.title),
         None => case.title.to_string(),
@@ -82,7 +86,7 @@ fn write_test_case(writer: &mut Writer, test: &TestCase<'_>) -> io::Result<()> {
             .create_element(problem)
             .with_attribute(("type", run.outcome.verdict.word()))
             .with_attribute(("message", xml_characters(&verdict_text(run)).as_str()))
-            .write_text_content(BytesText::new(&xml_characters(&explanation(case, run))))?;
+            .write_text_content(BytesText::new(&xml_characters(&test.details)))?;
         Ok(())
     })?;
     Ok(())

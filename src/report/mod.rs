@@ -1,19 +1,25 @@
 //! The forms in which verdicts and counterexamples are shown.
 
 mod chart;
+mod depfile;
+mod diff;
 pub mod graph;
 mod json;
 mod junit;
+mod matches;
 mod page;
 pub mod stepwise;
 mod survey;
 mod text;
 
+use crate::source::counted;
 pub use chart::chart;
+pub use depfile::depfile;
+pub use diff::diff;
 pub use json::json_lines;
 pub use junit::{is_junit, junit};
-pub use survey::{Listed, RUNS_A_PAGE, Survey};
-pub use text::{DROPPED_ISOMORPHIC, counterexample, excerpt, factors, reproduction, summary};
+pub use matches::MatchList;
+pub use text::{DROPPED_ISOMORPHIC, counterexample, factors, reproduction, summary};
 
 /// Replaces the characters that XML cannot hold, even when they are escaped, by `?`.
 fn xml_characters(text: &str) -> String {
@@ -34,9 +40,4 @@ fn dot_string(text: &str) -> String {
             .replace('&', "&amp;")
     });
     format!("\"{}\"", Vec::from_iter(lines).join("\\n"))
-}
-
-pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    let count = count.try_into().unwrap_or(u64::MAX);
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -5,17 +5,7 @@ use serde_json::{Value, json};
 use super::counted;
 use super::text::table;
 use crate::source::{Diagnostic, Sources};
-use crate::stepwise::{Answer, Blame, Finding, FindingKind, Verdict};
-
-/// What was found of one process by itself.
-pub struct Part {
-    pub process: String,
-    /// From 1.
-    pub part: usize,
-    pub valuations: u32,
-    pub steps: usize,
-    pub is_cached: bool,
-}
+use crate::stepwise::{Answer, Blame, Finding, FindingKind, Part, Verdict};
 
 pub struct Account<'a> {
     pub invariant: &'a str,

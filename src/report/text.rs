@@ -5,8 +5,8 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use crate::aspect::Expectation;
-use crate::campaign::{Case, Counterexample, Run, Shelf, Standing, Step, Title, judge};
-use crate::source::width;
+use crate::campaign::{Case, Counterexample, Fate, Results, Run, Standing, Step, Title, judge};
+use crate::source::{Diagnostic, width};
 use crate::spin::{Reason, Verdict};
 
 /// `weave replay` shows the rest.
@@ -130,10 +130,6 @@ pub fn counterexample(found: &Counterexample, most: Option<usize>) -> String {
     lines.concat()
 }
 
-pub fn excerpt(found: &Counterexample) -> String {
-    counterexample(found, Some(STEPS_SHOWN))
-}
-
 pub fn reproduction(folder: &Path, commands: &[String]) -> String {
     format!("  with plain Spin: cd {} && {}\n", quoted(folder), commands.join(" && "))
 }
@@ -162,7 +158,7 @@ pub fn factors(title: &Title) -> String {
 }
 
 /// Why a run is not as expected.
-pub(super) fn explanation(case: &Case, run: &Run) -> String {
+pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<String, Diagnostic> {
     let mut text = factors(&case.title) + case.diff.as_deref().unwrap_or_default();
     if let Expectation::Fail { reason, text: piece } = &case.expectation
         && matches!(run.outcome.verdict, Verdict::Pass | Verdict::Fail)
@@ -181,7 +177,10 @@ pub(super) fn explanation(case: &Case, run: &Run) -> String {
     text.extend(
         (!run.outcome.message.is_empty()).then(|| format!("  {place}{}\n", run.outcome.message)),
     );
-    text + &run.excerpt
+    if let Some(found) = results.counterexample(run)? {
+        text += &counterexample(&found, Some(STEPS_SHOWN));
+    }
+    Ok(text)
 }
 
 /// The cells up to the verdict.
@@ -252,37 +251,30 @@ fn verdicts(cases: &[Case]) -> String {
 }
 
 fn variants(cases: &[Case]) -> String {
-    let varied: Vec<&Case> = cases.iter().filter(|case| case.diff.is_some()).collect();
-    let fate = |case: &Case| match case.has(Verdict::Fail) {
-        true => "caught",
-        false if case.passes() => "survived",
-        false => "undecided",
-    };
-    let mut text: String = varied
-        .iter()
-        .map(|case| {
-            format!(
-                "\n{}: {}\n{}",
-                fate(case),
-                case.title,
-                case.diff.as_deref().unwrap_or_default()
-            )
-        })
-        .collect();
-    let count = |wanted| varied.iter().filter(|case| fate(case) == wanted).count();
-    text.extend((!varied.is_empty()).then(|| {
-        format!(
-            "\n{} variants: {} caught, {} survived\n",
-            varied.len(),
-            count("caught"),
-            count("survived")
-        )
-    }));
+    let mut text = String::new();
+    let mut fates = Vec::new();
+    for case in cases {
+        let (Some(fate), Some(diff)) = (case.fate(), &case.diff) else { continue };
+        let word = match fate {
+            Fate::Caught => "caught",
+            Fate::Survived => "survived",
+            Fate::Undecided => "undecided",
+        };
+        text += &format!("\n{word}: {}\n{diff}", case.title);
+        fates.push(fate);
+    }
+    if !fates.is_empty() {
+        let count = |wanted| fates.iter().filter(|fate| **fate == wanted).count();
+        let caught = count(Fate::Caught);
+        let survived = count(Fate::Survived);
+        text += &format!("\n{} variants: {caught} caught, {survived} survived\n", fates.len());
+    }
     text
 }
 
 /// The table of all runs, then what is not as expected, then the totals.
-pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
+pub fn summary(results: &Results) -> Result<String, Diagnostic> {
+    let Results { cases, shelf, .. } = results;
     let runs: Vec<_> = cases
         .iter()
         .flat_map(|case| {
@@ -301,15 +293,18 @@ pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
         .filter(|(case, run, standing)| *standing != Standing::AsExpected && !is_told(case, run))
         .collect();
     // The failures of one family tend to be alike.
-    let alike = amiss
-        .chunk_by(|(left, ..), (right, ..)| left.family.is_some() && left.family == right.family);
+    let alike = amiss.chunk_by(|(left, ..), (right, ..)| left.is_of_family(right));
     let shown = Vec::from_iter(
         alike.flat_map(|alike| alike.iter().take(FAILURES_OF_A_FAMILY)).take(FAILURES_SHOWN),
     );
     for (case, run, _) in &shown {
         let search = run.search.as_ref().map(|search| format!(", {search}")).unwrap_or_default();
-        text +=
-            &format!("\n{}{search}: {}\n{}", case.title, verdict_text(run), explanation(case, run));
+        text += &format!(
+            "\n{}{search}: {}\n{}",
+            case.title,
+            verdict_text(run),
+            explanation(results, case, run)?
+        );
         if let Some(folder) = &run.kept {
             text += &format!(
                 "  all steps: weave replay {}\n{}",
@@ -342,5 +337,5 @@ pub fn summary(cases: &[Case], shelf: &Shelf) -> String {
         .map(|(count, name)| format!("{count} {name}"))
         .collect();
     let colon = if counts.is_empty() { "" } else { ": " };
-    text + &format!("\n{}{colon}{}\n", super::counted(runs.len(), "run"), counts.join(", "))
+    Ok(text + &format!("\n{}{colon}{}\n", super::counted(runs.len(), "run"), counts.join(", ")))
 }

@@ -20,3 +20,9 @@ impl Loader for NoFiles {
         Err(io::ErrorKind::NotFound.into())
     }
 }
+
+/// Whether the name of a file ends in one of these extensions, in any case of letters.
+pub fn has_extension(path: &Path, wanted: &[&str]) -> bool {
+    let Some(extension) = path.extension() else { return false };
+    wanted.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted))
+}

@@ -38,11 +38,11 @@ pub struct Table {
     pub is_cached: bool,
 }
 
-pub struct Explorer<'a> {
+pub struct PartExplorer<'a> {
     pub tools: &'a Tools,
     pub budget: Budget,
     pub cancel: &'a Cancel,
-    pub shelf: Option<Shelf>,
+    pub shelf: Option<&'a Shelf>,
     /// The most valuations of a process, and the most composed states.
     pub limit: usize,
 }
@@ -205,7 +205,7 @@ impl Trouble {
     }
 }
 
-impl Explorer<'_> {
+impl PartExplorer<'_> {
     fn search(&self, text: &[u8], most_states: usize) -> Result<Explored, Box<Outcome>> {
         explore::explore(
             &Request {
@@ -226,13 +226,15 @@ impl Explorer<'_> {
     fn table(&self, order: &Order) -> Result<Table, Trouble> {
         let stamp = format!("part {} {}", env!("CARGO_PKG_VERSION"), self.tools.stamp());
         let key = digest(&[stamp.as_bytes(), &order.harness.text]);
-        if let Some(table) = self.shelf.as_ref().and_then(|shelf| shelf.recall(&key)) {
+        if let Some(table) = self.shelf.and_then(|shelf| shelf.recall(&key)) {
             return Ok(Table { is_cached: true, ..table });
         }
         let most_states = self.limit.saturating_mul(STATES_A_VALUATION);
         let table =
             order.read(self.search(&order.harness.text, most_states).map_err(Trouble::Search)?)?;
-        self.shelf.iter().for_each(|shelf| _ = shelf.remember(&key, &table));
+        if let Some(shelf) = self.shelf {
+            shelf.remember(&key, &table);
+        }
         Ok(table)
     }
 

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
 
-use super::{Explorer, form, harness};
+use super::{PartExplorer, form, harness};
 use crate::graph::Refusal;
 use crate::promela::{Node, sym};
 use crate::semantics::{Model, Place, Type};
@@ -104,7 +104,7 @@ impl Scalar {
 
 impl<'a> System<'a> {
     /// Each process is a part of its own. Spin tells the initial values.
-    pub fn new(model: &'a Model, explorer: &Explorer<'_>) -> Result<Self, Refusal> {
+    pub fn new(model: &'a Model, explorer: &PartExplorer<'_>) -> Result<Self, Refusal> {
         let loops = form::loops(model)?;
         if loops.is_empty() {
             return Err(Diagnostic::error("no process of the model runs from the start").into());

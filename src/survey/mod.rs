@@ -1,20 +1,24 @@
 //! What the failures of a campaign share: counts by factor, tests that tell them from the passes, and
 //! clusters of their counterexamples.
 
+mod answer;
 mod clusters;
 mod column;
 mod distance;
 mod events;
 mod linkage;
+mod query;
 mod ranking;
 mod table;
 mod tally;
 #[cfg(test)]
 mod tests;
 
+pub use answer::Survey;
 pub use clusters::{Cluster, Clustering, Cut, Tree};
 pub use column::{Column, Role};
 pub use events::Likeness;
+pub use query::{Axes, ClusterQuery, ListQuery, Listed, Query, RUNS_A_PAGE};
 pub use ranking::{Test, best_tests};
 pub use table::{Status, Table};
 pub use tally::{Overview, Tally};

@@ -1,14 +1,18 @@
 //! Test cases from the state graph, with the verified model as their oracle.
 //!
-//! Advice prints each call with its arguments, and the observed values behind it. A spanning tree of the
+//! Advice prints each call with its arguments, and the observed values after it. A spanning tree of the
 //! graph then gives a case for each leaf: each edge that is not in the tree, and each state that has none.
 
+mod folder;
+mod generate;
 mod probe;
 mod programs;
 mod tree;
 
-pub use probe::{Probe, default_calls};
-pub use programs::{C_TEMPLATE, Programs};
+pub use folder::write_programs;
+pub use generate::Request;
+use probe::Probe;
+pub use programs::C_TEMPLATE;
 pub use tree::{Order, Suite};
 
 use indexmap::IndexMap;

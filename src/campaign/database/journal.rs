@@ -29,6 +29,11 @@ pub struct Slot {
 }
 
 impl Slot {
+    /// The place of the one run of a model that has no searches, as it could not be woven.
+    pub fn unsearched(case: CaseId, variant: String) -> Self {
+        Self { case, variant, search: String::new() }
+    }
+
     pub(super) fn of(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
         Ok(Self {
             case: row.get("case_id")?,

@@ -23,7 +23,7 @@ pub use enrol::Enrolment;
 pub use home::Home;
 pub use inputs::{Digests, Inputs};
 pub use journal::{Change, Done, Due, Journal, Slot};
-pub use lock::Lock;
+use lock::Lock;
 pub use merge::Overlap;
 pub use stored::{Path as StepPath, Plan, pack, unpack};
 
@@ -42,6 +42,8 @@ pub type RunId = i64;
 pub struct Database {
     connection: Connection,
     name: String,
+    /// A check holds this until its results are shown.
+    lock: Option<Lock>,
 }
 
 fn failure(name: &str, cause: impl std::fmt::Display) -> Diagnostic {
@@ -84,6 +86,18 @@ impl Database {
         Self::open_file(path, true)
     }
 
+    /// Keeps other checks out of the file at `path`, which is its own, for as long as it is open.
+    pub fn lock(&mut self, path: &Path) -> Result<(), Diagnostic> {
+        self.lock = Some(Lock::take(path)?);
+        Ok(())
+    }
+
+    /// There is none if it is in memory.
+    pub fn file(&self) -> Option<&Path> {
+        let is_in_memory = self.connection.path() == Some("");
+        if is_in_memory { None } else { Some(Path::new(&self.name)) }
+    }
+
     fn open_file(path: &Path, may_be_new: bool) -> Result<Self, Diagnostic> {
         let name = path.display().to_string();
         // To SQLite, some relative names are a URI or mean "in memory".
@@ -102,7 +116,7 @@ impl Database {
         may_be_new: bool,
     ) -> Result<Self, Diagnostic> {
         let connection = connection.map_err(|error| failure(&name, error))?;
-        let database = Self { connection, name };
+        let database = Self { connection, name, lock: None };
         let version =
             |sql: &Connection| sql.pragma_query_value(None, "user_version", |row| row.get(0));
         let found: i32 = database.blame((|| {

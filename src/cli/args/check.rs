@@ -7,10 +7,13 @@ use std::time::Duration;
 use clap::Args;
 
 use super::{Cases, Common, jobs};
-use crate::cli::matrix::Sweep;
-use crate::spin::Budget;
+use crate::campaign::Shelf;
+use crate::source::has_extension;
+use crate::spin::{Budget, Flags};
+use crate::suite::{Searching, Shard, Slurm, Storage, Suite, Sweep};
 
 const MOST_SHARDS: usize = 100_000;
+const SLURM_DATABASE: &str = "weave.db";
 
 #[derive(Args)]
 pub struct Check {
@@ -49,6 +52,52 @@ pub struct Check {
     pub common: Common,
     #[command(flatten)]
     pub campaign: Campaign,
+}
+
+impl Check {
+    pub fn suite(&self) -> Suite {
+        let campaign = &self.campaign;
+        let (goals, models) =
+            self.files.iter().cloned().partition(|path| has_extension(path, &["asp"]));
+        let flags = Flags {
+            spin: self.spin_flag.clone(),
+            compiler: self.cc_flag.clone(),
+            pan: self.pan_flag.clone(),
+        };
+        let words = Vec::from_iter(std::env::args_os().map(|word| word.display().to_string()));
+        Suite {
+            models,
+            goals,
+            with: self.with.clone(),
+            settings: self.common.settings(),
+            sweeps: self.sweep.clone(),
+            cases: self.cases.plain(),
+            searching: Searching {
+                flags,
+                budget: self.means.budget(),
+                compiler: self.means.compiler.clone(),
+                jobs: self.jobs,
+            },
+            storage: Storage {
+                database: campaign.db.clone().or(campaign.slurm.then(|| SLURM_DATABASE.into())),
+                cache: Shelf::usual_folder(),
+                caches_verdicts: !self.no_cache,
+                failures: self.showing.keep.clone(),
+            },
+            shard: campaign.shard.map(|(number, count)| Shard {
+                number,
+                count,
+                speeds: campaign.speeds.clone(),
+            }),
+            costs: campaign.costs.clone(),
+            slurm: campaign.slurm.then(|| Slurm {
+                sbatch_flags: campaign.sbatch_flag.clone(),
+                tasks: campaign.tasks,
+                is_detached: campaign.detach,
+            }),
+            command: shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default(),
+        }
+    }
 }
 
 // What a search may use.

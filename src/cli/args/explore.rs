@@ -3,11 +3,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
 use super::check::Means;
 use super::{Choice, Inputs};
-use crate::graph::Pattern;
+use crate::graph::explorer::{Options, Played};
+use crate::graph::{Pattern, View};
+use crate::source::Diagnostic;
 
 #[derive(Args)]
 pub struct Exploring {
@@ -22,11 +25,28 @@ pub struct Exploring {
     pub means: Means,
 }
 
+impl Exploring {
+    pub fn options(&self) -> Options {
+        Options {
+            variant: self.choice.variant,
+            limit: self.limit.get(),
+            budget: self.means.budget(),
+            compiler: self.means.compiler.clone(),
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Playing {
     /// Play this failure of `weave check`, or the last [default: the nearest assertion or deadlock]
     #[arg(long, value_name = "ID|FOLDER")]
     pub replay: Option<Option<PathBuf>>,
+}
+
+impl Playing {
+    pub fn played(&self) -> Played<'_> {
+        self.replay.as_ref().map_or(Played::Nearest, |name| Played::Kept(name.as_deref()))
+    }
 }
 
 #[derive(Args)]
@@ -55,6 +75,50 @@ pub struct Graph {
     pub exploring: Exploring,
 }
 
+impl Graph {
+    pub fn format(&self) -> Result<GraphFormat, Diagnostic> {
+        let output = self.exploring.inputs.output.as_ref();
+        let extension = output.and_then(|path| path.extension()?.to_str()).unwrap_or_default();
+        let format = match self.format {
+            Some(format) => format,
+            None if matches!(extension, "png" | "pdf" | "jpg") => {
+                return Err(Diagnostic::error("`weave graph` writes dot, svg, json or html")
+                    .note("for another picture, pipe the DOT into `dot -Tpng`"));
+            }
+            None => GraphFormat::from_str(extension, true).unwrap_or(GraphFormat::Dot),
+        };
+        if format != GraphFormat::Html && self.playing.replay.is_some() {
+            return Err(Diagnostic::error("only `--format html` can play a counterexample"));
+        }
+        Ok(format)
+    }
+
+    pub fn view(&self, format: GraphFormat) -> View<'_> {
+        View {
+            process: self.process.as_deref(),
+            has_all_graphs: format == GraphFormat::Html,
+            marks: &self.mark,
+            left_out: if self.no_patterns { Pattern::value_variants() } else { &self.no_pattern },
+            collapsed: self.collapse.as_deref(),
+        }
+    }
+}
+
+impl ValueEnum for Pattern {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Interleaving, Self::Annotation, Self::Repetition, Self::Hierarchy]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Interleaving => "interleaving",
+            Self::Annotation => "annotation",
+            Self::Repetition => "repetition",
+            Self::Hierarchy => "hierarchy",
+        }))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum GraphFormat {
     Dot,
@@ -74,7 +138,7 @@ pub struct Step {
 
 #[derive(Args)]
 pub struct Tests {
-    /// The expressions whose values are expected behind each call
+    /// The expressions whose values are expected after each call
     #[arg(long, value_name = "EXPR", required = true, num_args = 1..)]
     pub observe: Vec<String>,
     /// The inline calls that a test makes [default: those that the test model itself makes]

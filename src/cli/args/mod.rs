@@ -15,13 +15,14 @@ use clap::{
 };
 
 pub use check::{Check, Showing};
-pub use explore::{Exploring, Graph, GraphFormat, Playing, Step, Tests};
+pub use explore::{Exploring, Graph, GraphFormat, Step, Tests};
 pub use parts::Parts;
 pub use results::{Merge, Replay, ReplayFormat, Report, ReportFormat, Slurm};
 
-use super::matrix::Sweep;
+use crate::inputs;
 use crate::promela::preprocess::{MacroFlag, Options};
 use crate::source::nearest;
+use crate::suite::{self, Sweep};
 use crate::weaving::Variant;
 
 /// Weaves aspects into a Promela model, checks it with Spin, and explains what failed.
@@ -112,8 +113,15 @@ pub struct Inputs {
     pub common: Common,
 }
 
+impl Inputs {
+    pub fn plain(&self) -> inputs::Inputs {
+        let model = self.model.clone().unwrap_or("-".into());
+        inputs::Inputs { model, aspects: self.aspects.clone(), settings: self.common.settings() }
+    }
+}
+
 // What each command that reads a model takes.
-#[derive(Args, Clone)]
+#[derive(Args)]
 pub struct Common {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
@@ -127,14 +135,20 @@ pub struct Common {
     /// Set a parameter of the aspects
     #[arg(short = 'P', value_name = "NAME=VALUE", value_parser = parameter)]
     pub parameters: Vec<(String, String)>,
+    #[command(flatten)]
+    pub style: MessageStyle,
+    #[arg(skip)]
+    pub preprocessor: Options,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct MessageStyle {
     /// How to write errors and warnings
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
     pub message_format: MessageFormat,
     /// When to colour messages
     #[arg(long, value_enum, value_name = "WHEN", default_value_t)]
     pub color: ColorChoice,
-    #[arg(skip)]
-    pub preprocessor: Options,
 }
 
 fn parameter(text: &str) -> Result<(String, String), &'static str> {
@@ -227,6 +241,13 @@ pub struct Cases {
     pub limit: Option<u64>,
 }
 
+impl Cases {
+    pub fn plain(&self) -> suite::Cases {
+        let consts = self.consts.clone();
+        suite::Cases { consts, keeps_isomorphic: self.keep_isomorphic, limit: self.limit }
+    }
+}
+
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("result").args(["count", "output"]).required(true))]
 pub struct Env {
@@ -308,6 +329,11 @@ fn refuse_unknown_command(
 }
 
 impl Common {
+    fn settings(&self) -> inputs::Settings {
+        let preprocessor = self.preprocessor.clone();
+        inputs::Settings { preprocessor, parameters: self.parameters.clone() }
+    }
+
     /// As for a C compiler, the later of `-D` and `-U` wins.
     fn gather_options(&mut self, matches: &ArgMatches) {
         let places = |id| matches.indices_of(id).into_iter().flatten();

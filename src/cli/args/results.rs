@@ -7,6 +7,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use regex::Regex;
 
 use super::Showing;
+use crate::survey::{self, Axes, ClusterQuery, Cut, ListQuery, Query};
 
 #[derive(Args)]
 pub struct Replay {
@@ -64,7 +65,7 @@ pub enum Slurm {
     /// Submit the runs that have no result
     Resubmit {
         db: PathBuf,
-        /// Pass a flag to sbatch, behind those of the check
+        /// Pass a flag to sbatch, after those of the check
         #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
         sbatch_flag: Vec<String>,
         /// Do not wait for the job
@@ -113,6 +114,60 @@ pub struct Report {
     pub list: List,
     #[command(flatten)]
     pub likeness: Likeness,
+}
+
+impl Report {
+    pub fn format(&self) -> ReportFormat {
+        if self.json {
+            return ReportFormat::Json;
+        }
+        let by_name = || {
+            let extension = self.output.as_ref()?.extension()?.to_str()?.to_lowercase();
+            ReportFormat::from_str(if extension == "htm" { "html" } else { &extension }, false).ok()
+        };
+        self.format.or_else(by_name).unwrap_or(ReportFormat::Text)
+    }
+
+    pub fn query(&self) -> Query {
+        let Self { rows, columns, list, likeness, .. } = self;
+        let format = self.format();
+        let is_text = format == ReportFormat::Text;
+        let has_view = self.factors || self.cases || self.clusters.is_some();
+        let is_whole = !has_view || format == ReportFormat::Html;
+        let named = rows.iter().chain(columns).chain(&list.sort).chain(&list.show);
+        Query {
+            filters: self.filters.clone(),
+            overview: is_whole.then(|| Axes { rows: rows.clone(), columns: columns.clone() }),
+            has_tests: is_whole || self.factors,
+            has_clusters: self.clusters.is_some()
+                || format == ReportFormat::Dot
+                || (is_whole && format != ReportFormat::Csv),
+            list: self.cases.then(|| ListQuery {
+                is_brief: is_text,
+                added_columns: list.show.clone(),
+                sort: list.sort.clone(),
+                is_reversed: list.reverse,
+                page: list.page.map(usize::from).or(is_text.then_some(1)),
+            }),
+            clusters: ClusterQuery {
+                likeness: survey::Likeness {
+                    pattern: likeness.events.clone(),
+                    skip: likeness.skip.clone(),
+                    strips_arguments: likeness.strip_arguments,
+                    last: likeness.last,
+                    splits_by_message: likeness.split,
+                },
+                cut: Cut {
+                    height: likeness.height,
+                    most: self.clusters.flatten().map(usize::from),
+                },
+                may_coarsen: self.clusters.is_none()
+                    && likeness.last.is_none()
+                    && likeness.height.is_none(),
+            },
+            named_columns: named.cloned().collect(),
+        }
+    }
 }
 
 #[derive(Args)]

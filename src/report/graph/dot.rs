@@ -1,6 +1,6 @@
 //! A drawing for Graphviz. Each node and edge has its number in its class, for the page.
 
-use super::{overlaps, title};
+use super::title;
 use crate::graph::{Drawing, DrawnEdge, DrawnNode, End, FrameKind, Graph};
 use crate::report::dot_string;
 
@@ -112,7 +112,7 @@ pub fn dot(graph: &Graph, drawing: &Drawing, purpose: Purpose) -> String {
             insides[place(frame.parent)].insert_str(0, &whole);
         }
     }
-    let shared = Vec::from_iter(overlaps(drawing).map(|(_, text)| text));
+    let shared = Vec::from_iter(drawing.overlaps().into_iter().map(|(_, text)| text));
     let more = (shared.len() > OVERLAPS_LISTED)
         .then(|| format!("and {} more", shared.len() - OVERLAPS_LISTED));
     let marks = drawing.marks.iter().filter(|_| {

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::overlaps;
 use crate::graph::{Drawing, DrawnEdge, DrawnNode, End, Graph, Values};
 
 fn lanes(end: &End) -> Value {
@@ -51,7 +50,7 @@ pub fn json(graph: &Graph, values: &Values, drawing: &Drawing) -> String {
     let head = json!({
         "process": drawing.proctype.map(|proctype| &graph.layout.proctypes[proctype]),
         "states": counted(graph.states.len()), "transitions": counted(graph.edges.len()), "patterns": drawing.patterns, "frames": drawing.frames,
-        "overlaps": Vec::from_iter(overlaps(drawing).map(|(node, _)| node)),
+        "overlaps": Vec::from_iter(drawing.overlaps().into_iter().map(|(node, _)| node)),
     });
     // The parts are made text one by one, as trees of them all would take many times the memory.
     format!(

@@ -1,40 +1,30 @@
-//! Steps through the graph in a terminal, one command a line.
+//! Shows a stepper in a terminal: its state, the steps that it can take, and its history.
 
 use std::collections::BTreeSet;
 
-use crate::graph::{Graph, Values, Walk, violation};
+use crate::graph::stepper::{Reply, Stepper};
+use crate::graph::{Values, violation};
 use crate::report::counted;
 use crate::report::text::table;
 
-const HELP: &str = "NUMBER  take that step\n\
-n       take the next step of the counterexample (also an empty line)\n\
-p       play the counterexample to its end\n\
-b       go back one step\n\
-r       reset\n\
-v       show all variables\n\
-h       show the history\n\
-q       quit\n";
+const HELP: &str = "\
+    NUMBER  take that step\n\
+    n       take the next step of the counterexample (also an empty line)\n\
+    p       play the counterexample to its end\n\
+    b       go back one step\n\
+    r       reset\n\
+    v       show all variables\n\
+    h       show the history\n\
+    q       quit\n";
 
-pub struct Stepper<'a> {
-    pub graph: &'a Graph,
+pub struct StepperView<'a> {
+    pub stepper: &'a Stepper<'a>,
     pub values: &'a Values,
-    pub walk: Option<&'a Walk>,
-    /// The edges taken.
-    pub history: Vec<usize>,
 }
 
-impl Stepper<'_> {
-    fn state(&self) -> usize {
-        self.history.last().map_or(0, |edge| self.graph.edges[*edge].to)
-    }
-
-    /// As long as the history has kept to the counterexample.
-    fn next(&self) -> Option<usize> {
-        self.walk?.edges.strip_prefix(&self.history[..])?.first().copied()
-    }
-
+impl StepperView<'_> {
     fn edge_row(&self, mark: String, edge: usize) -> Vec<String> {
-        let (graph, route) = (self.graph, self.graph.route(edge));
+        let (graph, route) = (self.stepper.graph, self.stepper.graph.route(edge));
         let place = route.steps.first().map(|(_, step)| &graph.statements[*step]);
         let lines = graph
             .route_lines(route)
@@ -55,10 +45,10 @@ impl Stepper<'_> {
 
     /// A value that the last step has changed gets a star.
     fn variables<'v>(&self, pairs: impl Iterator<Item = (&'v str, &'v str)>) -> String {
-        let before = self
-            .history
-            .last()
-            .map(|edge| BTreeSet::from_iter(self.values.all(self.graph.edges[*edge].from)));
+        let before =
+            self.stepper.history.last().map(|edge| {
+                BTreeSet::from_iter(self.values.all(self.stepper.graph.edges[*edge].from))
+            });
         let spelt = pairs.map(|pair @ (name, value)| {
             let is_new = before.as_ref().is_some_and(|before| !before.contains(&pair));
             format!("{name} = {value}{}", if is_new { "*" } else { "" })
@@ -70,15 +60,16 @@ impl Stepper<'_> {
     }
 
     fn history_rows(&self, first: usize) -> String {
-        let numbered = self.history.iter().enumerate().skip(first);
+        let numbered = self.stepper.history.iter().enumerate().skip(first);
         table(&Vec::from_iter(
             numbered.map(|(index, edge)| self.edge_row(format!("{:>4}", index + 1), *edge)),
         ))
         .concat()
     }
 
-    pub fn view(&self) -> String {
-        let (graph, state, count) = (self.graph, self.state(), self.history.len());
+    fn view(&self) -> String {
+        let (graph, state, count) =
+            (self.stepper.graph, self.stepper.state(), self.stepper.history.len());
         let processes =
             graph.snapshot(state).processes.into_iter().zip(0..).map(|(process, pid): (_, u32)| {
                 let name = format!("  {}", graph.process_name(process.proctype, pid));
@@ -89,14 +80,15 @@ impl Stepper<'_> {
             });
         let steps = graph.states[state].edges.clone().zip(1..).map(|(edge, number): (_, usize)| {
             self.edge_row(
-                format!("{} {number})", if self.next() == Some(edge) { ">" } else { " " }),
+                format!("{} {number})", if self.stepper.next() == Some(edge) { ">" } else { " " }),
                 edge,
             )
         });
         let steps = table(&Vec::from_iter(steps)).concat();
-        let walk = self.walk.filter(|walk| walk.edges.starts_with(&self.history));
+        let walk = self.stepper.walk.filter(|walk| walk.edges.starts_with(&self.stepper.history));
         let remarks = [
-            self.history
+            self.stepper
+                .history
                 .last()
                 .and_then(|edge| graph.route(*edge).failure.as_deref())
                 .map(violation),
@@ -118,48 +110,29 @@ impl Stepper<'_> {
     }
 
     pub fn greeting(&self) -> String {
-        let walk = self.walk.map(|walk| {
+        let walk = self.stepper.walk.map(|walk| {
             format!("; `n` follows a counterexample of {} steps: {}", walk.edges.len(), walk.title)
         });
         format!(
             "{}; `?` lists the commands{}\n\n{}",
-            counted(self.graph.states.len(), "state"),
+            counted(self.stepper.graph.states.len(), "state"),
             walk.unwrap_or_default(),
             self.view()
         )
     }
 
-    /// What is to be shown, or `None` to quit.
-    pub fn obey(&mut self, command: &str) -> Option<String> {
-        let (before, edges) = (self.history.len(), self.graph.states[self.state()].edges.clone());
-        match command.trim() {
-            "q" | "quit" => return None,
-            "?" | "help" => return Some(HELP.into()),
-            "v" | "values" => return Some(self.variables(self.values.all(self.state()))),
-            "h" | "history" => return Some(self.history_rows(0)),
-            "r" | "reset" => self.history.clear(),
-            "b" | "back" => _ = self.history.pop(),
-            "" | "n" | "next" if self.next().is_some() => self.history.extend(self.next()),
-            "p" | "play" if let Some(walk) = self.walk => {
-                self.history.clone_from(&walk.edges);
-                return Some(self.history_rows(0) + &self.view());
+    /// There is no text for the end.
+    pub fn reply(&self, reply: &Reply) -> Option<String> {
+        Some(match reply {
+            Reply::Moved { first_new } => self.history_rows(*first_new) + &self.view(),
+            Reply::Values => self.variables(self.values.all(self.stepper.state())),
+            Reply::History => self.history_rows(0),
+            Reply::Help => HELP.into(),
+            Reply::NoCounterexample => "no counterexample goes on from here\n".into(),
+            Reply::Unknown(line) => {
+                format!("{line:?} is no step here, and no command; `?` lists those\n")
             }
-            "" | "n" | "next" | "p" | "play" => {
-                return Some("no counterexample goes on from here\n".into());
-            }
-            other => match other
-                .parse::<usize>()
-                .ok()
-                .and_then(|number| edges.clone().nth(number.checked_sub(1)?))
-            {
-                Some(edge) => self.history.push(edge),
-                None => {
-                    return Some(format!(
-                        "{other:?} is no step here, and no command; `?` lists those\n"
-                    ));
-                }
-            },
-        }
-        Some(self.history_rows(before) + &self.view())
+            Reply::Quit => return None,
+        })
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::disk::Disk;
+use super::Disk;
 use crate::source::Diagnostic;
 use crate::temporary::Temporary;
 
@@ -33,7 +33,22 @@ fn is_stream(path: &Path) -> bool {
     is_special || path.starts_with("/dev/fd") || path == Path::new("/dev/stdout")
 }
 
+pub fn print(bytes: impl Into<Vec<u8>>) -> Result<(), Diagnostic> {
+    Outputs::write_one(&Disk::default(), None, bytes)
+}
+
 impl Outputs {
+    /// Writes the only output of a command, which has read the files that `disk` knows.
+    pub fn write_one(
+        disk: &Disk,
+        path: Option<&Path>,
+        bytes: impl Into<Vec<u8>>,
+    ) -> Result<(), Diagnostic> {
+        let mut outputs = Self::default();
+        outputs.add(disk, path, bytes.into())?;
+        outputs.commit()
+    }
+
     /// With no path, the bytes are for standard output.
     pub fn add(
         &mut self,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::source::Diagnostic;
 
 /// Each input also gets an empty rule, so that Make goes on when an include is deleted.
-pub fn rule(targets: &[PathBuf], inputs: &[PathBuf]) -> Result<Vec<u8>, Diagnostic> {
+pub fn depfile(targets: &[PathBuf], inputs: &[PathBuf]) -> Result<Vec<u8>, Diagnostic> {
     let targets: Vec<_> =
         targets.iter().map(|target| escape(target, true)).collect::<Result<_, _>>()?;
     let mut text = targets.join(&b' ');

@@ -5,9 +5,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::disk::start_of;
-use crate::environment::{HEADER, manifest};
-use crate::source::Diagnostic;
+use super::emit::HEADER;
+use super::manifest::{self, Entry};
+use super::{Case, Cell, Composed, Frame, each_case};
+use crate::cancel::Cancel;
+use crate::disk::start_of;
+use crate::source::{Diagnostic, Diagnostics};
 use crate::temporary::Temporary;
 
 /// A file takes whole blocks.
@@ -85,11 +88,37 @@ impl Folder {
         }
     }
 
+    /// Writes all cases, and calls `on_case` after each. Tells whether isomorphic graphs were dropped.
+    pub fn fill(
+        self,
+        cells: &[Cell],
+        frame: &Frame,
+        on_case: impl Fn(),
+        cancel: &Cancel,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<bool> {
+        let write_model = |case: &Case, composed: &Composed| {
+            let name = self.name(case.number);
+            self.write(&name, frame.promela(case, composed, None).as_bytes())?;
+            Ok(Entry::new(case, composed, name).line())
+        };
+        let mut dropped_isomorphic = false;
+        let list = |case: Case, line: String| {
+            dropped_isomorphic |= case.dropped_isomorphic;
+            on_case();
+            self.list(&line)
+        };
+        let coverage = each_case(cells, cancel, diagnostics, write_model, list)?;
+        diagnostics.extend(coverage.warning(cells));
+        diagnostics.keep(self.commit())?;
+        Some(dropped_isomorphic)
+    }
+
     fn failure(&self, error: &io::Error) -> Diagnostic {
         failure(&self.path, error)
     }
 
-    pub fn name(&self, number: u64) -> String {
+    fn name(&self, number: u64) -> String {
         format!("{}-{number:06}.pml", self.stem)
     }
 
@@ -125,7 +154,7 @@ impl Folder {
     }
 
     /// Refuses as soon as the files so far suggest that all would not fit. A tenth of the room stays free.
-    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
         let size = (bytes.len() as u64).next_multiple_of(BLOCK_BYTES);
         let (files, so_far) = (
             self.files_written.fetch_add(1, Relaxed) + 1,
@@ -144,12 +173,12 @@ impl Folder {
     }
 
     /// Adds a line to the manifest.
-    pub fn list(&self, line: &str) -> Result<(), Diagnostic> {
+    fn list(&self, line: &str) -> Result<(), Diagnostic> {
         (&self.manifest).write_all(line.as_bytes()).map_err(|error| self.failure(&error))
     }
 
     /// The old manifest goes first and the new one comes last, so a folder that has one is whole.
-    pub fn commit(self) -> Result<(), Diagnostic> {
+    fn commit(self) -> Result<(), Diagnostic> {
         let commit = || {
             let old = self.path.join(manifest::FILE_NAME);
             old.exists().then(|| fs::remove_file(old)).transpose()?;

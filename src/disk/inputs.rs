@@ -1,4 +1,4 @@
-//! Reads inputs, and remembers which.
+//! Reads input files, and remembers which, so that no output replaces one of them.
 
 use std::cell::RefCell;
 use std::fs;
@@ -45,9 +45,10 @@ impl Disk {
         path: &Path,
         limit: usize,
     ) -> Result<&'s File, Diagnostic> {
-        let (name, bytes) = match path == Path::new("-") {
-            true => (Path::new("<stdin>"), self.read_standard_input(limit)),
-            false => (path, self.read(path, limit)),
+        let (name, bytes) = if path == Path::new("-") {
+            (Path::new("<stdin>"), self.read_standard_input(limit))
+        } else {
+            (path, self.read(path, limit))
         };
         let failure =
             |error| Diagnostic::error(format!("cannot read `{}`: {error}", name.display()));

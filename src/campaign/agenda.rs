@@ -1,0 +1,169 @@
+//! Which cases a check has, which of them are this shard's, and in what order they run.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::database::{CaseId, CheckId, Database, Enrolment, Home};
+use super::matrix::Combination;
+use super::run::Campaign;
+use super::{Run, Title, balance, family};
+use crate::promela::preprocess::MacroFlag;
+use crate::source::Diagnostic;
+use crate::suite::{Shard, Suite};
+
+pub(super) struct Agenda<'a> {
+    pub check: CheckId,
+    /// These are the cases of this shard, each once, and the costliest first.
+    pub items: Vec<Item<'a>>,
+    /// A family that its goal does not suit is one case, which has this run in error.
+    pub refused: Vec<(CaseId, Run)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Item<'a> {
+    pub case: CaseId,
+    pub combination: &'a Combination,
+    pub cost: f64,
+}
+
+/// The flags that make another case of the same model and goal. This text is part of the identity of a
+/// stored case, so it must stay as it is.
+fn options(suite: &Suite, home: &Home) -> String {
+    let preprocessor = &suite.settings.preprocessor;
+    let mut words = Vec::new();
+    for flag in &preprocessor.macros {
+        words.push(match flag {
+            MacroFlag::Define(text) => format!("-D{text}"),
+            MacroFlag::Undefine(name) => format!("-U{name}"),
+        });
+    }
+    for folder in &preprocessor.include_folders {
+        words.push(format!("-I{}", home.name(folder)));
+    }
+    for aspect in &suite.with {
+        words.push(format!("--with={}", home.name(aspect)));
+    }
+    if suite.cases.keeps_isomorphic {
+        words.push("--keep-isomorphic".into());
+    }
+    let flags = &suite.searching.flags;
+    for (tool, flags) in [("spin", &flags.spin), ("cc", &flags.compiler), ("pan", &flags.pan)] {
+        words.extend(flags.iter().map(|flag| format!("--{tool}-flag={flag}")));
+    }
+    words.join(" ")
+}
+
+/// The parameters and macros of a combination, without the constants of its description.
+fn swept_values(combination: &Combination) -> BTreeMap<String, String> {
+    let mut values = combination.title.params.clone();
+    values.retain(|name, _| !combination.model.consts.contains_key(name));
+    values
+}
+
+fn enrolment(home: &Home, combination: &Combination, title: Title, options: &str) -> Enrolment {
+    // A title loses the bytes of a name that are not UTF-8, and two files must not share a case.
+    let mut options = options.to_owned();
+    let inputs = &combination.inputs;
+    for path in std::iter::once(&inputs.model).chain(&inputs.aspects) {
+        if path.to_str().is_none() {
+            options += &format!(" {path:?}");
+        }
+    }
+    let is_listed = combination.title.listed.is_some();
+    let swept = is_listed.then(|| format!("{:?}", swept_values(combination)));
+    Enrolment::new(home, title, &options, swept.as_deref(), combination.model.size())
+}
+
+/// The title of a family as a whole, and its run in error, if its goal does not suit it.
+fn refusal(campaign: &Campaign<'_>, family: &[Combination]) -> Option<(Title, Run)> {
+    let first = &family[0];
+    let source = first.title.listed.as_ref()?.source.clone();
+    let run = family::check_goal(campaign, family)?;
+    let goal = first.title.goal.clone();
+    Some((Title { model: source, goal, params: swept_values(first), ..Title::default() }, run))
+}
+
+/// Predicts the seconds of each case from the first of `databases` that has timed it.
+fn costs(cases: &[Enrolment], databases: &[&Database]) -> Result<Vec<f64>, Diagnostic> {
+    let mut timings = Vec::new();
+    for database in databases {
+        timings.push(database.costs()?);
+    }
+    let piece = |case: &Enrolment| {
+        let seconds = timings.iter().find_map(|timing| timing.get(&case.identity));
+        (case.size, seconds.copied())
+    };
+    Ok(balance::predict(&Vec::from_iter(cases.iter().map(piece))))
+}
+
+/// Tells for each case whether it is in the shard.
+fn members(shard: &Shard, costs: &[f64]) -> Result<Vec<bool>, Diagnostic> {
+    let Shard { number, count, speeds } = shard;
+    let speeds = if speeds.is_empty() { &vec![1.0; *count] } else { speeds };
+    if speeds.len() != *count {
+        let message = format!("`--speeds` needs one number for each of the {count} shards");
+        return Err(Diagnostic::error(message));
+    }
+    let mut is_member = vec![false; costs.len()];
+    for index in &balance::split(costs, speeds)[number - 1] {
+        is_member[*index] = true;
+    }
+    Ok(is_member)
+}
+
+impl<'a> Agenda<'a> {
+    /// Enters the cases into the database. `tools` has the versions of Spin and the compilers.
+    pub fn new(
+        campaign: &Campaign<'_>,
+        combinations: &'a [Combination],
+        database: &Database,
+        home: &Home,
+        tools: &str,
+    ) -> Result<Self, Diagnostic> {
+        let suite = campaign.suite;
+        let options = options(suite, home);
+        let mut enrolments = Vec::new();
+        let mut cases: Vec<(&Combination, Option<Box<Run>>)> = Vec::new();
+        let is_same_family = |left: &Combination, right: &Combination| {
+            left.family.is_some() && left.family == right.family
+        };
+        for family in combinations.chunk_by(is_same_family) {
+            if let Some((title, run)) = refusal(campaign, family) {
+                enrolments.push(enrolment(home, &family[0], title, &options));
+                cases.push((&family[0], Some(run.into())));
+                continue;
+            }
+            for combination in family {
+                enrolments.push(enrolment(home, combination, combination.title.clone(), &options));
+                cases.push((combination, None));
+            }
+        }
+
+        let earlier = suite.costs.as_deref().map(Database::open).transpose()?;
+        let mut timed = Vec::from_iter(&earlier);
+        // Each machine must find the same shards, so the times in its own database do not count.
+        let is_wanted = match &suite.shard {
+            Some(shard) => members(shard, &costs(&enrolments, &timed)?)?,
+            None => vec![true; enrolments.len()],
+        };
+        timed.insert(0, database);
+        let costs = costs(&enrolments, &timed)?;
+        let (check, ids) = database.enrol([&suite.command, tools], &enrolments, &is_wanted)?;
+
+        let mut agenda = Self { check, items: Vec::new(), refused: Vec::new() };
+        let mut seen = FxHashSet::default();
+        for index in balance::falling(&costs) {
+            let case = ids[index];
+            if !is_wanted[index] || !seen.insert(case) {
+                continue;
+            }
+            let (combination, refusal) = &mut cases[index];
+            match refusal.take() {
+                Some(run) => agenda.refused.push((case, *run)),
+                None => agenda.items.push(Item { case, combination, cost: costs[index] }),
+            }
+        }
+        Ok(agenda)
+    }
+}

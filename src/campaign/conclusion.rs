@@ -1,0 +1,114 @@
+//! The end of a check, a merge or a job: judges the stored runs, and keeps their failures.
+
+use super::database::{CaseId, Database};
+use super::{Case, Event, Events, Results, Run, Shelf, Stage, Standing, remarks};
+use super::{join_families, leave_to_merge};
+use crate::cancel::Cancel;
+use crate::disk::Disk;
+use crate::source::{Diagnostic, Sources};
+use crate::spin::Verdict;
+
+/// A database has them all, so only these many failures of a family get a folder too.
+const KEPT_OF_A_FAMILY: usize = 10;
+
+pub(super) fn unvaried_warning(case: &Case) -> Diagnostic {
+    let title = &case.title;
+    Diagnostic::warning(format!("{title} does not pass unvaried, so its variants are not checked"))
+}
+
+/// The results of the last check in a database, or of all its cases if it is a merge.
+pub(super) fn conclude(
+    database: Database,
+    shelf: Shelf,
+    disk: Disk,
+    events: &dyn Events,
+    cancel: &Cancel,
+) -> Result<Results, Diagnostic> {
+    events.send(Event::Stage(Stage::Judging));
+    let (ids, is_shard) = match database.last_check()? {
+        Some(check) => check,
+        None => (database.all_cases()?, false),
+    };
+    let mut cases = load(&database, &ids, events, cancel)?;
+    let is_left_to_merge = is_shard && leave_to_merge(&mut cases);
+    if is_left_to_merge {
+        let warning =
+            Diagnostic::warning("no case of this shard meets `expect fail`, though another may");
+        events.message(warning.note("`weave merge` judges the whole"));
+    }
+    keep_failures(&database, &shelf, &mut cases)?;
+    for case in &cases {
+        let sources = Sources::default();
+        events.messages(&sources, remarks::about(case, &sources));
+    }
+
+    // With more shards than cases, some have none. Any other check of nothing is no pass.
+    let without_cases =
+        if is_shard && ids.is_empty() { Standing::AsExpected } else { Standing::Error };
+    let mut standing = cases.iter().map(Case::standing).max().unwrap_or(without_cases);
+    if is_left_to_merge {
+        standing = standing.max(Standing::Incomplete);
+    }
+    if let Some(file) = database.file() {
+        disk.count_as_read(file);
+    }
+    Ok(Results { cases, standing, shelf, disk, database })
+}
+
+fn load(
+    database: &Database,
+    ids: &[CaseId],
+    events: &dyn Events,
+    cancel: &Cancel,
+) -> Result<Vec<Case>, Diagnostic> {
+    let mut cases = Vec::new();
+    for mut with_variants in database.cases(ids, cancel.is_cancelled())? {
+        // On a cluster, the variants run before it is known whether they count.
+        if let [unvaried, variant, ..] = &with_variants[..]
+            && variant.title.variant.is_some()
+            && !unvaried.passes()
+        {
+            events.message(unvaried_warning(unvaried));
+            with_variants.truncate(1);
+        }
+        cases.append(&mut with_variants);
+    }
+    join_families(&mut cases);
+    Ok(cases)
+}
+
+/// Gives failures their folders, and makes the most telling one that of a bare `weave replay`.
+fn keep_failures(database: &Database, shelf: &Shelf, cases: &mut [Case]) -> Result<(), Diagnostic> {
+    let keeps_all = database.file().is_none() || shelf.keeps_apart;
+    for family in cases.chunk_by_mut(Case::is_of_family) {
+        let mut expected = 0;
+        let mut unexpected = 0;
+        for case in family {
+            let is_expected = case.standing() == Standing::AsExpected;
+            let count = if is_expected { &mut expected } else { &mut unexpected };
+            for run in case.runs.iter_mut().filter(|run| run.outcome.verdict == Verdict::Fail) {
+                *count += 1;
+                if keeps_all || *count <= KEPT_OF_A_FAMILY {
+                    keep_failure(database, shelf, run)?;
+                }
+            }
+        }
+    }
+    let unexpected = cases.iter().filter(|case| case.standing() != Standing::AsExpected);
+    let mut runs = unexpected.chain(&*cases).flat_map(|case| &case.runs);
+    if let Some(folder) = runs.find_map(|run| run.kept.as_ref()) {
+        shelf.note_last(folder);
+    }
+    Ok(())
+}
+
+fn keep_failure(database: &Database, shelf: &Shelf, run: &mut Run) -> Result<(), Diagnostic> {
+    let Some(id) = run.id else { return Ok(()) };
+    let Some(evidence) = database.evidence(id)? else { return Ok(()) };
+    let Some(trail) = &evidence.trail else { return Ok(()) };
+    match shelf.keep(&evidence.kept, &evidence.woven, trail) {
+        Ok(folder) => run.kept = Some(folder),
+        Err(error) => run.outcome.notes.push(format!("the failure could not be kept: {error}")),
+    }
+    Ok(())
+}

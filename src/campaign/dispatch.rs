@@ -1,0 +1,183 @@
+//! Weaves the cases of a check, notes their runs as due, and hands out the searches that lack a result.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::agenda::Item;
+use super::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
+use super::run::Campaign;
+use super::{Event, Run, Subject, Task, Title, digest, subject};
+use crate::inputs::{Matched, Session};
+use crate::spin::Search;
+
+/// Where the runs of a case go.
+pub(super) struct Outbox<'a> {
+    pub journal: &'a Journal,
+    /// This takes each search, for a worker on this machine or for a Slurm job.
+    pub submit: &'a mut dyn FnMut(Task),
+}
+
+pub(super) struct Dispatcher<'a> {
+    pub campaign: &'a Campaign<'a>,
+    pub check: CheckId,
+    /// The flags and the versions of the tools are part of the key of each run.
+    pub setting: String,
+    /// These runs have a result already, each for the text and the setting with this key.
+    pub settled: FxHashMap<Slot, String>,
+    /// There are none if the results are not kept.
+    pub digests: Option<Digests>,
+    /// So many runs are due so far.
+    pub count: u32,
+}
+
+impl Dispatcher<'_> {
+    /// Hands out the searches of a case without its `each` advice. Tells whether it has variants.
+    pub fn unvaried(&mut self, outbox: &mut Outbox<'_>, item: Item<'_>) -> bool {
+        let Item { case, combination, .. } = item;
+        let mut session = combination.session();
+        let matched = subject::read(&mut session, combination);
+        self.note_inputs(outbox.journal, item, &session);
+        let has_variants = matched.as_ref().is_some_and(|matched| !matched.variants().is_empty());
+        let mut plan =
+            Plan { dropped_isomorphic: combination.model.dropped_isomorphic, ..Plan::default() };
+        // Where there are variants, the goal's `expect` is about those, and this model is to pass.
+        if let Some(matched) = &matched
+            && !has_variants
+        {
+            plan.expect = matched.aspects.expectation();
+            plan.is_shared = true;
+        }
+        let prepared = matched.and_then(|matched| subject::prepare(&mut session, &matched, None));
+        self.hand_out(outbox, &mut session, Slot::unsearched(case, String::new()), plan, prepared);
+        self.campaign.disk.adopt(&session.disk);
+        if !has_variants {
+            self.note_complete(outbox.journal, case);
+        }
+        has_variants
+    }
+
+    /// Hands out the searches of each variant of a case.
+    pub fn variants(&mut self, outbox: &mut Outbox<'_>, item: Item<'_>) {
+        let mut session = item.combination.session();
+        match subject::read(&mut session, item.combination) {
+            Some(matched) => self.each_variant(outbox, item, &mut session, &matched),
+            // A file has changed since the unvaried model was read.
+            None => {
+                let slot = Slot::unsearched(item.case, String::new());
+                self.hand_out(outbox, &mut session, slot, Plan::default(), None);
+            }
+        }
+        self.campaign.disk.adopt(&session.disk);
+        self.note_complete(outbox.journal, item.case);
+    }
+
+    fn each_variant(
+        &mut self,
+        outbox: &mut Outbox<'_>,
+        Item { case, combination, .. }: Item<'_>,
+        session: &mut Session,
+        matched: &Matched,
+    ) {
+        let unvaried = session.weave(matched, None);
+        for variant in matched.variants() {
+            if self.campaign.cancel.is_cancelled() {
+                return;
+            }
+            let prepared = subject::prepare(session, matched, Some(variant));
+            let mut plan = Plan {
+                expect: matched.aspects.expectation(),
+                dropped_isomorphic: combination.model.dropped_isomorphic,
+                ..Plan::default()
+            };
+            if let (Some(unvaried), Some((varied, _))) = (&unvaried, &prepared) {
+                let title =
+                    Title { variant: Some(variant.to_string()), ..combination.title.clone() };
+                plan.diff = Some(subject::diff(&unvaried.text, &varied.woven, &title));
+            }
+            self.hand_out(
+                outbox,
+                session,
+                Slot::unsearched(case, variant.to_string()),
+                plan,
+                prepared,
+            );
+        }
+    }
+
+    /// Notes the one run of a case that its goal does not suit.
+    pub fn refused(&mut self, journal: &Journal, case: CaseId, run: Run) {
+        self.note_unwoven(journal, Slot::unsearched(case, String::new()), Plan::default(), run);
+        journal.note(Change::Planned(self.check, case));
+    }
+
+    /// Notes a run for each search of one woven model, or a run in error if there is no such model.
+    fn hand_out(
+        &mut self,
+        outbox: &mut Outbox<'_>,
+        session: &mut Session,
+        slot: Slot,
+        plan: Plan,
+        prepared: Option<(Subject, Vec<Search>)>,
+    ) {
+        let events = self.campaign.events;
+        let messages = session.take_messages();
+        let Some((subject, searches)) = prepared else {
+            self.note_unwoven(outbox.journal, slot, plan, subject::unwoven_run(&messages));
+            return events.messages(&session.store.sources, messages);
+        };
+        events.messages(&session.store.sources, messages);
+        // Embedded C may read anything, so no other check can use its result.
+        let check = subject.c_folder.as_ref().map(|_| self.check);
+        let key_start = format!("{} {} {check:?}", subject.fingerprint(), self.setting);
+        let lines = subject.listing.lines.len();
+        let subject = Arc::new(subject);
+        for search in searches {
+            let slot = Slot { search: search.to_string(), ..slot.clone() };
+            let key = digest(&[key_start.as_bytes(), slot.search.as_bytes()]);
+            let plan = Plan { search: Some(search.clone()), ..plan.clone() };
+            self.note_due(outbox.journal, &slot, &key, plan, lines);
+            if !self.is_settled(&slot, &key) {
+                events.send(Event::SearchDue);
+                (outbox.submit)(Task { slot, key, subject: subject.clone(), search });
+            }
+        }
+    }
+
+    fn is_settled(&self, slot: &Slot, key: &str) -> bool {
+        self.settled.get(slot).is_some_and(|known| known == key)
+    }
+
+    fn note_inputs(&mut self, journal: &Journal, item: Item<'_>, session: &Session) {
+        let Some(digests) = &mut self.digests else { return };
+        let files = session.disk.files_read();
+        let files = files.iter().map(|path| &**path).chain(item.combination.model.description());
+        journal.note(Change::Read(item.case, digests.inputs(files)));
+    }
+
+    fn note_due(&mut self, journal: &Journal, slot: &Slot, key: &str, plan: Plan, lines: usize) {
+        self.count += 1;
+        let due = Due {
+            check: self.check,
+            slot: slot.clone(),
+            position: self.count,
+            key: key.into(),
+            plan,
+            lines: lines as u32,
+            is_settled: self.is_settled(slot, key),
+        };
+        journal.note(Change::Due(due.into()));
+    }
+
+    fn note_unwoven(&mut self, journal: &Journal, slot: Slot, plan: Plan, run: Run) {
+        self.note_due(journal, &slot, "", plan, 0);
+        journal.note(Change::Done(Done { slot, key: String::new(), run }.into()));
+    }
+
+    /// Notes that all runs of a case are named, unless cancelling may have left some out.
+    fn note_complete(&self, journal: &Journal, case: CaseId) {
+        if !self.campaign.cancel.is_cancelled() {
+            journal.note(Change::Planned(self.check, case));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The errors and warnings that come with the verdicts of a case.
+
+use std::path::Path;
+
+use super::{Case, Run};
+use crate::promela::Statement;
+use crate::source::{Diagnostic, Sources, Span};
+use crate::spin::Verdict;
+
+/// What Spin, the compiler and pan had to say. The files that it names are read into `sources`.
+pub(super) fn about(case: &Case, sources: &Sources) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for Run { outcome, place, .. } in case.runs.iter().filter(|run| run.search.is_some()) {
+        if outcome.verdict != Verdict::Error {
+            for note in &outcome.notes {
+                diagnostics.push(Diagnostic::warning(format!("{}: {note}", case.title)));
+            }
+            continue;
+        }
+        let mut error = Diagnostic::error(outcome.message.clone());
+        error.notes = outcome.notes.clone();
+        error = error.note(format!("in {}", case.title));
+        if let Some(place) = place {
+            error = at_statement(sources, error, place, "");
+        }
+        diagnostics.push(error);
+    }
+    diagnostics.extend(unreached_assertions(case, sources));
+    diagnostics
+}
+
+fn unreached_assertions(case: &Case, sources: &Sources) -> Vec<Diagnostic> {
+    // A claim or a variant may well cut a part of the model off.
+    let has_no_claim =
+        |run: &&Run| run.search.as_ref().is_some_and(|search| search.claim.is_none());
+    let (None, Some(run)) = (&case.title.variant, case.runs.iter().find(has_no_claim)) else {
+        return Vec::new();
+    };
+    let mut unreached = Vec::from_iter(&run.unreached);
+    unreached.sort_by_key(|(assertion, _)| (&assertion.file, assertion.line));
+    let mut warnings = Vec::new();
+    for copies in unreached
+        .chunk_by(|(left, _), (right, _)| left.file == right.file && left.line == right.line)
+    {
+        let places = match copies.len() {
+            1 => "one place".to_owned(),
+            count => format!("{count} places"),
+        };
+        let mut warning = Diagnostic::warning(format!(
+            "this assertion is never reached in {places} of `{}`, so it checks nothing there",
+            case.title.model
+        ));
+        let (assertion, near) = copies[0];
+        warning = at_statement(sources, warning, assertion, "");
+        if let Some(near) = near {
+            warning = at_statement(sources, warning, near, "woven near here");
+        }
+        warnings.push(warning);
+    }
+    warnings
+}
+
+/// A file that cannot be read again, such as an aspect of the library, is named in a note.
+fn at_statement(
+    sources: &Sources,
+    diagnostic: Diagnostic,
+    statement: &Statement,
+    label: &str,
+) -> Diagnostic {
+    match span_of(sources, statement) {
+        Some(span) => diagnostic.label(span, label),
+        None => {
+            let note = format!("at {}:{} {label}", statement.file, statement.line);
+            diagnostic.note(note.trim_end())
+        }
+    }
+}
+
+/// The text of the statement on its line, or else the whole line.
+fn span_of(sources: &Sources, statement: &Statement) -> Option<Span> {
+    let path = Path::new(&statement.file);
+    if !path.is_file() {
+        return None;
+    }
+    let file = sources.add(path, std::fs::read(path).ok()?);
+    let index = (statement.line as usize).checked_sub(1)?;
+    let start = *file.line_starts().get(index)? as usize;
+    let line = file.bytes[start..].split(|byte| matches!(byte, b'\n' | b'\r')).next()?;
+    let text = statement.text.as_bytes();
+    let part = match memchr::memmem::find(line, text) {
+        Some(found) if !text.is_empty() => found..found + text.len(),
+        _ => line.len() - line.trim_ascii_start().len()..line.len(),
+    };
+    Some(file.span(start + part.start..start + part.end))
+}

@@ -1,0 +1,238 @@
+//! One check from start to end: from a suite to its results.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::agenda::{Agenda, Item};
+use super::cluster::Cluster;
+use super::conclusion::{conclude, unvaried_warning};
+use super::database::{Change, Database, Digests};
+use super::dispatch::{Dispatcher, Outbox};
+use super::matrix::{self, Combination};
+use super::{Event, Events, Results, Runner, Shelf, Stage};
+use crate::cancel::Cancel;
+use crate::disk::Disk;
+use crate::promela::Store;
+use crate::slurm::{self, Job, Spool};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::spin::Tools;
+use crate::suite::{Searching, Slurm, Suite};
+
+/// What all parts of one check share.
+pub(super) struct Campaign<'a> {
+    pub suite: &'a Suite,
+    pub events: &'a dyn Events,
+    pub cancel: &'a Cancel,
+    /// This knows each file that any weave has read.
+    pub disk: Disk,
+}
+
+pub enum Ending {
+    /// After cancelling, these are the results so far, and the other runs are `interrupted`.
+    Judged(Box<Results>),
+    /// Nothing was searched, because of errors that were sent as events, or because of cancelling.
+    NotStarted,
+    /// A Slurm job is submitted, and nobody waits for it.
+    Detached,
+}
+
+/// Weaves and searches all that `suite` asks for, and judges the verdicts.
+///
+/// A model that cannot be woven or searched is a run with the verdict `error`. The error of this
+/// function is one that stops the whole check, such as a missing tool or an unwritable database.
+pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending, Diagnostic> {
+    let campaign = Campaign { suite, events, cancel, disk: Disk::default() };
+    let path = suite.storage.database.as_deref();
+    // Even if the inputs cannot be read any more, their old results must not stand.
+    let earlier = path.filter(|path| path.exists()).map(open_file).transpose()?;
+    let Some(combinations) = campaign.combinations() else { return Ok(Ending::NotStarted) };
+    let runner = campaign.runner()?;
+    let (mut database, digests) = match (earlier, path) {
+        (Some(opened), _) => opened,
+        (None, Some(path)) => open_file(path)?,
+        (None, None) => in_memory()?,
+    };
+    let mut cluster = path.map(|path| Cluster::new(path, events, cancel));
+    match (&mut cluster, &suite.slurm) {
+        (Some(cluster), Some(slurm)) => cluster.await_earlier(&database, slurm.is_detached)?,
+        (Some(cluster), None) => cluster.spool.collect(&database)?,
+        (None, _) => {}
+    }
+    if cancel.is_cancelled() {
+        return Ok(Ending::NotStarted);
+    }
+
+    // Asking the tools for their versions takes time, and only stored results need them.
+    let tools = if path.is_some() { runner.tools.versions() } else { String::new() };
+    let agenda = Agenda::new(&campaign, &combinations, &database, &digests.home, &tools)?;
+    let mut dispatcher = Dispatcher {
+        campaign: &campaign,
+        check: agenda.check,
+        setting: serde_json::json!([tools, runner.flags]).to_string(),
+        settled: database.settled(runner.budget)?,
+        digests: path.is_some().then_some(digests),
+        count: 0,
+    };
+    database.record(cancel, |journal| {
+        for (case, run) in agenda.refused {
+            dispatcher.refused(journal, case, run);
+        }
+    })?;
+    if let (Some(cluster), Some(slurm)) = (&mut cluster, &suite.slurm) {
+        let job = job(&suite.searching, slurm, &runner);
+        campaign.pack(&mut dispatcher, &mut database, &mut cluster.spool, &job, &agenda.items)?;
+        if !cancel.is_cancelled() && !cluster.submit(&database, &job, slurm.is_detached)? {
+            return Ok(Ending::Detached);
+        }
+    } else {
+        campaign.search_here(&mut dispatcher, &mut database, &runner, &agenda.items)?;
+    }
+    let results = conclude(database, runner.shelf, campaign.disk, events, cancel)?;
+    Ok(Ending::Judged(results.into()))
+}
+
+/// Takes the database for this check alone, and outdates the results of files that have changed.
+fn open_file(path: &Path) -> Result<(Database, Digests), Diagnostic> {
+    let mut database = Database::open_or_create(path)?;
+    database.lock(path)?;
+    let mut digests = Digests::new(database.settle_home()?);
+    database.outdate_changed(&mut digests)?;
+    Ok((database, digests))
+}
+
+fn in_memory() -> Result<(Database, Digests), Diagnostic> {
+    let database = Database::in_memory()?;
+    let digests = Digests::new(database.home()?);
+    Ok((database, digests))
+}
+
+fn job(searching: &Searching, slurm: &Slurm, runner: &Runner) -> Job {
+    Job {
+        version: Job::VERSION,
+        flags: runner.flags.clone(),
+        budget: runner.budget,
+        // The tasks run in another folder, so they get the whole path of a compiler that is named.
+        compiler: searching.compiler.as_ref().and(runner.tools.optimising.clone()),
+        uses_cache: runner.uses_cache,
+        sbatch_flags: slurm.sbatch_flags.clone(),
+        tasks: slurm.tasks.map(usize::from),
+        at_once: searching.jobs.map(usize::from),
+    }
+}
+
+impl Campaign<'_> {
+    fn combinations(&self) -> Option<Vec<Combination>> {
+        let store = Rc::<Store>::default();
+        let mut diagnostics = Diagnostics::default();
+        let combinations = matrix::combinations(self, &store, &mut diagnostics);
+        self.events.messages(&store.sources, diagnostics.list().to_vec());
+        combinations
+    }
+
+    fn runner(&self) -> Result<Runner, Diagnostic> {
+        let Suite { searching, storage, slurm, .. } = self.suite;
+        searching.flags.check()?;
+        if let Some(slurm) = slurm {
+            slurm::check_flags(&slurm.sbatch_flags)?;
+        }
+        let jobs = searching.jobs.or_else(|| std::thread::available_parallelism().ok());
+        Ok(Runner {
+            tools: Tools::find(searching.compiler.as_deref())?,
+            flags: searching.flags.clone(),
+            budget: searching.budget,
+            cancel: self.cancel.clone(),
+            shelf: Shelf::at(storage.cache.clone(), storage.failures.clone()),
+            uses_cache: storage.caches_verdicts,
+            jobs: jobs.map_or(1, usize::from),
+            site: "local".into(),
+        })
+    }
+
+    /// The items that come before cancelling.
+    fn until_cancelled<'i>(&self, items: &[Item<'i>]) -> impl Iterator<Item = Item<'i>> {
+        items.iter().copied().take_while(|_| !self.cancel.is_cancelled())
+    }
+
+    /// What a variant shows is worth something only if the unvaried model passes, so that goes first.
+    fn search_here(
+        &self,
+        dispatcher: &mut Dispatcher<'_>,
+        database: &mut Database,
+        runner: &Runner,
+        items: &[Item<'_>],
+    ) -> Result<(), Diagnostic> {
+        self.events.send(Event::Stage(Stage::Searching));
+        let mut varied = Vec::new();
+        self.search(database, runner, |outbox| {
+            for item in self.until_cancelled(items) {
+                if dispatcher.unvaried(outbox, item) {
+                    varied.push(item);
+                }
+            }
+        })?;
+        if varied.is_empty() || self.cancel.is_cancelled() {
+            return Ok(());
+        }
+
+        let ids = Vec::from_iter(varied.iter().map(|item| item.case));
+        let mut passing = Vec::new();
+        let mut ended = Vec::new();
+        for (item, cases) in varied.into_iter().zip(database.cases(&ids, false)?) {
+            match cases.first() {
+                Some(unvaried) if !unvaried.passes() => {
+                    self.events.message(unvaried_warning(unvaried));
+                    ended.push(Change::Planned(dispatcher.check, item.case));
+                }
+                _ => passing.push(item),
+            }
+        }
+        database.apply(ended)?;
+        self.search(database, runner, |outbox| {
+            for item in self.until_cancelled(&passing) {
+                dispatcher.variants(outbox, item);
+            }
+        })
+    }
+
+    /// Runs the searches that `dispatch` hands out, and stores each result as it comes.
+    fn search(
+        &self,
+        database: &mut Database,
+        runner: &Runner,
+        dispatch: impl FnOnce(&mut Outbox<'_>),
+    ) -> Result<(), Diagnostic> {
+        let events = self.events;
+        database.record(self.cancel, |journal| {
+            runner.run_all(
+                |done| {
+                    events.send(Event::SearchDone(&done.run));
+                    journal.note(Change::Done(done.into()));
+                },
+                |submit| dispatch(&mut Outbox { journal, submit }),
+            );
+        })
+    }
+
+    /// Nobody may be there to submit a second job, so the variants go with their unvaried models.
+    fn pack(
+        &self,
+        dispatcher: &mut Dispatcher<'_>,
+        database: &mut Database,
+        spool: &mut Spool,
+        job: &Job,
+        items: &[Item<'_>],
+    ) -> Result<(), Diagnostic> {
+        let mut packer = spool.start(job)?;
+        self.events.send(Event::Stage(Stage::Packing));
+        database.record(self.cancel, |journal| {
+            for item in self.until_cancelled(items) {
+                let submit = &mut |task| packer.add(task, item.cost);
+                let outbox = &mut Outbox { journal, submit };
+                if dispatcher.unvaried(outbox, item) {
+                    dispatcher.variants(outbox, item);
+                }
+            }
+        })?;
+        spool.finish(packer)
+    }
+}

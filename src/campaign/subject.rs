@@ -1,0 +1,93 @@
+//! From a model and its aspects to the text that Spin gets, and the searches that it needs.
+
+use super::matrix::Combination;
+use super::{Run, Subject, Title, corrections, searches};
+use crate::inputs::{Matched, Session};
+use crate::promela::{Listing, code_words};
+use crate::source::{Diagnostic, Severity};
+use crate::spin::{Outcome, Reason, Search, Verdict};
+use crate::weaving::Variant;
+
+/// The run of a model that could not be woven.
+pub(super) fn unwoven_run(messages: &[Diagnostic]) -> Run {
+    let first = messages.iter().find(|message| message.severity == Severity::Error);
+    let message = first.map(|error| error.message.clone()).unwrap_or_default();
+    Run { outcome: Outcome::new(Verdict::Error, Reason::Weave, message), ..Run::default() }
+}
+
+/// Whether `text` has the word `name` anywhere but in a directive that defines or tests it.
+fn uses_macro(text: &[u8], name: &str) -> bool {
+    let mut previous: &[u8] = b"";
+    for word in code_words(text, false).map(|word| &text[word]) {
+        let is_use = !matches!(previous, b"define" | b"undef" | b"ifdef" | b"ifndef" | b"defined");
+        if word == name.as_bytes() && is_use {
+            return true;
+        }
+        previous = word;
+    }
+    false
+}
+
+/// A misspelt name would check the same model for each value.
+fn check_swept_macros(session: &Session, combination: &Combination) -> Result<(), Diagnostic> {
+    for name in &combination.macros {
+        let files = session.store.sources.read_since(0);
+        let mut files = files.filter(|file| file.name != "<command line>");
+        if !files.any(|file| uses_macro(&file.bytes, name)) {
+            return Err(Diagnostic::error(format!(
+                "`--sweep {name}` names no parameter, and no macro that `{}` uses",
+                combination.title.model
+            )));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn read(session: &mut Session, combination: &Combination) -> Option<Matched> {
+    let matched = session.read()?;
+    let checked = check_swept_macros(session, combination);
+    session.diagnostics.keep(checked)?;
+    Some(matched)
+}
+
+pub(super) fn prepare(
+    session: &mut Session,
+    matched: &Matched,
+    variant: Option<Variant>,
+) -> Option<(Subject, Vec<Search>)> {
+    let woven = session.weave(matched, variant)?;
+    let searched = if session.inputs.aspects.is_empty() {
+        matched.model.clone()
+    } else {
+        session.parse(matched, &woven)?
+    };
+    let code = &searched.code;
+    let mut searches = searches(code, &matched.aspects.modules, &mut session.diagnostics)?;
+    let listing = session.diagnostics.keep(Listing::of(&woven.text))?;
+    corrections::correct(&searched, &listing, &mut searches);
+    let model = &matched.model.code;
+    let marks = model.preprocessed.flat.marks.iter();
+    let mut model_files = Vec::from_iter(marks.map(|mark| model.store.marked_name(mark.at.file)));
+    model_files.sort();
+    model_files.dedup();
+    let c_folder = matched.c_folder(&searched);
+    let is_listed = session.is_one_of_many;
+    Some((Subject { woven: woven.text, listing, model_files, c_folder, is_listed }, searches))
+}
+
+fn without_line_markers(text: &[u8]) -> String {
+    let text = String::from_utf8_lossy(text);
+    let lines = text.lines().filter(|line| !line.starts_with("#line "));
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// What a variant changes in the woven model.
+pub(super) fn diff(unvaried: &[u8], variant: &[u8], title: &Title) -> String {
+    let before = without_line_markers(unvaried);
+    let after = without_line_markers(variant);
+    similar::TextDiff::from_lines(&before, &after)
+        .unified_diff()
+        .context_radius(1)
+        .header(&title.model, &title.to_string())
+        .to_string()
+}

@@ -1,0 +1,82 @@
+//! What the commands that read one model share: their messages, their outputs and their status.
+
+use std::path::Path;
+
+use super::args::{Exploring, Inputs};
+use super::{Status, console, interrupt};
+use crate::cancel::Cancel;
+use crate::disk::Outputs;
+use crate::graph::explorer::Explorer;
+use crate::inputs::Session;
+
+pub struct Invocation<'a> {
+    pub session: Session,
+    /// A command sets this if it is neither success nor bad input.
+    pub status: Option<Status>,
+    arguments: &'a Inputs,
+    outputs: Outputs,
+}
+
+impl<'a> Invocation<'a> {
+    /// Runs a command, and writes its outputs if it gives `Some`.
+    pub fn run(arguments: &'a Inputs, command: impl FnOnce(&mut Self) -> Option<()>) -> Status {
+        let session = Session::new(arguments.plain());
+        let mut invocation = Self { session, status: None, arguments, outputs: Outputs::default() };
+        if command(&mut invocation).is_some() {
+            let written = std::mem::take(&mut invocation.outputs).commit();
+            if invocation.session.diagnostics.keep(written).is_none() {
+                invocation.status = None;
+            }
+        }
+        let has_errors = invocation.session.diagnostics.has_errors();
+        invocation.show_messages();
+        invocation.status.unwrap_or(if has_errors { Status::BadInput } else { Status::Success })
+    }
+
+    /// Runs a command that starts Spin, and so has to be stopped in good order.
+    pub fn run_exploring(
+        arguments: &'a Exploring,
+        command: impl FnOnce(&mut Self, &Cancel) -> Option<()>,
+    ) -> Status {
+        let cancel = Cancel::default();
+        let status = Self::run(&arguments.inputs, |invocation| {
+            invocation.session.diagnostics.keep(interrupt::listen(&cancel))?;
+            command(invocation, &cancel).filter(|()| !cancel.is_cancelled())
+        });
+        if cancel.is_cancelled() { Status::Interrupted } else { status }
+    }
+
+    /// Does work on the state graph, and notes it if a search was cut short.
+    pub fn explore<T>(
+        &mut self,
+        arguments: &Exploring,
+        cancel: &Cancel,
+        work: impl FnOnce(&mut Explorer<'_>) -> Option<T>,
+    ) -> Option<T> {
+        let mut explorer = Explorer::new(&mut self.session, arguments.options(), cancel);
+        let result = work(&mut explorer);
+        if explorer.is_incomplete {
+            self.status = Some(Status::Incomplete);
+        }
+        result
+    }
+
+    pub fn show_messages(&mut self) {
+        let messages = self.session.take_messages();
+        console::show(&self.session.store.sources, &messages, self.arguments.common.style);
+    }
+
+    /// With no path, the bytes are for standard output.
+    pub fn write(&mut self, path: Option<&Path>, bytes: impl Into<Vec<u8>>) -> Option<()> {
+        let added = self.outputs.add(&self.session.disk, path, bytes.into());
+        if added.is_err() {
+            self.status = None;
+        }
+        self.session.diagnostics.keep(added)
+    }
+
+    /// Writes to the file of `-o`, or else to standard output.
+    pub fn write_result(&mut self, bytes: impl Into<Vec<u8>>) -> Option<()> {
+        self.write(self.arguments.output.as_deref(), bytes)
+    }
+}

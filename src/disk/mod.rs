@@ -1,0 +1,7 @@
+//! The files that a command reads and writes. No output replaces an input.
+
+mod inputs;
+mod outputs;
+
+pub use inputs::{Disk, start_of};
+pub use outputs::{Outputs, print};

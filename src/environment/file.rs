@@ -1,0 +1,104 @@
+//! Reads a description from the disk, and goes through its cases.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::cases::{self, Case, Cell, Request};
+use super::coverage::Coverage;
+use super::language::description::Description;
+use super::{Composed, Target, language, read_target};
+use crate::cancel::Cancel;
+use crate::disk::Disk;
+use crate::promela::Store;
+use crate::promela::preprocess::Options;
+use crate::source::{Diagnostic, Diagnostics, Span};
+
+/// A description that has no errors, with its text.
+pub struct DescriptionFile {
+    pub store: Rc<Store>,
+    pub text: Span,
+    pub description: Arc<Description>,
+}
+
+impl DescriptionFile {
+    pub fn read(
+        store: &Rc<Store>,
+        disk: &Disk,
+        path: &Path,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Self> {
+        let file =
+            diagnostics.keep(disk.load(&store.sources, path, language::DESCRIPTION_BYTES))?;
+        let text = file.content();
+        let errors = diagnostics.error_count();
+        let (description, _) = language::read(&store.sources, text, diagnostics);
+        if diagnostics.error_count() > errors {
+            return None;
+        }
+        Some(Self { store: store.clone(), text, description: Arc::new(description) })
+    }
+
+    /// The names of its constants.
+    pub fn consts(&self) -> Vec<String> {
+        self.description.consts.iter().map(|(name, _)| name.text.clone()).collect()
+    }
+
+    pub fn target(
+        &self,
+        disk: &Disk,
+        options: &Options,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Target> {
+        let errors = diagnostics.error_count();
+        let target =
+            read_target(&self.store, disk, options, &self.description, self.text, diagnostics);
+        target.filter(|_| diagnostics.error_count() == errors)
+    }
+
+    /// Counts the graphs of each setting. `on_count` gets the number that is found so far.
+    pub fn cells(
+        &self,
+        request: &Request,
+        on_count: impl Fn(u64),
+        cancel: &Cancel,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Vec<Cell>> {
+        let progress = |count| {
+            on_count(count);
+            !cancel.is_cancelled()
+        };
+        cases::cells(&self.description, request, progress, diagnostics)
+    }
+}
+
+/// Composes all cases and gives each to `make`, in parallel, and then what that made to `take`, in order.
+pub fn each_case<T: Send>(
+    cells: &[Cell],
+    cancel: &Cancel,
+    diagnostics: &mut Diagnostics,
+    make: impl Fn(&Case, &Composed) -> Result<T, Diagnostic> + Sync,
+    mut take: impl FnMut(Case, T) -> Result<(), Diagnostic>,
+) -> Option<Coverage> {
+    let work = |case: &Case| {
+        let composed = case.compose()?;
+        let doubt = composed.doubt(&case.world, &case.graph);
+        Ok((make(case, &composed)?, doubt, Coverage::of(&composed)))
+    };
+    let mut coverage = Coverage::default();
+    let mut take_batch = |cases: Vec<Case>| {
+        let results: Vec<Result<_, Diagnostic>> = cases.par_iter().map(work).collect();
+        for (case, result) in cases.into_iter().zip(results) {
+            let (made, doubt, covered) = diagnostics.keep(result)?;
+            coverage.add(covered);
+            diagnostics.extend(doubt);
+            diagnostics.keep(take(case, made))?;
+        }
+        Some(())
+    };
+    let is_whole =
+        cases::each_batch(cells, |cases| take_batch(cases).is_some() && !cancel.is_cancelled());
+    diagnostics.keep(is_whole)?.then_some(coverage)
+}

@@ -1,0 +1,151 @@
+//! From the files of a weave to their state graph, for each command that works on one.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{Graph, Origins, Refusal, Walk};
+use crate::campaign::Shelf;
+use crate::cancel::Cancel;
+use crate::inputs::{Matched, Session};
+use crate::promela::{Kind, Listing, Node, sym};
+use crate::semantics::Model;
+use crate::source::Diagnostic;
+use crate::spin::{Budget, MODEL_FILE, Tools, Trail, explore};
+use crate::weaving::Variant;
+
+pub struct Options {
+    pub variant: Option<Variant>,
+    /// A graph with more states is refused.
+    pub limit: usize,
+    pub budget: Budget,
+    /// If one is named, no other compiler is used.
+    pub compiler: Option<PathBuf>,
+}
+
+/// A method that gives `None` has put an error into the session, unless it was cancelled.
+pub struct Explorer<'a> {
+    pub session: &'a mut Session,
+    pub options: Options,
+    pub cancel: &'a Cancel,
+    /// The last error is that a search ran out of time or memory, and not a mistake in the input.
+    pub is_incomplete: bool,
+}
+
+pub struct Explored {
+    pub graph: Graph,
+    pub woven: Vec<u8>,
+}
+
+/// Which counterexample is played on a graph.
+#[derive(Clone, Copy)]
+pub enum Played<'a> {
+    /// This is a shortest path to a failed assertion or a deadlock, if there is one.
+    Nearest,
+    /// This is a failure that a check has kept, by its id or folder, or else the last.
+    Kept(Option<&'a Path>),
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(session: &'a mut Session, options: Options, cancel: &'a Cancel) -> Self {
+        Self { session, options, cancel, is_incomplete: false }
+    }
+
+    /// The woven model, and its text.
+    pub fn woven(&mut self, matched: &Matched) -> Option<(Rc<Model>, Vec<u8>)> {
+        let variant = self.session.diagnostics.keep(matched.choose(self.options.variant))?;
+        let woven = self.session.weave(matched, variant)?;
+        let model = self.session.parse(matched, &woven)?;
+        Some((model, woven.text))
+    }
+
+    pub fn tools(&mut self) -> Option<Tools> {
+        self.session.diagnostics.keep(Tools::find(self.options.compiler.as_deref()))
+    }
+
+    pub fn refuse<T>(&mut self, refusal: Refusal) -> Option<T> {
+        self.is_incomplete = refusal.is_incomplete;
+        if self.cancel.is_cancelled() {
+            return None;
+        }
+        self.session.refuse(refusal.error)
+    }
+
+    pub fn explore(&mut self, matched: &Matched) -> Option<Explored> {
+        match self.try_to_explore(matched, Some(self.options.limit))? {
+            Ok(explored) => Some(explored),
+            Err(refusal) => self.refuse(refusal),
+        }
+    }
+
+    /// The graphs of the processes need no search, so one that fails leaves a graph without states.
+    pub fn explore_processes(&mut self, matched: &Matched) -> Option<Explored> {
+        let refusal = match self.try_to_explore(matched, Some(self.options.limit))? {
+            Ok(explored) => return Some(explored),
+            Err(refusal) => refusal,
+        };
+        let Ok(explored) = self.try_to_explore(matched, None)? else { return self.refuse(refusal) };
+        let warning = Diagnostic::warning("deadlocks and failed assertions are not shown");
+        self.session.diagnostics.push(warning.note(refusal.error.message));
+        Some(explored)
+    }
+
+    fn try_to_explore(
+        &mut self,
+        matched: &Matched,
+        most_states: Option<usize>,
+    ) -> Option<Result<Explored, Refusal>> {
+        let (model, woven) = self.woven(matched)?;
+        let tools = self.tools()?;
+        let is_hidden =
+            |unit: &Node<'_>| unit.is(Kind::Declaration) && unit.keyword() == sym::HIDDEN;
+        if let Some(unit) = model.code.root().children().find(is_hidden) {
+            let message = "states that differ only in a `hidden` variable count as one, as in pan";
+            self.session.diagnostics.push(Diagnostic::warning(message).at(unit.span()));
+        }
+        let c_folder = matched.c_folder(&model);
+        let request = explore::Request {
+            tools: &tools,
+            budget: self.options.budget,
+            cancel: self.cancel,
+            most_states,
+            c_folder: c_folder.as_deref(),
+        };
+        let graph = Graph::explore(model, &Origins::of(&matched.model.code), &request);
+        Some(graph.map(|graph| Explored { graph, woven }))
+    }
+
+    pub fn warn_of_claims(&mut self, model: &Model) {
+        let is_claim = |kind| matches!(kind, Kind::Ltl | Kind::Never | Kind::Trace | Kind::Notrace);
+        if let Some(claim) = model.code.root().children().find(|unit| is_claim(unit.kind())) {
+            let warning =
+                Diagnostic::warning("claims are left out here; `weave check` checks them");
+            self.session.diagnostics.push(warning.at(claim.span()));
+        }
+    }
+}
+
+impl Explored {
+    pub fn walk(&self, played: Played<'_>) -> Result<Option<Walk>, Diagnostic> {
+        let Played::Kept(name) = played else { return Ok(self.graph.nearest_fault()) };
+        let (kept, folder) = Shelf::new(None).open(name)?;
+        let read = |name: &str| std::fs::read(folder.join(name)).unwrap_or_default();
+        // The layout and the names of the files may differ.
+        let words = |text: &[u8]| Listing::of(text).ok().map(|listing| listing.text);
+        if words(&read(MODEL_FILE)) != words(&self.woven) {
+            let error = Diagnostic::error(format!(
+                "that failure is of another model, or of an earlier text: {}",
+                kept.title
+            ));
+            return Err(error.note(format!(
+                "give the same files and flags, or `{}` as the model",
+                folder.join(MODEL_FILE).display()
+            )));
+        }
+        let trail = read(&format!("{MODEL_FILE}.trail"));
+        let trail = Trail::read(&String::from_utf8_lossy(&trail), &kept.search);
+        match self.graph.walk(&trail, kept.reason, kept.message) {
+            Some(walk) => Ok(Some(walk)),
+            None => Err(Diagnostic::error("the trail of that failure is no path of the graph")),
+        }
+    }
+}

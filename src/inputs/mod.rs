@@ -1,0 +1,30 @@
+//! Reads a model and its aspects, and matches them.
+//!
+//! [`read`] is the one function that does so, for the command line, a campaign, the editor and the
+//! fuzzer. It does no I/O. A [`Session`] gives it files from the disk, and weaves what it has read.
+
+mod read;
+mod session;
+
+use std::path::PathBuf;
+
+pub use read::{Earlier, Request, read};
+pub use session::{Matched, Session};
+
+use crate::promela::preprocess::Options;
+
+/// What `-D`, `-U`, `-I` and `-P` set.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub preprocessor: Options,
+    pub parameters: Vec<(String, String)>,
+}
+
+/// The files of one weave.
+#[derive(Clone)]
+pub struct Inputs {
+    /// This is Promela, an XML tree, or `-` for standard input.
+    pub model: PathBuf,
+    pub aspects: Vec<PathBuf>,
+    pub settings: Settings,
+}

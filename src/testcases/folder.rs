@@ -1,0 +1,152 @@
+//! The folder that `weave tests` fills with programs.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::Suite;
+use super::programs::Programs;
+use crate::cancel::Cancel;
+use crate::disk::start_of;
+use crate::source::{Diagnostic, File, Sources, has_extension};
+use crate::temporary::Temporary;
+
+const LIST_FILE: &str = "tests.jsonl";
+const LIST_START: &[u8] = b"{\"case\":1,\"setup\":";
+const PREFIX: &str = "test-";
+
+struct Folder {
+    path: PathBuf,
+    /// This is `.c` for the templates `test.c.j2` and `test.c`.
+    extension: String,
+    /// The folder does not exist yet, so it is filled beside its place and needs only one renaming.
+    is_new: bool,
+}
+
+impl Folder {
+    fn new(path: &Path, template: &Path) -> Self {
+        let mut program = template.to_owned();
+        if has_extension(template, &["j2", "jinja", "jinja2", "tmpl", "in"]) {
+            program.set_extension("");
+        }
+        let extension = program.extension().map(|end| format!(".{}", end.display()));
+        let path = PathBuf::from_iter(path.components());
+        let is_new = path.file_name().is_some() && path.symlink_metadata().is_err();
+        Self { path, extension: extension.unwrap_or_default(), is_new }
+    }
+
+    fn program_name(&self, index: usize) -> String {
+        format!("{PREFIX}{:06}{}", index + 1, self.extension)
+    }
+
+    fn is_program(&self, path: &Path) -> bool {
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let number = name.strip_prefix(PREFIX).and_then(|rest| rest.strip_suffix(&self.extension));
+        number.is_some_and(|number| number.len() >= 6 && number.parse::<u32>().is_ok())
+    }
+
+    /// The files that would be replaced. The list is the last.
+    fn earlier_files(&self) -> io::Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        if self.is_new {
+            return Ok(files);
+        }
+        for entry in fs::read_dir(&self.path)? {
+            let path = entry?.path();
+            if self.is_program(&path) {
+                files.push(path);
+            }
+        }
+        let list = self.path.join(LIST_FILE);
+        if list.exists() {
+            files.push(list);
+        }
+        Ok(files)
+    }
+
+    fn has_own_list(&self) -> bool {
+        let start = start_of(&self.path.join(LIST_FILE), LIST_START.len());
+        start.is_ok_and(|start| start.starts_with(LIST_START))
+    }
+
+    fn staging(&self) -> io::Result<Temporary> {
+        let mut place = self.path.clone();
+        if self.is_new {
+            place = Path::new(".").join(&self.path).with_file_name("");
+        }
+        fs::create_dir_all(&place)?;
+        Temporary::inside(&place)
+    }
+
+    /// The old list goes first and the new one comes last, so a folder that has one is whole.
+    fn commit(&self, staging: &Path, earlier: &[PathBuf], programs: usize) -> io::Result<()> {
+        if self.is_new {
+            return fs::rename(staging, &self.path);
+        }
+        for file in earlier.iter().rev() {
+            fs::remove_file(file)?;
+        }
+        let names = (0..programs).map(|index| self.program_name(index));
+        for name in names.chain([LIST_FILE.into()]) {
+            fs::rename(staging.join(&name), self.path.join(name))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_list(path: &Path, suite: &Suite) -> io::Result<()> {
+    let mut file = io::BufWriter::new(fs::File::create(path)?);
+    for case in 0..suite.count() {
+        file.write_all(suite.json_line(case).as_bytes())?;
+    }
+    file.flush()
+}
+
+/// Replaces the programs of an earlier run in the folder at `path`, and nothing else. Each program has
+/// `per_file` cases. Gives the number of programs.
+pub fn write_programs(
+    suite: &Suite,
+    sources: &Sources,
+    template: &File,
+    path: &Path,
+    per_file: usize,
+    cancel: &Cancel,
+) -> Result<usize, Diagnostic> {
+    let unwritable =
+        |error: io::Error| Diagnostic::error(format!("cannot write `{}`: {error}", path.display()));
+    let text = sources.string(template.content());
+    let programs = Programs::new(template, &text, suite)?;
+    // A mistake in the template is found before any folder is made.
+    programs.render(0..1)?;
+    let folder = Folder::new(path, &template.path);
+    let earlier = folder.earlier_files().map_err(unwritable)?;
+    if let Some(other) = earlier.first()
+        && !folder.has_own_list()
+    {
+        return Err(Diagnostic::error(format!(
+            "`{}` is in the way, and `weave tests` did not write it",
+            other.display()
+        )));
+    }
+
+    let staging = folder.staging().map_err(unwritable)?;
+    let count = suite.count().div_ceil(per_file);
+    let write_program = |index: usize| {
+        if cancel.is_cancelled() {
+            return Err(unwritable(io::ErrorKind::Interrupted.into()));
+        }
+        let end = suite.count().min((index + 1).saturating_mul(per_file));
+        let text = programs.render(index * per_file..end)?;
+        fs::write(staging.path().join(folder.program_name(index)), text).map_err(unwritable)
+    };
+    let (listed, written) = rayon::join(
+        || write_list(&staging.path().join(LIST_FILE), suite),
+        || (0..count).into_par_iter().try_for_each(write_program),
+    );
+    written?;
+    listed.map_err(unwritable)?;
+    folder.commit(staging.path(), &earlier, count).map_err(unwritable)?;
+    Ok(count)
+}
