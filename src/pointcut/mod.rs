@@ -9,6 +9,8 @@ mod explain;
 mod functions;
 mod pattern;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 pub use compile::{Query, compile};
 pub use conditions::AdviceEffects;
