@@ -3,8 +3,9 @@
 mod support;
 
 use serde_json::{Value, json};
-use support::generate::Generator;
-use support::spin::Verifier;
+use support::generate::accepted_model;
+use support::spin::{Exploration, Verifier};
+use support::tally::Tally;
 use support::{Folder, check_all, require, seeds};
 
 const GRID: &str = "chan go = [0] of { bit }; chan done = [0] of { bit };
@@ -253,10 +254,17 @@ fn a_cycle_of_a_claim_is_played() {
 
 #[test]
 fn on_generated_models_the_graph_is_spins_and_has_each_counterexample() {
+    let tally = Tally::default();
     check_all(&seeds(60), |&seed| {
-        let model = Generator::new(seed, None).model();
+        // The generator's own assertions hardly ever fail.
+        let model = accepted_model(seed, &tally).0.replace("n = 1 - n", "assert(a == b)");
         let blame = |complaint: String| format!("seed {seed}: {complaint:.400}\n{model}");
-        let Some(expected) = Verifier::whole_graph(&model, 5000) else { return Ok(()) };
+        let exploration = Verifier::generate(&model)?.explore(5000).map_err(blame)?;
+        let Exploration::Whole { states, transitions } = exploration else {
+            tally.note(&format!("{exploration:?}"));
+            return Ok(());
+        };
+        let expected = (states, transitions);
         let folder = Folder::with(&model, "");
         let run = folder.weave(&["graph", "model.pml", "--no-patterns", "--format", "json"]);
         require(run.status == Some(0) && size(&run.json_lines()[0]) == expected, || {
@@ -270,10 +278,15 @@ fn on_generated_models_the_graph_is_spins_and_has_each_counterexample() {
         require(std::collections::BTreeSet::from_iter(shown).len() == expected.0, || {
             blame("a state is not drawn".into())
         })?;
-        let Some((reason, end)) = played(&folder, &[]) else { return Ok(()) };
+        let Some((reason, end)) = played(&folder, &[]) else {
+            tally.note("with no counterexample to play");
+            return Ok(());
+        };
+        tally.note(&reason);
         let sign = if reason == "assertion" { "\nassertion violated" } else { "\ndeadlock" };
         require(end.contains(sign) && end.contains("ends here"), || blame(end))
     });
+    tally.expect(&["assertion", "invalid-end"]);
 }
 
 #[test]

@@ -141,8 +141,8 @@ fn an_invariant_that_holds_adds_no_state() {
             "typedef T {{ byte f }}; T s; chan c = [2] of {{ T }}; byte x, y, a[2];
              active proctype P() {{ {body} }} active proctype Q() {{ y = 1; y = 2 }}"
         );
-        let [plain, checked] = [model.clone(), woven(&model, aspect)]
-            .map(|text| Verifier::whole_graph(text, 10_000).unwrap());
+        let [plain, checked] =
+            [model.clone(), woven(&model, aspect)].map(|text| Verifier::whole_graph(text, 10_000));
         require(plain == checked, || format!("{body}: {plain:?} and {checked:?}"))
     });
 }

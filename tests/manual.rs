@@ -5,10 +5,11 @@
 
 mod support;
 
+use std::fs;
 use std::path::Path;
 
 use regex::Regex;
-use support::{Folder, WEAVE, check_all, require};
+use support::{Folder, WEAVE, check_all, files_under, require};
 
 fn run_example(folder: &Folder, example: &str) -> Result<(), String> {
     let (command, expected) = example.split_once('\n').unwrap();
@@ -27,14 +28,11 @@ fn run_example(folder: &Folder, example: &str) -> Result<(), String> {
 
 #[test]
 fn each_example_prints_what_it_shows() {
-    let pages = [
-        include_str!("../README.md"),
-        include_str!("../docs/cookbook.md"),
-        include_str!("../docs/environments.md"),
-        include_str!("../docs/campaigns.md"),
-        include_str!("../docs/graphs.md"),
-        include_str!("../docs/rules.md"),
-    ];
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut paths = files_under(root.join("docs"));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
+    paths.push(root.join("README.md"));
+    let pages: Vec<String> = paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let sections: Vec<&str> = pages
         .iter()
         .flat_map(|page| page.split("\n## "))

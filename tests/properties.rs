@@ -4,13 +4,10 @@ mod support;
 
 use std::collections::BTreeSet;
 
-use support::generate::Generator;
+use support::generate::{Generator, accepted_model};
 use support::spin::{Search, Verifier};
-use support::{Folder, check_all, require};
-
-fn seeds(count: u64) -> Vec<u64> {
-    (0..count).collect()
-}
+use support::tally::Tally;
+use support::{Folder, check_all, require, seeds};
 
 /// A tree without what tells an inline call from its body.
 fn shape(xml: &str) -> String {
@@ -35,25 +32,25 @@ fn a_model_comes_out_byte_for_byte_and_survives_xml() {
 
 #[test]
 fn spin_finds_the_same_states_after_xml() {
+    let tally = Tally::default();
     check_all(&seeds(40), |&seed| {
-        let model = Generator::new(seed, None).model();
-        let Ok(original) = Verifier::generate(&model) else { return Ok(()) };
+        let (model, original) = accepted_model(seed, &tally);
         let folder = Folder::with(&model, "");
         folder.weave(&["xml", "model.pml", "-o", "tree.xml"]).ok();
         let printed = Verifier::generate(folder.weave(&["tree.xml"]).ok().stdout)?;
-        let [before, after] =
-            [original, printed].map(|verifier| verifier.search(Search::Safety, &[]));
+        let before = original.search(Search::Safety, &[])?;
+        let after = printed.search(Search::Safety, &[])?;
+        tally.note(&before.verdict);
         require(before == after, || format!("seed {seed}: {before:?}, then {after:?}"))
     });
+    tally.expect(&["pass", "invalid-end"]);
 }
 
 #[test]
 fn line_endings_and_a_byte_order_mark_change_nothing() {
+    let aspect = "// é\nafter : assign() {#\n  skip\n  skip // c\n#}\n";
     check_all(&seeds(40), |&seed| {
-        let (model, aspect) = (
-            Generator::new(seed, None).model(),
-            "// é\nafter : assign() {#\n  skip\n  skip // c\n#}\n",
-        );
+        let model = Generator::new(seed, None).model();
         let weave = |save: fn(&str) -> String| {
             let folder = Folder::with(save(&model), save(aspect));
             folder.weave(&["xml", "model.pml", "goal.asp"]).ok().stdout
@@ -110,6 +107,7 @@ impl Reference {
 
 #[test]
 fn the_set_operators_keep_their_laws() {
+    let tally = Tally::default();
     check_all(&seeds(80), |&seed| {
         let mut generator = Generator::new(seed, None);
         let folder = Folder::with(generator.model(), "");
@@ -120,7 +118,8 @@ fn the_set_operators_keep_their_laws() {
         };
         let reference = Reference::of(&folder.weave(&["xml", "model.pml"]).ok().stdout);
         let [a, b, c] = [2, 2, 1].map(|depth| generator.pointcut(depth));
-        let (first, second) = (select(a.clone()), select(b.clone()));
+        let first = select(a.clone());
+        let second = select(b.clone());
         let mut laws = vec![
             (format!("{a} || {b}"), select(format!("{b} || {a}"))),
             (format!("{a} && {b}"), select(format!("{b} && {a}"))),
@@ -134,7 +133,10 @@ fn the_set_operators_keep_their_laws() {
             ),
         ];
         // A label reaches bare braces and encloses its own statement, which plain sets cannot say.
-        if !a.contains("label") && !b.contains("label") {
+        if a.contains("label") || b.contains("label") {
+            tally.note("pairs with a label");
+        } else {
+            tally.note("pairs compared with plain sets");
             laws.extend([
                 (format!("{a} || {b}"), &first | &second),
                 (format!("{a} && {b}"), &first & &second),
@@ -144,8 +146,11 @@ fn the_set_operators_keep_their_laws() {
                 (format!("{a} contains {b}"), &first & &reference.around(&second)),
             ]);
         }
-        laws.into_iter().try_for_each(|(pointcut, expected)| {
-            require(select(pointcut.clone()) == expected, || format!("seed {seed}: {pointcut}"))
-        })
+        for (pointcut, expected) in laws {
+            tally.note(if expected.is_empty() { "empty selections" } else { "other selections" });
+            require(select(pointcut.clone()) == expected, || format!("seed {seed}: {pointcut}"))?;
+        }
+        Ok(())
     });
+    tally.expect(&["pairs compared with plain sets", "empty selections", "other selections"]);
 }

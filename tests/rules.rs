@@ -77,7 +77,7 @@ fn what_is_kept_decides_the_size_and_what_can_be_concluded() {
                 || answer["message"] == "the path is spurious at step 6, `fill`; keep pump"
         );
     }
-    assert_eq!(Verifier::whole_graph(TANK, 100), Some((36, 44)));
+    assert_eq!(Verifier::whole_graph(TANK, 100), (36, 44));
 
     let one_part = answer(&folder, "parts", &[&OF_TANK[..], &["--part", "Ctl,Tank"]].concat());
     assert_eq!(

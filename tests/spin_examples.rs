@@ -3,12 +3,18 @@
 
 mod support;
 
+use std::fs;
+use std::path::PathBuf;
+
 use support::spin::{Outcome, Search, verify};
 use support::{Folder, folder_from};
 
+fn path_of(example: &str) -> PathBuf {
+    folder_from("SPIN_EXAMPLES").join("Examples").join(example)
+}
+
 fn weave(example: &str, aspect: &str, arguments: &[&str]) -> String {
-    assert!(aspect.lines().count() <= 10);
-    let model = folder_from("SPIN_EXAMPLES").join("Examples").join(example);
+    let model = path_of(example);
     let folder = Folder::with("", aspect);
     folder.weave(&[&[model.to_str().unwrap(), "goal.asp"], arguments].concat()).ok().stdout
 }
@@ -58,7 +64,9 @@ fn a_monitor_on_the_trains_adds_no_states() {
     let aspect =
         "import mutual_exclusion(enter = label(\"Start\") && expr(), leave = label(\"Crossed\"))";
     let found = safety("LTL/train.pml", aspect);
-    assert_eq!((found.verdict.as_str(), found.states), ("pass", 38_252));
+    assert_eq!(found.verdict, "pass");
+    let unwoven = fs::read_to_string(path_of("LTL/train.pml")).unwrap();
+    assert_eq!(found.states, verify(&unwoven, Search::Safety).states);
 }
 
 #[test]

@@ -2,20 +2,30 @@
 
 use fastrand::Rng;
 
+use super::place::Place;
+use super::spin::{Search, Verifier};
+use super::tally::Tally;
+
 const PRELUDE: &str = "#define BUMP(v) v = (v + 1) % 3\n#define BOTH a = b; f = !f\nbyte a, b;\nbit f;\n\
     chan q = [1] of { byte };\nchan r = [0] of { byte };\nchan own = [1] of { byte };\n\
     inline take(v) { q?v; f = 0 }\ninline turn(v) {\n  if\n  :: v == 0 -> v = 2\n  :: else -> v--\n  fi\n}\n";
 
-#[derive(Clone, Copy, Default)]
-struct Place {
-    depth: u32,
-    /// The first statement of an option or an escape.
-    is_guard: bool,
-    /// Spin takes no `else` beside a guard that uses a channel.
-    avoids_channels: bool,
-    in_loop: bool,
-    in_atomic: bool,
-    in_d_step: bool,
+/// The first model of a seed that both Spin and pan accept. Those before it are counted.
+pub fn accepted_model(seed: u64, tally: &Tally) -> (String, Verifier) {
+    const MOST_TRIES: usize = 20;
+    let mut generator = Generator::new(seed, None);
+    for _ in 0..MOST_TRIES {
+        let model = generator.model();
+        let Ok(verifier) = Verifier::generate(&model) else {
+            tally.note("drawn again, as Spin rejects it");
+            continue;
+        };
+        if verifier.search(Search::Safety, &[]).unwrap().verdict != "refused" {
+            return (model, verifier);
+        }
+        tally.note("drawn again, as pan refuses it");
+    }
+    panic!("seed {seed}: Spin rejects {MOST_TRIES} generated models in a row");
 }
 
 pub struct Generator {
@@ -42,17 +52,18 @@ impl Generator {
         let is_claimed = self.one_in(4);
         let provided = if self.one_in(8) { " provided (a + b < 4)" } else { "" };
         let process = |this: &mut Self, name: &str| {
-            let (first, second) =
-                (this.sequence(Place::default()), this.statement(Place::default()));
+            let first = this.sequence(Place::default());
+            let second = this.statement(Place::default());
             let body = if this.one_in(2) {
                 format!("{first};\nback: {{ {second} }}")
             } else {
                 format!("back: {{ {first} }};\n{second}")
             };
-            let claim =
-                if is_claimed { if name == "P" { "xs own;\n" } else { "xr own;\n" } } else { "" };
+            let (claim, own) =
+                if name == "P" { ("xs own;\n", "own!l") } else { ("xr own;\n", "own?l") };
+            let claim = if is_claimed { claim } else { "" };
             format!("active proctype {name}(){provided} {{\nbyte l, i, n;\n{claim}{body}\n}}\n")
-                .replace("OWN", if name == "P" { "own!l" } else { "own?l" })
+                .replace("OWN", own)
         };
         [PRELUDE.to_owned(), process(self, "P"), process(self, "Q")].concat()
     }
@@ -65,18 +76,18 @@ impl Generator {
             } else {
                 self.pick(&["; ", ";\n", " -> ", "\n", " /* c */\n", "; // c\n"])
             };
-            let mut next =
-                self.statement(Place { is_guard: false, avoids_channels: false, ..place });
+            let mut next = self.statement(place.later());
             if next.starts_with("d_step") {
                 next = format!("{{ {next} }}");
             }
             if !place.in_atomic && !place.in_d_step && !next.contains(" unless ") && self.one_in(4)
             {
                 self.labels += 1;
-                let stem = self
-                    .liveness
-                    .filter(|_| self.one_in(2))
-                    .unwrap_or_else(|| self.pick(&["end", "end", "mark"]));
+                let liveness = self.liveness;
+                let stem = match liveness {
+                    Some(stem) if self.one_in(2) => stem,
+                    _ => self.pick(&["end", "end", "mark"]),
+                };
                 text += &format!("{stem}{}: ", self.labels);
             }
             text += &next;
@@ -135,7 +146,7 @@ impl Generator {
     }
 
     fn statement(&mut self, outer: Place) -> String {
-        let place = Place { depth: outer.depth + 1, ..outer };
+        let place = outer.deeper();
         match self.random.u32(..8 + 7 * outer.depth * outer.depth) {
             _ if outer.in_d_step => self.simple(outer),
             0 => format!("if{}\nfi", self.options(place)),
@@ -153,10 +164,8 @@ impl Generator {
                 self.sequence(Place { in_d_step: true, ..place })
             ),
             4 => {
-                let (main, test) = (
-                    self.sequence(Place { is_guard: true, ..place }),
-                    self.pick(&["a == 2", "b == 1", "f", "l == 1"]),
-                );
+                let main = self.sequence(Place { is_guard: true, ..place });
+                let test = self.pick(&["a == 2", "b == 1", "f", "l == 1"]);
                 let whole = format!("{{ {main} }} unless {{ {test} -> {} }}", self.simple(place));
                 // On a guard, Spin takes it only in braces.
                 if place.is_guard { format!("{{ {whole} }}") } else { whole }
@@ -164,13 +173,7 @@ impl Generator {
             5 if self.one_in(2) => format!("{{ {} }}", self.sequence(place)),
             6 if self.one_in(3) => format!(
                 "for (i : 0 .. 1) {{ {} }}",
-                self.sequence(Place {
-                    depth: place.depth + 1,
-                    avoids_channels: false,
-                    in_loop: true,
-                    is_guard: false,
-                    ..place
-                })
+                self.sequence(Place { in_loop: true, ..place.deeper().later() })
             ),
             _ => self.simple(outer),
         }

@@ -8,8 +8,10 @@ pub mod generate;
 pub mod harmless;
 pub mod lsp;
 pub mod messages;
+pub mod place;
 pub mod protocols;
 pub mod spin;
+pub mod tally;
 pub mod twins;
 
 use std::ffi::OsStr;

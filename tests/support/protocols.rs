@@ -3,6 +3,8 @@
 
 use fastrand::Rng;
 
+use super::place::Place;
+
 /// What a model is written to be checked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Checked {
@@ -23,23 +25,6 @@ const FORMULAS: [&str; 8] = [
     "[] <> (len(q) == 0)",
     "<> (P0@back && a > 0)",
 ];
-
-#[derive(Clone, Copy, Default)]
-struct Place {
-    depth: u32,
-    /// The first statement of an option or an escape.
-    is_guard: bool,
-    /// Spin takes no `else` beside a guard that uses a channel.
-    avoids_channels: bool,
-    in_loop: bool,
-    in_atomic: bool,
-}
-
-impl Place {
-    fn later(self) -> Self {
-        Self { is_guard: false, avoids_channels: false, ..self }
-    }
-}
 
 struct Writer {
     random: Rng,
@@ -166,10 +151,9 @@ impl Writer {
     fn options(&mut self, place: Place) -> String {
         let has_else = !place.is_guard && self.one_in(4);
         let inside = Place {
-            depth: place.depth + 1,
             is_guard: true,
             avoids_channels: place.avoids_channels || has_else,
-            ..place
+            ..place.deeper()
         };
         let mut text = String::new();
         for _ in 0..self.random.u32(1..4 - place.depth.min(1)) {
@@ -182,7 +166,7 @@ impl Writer {
     }
 
     fn statement(&mut self, outer: Place) -> String {
-        let inner = Place { depth: outer.depth + 1, ..outer };
+        let inner = outer.deeper();
         match self.random.u32(..10 + 8 * outer.depth * outer.depth) {
             0 => format!("if{}\nfi", self.options(outer)),
             // pan never leaves a loop that is atomic.
@@ -196,9 +180,10 @@ impl Writer {
             }
             5 => {
                 let main = self.sequence(Place { is_guard: true, ..inner });
-                let escape = match self.one_in(2) {
-                    true => self.condition(),
-                    false => self.simple(Place { is_guard: true, ..inner }),
+                let escape = if self.one_in(2) {
+                    self.condition()
+                } else {
+                    self.simple(Place { is_guard: true, ..inner })
                 };
                 let rest = self.simple(inner.later());
                 format!("{{ {{ {main} }} unless {{ {escape}; {rest} }} }}")

@@ -17,10 +17,29 @@ pub enum Search {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
     /// `pass`, `assertion`, `invalid-end`, `acceptance-cycle`, `non-progress-cycle`, `incomplete`,
-    /// or pan's own words.
+    /// `refused` if pan does not start to search, or pan's own words.
     pub verdict: String,
     pub states: u64,
     pub errors: u64,
+}
+
+/// What comes of a search of all states, with Spin's optimisations off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exploration {
+    Whole {
+        states: usize,
+        transitions: usize,
+    },
+    TooLarge,
+    /// pan stopped at an error that it cannot be told to ignore, such as a `d_step` that blocks.
+    Stopped,
+    /// pan did not start to search.
+    Refused,
+}
+
+/// pan refuses some models that Spin accepts, such as one with two `else`s in one state.
+fn is_refusal(printed: &str) -> bool {
+    printed.lines().any(|line| line.starts_with("error: ")) && !printed.contains("states, stored")
 }
 
 /// A model in a folder of its own, for which Spin has written `pan.c`.
@@ -39,29 +58,54 @@ impl Verifier {
         // An `ltl` formula is echoed, and may name a variable `error`.
         let complains =
             printed.lines().any(|line| line.contains("rror") && !line.starts_with("ltl "));
-        match run.status == Some(0) && !complains && folder.join("pan.c").exists() {
-            true => Ok(Self { folder, patience: 300 }),
-            false => Err(printed),
+        if run.status == Some(0) && !complains && folder.join("pan.c").exists() {
+            Ok(Self { folder, patience: 300 })
+        } else {
+            Err(printed)
         }
     }
 
-    /// The nodes and edges of the unreduced graph, if Spin takes the model and they are not too many.
-    pub fn whole_graph(model: impl AsRef<[u8]>, most: usize) -> Option<(usize, usize)> {
-        let Self { folder, .. } = Self::generate(model).ok()?;
-        let script = "spin -o1 -o2 -o3 -a out.pml && sed -i 's/^#define EVENT_TRACE.*/enum { EVENT_TRACE = 1, _tp, _qid };/' pan.h && \
-                      tcc -w -DSAFETY -DNOCLAIM -DNOREDUCE -DVECTORSZ=8192 -DMEMLIM=$0 pan.c -o pan && ./pan -A -E -n -w18 -m100000";
-        let printed = folder
-            .run("timeout", &["20", "sh", "-c", script, &(16 + most / 500).to_string()])
-            .stdout;
+    /// The nodes and edges of the unreduced graph of a model that must have no more than `most` nodes.
+    #[track_caller]
+    pub fn whole_graph(model: impl AsRef<[u8]>, most: usize) -> (usize, usize) {
+        match Self::generate(model).and_then(|verifier| verifier.explore(most)) {
+            Ok(Exploration::Whole { states, transitions }) => (states, transitions),
+            other => panic!("Spin gives no whole graph: {other:?}"),
+        }
+    }
+
+    /// The error is what a tool printed, if that is neither a result nor a limit.
+    pub fn explore(&self, most_states: usize) -> Result<Exploration, String> {
+        const TIMED_OUT: i32 = 124;
+        const LIMITS: [&str; 3] = ["too small", "MEMLIM", "out of memory"];
+        // A `trace` claim would cut the graph, so pan is built as if there were none.
+        let script = "spin -o1 -o2 -o3 -a out.pml &&
+            sed -i 's/^#define EVENT_TRACE.*/enum { EVENT_TRACE = 1, _tp, _qid };/' pan.h &&
+            tcc -w -DSAFETY -DNOCLAIM -DNOREDUCE -DVECTORSZ=8192 -DMEMLIM=$0 pan.c -o pan &&
+            ./pan -A -E -n -w18 -m100000";
+        let megabytes = (16 + most_states / 500).to_string();
+        let run = self.folder.run("timeout", &["20", "sh", "-c", script, &megabytes]);
+        let printed = run.stdout + &run.stderr;
+        if run.status == Some(TIMED_OUT) || LIMITS.iter().any(|sign| printed.contains(sign)) {
+            return Ok(Exploration::TooLarge);
+        }
+        if printed.contains("pan:1: ") {
+            return Ok(Exploration::Stopped);
+        }
+        if is_refusal(&printed) {
+            return Ok(Exploration::Refused);
+        }
         let count = |what| {
             printed.lines().find_map(|line| line.split_once(what)?.0.trim().parse::<usize>().ok())
         };
-        let is_whole = printed.contains("errors: 0")
-            && !["too small", "not completed", "MEMLIM"].iter().any(|sign| printed.contains(sign));
-        count(" states, stored")
-            .zip(count(" transitions ("))
-            .filter(|(states, _)| is_whole && *states <= most)
-            .map(|(states, transitions)| (states, transitions - 1))
+        match (count(" states, stored"), count(" transitions (")) {
+            (Some(states), _) if states > most_states => Ok(Exploration::TooLarge),
+            // pan counts a transition into the initial state.
+            (Some(states), Some(transitions)) if !printed.contains("not completed") => {
+                Ok(Exploration::Whole { states, transitions: transitions - 1 })
+            }
+            _ => Err(printed),
+        }
     }
 
     pub fn search(&self, search: Search, compiler_flags: &[&str]) -> Result<Outcome, String> {
@@ -105,6 +149,7 @@ impl Verifier {
             Some(found) if !found.contains("aborting") => {
                 found.split(" (at depth").next().unwrap_or(found)
             }
+            None if is_refusal(&printed) => "refused",
             None if !is_cut && states > 0 => "pass",
             _ => "incomplete",
         };

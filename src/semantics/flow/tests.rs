@@ -43,9 +43,10 @@ impl Comparison<'_> {
         let mut states = Vec::from_iter(self.states.values());
         states.sort();
         states.dedup();
-        match states.len() == self.states.len() && self.states.len() == self.flow.points.len() {
-            true => Ok(()),
-            false => Err(format!("{} points, but {} states", self.flow.points.len(), states.len())),
+        if states.len() == self.states.len() && self.states.len() == self.flow.points.len() {
+            Ok(())
+        } else {
+            Err(format!("{} points, but {} states", self.flow.points.len(), states.len()))
         }
     }
 
@@ -136,11 +137,16 @@ impl Comparison<'_> {
     }
 }
 
-/// The number of steps that were compared. It is `None` if there is no pan to compare with.
-fn compare(path: &Path, text: Vec<u8>) -> Option<Result<usize, String>> {
-    let (store, options) = (Rc::new(Store::default()), Options::default());
+/// The number of steps that were compared. It is `None` if the model has embedded C and no pan can be
+/// built, as that C may need files which are not here.
+fn compare(path: &Path, text: Vec<u8>) -> Result<Option<usize>, String> {
+    let blame = |complaint: &str| format!("{}: {complaint}", path.display());
+    let store = Rc::new(Store::default());
+    let options = Options::default();
     let text = store.sources.add(path, text).content();
-    let model = Rc::new(Model::read(&store, &Files, &options, text).ok()?);
+    let model =
+        Model::read(&store, &Files, &options, text).map_err(|error| blame(&error.message))?;
+    let model = Rc::new(model);
     let job = Job {
         model: &model,
         aspects: &Default::default(),
@@ -148,8 +154,9 @@ fn compare(path: &Path, text: Vec<u8>) -> Option<Result<usize, String>> {
         options: &options,
         line_markers: true,
     };
-    let woven = weave(&job, &Selections::default(), None, &mut Diagnostics::default())?;
-    let listing = Listing::of(&woven.text).ok()?;
+    let woven = weave(&job, &Selections::default(), None, &mut Diagnostics::default())
+        .ok_or_else(|| blame("it is refused"))?;
+    let listing = Listing::of(&woven.text).map_err(|_| blame("it has no listing"))?;
     let request = Request {
         tools: &Tools::find(None).expect("Spin and a C compiler are needed"),
         budget: Budget { time: Duration::from_secs(300), memory_mb: 2048 },
@@ -157,7 +164,11 @@ fn compare(path: &Path, text: Vec<u8>) -> Option<Result<usize, String>> {
         most_states: None,
         c_folder: path.parent(),
     };
-    let Explored { layout, automata, transitions, .. } = explore(&request, &listing.text).ok()?;
+    let Explored { layout, automata, transitions, .. } = match explore(&request, &listing.text) {
+        Ok(explored) => explored,
+        Err(_) if model.code.root().subtree().any(|node| node.is(Kind::CCode)) => return Ok(None),
+        Err(outcome) => return Err(blame(&outcome.message)),
+    };
     let mut steps = 0;
     for flow in Flow::all(&model).iter().filter(|flow| flow.process.kind().is_runnable()) {
         let name = flow.process.process_name().unwrap();
@@ -170,12 +181,10 @@ fn compare(path: &Path, text: Vec<u8>) -> Option<Result<usize, String>> {
             states: FxHashMap::default(),
             pending: Vec::new(),
         };
-        if let Err(difference) = comparison.run() {
-            return Some(Err(format!("{}: {name}: {difference}", path.display())));
-        }
+        comparison.run().map_err(|difference| blame(&format!("{name}: {difference}")))?;
         steps += flow.steps.len();
     }
-    Some(Ok(steps))
+    Ok(Some(steps))
 }
 
 #[test]
@@ -194,9 +203,8 @@ fn each_construct_has_the_graph_that_pan_has() {
         let model = format!(
             "byte x;\ninline twice(v) {{\nv++;\nv++\n}}\ninline one() {{\nx--;\nreturn 1\n}}\ninit {{\n{lines}\n}}\n"
         );
-        let steps = compare(Path::new("./model.pml"), model.into())
-            .unwrap_or_else(|| panic!("Spin refuses {body}"));
-        assert!(steps.unwrap() > 3, "{body}");
+        let steps = compare(Path::new("./model.pml"), model.into());
+        assert!(matches!(steps, Ok(Some(4..))), "{body}: {steps:?}");
     }
 }
 
@@ -219,14 +227,15 @@ fn the_corpus_has_the_graphs_that_pan_has() {
         examples.filter(|path| path.extension().is_some_and(|extension| extension == "pml"));
     let paths = Vec::from_iter(paths.into_iter().chain(examples));
     let results: Vec<_> =
-        paths.par_iter().filter_map(|path| compare(path, fs::read(path).unwrap())).collect();
+        paths.par_iter().map(|path| compare(path, fs::read(path).unwrap())).collect();
     let differences = Vec::from_iter(results.iter().filter_map(|result| result.clone().err()));
-    let steps: usize = results.iter().flatten().sum();
-    println!(
-        "control flow: {} of {} models have a pan; {steps} steps agree",
-        results.len(),
-        paths.len()
-    );
     assert!(differences.is_empty(), "{}", differences.join("\n"));
-    assert!(results.len() * 10 > paths.len() * 9, "too few models were compared");
+    let steps: Vec<usize> = results.into_iter().flatten().flatten().collect();
+    println!(
+        "control flow: {} of {} models have a pan; {} steps agree",
+        steps.len(),
+        paths.len(),
+        steps.iter().sum::<usize>()
+    );
+    assert!(!steps.is_empty(), "no model was compared");
 }
