@@ -7,7 +7,7 @@ use crate::aspect::Expectation;
 use crate::promela::Statement;
 use crate::spin::Verdict;
 
-/// From the best to the worst.
+/// How a verdict compares with what is expected. They are ordered from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     AsExpected,
@@ -46,28 +46,33 @@ pub(super) enum Met {
 }
 
 fn met(case: &Case) -> Met {
-    let expects_failure = matches!(case.expectation, Expectation::Fail { .. });
-    match expects_failure && case.runs.iter().any(|run| case.wants(run)) {
-        true => Met::Yes,
-        false if case.has(Verdict::Incomplete) => Met::Perhaps,
-        false => Met::No,
+    if case.expects_failure() && case.runs.iter().any(|run| case.wants(run)) {
+        Met::Yes
+    } else if case.has(Verdict::Incomplete) {
+        Met::Perhaps
+    } else {
+        Met::No
     }
 }
 
 /// Lets one case of a family meet the `expect fail` of all, and reach a woven assertion for all.
 pub fn join_families(cases: &mut [Case]) {
-    let families = cases.chunk_by_mut(|left, right| left.family == right.family);
-    for family in families.filter(|family| family[0].family.is_some()) {
+    for family in cases.chunk_by_mut(Case::is_of_family) {
+        if family[0].family.is_none() {
+            continue;
+        }
         let best = family.iter().map(met).max().unwrap_or(Met::No);
-        let runs = family.iter_mut().flat_map(|case| &mut case.runs);
-        let mut settled: BTreeSet<_> =
-            runs.flat_map(|run| std::mem::take(&mut run.reached)).collect();
+        // No warning is given for an assertion on one of these lines.
+        let mut settled = BTreeSet::new();
+        for run in family.iter_mut().flat_map(|case| &mut case.runs) {
+            settled.append(&mut run.reached);
+        }
         let place = |(assertion, _): &(Statement, _)| (assertion.file.clone(), assertion.line);
         for case in family {
             case.elsewhere = best;
-            case.runs
-                .iter_mut()
-                .for_each(|run| run.unreached.retain(|found| !settled.contains(&place(found))));
+            for run in &mut case.runs {
+                run.unreached.retain(|found| !settled.contains(&place(found)));
+            }
             // One warning is enough.
             settled.extend(case.runs.iter().flat_map(|run| &run.unreached).map(place));
         }
@@ -76,12 +81,14 @@ pub fn join_families(cases: &mut [Case]) {
 
 /// In a shard, another may meet an `expect fail` that a family has not met here. Tells whether that is so.
 pub fn leave_to_merge(cases: &mut [Case]) -> bool {
-    let is_open = |case: &&mut Case| {
-        matches!(case.expectation, Expectation::Fail { .. })
-            && case.family.is_some()
-            && case.elsewhere != Met::Yes
-    };
-    cases.iter_mut().filter(is_open).map(|case| case.elsewhere = Met::Perhaps).count() > 0
+    let mut is_left = false;
+    for case in cases {
+        if case.expects_failure() && case.family.is_some() && case.elsewhere != Met::Yes {
+            case.elsewhere = Met::Perhaps;
+            is_left = true;
+        }
+    }
+    is_left
 }
 
 /// For each run, the verdict expected of it and how it stands.
@@ -89,22 +96,24 @@ pub fn leave_to_merge(cases: &mut [Case]) -> bool {
 /// `expect fail` asks for one such failure among the searches of a case, or of its family. The others
 /// may then pass, or fail in another way.
 pub fn judge(case: &Case) -> Vec<(Verdict, Standing)> {
-    let expects_failure = matches!(case.expectation, Expectation::Fail { .. });
-    let met = if expects_failure { met(case).max(case.elsewhere) } else { Met::No };
-    let (is_met, is_open) = (met == Met::Yes, met == Met::Perhaps);
-    let expected = if expects_failure { Verdict::Fail } else { Verdict::Pass };
+    let met = if case.expects_failure() { met(case).max(case.elsewhere) } else { Met::No };
+    let expected = if case.expects_failure() { Verdict::Fail } else { Verdict::Pass };
     let standing = |run: &Run| match run.outcome.verdict {
         Verdict::Error => (expected, Standing::Error),
         Verdict::Incomplete => (expected, Standing::Incomplete),
         _ if case.wants(run) => (expected, Standing::AsExpected),
-        Verdict::Pass if is_met || is_open => (Verdict::Pass, Standing::AsExpected),
-        Verdict::Fail if is_met => (expected, Standing::AsExpected),
+        Verdict::Pass if met != Met::No => (Verdict::Pass, Standing::AsExpected),
+        Verdict::Fail if met == Met::Yes => (expected, Standing::AsExpected),
         _ => (expected, Standing::Unexpected),
     };
     case.runs.iter().map(standing).collect()
 }
 
 impl Case {
+    fn expects_failure(&self) -> bool {
+        matches!(self.expectation, Expectation::Fail { .. })
+    }
+
     /// Whether this run by itself is what the goal expects.
     pub fn wants(&self, run: &Run) -> bool {
         match &self.expectation {
@@ -139,3 +148,6 @@ impl Case {
         !self.runs.is_empty() && self.runs.iter().all(|run| run.outcome.verdict == Verdict::Pass)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -22,6 +22,8 @@ mod run;
 mod runner;
 mod searches;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;

@@ -9,34 +9,35 @@ use crate::spin::Search;
 
 /// Each claim under the name that Spin gives it.
 pub(super) fn claims(code: &Code) -> Vec<(String, Node<'_>)> {
-    let (mut nevers, mut formulas) = (0.., 0..);
-    let named = |unit| {
-        let number = match Node::kind(unit) {
-            Kind::Never => nevers.next(),
-            Kind::Ltl if unit.name().is_none() => formulas.next(),
-            Kind::Ltl => Some(0),
-            _ => None,
-        }?;
-        Some((
-            if unit.name().is_some() {
-                unit.name_text()
-            } else {
-                format!("{}_{number}", unit.kind().name())
-            },
-            unit,
-        ))
-    };
-    code.root().children().filter_map(named).collect()
+    let mut nevers = 0;
+    let mut unnamed_formulas = 0;
+    let mut claims = Vec::new();
+    for unit in code.root().children() {
+        // Spin numbers all never claims, but only the formulas that have no name.
+        let count = match unit.kind() {
+            Kind::Never => &mut nevers,
+            Kind::Ltl if unit.name().is_none() => &mut unnamed_formulas,
+            Kind::Ltl => &mut 0,
+            _ => continue,
+        };
+        let name = match unit.name() {
+            Some(_) => unit.name_text(),
+            None => format!("{}_{count}", unit.kind().name()),
+        };
+        *count += 1;
+        claims.push((name, unit));
+    }
+    claims
 }
 
 /// What a search has in common with the others of its item.
 #[derive(Clone, Copy, Default)]
-struct Manner {
+struct Assumptions {
     is_fair: bool,
     ignores_end: bool,
 }
 
-impl Manner {
+impl Assumptions {
     fn search(self, property: Property, claim: Option<&str>) -> Search {
         Search {
             claim: claim.map(str::to_owned),
@@ -72,7 +73,9 @@ pub fn searches(
     for &(item, span) in &list.items {
         asked.extend(diagnostics.keep(list.of_item(item).map_err(|error| error.at(span)))?);
     }
-    asked.into_iter().for_each(|search| list.add(search));
+    for search in asked {
+        list.add(search);
+    }
     list.cover_claims(diagnostics);
     list.cover_statements();
     diagnostics.extend(list.half_checked_claim());
@@ -115,20 +118,24 @@ impl<'a> SearchList<'a> {
     /// A claim turns the search for deadlocks off, and may hide states from the assertions.
     fn usual(&self) -> Vec<Search> {
         let mut searches = vec![Search::of(Property::Safety)];
-        searches.extend(self.has_accept_label().then(|| Search::of(Property::Acceptance)));
-        let under =
-            |(name, _): &(String, _)| Manner::default().search(Property::Acceptance, Some(name));
+        if self.has_accept_label() {
+            searches.push(Search::of(Property::Acceptance));
+        }
+        let under = |(name, _): &(String, _)| {
+            Assumptions::default().search(Property::Acceptance, Some(name))
+        };
         searches.extend(self.claims.iter().map(under));
         searches
     }
 
     fn of_item(&self, item: &SearchItem) -> Result<Vec<Search>, Diagnostic> {
-        let manner = Manner { is_fair: item.is_fair, ignores_end: item.ignores_end };
+        let assumptions = Assumptions { is_fair: item.is_fair, ignores_end: item.ignores_end };
         let names = self.claims.iter().map(|(name, _)| name);
         let chosen =
             names.clone().filter(|name| item.claim.as_ref().is_none_or(|wanted| wanted == *name));
-        let claimed = Vec::from_iter(chosen.map(|name| manner.search(item.property, Some(name))));
-        let unclaimed = manner.search(item.property, None);
+        let claimed =
+            Vec::from_iter(chosen.map(|name| assumptions.search(item.property, Some(name))));
+        let unclaimed = assumptions.search(item.property, None);
         match (item.property, item.claim.as_deref().filter(|name| *name != "none")) {
             (Property::NonProgress, Some(_)) => {
                 Err(Diagnostic::error("a search for non-progress cycles takes no claim"))
@@ -139,21 +146,23 @@ impl<'a> SearchList<'a> {
                     .suggest(name, names))
             }
             (_, Some(_)) => Ok(claimed),
-            (Property::Acceptance, None) if !self.has_accept_label() => match claimed.is_empty() {
-                true => Err(Diagnostic::error(
-                    "there is no claim and no `accept` label, so this search would check nothing",
-                )),
-                false => Ok(claimed),
-            },
+            (Property::Acceptance, None) if !self.has_accept_label() => {
+                if claimed.is_empty() {
+                    return Err(Diagnostic::error(
+                        "there is no claim and no `accept` label, so this search would check nothing",
+                    ));
+                }
+                Ok(claimed)
+            }
             (_, None) => Ok([unclaimed].into_iter().chain(claimed).collect()),
         }
     }
 
     /// A search that is added assumes what all the goal's own searches assume.
-    fn shared_manner(&self) -> Manner {
+    fn shared_assumptions(&self) -> Assumptions {
         let items = || self.items.iter().map(|(item, _)| item);
         let mut for_cycles = items().filter(|item| item.property != Property::Safety).peekable();
-        Manner {
+        Assumptions {
             is_fair: for_cycles.peek().is_some() && for_cycles.all(|item| item.is_fair),
             ignores_end: !self.items.is_empty() && items().all(|item| item.ignores_end),
         }
@@ -184,7 +193,9 @@ impl<'a> SearchList<'a> {
                     ));
                     diagnostics.push(warning.at(item).label(claim.site(), "declared here"));
                 }
-                None => self.add(self.shared_manner().search(Property::Acceptance, Some(&name))),
+                None => {
+                    self.add(self.shared_assumptions().search(Property::Acceptance, Some(&name)))
+                }
             }
         }
     }
@@ -197,12 +208,11 @@ impl<'a> SearchList<'a> {
         let has_accept = states(&|node| node.label_kind() == Some(LabelKind::Accept));
         let has_assertion =
             states(&|node| matches!(node.kind(), Kind::Assert | Kind::Trace | Kind::Notrace));
-        for (is_stated, property) in
-            [(has_progress, Property::NonProgress), (has_accept, Property::Acceptance)]
-        {
-            if is_stated && !self.has(property, None) {
-                self.add(self.shared_manner().search(property, None));
-            }
+        if has_progress && !self.has(Property::NonProgress, None) {
+            self.add(self.shared_assumptions().search(Property::NonProgress, None));
+        }
+        if has_accept && !self.has(Property::Acceptance, None) {
+            self.add(self.shared_assumptions().search(Property::Acceptance, None));
         }
         // A deadlock is the end of all progress, and pan reports none in a search for cycles.
         if self
@@ -224,7 +234,9 @@ impl<'a> SearchList<'a> {
                 && self.has(Property::Safety, Some(name))
                 && !self.has(Property::Acceptance, Some(name))
         };
-        self.claims.iter().any(is_half_checked).then_some(())?;
+        if !self.claims.iter().any(is_half_checked) {
+            return None;
+        }
         let (_, span) = self.items.iter().find(|(item, _)| item.property == Property::Safety)?;
         let warning = Diagnostic::warning(
             "a safety search misses each violation of a claim that needs a cycle",

@@ -20,72 +20,81 @@ pub struct Folder {
     path: PathBuf,
     stem: String,
     manifest: fs::File,
-    /// Inside `path`, so that the files can be renamed into it.
+    /// This is inside `path`, so that the files can be renamed into it.
     staging: Temporary,
     total: u64,
     free_bytes: u64,
     files_written: AtomicU64,
     bytes_written: AtomicU64,
-    /// It is dropped behind `staging`.
-    _made: Made,
+    /// This must be dropped after `staging`.
+    _new_folder: NewFolder,
 }
 
-/// A folder that was made for this run. It goes again if it stays empty.
-struct Made(Option<PathBuf>);
+/// A folder that was made for this run is removed again if it stays empty.
+struct NewFolder(Option<PathBuf>);
 
-impl Drop for Made {
+impl Drop for NewFolder {
     fn drop(&mut self) {
-        self.0.iter().for_each(|path| drop(fs::remove_dir(path)));
+        if let Some(path) = &self.0 {
+            let _ = fs::remove_dir(path);
+        }
     }
+}
+
+/// A file that is there already, and is named like a case.
+struct EarlierFile {
+    path: PathBuf,
+    number: u64,
+    is_generated: bool,
 }
 
 fn failure(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot write `{}`: {error}", path.display()))
 }
 
-/// The bytes and the files that there is room for. A file system that counts no files has no limit on them.
-fn room(path: &Path) -> io::Result<(u64, u64)> {
-    #[cfg(unix)]
-    return Ok(rustix::fs::statvfs(path).map(|found| {
-        (
-            found.f_bavail.saturating_mul(found.f_frsize),
-            if found.f_files == 0 { u64::MAX } else { found.f_favail },
-        )
-    })?);
-    #[cfg(not(unix))]
-    Ok((u64::MAX, u64::MAX))
+/// The bytes that are free for so many files. A file system that counts no files has no limit on them.
+#[cfg(unix)]
+fn free_bytes(path: &Path, files: u64) -> io::Result<u64> {
+    let found = rustix::fs::statvfs(path)?;
+    if found.f_files > 0 && found.f_favail < files {
+        return Ok(0);
+    }
+    Ok(found.f_bavail.saturating_mul(found.f_frsize))
+}
+
+#[cfg(not(unix))]
+fn free_bytes(_: &Path, _: u64) -> io::Result<u64> {
+    Ok(u64::MAX)
 }
 
 impl Folder {
     /// It is to get `total` files, whose names start with `stem`.
     pub fn open(path: &Path, stem: &str, total: u64) -> Result<Self, Diagnostic> {
-        let open = || {
-            let _made = Made((!path.exists()).then(|| path.to_owned()));
-            fs::create_dir_all(path)?;
-            let (staging, (free_bytes, free_files)) = (Temporary::inside(path)?, room(path)?);
-            let manifest = fs::File::create(staging.path().join(manifest::FILE_NAME))?;
-            let (files_written, bytes_written) = Default::default();
-            let free_bytes = free_bytes.min(if free_files < total { 0 } else { u64::MAX });
-            Ok(Self {
-                path: path.into(),
-                stem: stem.into(),
-                manifest,
-                staging,
-                total,
-                free_bytes,
-                files_written,
-                bytes_written,
-                _made,
-            })
-        };
-        let folder = open().map_err(|error| failure(path, &error))?;
-        match folder.stranger().map_err(|error| failure(path, &error))? {
+        let folder = Self::create(path, stem, total).map_err(|error| failure(path, &error))?;
+        match folder.foreign_file().map_err(|error| failure(path, &error))? {
             Some(other) => Err(Diagnostic::error(format!(
                 "`{}` is in the way, and `weave env` did not write it for this description",
                 other.display()
             ))),
             None => Ok(folder),
         }
+    }
+
+    fn create(path: &Path, stem: &str, total: u64) -> io::Result<Self> {
+        let new_folder = NewFolder(if path.exists() { None } else { Some(path.to_owned()) });
+        fs::create_dir_all(path)?;
+        let staging = Temporary::inside(path)?;
+        Ok(Self {
+            path: path.into(),
+            stem: stem.into(),
+            free_bytes: free_bytes(path, total)?,
+            manifest: fs::File::create(staging.path().join(manifest::FILE_NAME))?,
+            staging,
+            total,
+            files_written: AtomicU64::new(0),
+            bytes_written: AtomicU64::new(0),
+            _new_folder: new_folder,
+        })
     }
 
     /// Writes all cases, and calls `on_case` after each. Tells whether isomorphic graphs were dropped.
@@ -110,7 +119,7 @@ impl Folder {
         };
         let coverage = each_case(cells, cancel, diagnostics, write_model, list)?;
         diagnostics.extend(coverage.warning(cells));
-        diagnostics.keep(self.commit())?;
+        diagnostics.keep(self.commit().map_err(|error| self.failure(&error)))?;
         Some(dropped_isomorphic)
     }
 
@@ -122,29 +131,30 @@ impl Folder {
         format!("{}-{number:06}.pml", self.stem)
     }
 
-    /// The files that are named like cases, each with its number and whether an earlier run wrote it.
-    fn earlier(&self) -> io::Result<impl Iterator<Item = io::Result<(PathBuf, u64, bool)>>> {
-        let look = |entry: io::Result<fs::DirEntry>| {
-            let (path, name) = entry.map(|entry| (entry.path(), entry.file_name()))?;
-            let number = name
-                .to_str()
-                .and_then(|name| name.strip_suffix(".pml")?.rsplit_once('-')?.1.parse().ok());
-            let Some(number) = number.filter(|number| name == *self.name(*number)) else {
-                return Ok(None);
-            };
-            start_of(&path, HEADER.len())
-                .map(|start| Some((path, number, start.starts_with(HEADER.as_bytes()))))
-        };
-        Ok(fs::read_dir(&self.path)?.filter_map(move |entry| look(entry).transpose()))
+    /// The number of the case that would have this name.
+    fn number_in(&self, name: &str) -> Option<u64> {
+        let (_, digits) = name.strip_suffix(".pml")?.rsplit_once('-')?;
+        digits.parse().ok().filter(|number| name == self.name(*number))
+    }
+
+    fn earlier_files(&self) -> io::Result<Vec<EarlierFile>> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(&self.path)? {
+            let entry = entry?;
+            if let Some(number) = entry.file_name().to_str().and_then(|name| self.number_in(name)) {
+                let path = entry.path();
+                let is_generated = start_of(&path, HEADER.len())?.starts_with(HEADER.as_bytes());
+                files.push(EarlierFile { path, number, is_generated });
+            }
+        }
+        Ok(files)
     }
 
     /// A file of the user's that would be replaced.
-    fn stranger(&self) -> io::Result<Option<PathBuf>> {
-        for found in self.earlier()? {
-            if let (path, number, false) = found?
-                && (1..=self.total).contains(&number)
-            {
-                return Ok(Some(path));
+    fn foreign_file(&self) -> io::Result<Option<PathBuf>> {
+        for file in self.earlier_files()? {
+            if !file.is_generated && (1..=self.total).contains(&file.number) {
+                return Ok(Some(file.path));
             }
         }
         let path = self.path.join(manifest::FILE_NAME);
@@ -156,10 +166,8 @@ impl Folder {
     /// Refuses as soon as the files so far suggest that all would not fit. A tenth of the room stays free.
     fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Diagnostic> {
         let size = (bytes.len() as u64).next_multiple_of(BLOCK_BYTES);
-        let (files, so_far) = (
-            self.files_written.fetch_add(1, Relaxed) + 1,
-            self.bytes_written.fetch_add(size, Relaxed) + size,
-        );
+        let files = self.files_written.fetch_add(1, Relaxed) + 1;
+        let so_far = self.bytes_written.fetch_add(size, Relaxed) + size;
         let needed = (so_far / files).saturating_mul(self.total);
         if needed > self.free_bytes / 10 * 9 {
             let reason = format!(
@@ -178,22 +186,20 @@ impl Folder {
     }
 
     /// The old manifest goes first and the new one comes last, so a folder that has one is whole.
-    fn commit(self) -> Result<(), Diagnostic> {
-        let commit = || {
-            let old = self.path.join(manifest::FILE_NAME);
-            old.exists().then(|| fs::remove_file(old)).transpose()?;
-            for found in self.earlier()? {
-                if let (path, _, true) = found? {
-                    fs::remove_file(path)?;
-                }
+    fn commit(&self) -> io::Result<()> {
+        let old_manifest = self.path.join(manifest::FILE_NAME);
+        if old_manifest.exists() {
+            fs::remove_file(old_manifest)?;
+        }
+        for file in self.earlier_files()? {
+            if file.is_generated {
+                fs::remove_file(file.path)?;
             }
-            let mut names = (1..=self.total)
-                .map(|number| self.name(number))
-                .chain([manifest::FILE_NAME.into()]);
-            names.try_for_each(|name| {
-                fs::rename(self.staging.path().join(&name), self.path.join(name))
-            })
-        };
-        commit().map_err(|error| self.failure(&error))
+        }
+        let names = (1..=self.total).map(|number| self.name(number));
+        for name in names.chain([manifest::FILE_NAME.into()]) {
+            fs::rename(self.staging.path().join(&name), self.path.join(name))?;
+        }
+        Ok(())
     }
 }

@@ -331,3 +331,6 @@ impl Report {
         Finding::Pass
     }
 }
+
+#[cfg(test)]
+mod tests;
