@@ -24,6 +24,7 @@ mod source;
 mod spin;
 mod stepwise;
 mod suite;
+mod supervisor;
 mod survey;
 mod temporary;
 mod testcases;

@@ -22,6 +22,10 @@ static PREFIX: LazyLock<String> = LazyLock::new(|| {
 /// The places that this process has cleared. It lists each only once.
 static CLEARED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
+/// The folders of this process that exist now.
+static LIVE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static COMMITS: Mutex<()> = Mutex::new(());
+
 /// A folder that is removed when it is dropped, or else by a later run.
 pub struct Temporary {
     path: PathBuf,
@@ -48,14 +52,19 @@ impl Temporary {
             let made = builder.make_in(&place, |path| fs::create_dir(path))?;
             let path = made.path().to_owned();
             match File::open(&path).and_then(|folder| lock(folder, &path)) {
-                Ok(Some(lock)) => return Ok(Self { path, _lock: Some(lock) }),
+                Ok(Some(lock)) => return Ok(Self::register(path, Some(lock))),
                 // Another run took the folder for a leftover before it was locked, and removes it.
                 Ok(None) => {}
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 // Where there are no locks, no other run can take the folder either.
-                Err(_) => return Ok(Self { path, _lock: None }),
+                Err(_) => return Ok(Self::register(path, None)),
             }
         }
+    }
+
+    fn register(path: PathBuf, lock: Option<File>) -> Self {
+        unpoisoned(&LIVE).insert(path.clone());
+        Self { path, _lock: lock }
     }
 
     pub fn path(&self) -> &Path {
@@ -67,6 +76,20 @@ impl Drop for Temporary {
     fn drop(&mut self) {
         // What stays is a leftover for the next run.
         let _ = fs::remove_dir_all(&self.path);
+        unpoisoned(&LIVE).remove(&self.path);
+    }
+}
+
+/// Drafts that belong together are renamed into place under this guard. The process is only ended under it
+/// too, so that a signal leaves all of them or none.
+pub fn hold_commits() -> MutexGuard<'static, ()> {
+    unpoisoned(&COMMITS)
+}
+
+/// Removes the folders of this process, which is about to end without dropping them.
+pub fn remove_all() {
+    for path in unpoisoned(&LIVE).iter() {
+        let _ = fs::remove_dir_all(path);
     }
 }
 

@@ -22,7 +22,7 @@ fn about_cases(make: fn(String) -> Diagnostic, names: &[String], what: &str) -> 
     make(format!("{} {what}", counted(names.len(), "case"))).note(shown.join(", "))
 }
 
-fn join(parts: &[PathBuf], whole: &Database) -> Result<Overlap, Diagnostic> {
+fn join(parts: &[PathBuf], whole: &Database, cancel: &Cancel) -> Result<Overlap, Diagnostic> {
     let mut overlap = Overlap::default();
     let mut inputs = Inputs::new();
     for path in parts {
@@ -33,6 +33,7 @@ fn join(parts: &[PathBuf], whole: &Database) -> Result<Overlap, Diagnostic> {
             return Err(Diagnostic::error(message));
         }
         part.merge_into(whole, &mut overlap)?;
+        cancel.check()?;
     }
     Ok(overlap)
 }
@@ -47,14 +48,16 @@ pub fn merge(
     let unwritable = |error: io::Error| {
         Diagnostic::error(format!("cannot write `{}`: {error}", output.display()))
     };
+    let folder = std::path::absolute(output).map_err(unwritable)?.with_file_name("");
     if output.exists() {
+        // The merge that wrote it may have been killed at its very end.
+        temporary::clear_leftovers(&folder);
         return Err(Diagnostic::error(format!("`{}` exists already", output.display()))
             .note("a merge replaces no results; name a new file, or remove that one"));
     }
-    let folder = std::path::absolute(output).map_err(unwritable)?.with_file_name("");
     let drafts = Temporary::inside(&folder).map_err(unwritable)?;
     let draft = drafts.path().join("draft.db");
-    let Overlap { doubled, conflicting } = join(parts, &Database::open_or_create(&draft)?)?;
+    let Overlap { doubled, conflicting } = join(parts, &Database::open_or_create(&draft)?, cancel)?;
     if !conflicting.is_empty() {
         let what = "doubled, from different texts or with different tools";
         return Err(about_cases(Diagnostic::error, &conflicting, what));

@@ -55,18 +55,15 @@ fn interruptible(
     style: MessageStyle,
     command: impl FnOnce(&Console, &Cancel) -> Result<Status, Diagnostic>,
 ) -> Status {
-    let console = Console::new(style);
-    let cancel = Cancel::default();
-    let outcome = interrupt::listen(&cancel).and_then(|()| command(&console, &cancel));
-    console.bar.finish_and_clear();
-    match outcome {
-        Err(error) => {
+    interrupt::supervised(|supervisor| {
+        let console = Console::new(style);
+        let outcome = command(&console, supervisor.token());
+        console.bar.finish_and_clear();
+        outcome.unwrap_or_else(|error| {
             console.message(error);
             Status::BadInput
-        }
-        Ok(_) if cancel.is_cancelled() => Status::Interrupted,
-        Ok(status) => status,
-    }
+        })
+    })
 }
 
 fn judged(

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use super::Status;
 use super::args::Env;
 use super::console::Console;
-use super::{Status, interrupt};
 use crate::campaign::{Event, Events, Stage};
 use crate::cancel::Cancel;
 use crate::disk::{self, Disk};
@@ -21,16 +21,15 @@ struct Summary {
     dropped_isomorphic: bool,
 }
 
-pub fn env(arguments: &Env) -> Status {
+pub fn env(arguments: &Env, cancel: &Cancel) -> Status {
     let store = Rc::default();
     let console = Console::new(arguments.common.style);
-    let cancel = Cancel::default();
     let mut diagnostics = Diagnostics::default();
-    let summary = generate(arguments, &store, &console, &cancel, &mut diagnostics);
+    let summary = generate(arguments, &store, &console, cancel, &mut diagnostics);
     console.bar.finish_and_clear();
     console.messages(&store.sources, diagnostics.list().to_vec());
     let Some(summary) = summary else {
-        return if cancel.is_cancelled() { Status::Interrupted } else { Status::BadInput };
+        return Status::BadInput;
     };
     // Standard output has only the counts, for programs to read.
     if summary.dropped_isomorphic {
@@ -77,7 +76,6 @@ fn generate(
     if diagnostics.has_errors() {
         return None;
     }
-    diagnostics.keep(interrupt::listen(cancel))?;
     let stem = arguments.file.file_stem().filter(|_| arguments.file != Path::new("-"));
     let stem = stem.map_or("env".into(), |stem| stem.to_string_lossy());
     let folder = diagnostics.keep(Folder::open(path, &stem, total(&cells)))?;

@@ -20,9 +20,14 @@ pub fn graph(
 ) -> Option<()> {
     let format = invocation.session.diagnostics.keep(arguments.format())?;
     let view = arguments.view(format);
+    let needs_no_states = view.process.is_some() && !view.has_all_graphs;
+    if needs_no_states {
+        // The process is drawn even if the search runs out of time.
+        invocation.clear_timeout();
+    }
     let explored = invocation.explore(&arguments.exploring, cancel, |explorer| {
         let matched = explorer.session.read()?;
-        if view.process.is_some() && !view.has_all_graphs {
+        if needs_no_states {
             explorer.explore_processes(&matched)
         } else {
             explorer.explore(&matched)
@@ -32,7 +37,7 @@ pub fn graph(
     let walk = session.diagnostics.keep(explored.walk(arguments.playing.played()))?;
     let graph = &explored.graph;
     let values = Values::of(graph);
-    let drawings = view.draw(graph, &values, session)?;
+    let drawings = view.draw(graph, &values, session, cancel)?;
     let text = match format {
         GraphFormat::Dot => forms::dot(graph, &drawings[0], forms::Purpose::Export),
         GraphFormat::Json => forms::json(graph, &values, &drawings[0]),
@@ -74,6 +79,7 @@ pub fn step(
         explorer.explore(&matched)
     })?;
     let walk = invocation.session.diagnostics.keep(explored.walk(arguments.playing.played()))?;
+    invocation.clear_timeout();
     invocation.show_messages();
     let graph = &explored.graph;
     // A reader such as `head` may stop early.

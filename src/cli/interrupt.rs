@@ -1,11 +1,20 @@
-//! Turns Ctrl-C and SIGTERM into a cancelled token.
+//! Gives a command that may take long its supervisor, and the exit status for being stopped.
 
-use crate::cancel::Cancel;
+use super::{Status, status_of};
 use crate::source::Diagnostic;
+use crate::supervisor::{Stop, Supervisor};
+use crate::temporary;
 
-/// A process can call this only once.
-pub fn listen(cancel: &Cancel) -> Result<(), Diagnostic> {
-    let cancel = cancel.clone();
-    ctrlc::set_handler(move || cancel.cancel())
-        .map_err(|error| Diagnostic::error(error.to_string()))
+pub fn supervised(command: impl FnOnce(&Supervisor) -> Status) -> Status {
+    let supervisor = match Supervisor::start() {
+        Ok(supervisor) => supervisor,
+        Err(error) => return status_of(Err(Diagnostic::error(error.to_string()))),
+    };
+    temporary::clear_leftovers(&std::env::temp_dir());
+    let status = command(&supervisor);
+    match supervisor.finish() {
+        Some(Stop::Signal) => Status::Interrupted,
+        Some(Stop::Timeout) => Status::Incomplete,
+        None => status,
+    }
 }

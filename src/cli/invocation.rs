@@ -8,6 +8,8 @@ use crate::cancel::Cancel;
 use crate::disk::Outputs;
 use crate::graph::explorer::Explorer;
 use crate::inputs::Session;
+use crate::source::{Diagnostic, Sources};
+use crate::supervisor::Supervisor;
 
 pub struct Invocation<'a> {
     pub session: Session,
@@ -15,13 +17,15 @@ pub struct Invocation<'a> {
     pub status: Option<Status>,
     arguments: &'a Inputs,
     outputs: Outputs,
+    supervisor: Option<&'a Supervisor>,
 }
 
 impl<'a> Invocation<'a> {
     /// Runs a command, and writes its outputs if it gives `Some`.
     pub fn run(arguments: &'a Inputs, command: impl FnOnce(&mut Self) -> Option<()>) -> Status {
         let session = Session::new(arguments.plain());
-        let mut invocation = Self { session, status: None, arguments, outputs: Outputs::default() };
+        let outputs = Outputs::default();
+        let mut invocation = Self { session, status: None, arguments, outputs, supervisor: None };
         if command(&mut invocation).is_some() {
             let written = std::mem::take(&mut invocation.outputs).commit();
             if invocation.session.diagnostics.keep(written).is_none() {
@@ -33,17 +37,39 @@ impl<'a> Invocation<'a> {
         invocation.status.unwrap_or(if has_errors { Status::BadInput } else { Status::Success })
     }
 
-    /// Runs a command that starts Spin, and so has to be stopped in good order.
+    /// Runs a command that starts Spin, within its timeout.
     pub fn run_exploring(
         arguments: &'a Exploring,
-        command: impl FnOnce(&mut Self, &Cancel) -> Option<()>,
+        command: impl FnOnce(&mut Invocation<'_>, &Cancel) -> Option<()>,
     ) -> Status {
-        let cancel = Cancel::default();
-        let status = Self::run(&arguments.inputs, |invocation| {
-            invocation.session.diagnostics.keep(interrupt::listen(&cancel))?;
-            command(invocation, &cancel).filter(|()| !cancel.is_cancelled())
-        });
-        if cancel.is_cancelled() { Status::Interrupted } else { status }
+        interrupt::supervised(|supervisor| {
+            let time = arguments.options().budget.time;
+            let style = arguments.inputs.common.style;
+            supervisor.set_timeout(time, move || {
+                let seconds = time.as_secs_f64();
+                let message = format!("no result within {seconds} s; `--timeout` allows more");
+                console::show(&Sources::default(), &[Diagnostic::error(message)], style);
+            });
+            Invocation::run(&arguments.inputs, |invocation| {
+                invocation.supervisor = Some(supervisor);
+                let outcome = command(invocation, supervisor.token());
+                // The reader of the output, such as a pager, may take any time.
+                supervisor.clear_timeout();
+                if supervisor.token().is_cancelled() {
+                    // The errors of work that was cut short would only mislead.
+                    invocation.session.take_messages();
+                    return None;
+                }
+                outcome
+            })
+        })
+    }
+
+    /// From here on, `--timeout` limits only each search, and not the whole command.
+    pub fn clear_timeout(&self) {
+        if let Some(supervisor) = self.supervisor {
+            supervisor.clear_timeout();
+        }
     }
 
     /// Does work on the state graph, and notes it if a search was cut short.

@@ -22,8 +22,9 @@ use std::process::ExitCode;
 use crate::source::{Diagnostic, Sources};
 use crate::stepwise::Aim;
 use crate::workers::STACK_BYTES;
-use crate::{disk, lsp, spin};
+use crate::{disk, lsp};
 use args::{Command, MessageStyle};
+use interrupt::supervised;
 use invocation::Invocation;
 use status::Status;
 
@@ -37,7 +38,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             if error.use_stderr() { Status::BadInput } else { Status::Success }
         }
     };
-    spin::end_idle_groups();
     ExitCode::from(status as u8)
 }
 
@@ -49,9 +49,11 @@ fn execute(command: &Command) -> Status {
         Command::Check(own) => check::check(own),
         Command::Merge(own) => check::merge(own),
         Command::Slurm(action) => check::slurm(action),
-        Command::Report(own) => status_of(report::report(own)),
-        Command::Replay(own) => status_of(replay::replay(own)),
-        Command::Env(own) => env::env(own),
+        Command::Report(own) => {
+            supervised(|supervisor| status_of(report::report(own, supervisor.token())))
+        }
+        Command::Replay(own) => supervised(|_| status_of(replay::replay(own))),
+        Command::Env(own) => supervised(|supervisor| env::env(own, supervisor.token())),
         Command::Graph(own) => {
             Invocation::run_exploring(&own.exploring, |run, cancel| graph::graph(run, own, cancel))
         }

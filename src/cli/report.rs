@@ -3,16 +3,17 @@
 use super::args::{MessageStyle, Report, ReportFormat};
 use super::console;
 use crate::campaign::database::{Database, Digests};
+use crate::cancel::Cancel;
 use crate::disk::{Disk, Outputs};
 use crate::slurm::Spool;
 use crate::source::{Diagnostic, Sources};
 
-pub fn report(arguments: &Report) -> Result<(), Diagnostic> {
+pub fn report(arguments: &Report, cancel: &Cancel) -> Result<(), Diagnostic> {
     let path = &arguments.db;
     let name = path.to_string_lossy();
     let query = arguments.query();
     let database = Database::open(path)?;
-    let selection = query.select(&database)?;
+    let selection = query.select(&database, cancel)?;
     let survey = query.survey(&selection, &name)?;
     let bytes = match arguments.format() {
         ReportFormat::Text => survey.text().into(),
@@ -39,6 +40,7 @@ pub fn report(arguments: &Report) -> Result<(), Diagnostic> {
     for (file, _) in &inputs {
         disk.count_as_read(&digests.home.file(file));
     }
+    cancel.check()?;
     Outputs::write_one(&disk, arguments.output.as_deref(), bytes)?;
 
     let mut warnings = survey.gaps();

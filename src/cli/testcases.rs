@@ -34,8 +34,9 @@ pub fn tests(invocation: &mut Invocation<'_>, arguments: &Tests, cancel: &Cancel
     let suite =
         invocation.explore(&arguments.exploring, cancel, |explorer| request.generate(explorer))?;
     let (Some(template), Some(folder)) = (template, &arguments.exploring.inputs.output) else {
-        let lines = (0..suite.count()).into_par_iter().map(|case| suite.json_line(case));
-        return invocation.write_result(lines.collect::<String>());
+        let line = |case| cancel.check().map(|()| suite.json_line(case));
+        let lines: Result<String, _> = (0..suite.count()).into_par_iter().map(line).collect();
+        return invocation.write_result(lines.ok()?);
     };
     let written =
         write_programs(&suite, sources, template, folder, arguments.per_file.get(), cancel);

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Disk;
 use crate::source::Diagnostic;
-use crate::temporary::Temporary;
+use crate::temporary::{self, Temporary};
 
 /// Outputs that are ready to take their places. Dropping it leaves every file as it was.
 #[derive(Default)]
@@ -105,9 +105,11 @@ impl Outputs {
     }
 
     pub fn commit(self) -> Result<(), Diagnostic> {
+        let commit = temporary::hold_commits();
         for (draft, target) in self.files {
             fs::rename(draft, &target).map_err(|error| failure(Some(&target), &error))?;
         }
+        drop(commit);
         drop(self.drafts);
         for (path, bytes) in self.streams {
             let written = match &path {

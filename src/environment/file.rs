@@ -83,6 +83,7 @@ pub fn each_case<T: Send>(
     mut take: impl FnMut(Case, T) -> Result<(), Diagnostic>,
 ) -> Option<Coverage> {
     let work = |case: &Case| {
+        cancel.check()?;
         let composed = case.compose()?;
         let doubt = composed.doubt(&case.world, &case.graph);
         Ok((make(case, &composed)?, doubt, Coverage::of(&composed)))
@@ -90,6 +91,7 @@ pub fn each_case<T: Send>(
     let mut coverage = Coverage::default();
     let mut take_batch = |cases: Vec<Case>| {
         let results: Vec<Result<_, Diagnostic>> = cases.par_iter().map(work).collect();
+        cancel.check().ok()?;
         for (case, result) in cases.into_iter().zip(results) {
             let (made, doubt, covered) = diagnostics.keep(result)?;
             coverage.add(covered);
@@ -98,7 +100,6 @@ pub fn each_case<T: Send>(
         }
         Some(())
     };
-    let is_whole =
-        cases::each_batch(cells, |cases| take_batch(cases).is_some() && !cancel.is_cancelled());
+    let is_whole = cases::each_batch(cells, |cases| take_batch(cases).is_some());
     diagnostics.keep(is_whole)?.then_some(coverage)
 }

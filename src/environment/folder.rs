@@ -11,7 +11,7 @@ use super::{Case, Cell, Composed, Frame, each_case};
 use crate::cancel::Cancel;
 use crate::disk::start_of;
 use crate::source::{Diagnostic, Diagnostics};
-use crate::temporary::Temporary;
+use crate::temporary::{self, Temporary};
 
 /// A file takes whole blocks.
 const BLOCK_BYTES: u64 = 4096;
@@ -187,6 +187,7 @@ impl Folder {
 
     /// The old manifest goes first and the new one comes last, so a folder that has one is whole.
     fn commit(&self) -> io::Result<()> {
+        let _commit = temporary::hold_commits();
         let old_manifest = self.path.join(manifest::FILE_NAME);
         if old_manifest.exists() {
             fs::remove_file(old_manifest)?;

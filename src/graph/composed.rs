@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::drawing::wrapped;
 use super::patterns::{interleaving, repetition};
 use super::{Drawing, DrawnEdge, DrawnNode, End, FrameKind, Graph, Pattern, Style, Values};
+use crate::cancel::Cancel;
 
 /// The names of the control points, which are slow to find.
 pub struct Places<'a>(&'a Graph, FxHashMap<(usize, u32), String>);
@@ -125,7 +126,8 @@ impl Graph {
         (0..self.states.len()).map(&mut of_state).collect()
     }
 
-    pub fn draw(&self, values: &Values, style: &Style) -> Drawing {
+    /// Gives `None` if it is cancelled.
+    pub fn draw(&self, values: &Values, style: &Style, cancel: &Cancel) -> Option<Drawing> {
         let (mut drawing, mut places, mut names) =
             (Drawing::default(), self.places(), IndexSet::new());
         let marks = self.marked(style, &mut names);
@@ -150,6 +152,7 @@ impl Graph {
         let (mut ends, mut is_drawn) =
             (vec![None; self.states.len()], vec![false; self.edges.len()]);
         for (number, state) in self.states.iter().enumerate() {
+            cancel.check().ok()?;
             if let Some(grid) = grids.remove(&number) {
                 grid.draw(self, values, &mut places, &mut drawing, &mut ends);
                 grid.lanes
@@ -182,13 +185,14 @@ impl Graph {
         }
         let end = |state: usize| ends[state].clone().unwrap_or_default();
         let edges = self.edges.iter().enumerate().filter(|(index, _)| !is_drawn[*index]);
-        drawing.edges.extend(
-            edges.map(|(index, edge)| self.drawn_edge(index, [end(edge.from), end(edge.to)], true)),
-        );
+        for (index, edge) in edges {
+            cancel.check().ok()?;
+            drawing.edges.push(self.drawn_edge(index, [end(edge.from), end(edge.to)], true));
+        }
         drawing.start = end(0);
         if style.uses(Pattern::Repetition) {
             repetition::fold(&mut drawing, |states| self.state_label(values, &mut places, states));
         }
-        drawing
+        Some(drawing)
     }
 }

@@ -1,6 +1,7 @@
 //! Which drawings of a graph a user asks for, and in what style.
 
 use super::{Drawing, Graph, Mark, Pattern, Style, Values};
+use crate::cancel::Cancel;
 use crate::inputs::Session;
 use crate::source::Diagnostic;
 
@@ -22,6 +23,7 @@ impl View<'_> {
         graph: &Graph,
         values: &Values,
         session: &mut Session,
+        cancel: &Cancel,
     ) -> Option<Vec<Drawing>> {
         let mut marks = Vec::new();
         for text in self.marks {
@@ -37,7 +39,7 @@ impl View<'_> {
             drawings.extend(graph.proctypes().map(|proctype| graph.draw_process(proctype, &style)));
         }
         if self.has_all_graphs || self.process.is_none() {
-            drawings.push(graph.draw(values, &style));
+            drawings.push(graph.draw(values, &style, cancel)?);
         }
         if let Some(names) = self.collapsed {
             session.diagnostics.keep(check_collapsed(names, &drawings))?;

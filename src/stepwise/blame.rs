@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::space::Space;
 use super::{Answer, Verdict};
+use crate::cancel::Cancel;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -53,50 +54,62 @@ fn doomed(space: &Space) -> Vec<bool> {
 
 /// How many of these rules, from the first, are *safe somewhere*: some path fires them in a row, with only
 /// steps of the plant between, and the last leads to a state that is not doomed.
-fn safe_length(space: &Space, is_doomed: &[bool], rules: &[usize]) -> usize {
+fn safe_length(
+    space: &Space,
+    is_doomed: &[bool],
+    rules: &[usize],
+    cancel: &Cancel,
+) -> Option<usize> {
     let mut states = FxHashSet::from_iter(0..space.moves.len());
-    let is_safe = |rule: &&usize| {
+    for (length, rule) in rules.iter().enumerate() {
+        cancel.check().ok()?;
         let moves = states.iter().flat_map(|state| &space.moves[*state]);
         let own = moves
-            .filter(|(action, _)| space.actions[*action].option == space.actions[**rule].option);
+            .filter(|(action, _)| space.actions[*action].option == space.actions[*rule].option);
         let mut pending = Vec::from_iter(own.map(|(_, to)| *to));
-        let is_safe = pending.iter().any(|state| !is_doomed[*state]);
+        if pending.iter().all(|state| is_doomed[*state]) {
+            return Some(length);
+        }
         states.clear();
         while let Some(state) = pending.pop() {
-            let plant =
-                space.moves[state].iter().filter(|(action, _)| !space.actions[*action].is_rule);
-            pending.extend(
-                states.insert(state).then_some(plant).into_iter().flatten().map(|(_, to)| *to),
-            );
+            if states.insert(state) {
+                let moves = space.moves[state].iter();
+                let plant = moves.filter(|(action, _)| !space.actions[*action].is_rule);
+                pending.extend(plant.map(|(_, to)| *to));
+            }
         }
-        is_safe
-    };
-    rules.iter().take_while(is_safe).count()
+    }
+    Some(rules.len())
 }
 
 /// The runs of rules that are safe nowhere, while each shorter run inside them is safe somewhere.
-fn unsafe_runs(space: &Space, is_doomed: &[bool], rules: &[usize]) -> Vec<std::ops::Range<usize>> {
+fn unsafe_runs(
+    space: &Space,
+    is_doomed: &[bool],
+    rules: &[usize],
+    cancel: &Cancel,
+) -> Option<Vec<std::ops::Range<usize>>> {
     let (mut runs, mut bound) = (Vec::new(), rules.len());
     for start in (0..rules.len()).rev() {
-        let end = start + safe_length(space, is_doomed, &rules[start..bound]);
+        let end = start + safe_length(space, is_doomed, &rules[start..bound], cancel)?;
         if end < bound {
             runs.push(start..end + 1);
             bound = end;
         }
     }
-    runs.into_iter().rev().collect()
+    Some(runs.into_iter().rev().collect())
 }
 
-/// The graph of the answer must be whole, and each of its paths real.
-pub fn blame(Answer { verdict, space, path, .. }: &Answer) -> Blame {
+/// The graph of the answer must be whole, and each of its paths real. Gives `None` if it is cancelled.
+pub fn blame(Answer { verdict, space, path, .. }: &Answer, cancel: &Cancel) -> Option<Blame> {
     if !matches!(verdict, Verdict::Fails | Verdict::Deadlock) {
-        return Blame::default();
+        return Some(Blame::default());
     }
     let is_doomed = doomed(space);
     if is_doomed[0] {
         let remark =
             Some("every run fails, from the initial state on, so no rule is safe anywhere");
-        return Blame { is_doomed, findings: Vec::new(), remark };
+        return Some(Blame { is_doomed, findings: Vec::new(), remark });
     }
     let before = |step: usize| step.checked_sub(1).map_or(0, |earlier| path[earlier].1);
     let (steps, rules): (Vec<usize>, Vec<usize>) = path
@@ -106,7 +119,7 @@ pub fn blame(Answer { verdict, space, path, .. }: &Answer) -> Blame {
         .filter(|(_, action)| space.actions[*action].is_rule)
         .unzip();
     let runs = if *verdict == Verdict::Fails {
-        unsafe_runs(space, &is_doomed, &rules)
+        unsafe_runs(space, &is_doomed, &rules, cancel)?
     } else {
         Vec::new()
     };
@@ -149,11 +162,11 @@ pub fn blame(Answer { verdict, space, path, .. }: &Answer) -> Blame {
         ))
     };
     let findings = Vec::from_iter(findings.filter(is_new));
-    Blame {
+    Some(Blame {
         remark: findings
             .is_empty()
             .then_some("no rule is to blame: steps of the plant alone lead to the failure"),
         is_doomed,
         findings,
-    }
+    })
 }

@@ -99,13 +99,15 @@ impl Question<'_> {
                 (Vec::new(), self.by_whole_graph(explorer, &matched, &property, refusal.error)?)
             }
         };
+        // A search that was cancelled has not seen all states, so its answer means nothing.
+        explorer.cancel.check().ok()?;
         let blame = match self.aim {
             Aim::Verdict => None,
             Aim::Blame if answer.verdict == Verdict::Fails && !answer.space.is_whole => {
                 answer.notes.push("no rule can be blamed, as the graph passes `--limit`".into());
                 Some(Blame::default())
             }
-            Aim::Blame => Some(blame(&answer)),
+            Aim::Blame => Some(blame(&answer, explorer.cancel)?),
         };
         Some(Conclusion { parts, answer, blame })
     }

@@ -123,7 +123,7 @@ impl Searcher<'_> {
                 .filter(|state| kept.iter().map(|scalar| &state[*scalar]).eq(values))
                 .take(self.limit)
                 .collect();
-            if fitting.is_empty() {
+            if fitting.is_empty() || self.cancel.is_cancelled() {
                 return Err(step);
             }
         }
@@ -286,6 +286,7 @@ pub fn search(
         let (answer, more) = searcher.round(&kept, is_exact);
         let names = system.names(&more).join(", ");
         if more.is_empty()
+            || cancel.is_cancelled()
             || is_fixed && !is_exact
             || !answer.space.is_whole && answer.verdict != Verdict::Unknown
         {

@@ -10,6 +10,7 @@ use super::distance::{APART, Distances};
 use super::events::{Events, List};
 use super::linkage::{Join, joins};
 use super::{Column, Likeness, Role, Table};
+use crate::cancel::Cancel;
 use crate::source::Diagnostic;
 
 /// Their distances take 800 MB.
@@ -175,6 +176,7 @@ impl Clustering {
         mut likeness: Likeness,
         cut: Cut,
         may_coarsen: bool,
+        cancel: &Cancel,
     ) -> Result<Self, Diagnostic> {
         let events =
             if may_coarsen { coarsen(table, &mut likeness) } else { likeness.events(table) };
@@ -185,8 +187,8 @@ impl Clustering {
             ))
             .note("`--strip-arguments`, `--last` and `--where` make them fewer"));
         }
-        let distances = Distances::of(lists, events.names.len());
-        let mut joins = joins(distances.clone());
+        let distances = Distances::of(lists, events.names.len(), cancel)?;
+        let mut joins = joins(distances.clone(), cancel)?;
         let (made, above) = joins.split_at(cut.place(&joins, lists.len()));
         let mut members = BTreeMap::from_iter((0..lists.len()).map(|list| (list, vec![list])));
         for join in made {

@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 
 use super::events::List;
+use crate::cancel::Cancel;
+use crate::source::Diagnostic;
 
 /// Between lists that are never to be joined. No others are as far apart, as a list has 255 events at most.
 pub const APART: u16 = 256;
@@ -18,8 +20,9 @@ impl Distances {
     }
 
     /// `kinds` is above each event.
-    pub fn of(lists: &[List], kinds: usize) -> Self {
+    pub fn of(lists: &[List], kinds: usize, cancel: &Cancel) -> Result<Self, Diagnostic> {
         let row = |places: &mut Vec<[u64; 4]>, (index, list): (usize, &List)| {
+            cancel.check()?;
             for (place, event) in list.events.iter().enumerate() {
                 places[*event as usize][place / 64] |= 1 << (place % 64);
             }
@@ -33,9 +36,10 @@ impl Distances {
             };
             let row = lists[index + 1..].iter().map(distance).collect();
             list.events.iter().for_each(|event| places[*event as usize] = [0; 4]);
-            row
+            Ok(row)
         };
-        Self(lists.par_iter().enumerate().map_init(|| vec![[0; 4]; kinds], row).collect())
+        let rows = lists.par_iter().enumerate().map_init(|| vec![[0; 4]; kinds], row);
+        rows.collect::<Result<_, _>>().map(Self)
     }
 }
 

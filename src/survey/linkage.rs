@@ -4,6 +4,8 @@
 //! joins are ties.
 
 use super::distance::Distances;
+use crate::cancel::Cancel;
+use crate::source::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Join {
@@ -13,7 +15,7 @@ pub struct Join {
 }
 
 /// A join only makes distances grow. So one pass over the pairs, in order, finds all joins of a height.
-pub fn joins(mut distances: Distances) -> Vec<Join> {
+pub fn joins(mut distances: Distances, cancel: &Cancel) -> Result<Vec<Join>, Diagnostic> {
     let count = distances.0.len();
     let (mut alive, mut is_absorbed) = (Vec::from_iter(0..count), vec![false; count]);
     // For each row, no distance to a later cluster is less.
@@ -35,6 +37,7 @@ pub fn joins(mut distances: Distances) -> Vec<Join> {
                     least[kept] = least[kept].min(distance);
                     continue;
                 }
+                cancel.check()?;
                 joins.push(Join { kept, absorbed, height });
                 is_absorbed[absorbed] = true;
                 for &other in alive.iter().filter(|other| **other != kept && !is_absorbed[**other])
@@ -47,5 +50,5 @@ pub fn joins(mut distances: Distances) -> Vec<Join> {
         }
         alive.retain(|cluster| !is_absorbed[*cluster]);
     }
-    joins
+    Ok(joins)
 }

@@ -2,6 +2,7 @@
 
 use super::{Clustering, Column, Cut, Likeness, Overview, Role, Survey, Table, Tally, best_tests};
 use crate::campaign::database::Database;
+use crate::cancel::Cancel;
 use crate::source::Diagnostic;
 
 pub const RUNS_A_PAGE: usize = 100;
@@ -58,15 +59,16 @@ pub struct Listed<'a> {
 
 impl ClusterQuery {
     /// Clusters the failures, and gives the table a column for that.
-    fn add_to(&self, table: &mut Table) -> Result<Clustering, Diagnostic> {
-        let clustering = Clustering::new(table, self.likeness.clone(), self.cut, self.may_coarsen)?;
+    fn add_to(&self, table: &mut Table, cancel: &Cancel) -> Result<Clustering, Diagnostic> {
+        let clustering =
+            Clustering::new(table, self.likeness.clone(), self.cut, self.may_coarsen, cancel)?;
         table.add(clustering.column(table.runs.len()));
         Ok(clustering)
     }
 }
 
 impl Query {
-    pub fn select(&self, database: &Database) -> Result<Selection, Diagnostic> {
+    pub fn select(&self, database: &Database, cancel: &Cancel) -> Result<Selection, Diagnostic> {
         let needs_clusters =
             self.has_clusters || self.named_columns.iter().any(|name| name == CLUSTER);
         let may_be_by_cluster = self.filters.iter().any(|(name, _)| name == CLUSTER);
@@ -79,15 +81,15 @@ impl Query {
         table.filter(&others)?;
         let mut clustering = None;
         if !by_cluster.is_empty() {
-            self.clusters.add_to(&mut table)?;
+            self.clusters.add_to(&mut table, cancel)?;
             table.filter(&by_cluster)?;
             if self.has_clusters {
                 // The runs of the chosen clusters are clustered anew.
                 table.columns.pop();
-                clustering = Some(self.clusters.add_to(&mut table)?);
+                clustering = Some(self.clusters.add_to(&mut table, cancel)?);
             }
         } else if needs_clusters {
-            clustering = Some(self.clusters.add_to(&mut table)?);
+            clustering = Some(self.clusters.add_to(&mut table, cancel)?);
         }
         Ok(Selection { table, clustering })
     }

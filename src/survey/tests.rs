@@ -3,6 +3,7 @@
 use super::distance::Distances;
 use super::events::List;
 use super::linkage::{Join, joins};
+use crate::cancel::Cancel;
 
 const KINDS: u32 = 4;
 
@@ -34,7 +35,7 @@ fn plain_distance(left: &[u32], right: &[u32]) -> u16 {
 fn distances_are_those_of_the_full_table() {
     for seed in 0..60 {
         let lists = lists(seed, 8, 255);
-        let distances = Distances::of(&lists, KINDS as usize);
+        let distances = Distances::of(&lists, KINDS as usize, &Cancel::default()).unwrap();
         for (i, left) in lists.iter().enumerate() {
             for (j, right) in lists.iter().enumerate() {
                 assert_eq!(
@@ -51,7 +52,7 @@ fn distances_are_those_of_the_full_table() {
 fn joins_are_those_of_trying_every_pair() {
     for seed in 0..200 {
         let lists = lists(seed, 25, 7);
-        let distances = Distances::of(&lists, KINDS as usize);
+        let distances = Distances::of(&lists, KINDS as usize, &Cancel::default()).unwrap();
         let (mut clusters, mut expected) =
             (Vec::from_iter((0..lists.len()).map(|list| vec![list])), Vec::new());
         while clusters.len() > 1 {
@@ -67,6 +68,6 @@ fn joins_are_those_of_trying_every_pair() {
             expected.push(Join { kept: clusters[i][0], absorbed: absorbed[0], height });
             clusters[i].extend(absorbed);
         }
-        assert_eq!(joins(distances), expected, "seed {seed}");
+        assert_eq!(joins(distances, &Cancel::default()).unwrap(), expected, "seed {seed}");
     }
 }

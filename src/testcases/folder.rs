@@ -11,9 +11,12 @@ use super::programs::Programs;
 use crate::cancel::Cancel;
 use crate::disk::start_of;
 use crate::source::{Diagnostic, File, Sources, has_extension};
-use crate::temporary::Temporary;
+use crate::temporary::{self, Temporary};
 
 const LIST_FILE: &str = "tests.jsonl";
+/// The list has this name while the programs are replaced. If that is cut short, it tells the next run that
+/// the programs are its own.
+const UNFINISHED_LIST_FILE: &str = ".weave-tests.jsonl";
 const LIST_START: &[u8] = b"{\"case\":1,\"setup\":";
 const PREFIX: &str = "test-";
 
@@ -67,8 +70,10 @@ impl Folder {
     }
 
     fn has_own_list(&self) -> bool {
-        let start = start_of(&self.path.join(LIST_FILE), LIST_START.len());
-        start.is_ok_and(|start| start.starts_with(LIST_START))
+        [LIST_FILE, UNFINISHED_LIST_FILE].iter().any(|name| {
+            let start = start_of(&self.path.join(name), LIST_START.len());
+            start.is_ok_and(|start| start.starts_with(LIST_START))
+        })
     }
 
     fn staging(&self) -> io::Result<Temporary> {
@@ -82,23 +87,28 @@ impl Folder {
 
     /// The old list goes first and the new one comes last, so a folder that has one is whole.
     fn commit(&self, staging: &Path, earlier: &[PathBuf], programs: usize) -> io::Result<()> {
+        let _commit = temporary::hold_commits();
         if self.is_new {
             return fs::rename(staging, &self.path);
         }
+        let unfinished = self.path.join(UNFINISHED_LIST_FILE);
+        fs::rename(staging.join(LIST_FILE), &unfinished)?;
         for file in earlier.iter().rev() {
             fs::remove_file(file)?;
         }
-        let names = (0..programs).map(|index| self.program_name(index));
-        for name in names.chain([LIST_FILE.into()]) {
+        for name in (0..programs).map(|index| self.program_name(index)) {
             fs::rename(staging.join(&name), self.path.join(name))?;
         }
-        Ok(())
+        fs::rename(unfinished, self.path.join(LIST_FILE))
     }
 }
 
-fn write_list(path: &Path, suite: &Suite) -> io::Result<()> {
+fn write_list(path: &Path, suite: &Suite, cancel: &Cancel) -> io::Result<()> {
     let mut file = io::BufWriter::new(fs::File::create(path)?);
     for case in 0..suite.count() {
+        if cancel.is_cancelled() {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
         file.write_all(suite.json_line(case).as_bytes())?;
     }
     file.flush()
@@ -134,19 +144,18 @@ pub fn write_programs(
     let staging = folder.staging().map_err(unwritable)?;
     let count = suite.count().div_ceil(per_file);
     let write_program = |index: usize| {
-        if cancel.is_cancelled() {
-            return Err(unwritable(io::ErrorKind::Interrupted.into()));
-        }
+        cancel.check()?;
         let end = suite.count().min((index + 1).saturating_mul(per_file));
         let text = programs.render(index * per_file..end)?;
         fs::write(staging.path().join(folder.program_name(index)), text).map_err(unwritable)
     };
     let (listed, written) = rayon::join(
-        || write_list(&staging.path().join(LIST_FILE), suite),
+        || write_list(&staging.path().join(LIST_FILE), suite, cancel),
         || (0..count).into_par_iter().try_for_each(write_program),
     );
     written?;
     listed.map_err(unwritable)?;
+    cancel.check()?;
     folder.commit(staging.path(), &earlier, count).map_err(unwritable)?;
     Ok(count)
 }

@@ -42,7 +42,8 @@ impl Request<'_> {
         if let Some(error) = failure(&graph) {
             return session.refuse(error);
         }
-        let suite = session.diagnostics.keep(Suite::new(&graph, &probe, self.order))?;
+        let suite =
+            session.diagnostics.keep(Suite::new(&graph, &probe, self.order, explorer.cancel))?;
         if suite.calls.is_empty() {
             let message = "no run of the model gets to a call, so the tests would check nothing";
             return session.refuse(Diagnostic::error(message));

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::probe::Event;
 use super::{Call, Probe};
+use crate::cancel::Cancel;
 use crate::graph::Graph;
 use crate::source::Diagnostic;
 
@@ -141,7 +142,12 @@ fn end_of_setup(graph: &Graph) -> usize {
 }
 
 impl Suite {
-    pub fn new(graph: &Graph, probe: &Probe, order: Order) -> Result<Self, Diagnostic> {
+    pub fn new(
+        graph: &Graph,
+        probe: &Probe,
+        order: Order,
+        cancel: &Cancel,
+    ) -> Result<Self, Diagnostic> {
         let suite = Self {
             calls: IndexMap::new(),
             setup: Vec::new(),
@@ -162,6 +168,7 @@ impl Suite {
         let mut stack = vec![(0, Progress::default(), graph.states[0].edges.clone())];
         reached[0] = Some(Progress::default());
         while let Some((state, progress, edges)) = stack.last_mut() {
+            cancel.check()?;
             let (state, progress) = (*state, *progress);
             let Some(edge) = edges.next() else {
                 if graph.states[state].edges.is_empty() {

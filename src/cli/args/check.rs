@@ -103,7 +103,7 @@ impl Check {
 // What a search may use.
 #[derive(Args)]
 pub struct Means {
-    /// The time for one search
+    /// The time for one search of `check`, or for the whole of another command
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
     /// The memory for one search, in MB, or as in 8G
