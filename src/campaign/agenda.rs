@@ -149,7 +149,7 @@ impl<'a> Agenda<'a> {
         };
         timed.insert(0, database);
         let costs = costs(&enrolments, &timed)?;
-        let (check, ids) = database.enrol([&suite.command, tools], &enrolments, &is_wanted)?;
+        let (check, ids) = database.enrol(&suite.command, tools, &enrolments, &is_wanted)?;
 
         let mut agenda = Self { check, items: Vec::new(), refused: Vec::new() };
         let mut seen = FxHashSet::default();

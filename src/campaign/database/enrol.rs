@@ -10,17 +10,18 @@ use crate::campaign::cache::digest;
 use crate::source::Diagnostic;
 use crate::spin::Budget;
 
+/// A case as it is entered into the database.
 pub struct Enrolment {
     title: Title,
-    /// The flags that change the model or its search, and are not in the title.
+    /// These flags change the model or its search, and are not in the title.
     options: String,
-    /// Without its number, which depends on the other cases.
+    /// This tells the case from all others. It leaves out the number, which depends on the other cases.
     pub identity: String,
     /// A check has all the cases of a scope, so it can tell those that are gone.
     scope: String,
-    /// The same for the cases that share an `expect fail`.
+    /// This is the same for the cases that share an `expect fail`.
     family: Option<String>,
-    /// What its cost is predicted from.
+    /// The cost of the case is predicted from this.
     pub size: u32,
 }
 
@@ -33,7 +34,7 @@ fn factors(title: &Title) -> String {
 }
 
 impl Enrolment {
-    /// One of a family has `swept`, which tells the families of one source and goal apart.
+    /// A case of a family has `swept`, which tells the families of one source and goal apart.
     pub fn new(
         home: &Home,
         mut title: Title,
@@ -47,9 +48,10 @@ impl Enrolment {
         let scope = name(&[&*source, &goal, &to_json(params), options]);
         let identity = name(&[&scope, &home.name(model), &factors(&title)]);
         let family = swept.map(|swept| name(&[&*source, &goal, options, swept]));
-        let source = title.listed.as_mut().map(|listed| &mut listed.source);
-        for path in [Some(&mut title.model), title.goal.as_mut(), source].into_iter().flatten() {
-            *path = home.locate(path);
+        title.model = home.locate(&title.model);
+        title.goal = title.goal.map(|goal| home.locate(&goal));
+        if let Some(listed) = &mut title.listed {
+            listed.source = home.locate(&listed.source);
         }
         Self { title, options: options.into(), identity, scope, family, size }
     }
@@ -88,22 +90,29 @@ impl Enrolment {
 fn remove_others(sql: &Connection, cases: &[Enrolment], ids: &[CaseId]) -> rusqlite::Result<()> {
     let scopes: FxHashSet<&String> = cases.iter().map(|case| &case.scope).collect();
     let families: FxHashSet<&String> = cases.iter().flat_map(|case| &case.family).collect();
-    let (ids, mut gone) = (FxHashSet::from_iter(ids), Vec::new());
+    let ids = FxHashSet::from_iter(ids);
+    let mut gone = Vec::new();
     let mut all = sql.prepare("SELECT id, scope, iif(source IS NULL, family) FROM cases")?;
     for row in all.query_map([], |row| row.try_into())? {
         let (id, scope, family): (CaseId, String, Option<String>) = row?;
         let is_ours = scopes.contains(&scope) || family.is_some_and(|own| families.contains(&own));
-        gone.extend((is_ours && !ids.contains(&id)).then_some(id));
+        if is_ours && !ids.contains(&id) {
+            gone.push(id);
+        }
     }
     let mut remove = sql.prepare("DELETE FROM cases WHERE id = ?")?;
-    gone.into_iter().try_for_each(|id| remove.execute([id]).map(drop))
+    for id in gone {
+        remove.execute([id])?;
+    }
+    Ok(())
 }
 
 impl Database {
     /// Cases that are not wanted belong to another shard. They are noted so that they can be missed.
     pub fn enrol(
         &self,
-        [command, tools]: [&str; 2],
+        command: &str,
+        tools: &str,
         cases: &[Enrolment],
         is_wanted: &[bool],
     ) -> Result<(CheckId, Vec<CaseId>), Diagnostic> {
@@ -116,15 +125,9 @@ impl Database {
             let mut insert = sql.prepare(
                 "INSERT INTO checks (command, tools, is_shard, cases) VALUES (?, ?, ?, ?)",
             )?;
-            Ok((
-                insert.insert(params![
-                    command,
-                    tools,
-                    wanted.len() < ids.len(),
-                    to_json(&wanted)
-                ])?,
-                ids,
-            ))
+            let is_shard = wanted.len() < ids.len();
+            let check = insert.insert(params![command, tools, is_shard, to_json(&wanted)])?;
+            Ok((check, ids))
         })
     }
 
@@ -147,14 +150,20 @@ impl Database {
                 "SELECT case_id, variant, search, key, verdict = 'incomplete', details FROM runs
                  WHERE verdict IN ('pass', 'fail') OR verdict = 'incomplete' AND reason NOT IN ('crash', 'cut')",
             )?;
-            let settled = |row: &rusqlite::Row<'_>| {
-                let had_less = row.get(4)?
-                    && from_json::<Details>(row, "details")?
-                        .budget
-                        .is_none_or(|old| old.time < budget.time || old.memory_mb < budget.memory_mb);
-                Ok((!had_less).then_some((Slot::of(row)?, row.get("key")?)))
-            };
-            select.query_map([], settled)?.filter_map(Result::transpose).collect()
+            let mut rows = select.query([])?;
+            let mut settled = FxHashMap::default();
+            while let Some(row) = rows.next()? {
+                let is_incomplete: bool = row.get(4)?;
+                if is_incomplete {
+                    let earlier = from_json::<Details>(row, "details")?.budget;
+                    let had_less = |old: Budget| old.time < budget.time || old.memory_mb < budget.memory_mb;
+                    if earlier.is_none_or(had_less) {
+                        continue;
+                    }
+                }
+                settled.insert(Slot::of(row)?, row.get("key")?);
+            }
+            Ok(settled)
         })
     }
 }

@@ -34,15 +34,19 @@ impl Home {
         if self.is_current { path.into() } else { absolute(path.as_ref()).display().to_string() }
     }
 
-    /// The same from each folder and on each machine. Only an absolute path outside home stays absolute.
+    /// A name that is the same from each folder and on each machine. Only an absolute path outside home stays absolute.
     pub fn name(&self, path: impl AsRef<Path>) -> String {
-        let (whole, is_relative) = (absolute(path.as_ref()), path.as_ref().is_relative());
-        let starts = self.folder.ancestors().take(if is_relative { usize::MAX } else { 1 });
-        let relative = starts.enumerate().find_map(|(height, start)| {
-            let climb = std::iter::repeat_n(Component::ParentDir, height);
-            Some(PathBuf::from_iter(climb.chain(whole.strip_prefix(start).ok()?.components())))
-        });
-        relative.unwrap_or(whole).display().to_string()
+        let whole = absolute(path.as_ref());
+        for (height, start) in self.folder.ancestors().enumerate() {
+            if let Ok(rest) = whole.strip_prefix(start) {
+                let climb = std::iter::repeat_n(Component::ParentDir, height);
+                return PathBuf::from_iter(climb.chain(rest.components())).display().to_string();
+            }
+            if path.as_ref().is_absolute() {
+                break;
+            }
+        }
+        whole.display().to_string()
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -61,7 +65,8 @@ impl Database {
 
     /// The folder of its first check. Once that or the database has moved, it is the current one.
     pub fn home(&self) -> Result<Home, Diagnostic> {
-        let (current, select) = (Home::current(), "SELECT folder FROM home WHERE place = ?");
+        let current = Home::current();
+        let select = "SELECT folder FROM home WHERE place = ?";
         let known =
             self.read(|sql| sql.query_row(select, [self.place()], |row| row.get(0)).optional())?;
         let known = known.and_then(|folder: String| fs::canonicalize(folder).ok());
@@ -69,7 +74,7 @@ impl Database {
         Ok(home.unwrap_or(current))
     }
 
-    /// For a check, as later ones must name files as it does.
+    /// A check stores its home, as later checks must name files as it does.
     pub fn settle_home(&self) -> Result<Home, Diagnostic> {
         let home = self.home()?;
         let values = [home.folder.display().to_string(), self.place()];

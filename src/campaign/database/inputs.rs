@@ -68,18 +68,15 @@ pub(super) fn note(sql: &Connection, case: CaseId, inputs: &Inputs) -> rusqlite:
 impl Database {
     pub fn outdate_changed(&self, digests: &mut Digests) -> Result<(), Diagnostic> {
         self.write(|sql| {
-            let mut has_changed = |(path, old): (String, String)| digests.has_changed(&path, &old);
-            let changed = |row: &rusqlite::Row<'_>| {
-                Ok(from_json::<Inputs>(row, "inputs")?
-                    .into_iter()
-                    .any(&mut has_changed)
-                    .then_some(row.get("id")?))
-            };
             let mut select = sql.prepare("SELECT id, inputs FROM cases")?;
-            let changed: Vec<CaseId> = select
-                .query_map([], changed)?
-                .filter_map(Result::transpose)
-                .collect::<Result<_, _>>()?;
+            let mut rows = select.query([])?;
+            let mut changed: Vec<CaseId> = Vec::new();
+            while let Some(row) = rows.next()? {
+                let inputs: Inputs = from_json(row, "inputs")?;
+                if inputs.iter().any(|(path, old)| digests.has_changed(path, old)) {
+                    changed.push(row.get("id")?);
+                }
+            }
             changed.into_iter().try_for_each(|case| outdate(sql, case))
         })
     }
@@ -95,9 +92,11 @@ impl Database {
 
     /// Adds its inputs to those of other databases. Gives a file that they do not agree on.
     pub fn join_inputs(&self, all: &mut Inputs) -> Result<Option<String>, Diagnostic> {
-        let differs = |(path, digest): &(String, String)| {
-            all.entry(path.clone()).or_insert_with(|| digest.clone()) != digest
-        };
-        Ok(self.inputs()?.into_iter().find(differs).map(|(path, _)| path))
+        for (path, digest) in self.inputs()? {
+            if *all.entry(path.clone()).or_insert_with(|| digest.clone()) != digest {
+                return Ok(Some(path));
+            }
+        }
+        Ok(None)
     }
 }
