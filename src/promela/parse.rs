@@ -4,11 +4,12 @@
 //! error.
 
 use std::ops::{ControlFlow, Range};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::LazyLock;
 
 use tree_sitter::{Language, ParseOptions, ParseState, Parser};
 use tree_sitter_language::LanguageFn;
 
+use super::failure::first_failure;
 use super::lower::Lowering;
 use super::rows::Forms;
 use super::{Lexeme, Meaning, Shape, Store, Symbol, Tree, sym};
@@ -39,13 +40,15 @@ pub fn parse(input: &Input<'_>, shape: Shape) -> (Tree, Vec<Diagnostic>) {
     if let Err(error) = parser.set_language(&LANGUAGE) {
         return (lowering.finish().0, vec![Diagnostic::error(error.to_string())]);
     }
-    let (mut start, mut forms) = (0, Forms::default());
+    let mut start = 0;
+    let mut forms = Forms::default();
     while start < input.lexemes.len() && lowering.errors.len() < MOST_ERRORS {
         let rest = &input.lexemes[start..];
         let unit =
             start..start + if shape == Shape::Units { unit_length(rest) } else { rest.len() };
         start = unit.end;
-        let (mut skipped, errors) = (Vec::new(), lowering.errors.len());
+        let mut skipped = Vec::new();
+        let errors = lowering.errors.len();
         loop {
             let rows = input.rows(unit.clone(), shape, &skipped, Some(&mut forms));
             let tree = run(&mut parser, &rows.text, &mut ParseState::has_error);
@@ -103,7 +106,8 @@ fn statement_around(lexemes: &[Lexeme], unit: &Range<usize>, index: usize) -> Op
 }
 
 fn unit_length(lexemes: &[Lexeme]) -> usize {
-    let (mut braces, mut parentheses) = (0, 0);
+    let mut braces = 0;
+    let mut parentheses = 0;
     let last = lexemes.iter().position(|lexeme| {
         match lexeme.symbol {
             sym::OPEN_BRACE => braces += 1,
@@ -121,7 +125,8 @@ fn unit_length(lexemes: &[Lexeme]) -> usize {
     (1..length).find(|&index| lexemes[index].symbol == sym::LTL).unwrap_or(length)
 }
 
-fn run(
+/// Parses until `stop` says so. Without a `reset`, the next run goes on from there.
+pub(super) fn run(
     parser: &mut Parser,
     rows: &[u8],
     stop: &mut dyn FnMut(&ParseState) -> bool,
@@ -135,52 +140,6 @@ fn run(
         None,
         Some(options),
     )
-}
-
-/// Where the parser first had no way forward.
-#[derive(Clone, Copy, Default)]
-struct Failure {
-    /// The row of the last lexeme that it took.
-    row: usize,
-    state: u16,
-    is_final: bool,
-}
-
-/// Error nodes show how the parser recovered, not where it failed; only its log tells that. Logging
-/// is slow, so it starts near the last offset known to be good.
-fn first_failure(parser: &mut Parser, rows: &[u8]) -> Failure {
-    const MARGIN: usize = 4096;
-    let mut reached = 0;
-    parser.reset();
-    run(parser, rows, &mut |state| {
-        reached = if state.has_error() { reached } else { state.current_byte_offset() };
-        state.has_error()
-    });
-    parser.reset();
-    if reached > MARGIN {
-        run(parser, rows, &mut |state| state.current_byte_offset() + MARGIN > reached);
-    }
-    let failure = Arc::new(Mutex::new(Failure::default()));
-    let shared = failure.clone();
-    parser.set_logger(Some(Box::new(move |_, message| {
-        let Some(mut failure) = shared.lock().ok().filter(|failure| !failure.is_final) else {
-            return;
-        };
-        let field = |name| {
-            message.split(", ").find_map(|part| part.strip_prefix(name)?.parse::<usize>().ok())
-        };
-        if let (true, Some(state), Some(row)) =
-            (message.starts_with("process "), field("state:"), field("row:"))
-            && row >= failure.row
-        {
-            (failure.row, failure.state) = (row, state as u16);
-        }
-        failure.is_final = message.starts_with("resume version");
-    })));
-    run(parser, rows, &mut ParseState::has_error);
-    parser.set_logger(None);
-    parser.reset();
-    failure.lock().map(|failure| *failure).unwrap_or_default()
 }
 
 #[cfg(all(test, feature = "corpus"))]
