@@ -1,20 +1,12 @@
 //! The preprocessor beside `gcc -E`, in tokens and in line breaks.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::{fs, io};
 
 use super::{Options, Token, preprocess};
 use crate::promela::{Store, lexeme};
-use crate::source::Loader;
-
-struct Files;
-
-impl Loader for Files {
-    fn read(&self, path: &Path, _: usize) -> io::Result<Vec<u8>> {
-        fs::read(path)
-    }
-}
+use crate::source::DiskFiles;
 
 /// Spin's tokens of a text, a line at a time.
 fn lines(path: &Path, text: Vec<u8>) -> Option<Vec<Vec<String>>> {
@@ -24,7 +16,7 @@ fn lines(path: &Path, text: Vec<u8>) -> Option<Vec<Vec<String>>> {
         tokens.extend_from_slice(more);
         Ok(())
     };
-    preprocess(&store, &Files, &Options::default(), &[], text, &mut sink).ok()?;
+    preprocess(&store, &DiskFiles, &Options::default(), &[], text, &mut sink).ok()?;
     let lexemes = lexeme::lex(&store, &tokens).ok()?;
     let words = |line: &[lexeme::Lexeme]| {
         line.iter().map(|lexeme| store.symbols.text(lexeme.symbol).into()).collect()

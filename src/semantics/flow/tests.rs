@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
-use std::{fs, io};
 
 use rustc_hash::FxHashMap;
 
@@ -11,18 +10,10 @@ use super::{Action, Flow, PointId, StepId};
 use crate::promela::preprocess::Options;
 use crate::promela::{Kind, Listing, Store};
 use crate::semantics::{LabelKind, Model};
-use crate::source::{Diagnostics, Loader};
+use crate::source::{Diagnostics, DiskFiles};
 use crate::spin::explore::{Explored, Request, Transition, explore};
 use crate::spin::{Budget, Tools};
 use crate::weaving::{Job, Selections, weave};
-
-struct Files;
-
-impl Loader for Files {
-    fn read(&self, path: &Path, _: usize) -> io::Result<Vec<u8>> {
-        fs::read(path)
-    }
-}
 
 /// Walks both graphs of one process in step.
 struct Comparison<'a> {
@@ -145,12 +136,12 @@ fn compare(path: &Path, text: Vec<u8>) -> Result<Option<usize>, String> {
     let options = Options::default();
     let text = store.sources.add(path, text).content();
     let model =
-        Model::read(&store, &Files, &options, text).map_err(|error| blame(&error.message))?;
+        Model::read(&store, &DiskFiles, &options, text).map_err(|error| blame(&error.message))?;
     let model = Rc::new(model);
     let job = Job {
         model: &model,
         aspects: &Default::default(),
-        loader: &Files,
+        loader: &DiskFiles,
         options: &options,
         line_markers: true,
     };
@@ -215,7 +206,7 @@ fn the_corpus_has_the_graphs_that_pan_has() {
 
     let corpus =
         Path::new(&std::env::var_os("WEAVE_SHARED").expect("set WEAVE_SHARED")).join("corpus");
-    let manifest = fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
+    let manifest = std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
     let rows = Vec::from_iter(manifest.lines().skip(1).map(|row| Vec::from_iter(row.split('\t'))));
     let paths = Vec::from_iter(
         rows.iter().filter(|cells| cells[1] != "rejects").map(|cells| corpus.join(cells[0])),

@@ -18,6 +18,7 @@ use crate::promela::Node;
 use crate::promela::preprocess::Line;
 use crate::source::Span;
 
+#[derive(Clone)]
 pub struct Hazard<'a> {
     pub node: Node<'a>,
     /// What Spin gets wrong, as a sentence about the node.
@@ -28,11 +29,12 @@ pub struct Hazard<'a> {
 impl Hazard<'_> {
     /// Where it is written. The step that ends a process is its closing brace.
     pub fn span(&self) -> Span {
-        let (code, end) = (self.node.code, self.node.range().end);
-        match self.node.kind().is_process() {
-            true => code.store.sources.visible(code.span(end - 1..end)),
-            false => self.node.site(),
+        if !self.node.kind().is_process() {
+            return self.node.site();
         }
+        let code = self.node.code;
+        let end = self.node.range().end;
+        code.store.sources.visible(code.span(end - 1..end))
     }
 }
 
@@ -66,12 +68,13 @@ impl Remedy {
 /// The hazards of each of some searches.
 pub fn hazards<'a>(model: &'a Model, watches: &[Watch]) -> Vec<Vec<Hazard<'a>>> {
     let flows = Flow::all(model);
+    let of_variables = variables::hazards(model, &flows);
     let of_search = |&watch: &Watch| {
         let mut found = observers::hazards(model, &flows, watch);
         if found.is_empty() && !observers::is_unoptimised(model) {
             found = steps::hazards(model, &flows, watch);
         }
-        found.extend(variables::hazards(model, &flows));
+        found.extend_from_slice(&of_variables);
         found
     };
     watches.iter().map(of_search).collect()
