@@ -427,6 +427,23 @@ fn nothing_malformed_stops_the_server() {
 }
 
 #[test]
+fn an_edit_up_to_a_column_past_the_protocols_range_ends_with_its_line() {
+    let (_folder, mut editor) = editing();
+    editor.open("a.pml", "byte x;\ninit { y++ }\n");
+    assert_eq!(editor.diagnostics("a.pml").len(), 1);
+    let start = json!({ "line": 0, "character": 5 });
+    let end = json!({ "line": 0, "character": 1_u64 << 53 });
+    let change = json!({ "range": { "start": start, "end": end }, "text": "y;" });
+    let document = json!({ "uri": editor.uri("a.pml") });
+    editor.notify(
+        "textDocument/didChange",
+        json!({ "textDocument": document, "contentChanges": [change] }),
+    );
+    assert_eq!(editor.diagnostics("a.pml"), [] as [Value; 0]);
+    assert_eq!(column(&editor.ask("documentSymbol", "a.pml", "|"), "/name"), ["y", "init"]);
+}
+
+#[test]
 fn the_library_and_an_example_can_be_typed_in_byte_by_byte() {
     let (folder, model) = (Folder::new(), include_str!("../models/transfer/transfer.pml"));
     let mut editor = Editor::start(folder.path(), json!({ "model": "model.pml" }));

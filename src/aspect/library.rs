@@ -2,25 +2,25 @@
 
 use crate::source::Diagnostic;
 
-pub struct Entry {
+pub struct LibraryAspect {
     pub name: &'static str,
     pub text: &'static str,
 }
 
 macro_rules! entries {
     ($($name:literal)*) => {
-        &[$(Entry { name: $name, text: include_str!(concat!("../../aspects/", $name, ".asp")) }),*]
+        &[$(LibraryAspect { name: $name, text: include_str!(concat!("../../aspects/", $name, ".asp")) }),*]
     };
 }
 
-pub const ENTRIES: &[Entry] = entries! {
+pub const ENTRIES: &[LibraryAspect] = entries! {
     "always" "capacity" "corrupting" "crash" "duplicating" "fault_budget" "forgotten_else" "invariant"
     "lossy" "mutual_exclusion" "negate_guard" "never_full" "order" "overflow" "progress"
     "remove_atomic" "reordering" "rules" "tracing"
 };
 
 /// A hyphen is as good as an underscore.
-pub fn find(name: &str) -> Result<&'static Entry, Diagnostic> {
+pub fn find(name: &str) -> Result<&'static LibraryAspect, Diagnostic> {
     ENTRIES.iter().find(|entry| entry.name == name.replace('-', "_")).ok_or_else(|| {
         Diagnostic::error(format!("the library has no aspect `{name}`"))
             .suggest(name, ENTRIES.iter().map(|entry| entry.name))
@@ -28,13 +28,13 @@ pub fn find(name: &str) -> Result<&'static Entry, Diagnostic> {
     })
 }
 
-impl Entry {
+impl LibraryAspect {
     /// Its first comment line.
     pub fn summary(&self) -> &'static str {
         self.text.lines().next().unwrap_or_default().trim_start_matches("// ")
     }
 
-    /// Each parameter, with `?` behind one that has a default.
+    /// Each parameter, with `?` after one that has a default.
     pub fn parameters(&self) -> Vec<String> {
         let lines =
             self.text.lines().filter_map(|line| line.strip_prefix("param ")?.split("//").next());

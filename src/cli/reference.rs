@@ -5,11 +5,11 @@ use std::io;
 use clap_mangen::Man;
 
 use super::args::{Library, definition};
-use crate::aspect::library::{self, Entry};
+use crate::aspect::library::{self, LibraryAspect};
 use crate::source::Diagnostic;
 
 pub fn library(arguments: &Library) -> Result<Vec<u8>, Diagnostic> {
-    let line = |entry: &Entry| {
+    let line = |entry: &LibraryAspect| {
         format!("{:17} {} ({})\n", entry.name, entry.summary(), entry.parameters().join(", "))
     };
     Ok(match &arguments.name {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::completion::{Completion, completion};
-use super::{Analysis, Heading, Sort};
+use super::{Analysis, NameKind, OutlineItem};
 use crate::environment::language::names::{Meaning, Names, Table};
 use crate::environment::language::tokens::{
     ITEM_WORDS, Kind, MEMBER_WORDS, RESERVED, Token, tokens,
@@ -20,14 +20,14 @@ fn keywords() -> impl Iterator<Item = &'static str> {
     ITEM_WORDS.into_iter().chain(MEMBER_WORDS).chain(RESERVED).chain(OTHER_WORDS)
 }
 
-fn sort_of(meaning: Meaning) -> Sort {
+fn kind_of(meaning: Meaning) -> NameKind {
     match meaning {
-        Meaning::Const(_) => Sort::Constant,
-        Meaning::Class(_) => Sort::Type,
-        Meaning::Def(_) => Sort::Function,
-        Meaning::Attr(_) | Meaning::Link(..) => Sort::Field,
-        Meaning::Var(_) => Sort::Variable,
-        Meaning::State(_) => Sort::Label,
+        Meaning::Const(_) => NameKind::Constant,
+        Meaning::Class(_) => NameKind::Type,
+        Meaning::Def(_) => NameKind::Function,
+        Meaning::Attr(_) | Meaning::Link(..) => NameKind::Field,
+        Meaning::Var(_) => NameKind::Variable,
+        Meaning::State(_) => NameKind::Label,
     }
 }
 
@@ -37,10 +37,8 @@ pub(super) fn colours(text: &[u8]) -> Vec<Colour> {
     let file = sources.add(Path::new(""), text.to_vec());
     let all = tokens(&sources, file.content());
     let colour = |(index, token): (usize, &Token<'_>)| {
-        let (before, after) = (
-            index.checked_sub(1).map(|before| all[before].text),
-            all.get(index + 1).map(|after| after.text),
-        );
+        let before = all[..index].last().map(|before| before.text);
+        let after = all.get(index + 1).map(|after| after.text);
         let capture = match token.kind {
             Kind::Comment => "comment",
             Kind::Number => "number",
@@ -61,40 +59,35 @@ pub(super) fn colours(text: &[u8]) -> Vec<Colour> {
     all.iter().enumerate().filter_map(colour).collect()
 }
 
-pub(super) fn outline(names: &Names) -> Vec<Heading> {
-    fn headings(names: &Names, table: &Table) -> Vec<Heading> {
-        let heading = |(title, &(meaning, name)): (&String, &(Meaning, Span))| {
+pub(super) fn outline(names: &Names) -> Vec<OutlineItem> {
+    fn items(names: &Names, table: &Table) -> Vec<OutlineItem> {
+        let item = |(title, &(meaning, name)): (&String, &(Meaning, Span))| {
             let tables = if let Meaning::Class(class) = meaning {
                 vec![&names.members[class], &names.states[class]]
             } else {
                 Vec::new()
             };
-            let mut children: Vec<Heading> =
-                tables.into_iter().flat_map(|table| headings(names, table)).collect();
+            let mut children: Vec<OutlineItem> =
+                tables.into_iter().flat_map(|table| items(names, table)).collect();
             children.sort_by_key(|child| child.name);
             let whole = children.iter().fold(name, |whole, child| whole.to(child.whole));
-            Heading { title: title.clone(), sort: sort_of(meaning), whole, name, children }
+            OutlineItem { title: title.clone(), kind: kind_of(meaning), whole, name, children }
         };
-        table.iter().map(heading).collect()
+        table.iter().map(item).collect()
     }
-    headings(names, &names.globals)
+    items(names, &names.globals)
 }
 
 impl Names {
     /// The definition of the name at `word`, which may be that itself.
     pub(super) fn definition(&self, word: Span) -> Option<Span> {
-        let defined = [&self.globals]
-            .into_iter()
-            .chain(&self.members)
-            .chain(&self.states)
-            .flat_map(Table::values);
-        let all = self
-            .uses
-            .iter()
-            .copied()
-            .chain(self.uses.iter().map(|(_, defined)| (*defined, *defined)))
-            .chain(defined.map(|(_, name)| (*name, *name)));
-        all.into_iter().find(|(mention, _)| *mention == word).map(|(_, defined)| defined)
+        if let Some(&(_, defined)) = self.uses.iter().find(|(mention, _)| *mention == word) {
+            return Some(defined);
+        }
+        let tables = std::iter::once(&self.globals).chain(&self.members).chain(&self.states);
+        let is_definition = self.uses.iter().any(|(_, defined)| *defined == word)
+            || tables.flat_map(Table::values).any(|(_, name)| *name == word);
+        is_definition.then_some(word)
     }
 
     pub(super) fn references(&self, word: Span) -> Option<Vec<Span>> {
@@ -112,7 +105,8 @@ impl Names {
 
 /// What can follow `stem`. `None` where that is Promela, whose names are those of the target.
 pub(super) fn complete(analysis: &Analysis, stem: Span) -> Option<Vec<Completion>> {
-    let (names, sources) = (&analysis.described, &analysis.store.sources);
+    let names = &analysis.described;
+    let sources = &analysis.store.sources;
     let all = tokens(sources, stem);
     let last = all.len().checked_sub(2).map(|last| all[last]);
     let of = |tables: &[Table]| {
@@ -120,12 +114,12 @@ pub(super) fn complete(analysis: &Analysis, stem: Span) -> Option<Vec<Completion
             tables
                 .iter()
                 .flatten()
-                .map(|(name, (meaning, _))| completion(name, sort_of(*meaning), "")),
+                .map(|(name, (meaning, _))| completion(name, kind_of(*meaning), "")),
         )
     };
     let globals = || of(std::slice::from_ref(&names.globals));
     Some(match last.map_or((Kind::End, &b""[..]), |last| (last.kind, last.text)) {
-        (Kind::Unclosed, [b'{', .., b'$']) => [completion("id", Sort::Field, "")]
+        (Kind::Unclosed, [b'{', .., b'$']) => [completion("id", NameKind::Field, "")]
             .into_iter()
             .chain(of(&names.members))
             .chain(globals())
@@ -134,11 +128,11 @@ pub(super) fn complete(analysis: &Analysis, stem: Span) -> Option<Vec<Completion
         (Kind::Unclosed, _) => Vec::new(),
         (Kind::Comment, text @ [_, b'/', ..]) if sources.text(stem).ends_with(text) => Vec::new(),
         (_, b".") => {
-            [completion("id", Sort::Field, "")].into_iter().chain(of(&names.members)).collect()
+            [completion("id", NameKind::Field, "")].into_iter().chain(of(&names.members)).collect()
         }
         (_, b"is" | b"->") => of(&names.states),
         _ => keywords()
-            .map(|word| completion(word, Sort::Keyword, ""))
+            .map(|word| completion(word, NameKind::Keyword, ""))
             .chain(globals())
             .chain(of(&names.members))
             .chain(of(&names.states))

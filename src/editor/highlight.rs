@@ -93,9 +93,9 @@ fn capture(
                 tokens,
             );
         };
-        tokens.extend(
-            (!range.is_empty()).then_some((offset + range.start..offset + range.end, kind)),
-        );
+        if !range.is_empty() {
+            tokens.push((offset + range.start..offset + range.end, kind));
+        }
         Some(())
     };
     let Grammar { language, query } = match language {
@@ -110,15 +110,17 @@ fn capture(
     let go_on = || {
         if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    let (mut parser, mut cursor) = (Parser::new(), QueryCursor::new());
+    let mut parser = Parser::new();
     parser.set_language(language).ok()?;
-    let (mut parsing, mut querying) = (|_: &ParseState| go_on(), |_: &QueryCursorState| go_on());
+    let mut parsing = |_: &ParseState| go_on();
     let options = ParseOptions::new().progress_callback(&mut parsing);
     let tree = parser.parse_with_options(
         &mut |at, _| text.get(at..).unwrap_or_default(),
         None,
         Some(options),
     )?;
+    let mut cursor = QueryCursor::new();
+    let mut querying = |_: &QueryCursorState| go_on();
     let mut matches = cursor.matches_with_options(
         query,
         tree.root_node(),

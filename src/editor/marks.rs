@@ -1,5 +1,7 @@
 //! Where advice lands, and what it looks like there.
 
+use std::collections::BTreeMap;
+
 use super::{Analysis, Settings};
 use crate::promela::{Node, tidy};
 use crate::source::{Diagnostic, Diagnostics, Loader, Span};
@@ -16,37 +18,26 @@ pub struct Mark<'a> {
 impl Analysis {
     /// The marks in `file`, in order.
     pub fn marks(&self, file: Span) -> Vec<Mark<'_>> {
-        let mut marks: Vec<Mark<'_>> = Vec::new();
-        let Some((model, selections)) = self.model.as_ref().zip(self.selections.as_ref()) else {
-            return marks;
+        let (Some(model), Some(selections)) = (&self.model, &self.selections) else {
+            return Vec::new();
         };
-        let all = self.aspects.advice.iter().chain(&self.aspects.locals);
-        for ((index, advice), matches) in
-            all.enumerate().zip(selections.advice.iter().chain(&selections.locals))
-        {
-            let mut heads = std::iter::once(advice.head)
-                .chain(self.aspects.modules.imports_of(advice.code.module));
-            let Some((head, matches)) =
-                heads.find(|head| file.contains(*head)).zip(matches.as_ref())
-            else {
-                continue;
-            };
-            let is_shown = index < self.aspects.advice.len() && !matches.points.is_empty();
-            let points = matches.points.iter().map(|&id| model.code.node(id)).collect();
-            marks.push(Mark {
-                head,
-                points,
-                first: is_shown.then_some(Variant { advice: index + 1, number: 1 }),
-            });
-        }
-        marks.sort_by_key(|mark| mark.head);
-        marks.dedup_by(|later, earlier| {
-            if later.head == earlier.head {
-                earlier.points.append(&mut later.points);
-                earlier.first = earlier.first.or(later.first);
+        let all_advice = self.aspects.advice.iter().chain(&self.aspects.locals);
+        let all_matches = selections.advice.iter().chain(&selections.locals);
+        let mut by_head = BTreeMap::new();
+        for (index, (advice, matches)) in all_advice.zip(all_matches).enumerate() {
+            let Some(matches) = matches else { continue };
+            let imports = self.aspects.modules.imports_of(advice.code.module);
+            let mut heads = std::iter::once(advice.head).chain(imports);
+            let Some(head) = heads.find(|head| file.contains(*head)) else { continue };
+            let mark =
+                by_head.entry(head).or_insert(Mark { head, points: Vec::new(), first: None });
+            mark.points.extend(matches.points.iter().map(|&id| model.code.node(id)));
+            let is_declare = index >= self.aspects.advice.len();
+            if mark.first.is_none() && !is_declare && !matches.points.is_empty() {
+                mark.first = Some(Variant { advice: index + 1, number: 1 });
             }
-            later.head == earlier.head
-        });
+        }
+        let mut marks: Vec<_> = by_head.into_values().collect();
         for mark in &mut marks {
             mark.points.sort_by_key(|point| point.id);
             mark.points.dedup();
@@ -72,14 +63,14 @@ impl Analysis {
         mark: &Mark<'_>,
     ) -> Option<String> {
         const MOST_LINES: usize = 40;
-        let (job, selections) = (self.job(loader, settings)?, self.selections.as_ref()?);
+        let job = self.job(loader, settings)?;
+        let selections = self.selections.as_ref()?;
         let text = |only| {
-            Some(
-                String::from_utf8_lossy(&weaving::preview(&job, selections, only)?.text)
-                    .into_owned(),
-            )
+            let woven = weaving::preview(&job, selections, only)?;
+            Some(String::from_utf8_lossy(&woven.text).into_owned())
         };
-        let (plain, woven) = (text(None)?, text(Some(mark.first?))?);
+        let plain = text(None)?;
+        let woven = text(Some(mark.first?))?;
         let diff = similar::TextDiff::from_lines(&plain, &woven);
         let diff = diff.unified_diff().context_radius(2).missing_newline_hint(false).to_string();
         Some(diff.lines().skip(1).take(MOST_LINES).map(|line| format!("{line}\n")).collect())
@@ -94,19 +85,19 @@ impl Analysis {
     ) -> Result<Vec<u8>, Diagnostic> {
         let mut diagnostics = Diagnostics::default();
         diagnostics.extend(self.diagnostics.iter().cloned());
-        let woven = self.job(loader, settings).zip(self.selections.as_ref()).and_then(
-            |(job, selections)| {
-                let variants = selections.variants(&self.aspects);
-                let variant = mark
-                    .and_then(|mark| mark.first)
-                    .filter(|first| variants.contains(first))
-                    .or(variants.first().copied());
-                weaving::weave(&job, selections, variant, &mut diagnostics)
-            },
-        );
-        let worst = || diagnostics.list().iter().min_by_key(|one| one.severity).cloned();
-        woven
-            .map(|woven| woven.text)
-            .ok_or_else(|| worst().unwrap_or_else(|| Diagnostic::error("this is no aspect")))
+        if let Some(job) = self.job(loader, settings)
+            && let Some(selections) = &self.selections
+        {
+            let variants = selections.variants(&self.aspects);
+            let variant = match mark.and_then(|mark| mark.first) {
+                Some(first) if variants.contains(&first) => Some(first),
+                _ => variants.first().copied(),
+            };
+            if let Some(woven) = weaving::weave(&job, selections, variant, &mut diagnostics) {
+                return Ok(woven.text);
+            }
+        }
+        let worst = diagnostics.list().iter().min_by_key(|one| one.severity);
+        Err(worst.cloned().unwrap_or_else(|| Diagnostic::error("this is no aspect")))
     }
 }

@@ -12,7 +12,7 @@ pub use analysis::{Analysis, Settings};
 pub use completion::{Completion, complete};
 pub use highlight::{TOKEN_TYPES, highlight};
 pub use marks::Mark;
-pub use outline::{Heading, outline};
+pub use outline::{OutlineItem, outline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -23,7 +23,7 @@ pub enum Language {
 
 /// What a name in a list stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sort {
+pub enum NameKind {
     Variable,
     Field,
     Label,

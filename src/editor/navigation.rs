@@ -16,9 +16,12 @@ pub(super) fn name_span(node: Node<'_>) -> Option<Span> {
 /// Each mention of a variable, field or label, with its definition. A definition mentions itself.
 fn links(model: &Model) -> impl Iterator<Item = (Span, Span)> {
     model.code.root().subtree().filter_map(|node| {
-        let defined = model.definition(node).filter(|_| !node.is(Kind::Index)).unwrap_or(node);
-        matches!(defined.kind(), Kind::Decl | Kind::Label)
-            .then(|| name_span(node).zip(name_span(defined)))?
+        let defined =
+            if node.is(Kind::Index) { node } else { model.definition(node).unwrap_or(node) };
+        if !matches!(defined.kind(), Kind::Decl | Kind::Label) {
+            return None;
+        }
+        Some((name_span(node)?, name_span(defined)?))
     })
 }
 
@@ -50,32 +53,29 @@ impl Analysis {
             return vec![Span::new(file.start, file.start)];
         }
         let Some(word) = self.word_at(cursor) else { return Vec::new() };
-        let (text, model) = (self.store.sources.text(word), self.model.as_deref());
-        let attempts: [&dyn Fn() -> Vec<Span>; 5] = [
-            &|| Vec::from_iter(self.described.definition(word)),
-            &|| self.aspect_definitions(word),
-            &|| self.inline_parameter(word).map(|(parameter, _)| parameter).into_iter().collect(),
-            &|| {
-                sorted(
-                    model
-                        .into_iter()
-                        .flat_map(links)
-                        .filter(|(mention, _)| *mention == word)
-                        .map(|(_, defined)| defined),
-                )
-            },
-            &|| self.definitions_by_name(text),
-        ];
-        attempts
-            .into_iter()
-            .map(|attempt| attempt())
-            .find(|found| !found.is_empty())
-            .unwrap_or_default()
+        if let Some(defined) = self.described.definition(word) {
+            return vec![defined];
+        }
+        if let Some(defined) = self.aspect_definition(word) {
+            return vec![defined];
+        }
+        if let Some((parameter, _)) = self.inline_parameter(word) {
+            return vec![parameter];
+        }
+        let all_links = self.model.as_deref().into_iter().flat_map(links);
+        let linked =
+            sorted(all_links.filter(|(mention, _)| *mention == word).map(|(_, defined)| defined));
+        if linked.is_empty() {
+            self.definitions_by_name(self.store.sources.text(word))
+        } else {
+            linked
+        }
     }
 
     /// The file that an `import`, a `model` item or an `#include` names.
     fn named_file(&self, cursor: Span) -> Option<Span> {
-        let (sources, modules) = (&self.store.sources, &self.aspects.modules);
+        let sources = &self.store.sources;
+        let modules = &self.aspects.modules;
         if let Some(item) = modules.items().find(|item| item.whole.contains(cursor)) {
             return match &item.kind {
                 ItemKind::Import { source, .. } if source.span.contains(cursor) => {
@@ -103,11 +103,15 @@ impl Analysis {
         with(&|path| path == beside).or_else(|| with(&|path| path.ends_with(name)))
     }
 
-    /// The pointcuts and parameters of this name, in the nearest file that has one.
-    fn aspect_definitions(&self, word: Span) -> Vec<Span> {
-        let (sources, modules) = (&self.store.sources, &self.aspects.modules);
-        let sets = |item: &&Item| matches!(&item.kind, ItemKind::Import { arguments, .. } if arguments.iter().any(|(name, _)| *name == word));
-        let home = modules
+    /// The pointcut or parameter of this name, in the nearest file that has one.
+    fn aspect_definition(&self, word: Span) -> Option<Span> {
+        let sources = &self.store.sources;
+        let modules = &self.aspects.modules;
+        let sets = |item: &&Item| match &item.kind {
+            ItemKind::Import { arguments, .. } => arguments.iter().any(|(name, _)| *name == word),
+            _ => false,
+        };
+        let nearest_file = modules
             .items()
             .find(sets)
             .and_then(|item| modules.imported_by(item.head))
@@ -116,25 +120,31 @@ impl Analysis {
             word.start.saturating_sub(2).max(sources.file(word).content().start),
             word.start,
         ));
-        let is_code = modules.items().any(|item| matches!(&item.kind, ItemKind::Advice { code, .. } | ItemKind::Declare { code, .. } if code.contains(word)));
+        let is_code = modules.items().any(|item| match &item.kind {
+            ItemKind::Advice { code, .. } | ItemKind::Declare { code, .. } => code.contains(word),
+            _ => false,
+        });
         if !self.is_in_aspect(word)
             || before.ends_with(b"\"")
             || (is_code && !before.contains(&b'$'))
         {
-            return Vec::new();
+            return None;
         }
         let names = modules.items().filter_map(|item| match item.kind {
             ItemKind::Pointcut { name, .. } => Some(name),
-            ItemKind::Parameter { name, .. } => Some(name).filter(|name| home.contains(*name)),
+            ItemKind::Parameter { name, .. } => {
+                Some(name).filter(|name| nearest_file.contains(*name))
+            }
             _ => None,
         });
         let found = names.filter(|name| sources.text(*name) == sources.text(word));
-        found.min_by_key(|name| !home.contains(*name)).into_iter().collect()
+        found.min_by_key(|name| !nearest_file.contains(*name))
     }
 
     /// If `word` is a parameter of the inline that it is in: where that is listed, and the whole inline.
     fn inline_parameter(&self, word: Span) -> Option<(Span, Span)> {
-        let (store, code) = (&self.store, &self.model.as_ref()?.code);
+        let store = &self.store;
+        let code = &self.model.as_ref()?.code;
         let name = store.symbols.find(store.sources.text(word))?;
         code.stream.vocabulary.names().find_map(|(_, meaning)| {
             let Meaning::Inline(inline) = meaning else { return None };
@@ -142,8 +152,10 @@ impl Analysis {
                 inline.span.end,
                 store.origins.spelling(inline.body.last()?.origin).end.max(inline.span.end),
             );
-            (whole.contains(word) && inline.parameters.contains(&name))
-                .then(|| Some((self.occurrences(whole, word, false).next()?, whole)))?
+            if !whole.contains(word) || !inline.parameters.contains(&name) {
+                return None;
+            }
+            Some((self.occurrences(whole, word, false).next()?, whole))
         })
     }
 
@@ -213,9 +225,7 @@ impl Analysis {
 
     /// All mentions of what `cursor` is on, its definitions among them.
     pub fn references(&self, cursor: Span) -> Vec<Span> {
-        let (Some(word), defined) = (self.word_at(cursor), self.definitions(cursor)) else {
-            return Vec::new();
-        };
+        let Some(word) = self.word_at(cursor) else { return Vec::new() };
         if let Some(found) = self.described.references(word) {
             return sorted(found);
         }
@@ -223,20 +233,25 @@ impl Analysis {
             return self.occurrences(inline, word, false).collect();
         }
         let text = self.store.sources.text(word);
-        let all = self.model.as_deref().into_iter().flat_map(links);
-        let linked = sorted(
-            all.filter(|(mention, target)| {
-                defined.contains(target) && self.store.sources.text(*mention) == text
-            })
-            .map(|(mention, _)| mention),
-        );
-        let is_models = defined.iter().any(|&span| !self.is_in_aspect(span));
-        let searched = self.files.iter().filter(|&&file| {
-            !defined.is_empty() && (self.is_in_aspect(file) || (is_models && linked.is_empty()))
-        });
-        let written: Vec<Span> = searched
-            .flat_map(|&file| self.occurrences(file, word, self.is_in_aspect(file)))
-            .collect();
-        sorted(linked.into_iter().chain(written))
+        let defined = self.definitions(cursor);
+        if defined.is_empty() {
+            return Vec::new();
+        }
+        let mut found = Vec::new();
+        for (mention, target) in self.model.as_deref().into_iter().flat_map(links) {
+            if defined.contains(&target) && self.store.sources.text(mention) == text {
+                found.push(mention);
+            }
+        }
+        // Where the tree has no links for a name of the model, each such word is a mention.
+        let searches_model =
+            found.is_empty() && defined.iter().any(|&span| !self.is_in_aspect(span));
+        for &file in &self.files {
+            let is_aspect = self.is_in_aspect(file);
+            if is_aspect || searches_model {
+                found.extend(self.occurrences(file, word, is_aspect));
+            }
+        }
+        sorted(found)
     }
 }

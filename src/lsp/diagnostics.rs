@@ -3,48 +3,67 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use gen_lsp_types::{
+    self as protocol, DiagnosticRelatedInformation, DiagnosticSeverity, LspNotificationMethod,
+    PublishDiagnosticsParams, Uri,
+};
 use lsp_server::Notification;
 use rustc_hash::FxHashSet;
-use serde_json::{Value, json};
 
-use super::documents::Stamp;
-use super::positions::Places;
+use super::documents::{Documents, Stamp};
+use super::locator::Locator;
 use super::transport::send;
 use super::workspace::Workspace;
 use crate::editor::Language;
 use crate::source::{Diagnostic, Severity};
 
 const MOST_IN_A_FILE: usize = 1000;
+const MOST_OF_AN_ANALYSIS: usize = 10 * MOST_IN_A_FILE;
 
-/// What was last said of each file, under which URI, and for which state of it.
+/// What was last said of a file, under which URI, and for which state of it.
+#[derive(PartialEq)]
+struct Publication {
+    uri: Uri,
+    stamp: Stamp,
+    diagnostics: Vec<protocol::Diagnostic>,
+}
+
 #[derive(Default)]
-pub struct Published(BTreeMap<PathBuf, (String, Stamp, Vec<Value>)>);
+pub struct Published(BTreeMap<PathBuf, Publication>);
 
 /// The protocol's form of a diagnostic, and its file. It stands at its first label that is in one.
-pub fn convert(places: &Places<'_>, diagnostic: &Diagnostic) -> Option<(PathBuf, Value)> {
-    let (index, path) = diagnostic
-        .labels
-        .iter()
-        .enumerate()
-        .find_map(|(index, (span, _))| Some((index, places.path(*span)?)))?;
-    let (span, _) = diagnostic.labels[index];
-    let (mut lines, mut related) = (vec![diagnostic.message.as_str()], Vec::new());
-    for (other, text) in
-        diagnostic.labels.iter().filter(|(_, text)| !text.is_empty() && text != "in the library")
-    {
-        match places.location(*other).filter(|_| !span.contains(*other)) {
-            Some(location) => related.push(json!({ "location": location, "message": text })),
-            None => lines.push(text),
+pub fn convert(
+    locator: &Locator<'_>,
+    diagnostic: &Diagnostic,
+) -> Option<(PathBuf, protocol::Diagnostic)> {
+    let (span, path) =
+        diagnostic.labels.iter().find_map(|&(span, _)| Some((span, locator.path(span)?)))?;
+    let mut lines = vec![diagnostic.message.as_str()];
+    let mut related = Vec::new();
+    for (other, text) in &diagnostic.labels {
+        if text.is_empty() || text == "in the library" {
+            continue;
+        }
+        match locator.location(*other) {
+            Some(location) if !span.contains(*other) => {
+                related.push(DiagnosticRelatedInformation { location, message: text.clone() });
+            }
+            _ => lines.push(text),
         }
     }
     lines.extend(diagnostic.notes.iter().map(String::as_str));
-    let converted = json!({
-        "range": places.range(places.first_line(span)),
-        "severity": if diagnostic.severity == Severity::Error { 1 } else { 2 },
-        "source": "weave",
-        "message": lines.join("\n"),
-        "relatedInformation": related,
-    });
+    let severity = match diagnostic.severity {
+        Severity::Error => DiagnosticSeverity::Error,
+        Severity::Warning => DiagnosticSeverity::Warning,
+    };
+    let converted = protocol::Diagnostic {
+        range: locator.first_line(span),
+        severity: Some(severity),
+        source: Some("weave".into()),
+        message: lines.join("\n").into(),
+        related_information: Some(related),
+        ..Default::default()
+    };
     Some((path, converted))
 }
 
@@ -56,53 +75,64 @@ impl Published {
         languages: &[Language],
         is_ready: impl Fn(&Path) -> bool,
     ) {
-        let documents = &workspace.documents;
-        let mut files: BTreeMap<PathBuf, Vec<Value>> = self
-            .0
-            .keys()
-            .chain(documents.open.keys())
-            .map(|path| (path.clone(), Vec::new()))
-            .collect();
-        let mut seen = FxHashSet::default();
-        for entry in languages.iter().flat_map(|&language| workspace.shown(language)) {
-            let places = Places::new(documents, &entry.analysis);
-            for (path, converted) in entry
-                .analysis
-                .diagnostics
-                .iter()
-                .take(10 * MOST_IN_A_FILE)
-                .filter_map(|one| convert(&places, one))
-            {
-                // A model's own diagnostics come again with each of its aspects.
-                if seen.insert((
-                    path.clone(),
-                    converted["range"].to_string(),
-                    converted["message"].to_string(),
-                )) {
-                    files.entry(path).or_default().push(converted);
-                }
-            }
+        let mut files = diagnostics_by_file(workspace, languages);
+        for path in self.0.keys().chain(workspace.documents.open.keys()) {
+            files.entry(path.clone()).or_default();
         }
-        for (path, mut diagnostics) in files.into_iter().filter(|(path, _)| is_ready(path)) {
-            diagnostics.sort_by_key(|one| one["severity"].as_u64());
-            diagnostics.truncate(MOST_IN_A_FILE);
-            let (buffer, known) = (documents.open.get(&path), self.0.remove(&path));
-            let uri = known
-                .as_ref()
-                .filter(|_| buffer.is_none())
-                .map_or_else(|| documents.uri_of(&path), |(uri, ..)| uri.clone());
-            let now = (uri, documents.stamp(&path), diagnostics);
-            if known.as_ref() != Some(&now) {
-                let mut parameters = json!({ "uri": now.0, "diagnostics": now.2 });
-                if let Some(version) = buffer.and_then(|buffer| buffer.version) {
-                    parameters["version"] = json!(version);
-                }
-                send(Notification {
-                    method: "textDocument/publishDiagnostics".into(),
-                    params: parameters,
-                });
+        for (path, mut diagnostics) in files {
+            if is_ready(&path) {
+                // Errors come first, so that the limit drops warnings.
+                diagnostics.sort_by_key(|one| one.severity != Some(DiagnosticSeverity::Error));
+                diagnostics.truncate(MOST_IN_A_FILE);
+                self.publish(&workspace.documents, path, diagnostics);
             }
-            self.0.extend((buffer.is_some() || !now.2.is_empty()).then_some((path, now)));
         }
     }
+
+    fn publish(
+        &mut self,
+        documents: &Documents,
+        path: PathBuf,
+        diagnostics: Vec<protocol::Diagnostic>,
+    ) {
+        let buffer = documents.open.get(&path);
+        let earlier = self.0.remove(&path);
+        let uri = match &earlier {
+            // The editor knows the diagnostics of a closed file under its own spelling of the URI.
+            Some(earlier) if buffer.is_none() => earlier.uri.clone(),
+            _ => documents.uri_of(&path),
+        };
+        let publication = Publication { uri, stamp: documents.stamp(&path), diagnostics };
+        if earlier.as_ref() != Some(&publication) {
+            let params = PublishDiagnosticsParams {
+                uri: publication.uri.clone(),
+                version: buffer.and_then(|buffer| buffer.version),
+                diagnostics: publication.diagnostics.clone(),
+            };
+            let method = LspNotificationMethod::TextDocumentPublishDiagnostics;
+            send(Notification::new(method.into(), params));
+        }
+        if buffer.is_some() || !publication.diagnostics.is_empty() {
+            self.0.insert(path, publication);
+        }
+    }
+}
+
+fn diagnostics_by_file(
+    workspace: &Workspace,
+    languages: &[Language],
+) -> BTreeMap<PathBuf, Vec<protocol::Diagnostic>> {
+    let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut seen = FxHashSet::default();
+    for cached in languages.iter().flat_map(|&language| workspace.in_use(language)) {
+        let locator = Locator::new(&workspace.documents, &cached.analysis);
+        for diagnostic in cached.analysis.diagnostics.iter().take(MOST_OF_AN_ANALYSIS) {
+            let Some((path, converted)) = convert(&locator, diagnostic) else { continue };
+            // A model's own diagnostics come again with each of its aspects.
+            if seen.insert((path.clone(), converted.range, converted.message.clone())) {
+                files.entry(path).or_default().push(converted);
+            }
+        }
+    }
+    files
 }

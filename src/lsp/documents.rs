@@ -1,4 +1,4 @@
-//! The editor's buffers, and the files on disk behind them.
+//! The editor's buffers, and the files on disk that they stand for.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
+use gen_lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use serde_json::Value;
 
-use super::positions::offset_in;
+use super::locator::offset_in;
+use super::params;
 use crate::editor::Language;
 use crate::source::{Loader, line_starts};
 
@@ -17,15 +19,15 @@ const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub struct Buffer {
-    /// As the editor spells it.
-    pub uri: String,
+    /// The URI is kept as the editor spells it.
+    pub uri: Uri,
     pub language: Language,
-    pub version: Option<i64>,
+    pub version: Option<i32>,
     pub text: String,
     revision: u64,
 }
 
-/// Differs whenever the text of a file may.
+/// A stamp differs whenever the text of a file may.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stamp {
     Buffer(u64),
@@ -56,73 +58,91 @@ pub fn path_of(uri: &str) -> PathBuf {
 }
 
 impl Documents {
-    pub fn uri_of(&self, path: &Path) -> String {
-        let spelt = || {
-            let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            format!(
-                "file:///{}",
-                percent_encode(path.trim_start_matches(['/', '?']).as_bytes(), ESCAPED_IN_URI)
-            )
-        };
-        self.open.get(path).map_or_else(spelt, |buffer| buffer.uri.clone())
+    pub fn uri_of(&self, path: &Path) -> Uri {
+        if let Some(buffer) = self.open.get(path) {
+            return buffer.uri.clone();
+        }
+        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let path = path.trim_start_matches(['/', '?']);
+        format!("file:///{}", percent_encode(path.as_bytes(), ESCAPED_IN_URI)).into()
     }
 
-    /// Takes the parameters of `didOpen`.
-    pub fn add(&mut self, document: &Value) -> Option<()> {
-        let (uri, text) = (document["uri"].as_str()?, document["text"].as_str()?);
+    pub fn language(&self, path: &Path) -> Option<Language> {
+        self.open.get(path).map(|buffer| buffer.language)
+    }
+
+    pub fn in_language(&self, language: Language) -> impl Iterator<Item = (&PathBuf, &Buffer)> {
+        self.open.iter().filter(move |(_, buffer)| buffer.language == language)
+    }
+
+    pub fn did_open(&mut self, params: &Value) {
+        let document = &params["textDocument"];
+        let Some(uri) = params::document_uri(params) else { return };
+        let Some(text) = document["text"].as_str() else { return };
         let is =
             |ending, id| uri.to_ascii_lowercase().ends_with(ending) || document["languageId"] == id;
-        let language = match (is(".asp", "weave-aspect"), is(".env", "weave-environment")) {
-            (true, _) => Language::Aspect,
-            (_, true) => Language::Description,
-            _ => Language::Promela,
+        let language = if is(".asp", "weave-aspect") {
+            Language::Aspect
+        } else if is(".env", "weave-environment") {
+            Language::Description
+        } else {
+            Language::Promela
         };
         self.revisions += 1;
         let buffer = Buffer {
             uri: uri.into(),
             language,
-            version: document["version"].as_i64(),
+            version: params::document_version(params),
             text: text.into(),
             revision: self.revisions,
         };
         self.open.insert(path_of(uri), buffer);
-        Some(())
     }
 
-    /// Takes the parameters of `didChange`.
-    pub fn change(&mut self, parameters: &Value) -> Option<()> {
-        let document = &parameters["textDocument"];
-        let buffer = self.open.get_mut(&path_of(document["uri"].as_str()?))?;
+    pub fn did_change(&mut self, params: &Value) {
+        let Some(uri) = params::document_uri(params) else { return };
+        let Some(buffer) = self.open.get_mut(&path_of(uri)) else { return };
         self.revisions += 1;
-        (buffer.version, buffer.revision) = (document["version"].as_i64(), self.revisions);
-        for change in parameters["contentChanges"].as_array()? {
-            let range = match &change["range"] {
-                Value::Null => 0..buffer.text.len(),
-                range => {
-                    let (text, starts) =
-                        (buffer.text.as_bytes(), line_starts(buffer.text.as_bytes()));
-                    let (start, end) = (
-                        offset_in(text, &starts, &range["start"])?,
-                        offset_in(text, &starts, &range["end"])?,
-                    );
-                    start.min(end)..end.max(start)
-                }
-            };
-            buffer.text.replace_range(range, change["text"].as_str()?);
+        buffer.revision = self.revisions;
+        buffer.version = params::document_version(params);
+        for change in params["contentChanges"].as_array().into_iter().flatten() {
+            let Some(replaced) = buffer.replaced_bytes(&change["range"]) else { return };
+            let Some(text) = change["text"].as_str() else { return };
+            buffer.text.replace_range(replaced, text);
         }
-        Some(())
+    }
+
+    pub fn did_close(&mut self, params: &Value) {
+        if let Some(uri) = params::document_uri(params) {
+            self.open.remove(&path_of(uri));
+        }
     }
 
     pub fn stamp(&self, path: &Path) -> Stamp {
-        let on_disk = || {
-            fs::metadata(path)
-                .map_or(Stamp::Missing, |found| Stamp::Disk(found.modified().ok(), found.len()))
-        };
-        self.open.get(path).map_or_else(on_disk, |buffer| Stamp::Buffer(buffer.revision))
+        if let Some(buffer) = self.open.get(path) {
+            return Stamp::Buffer(buffer.revision);
+        }
+        match fs::metadata(path) {
+            Ok(found) => Stamp::Disk(found.modified().ok(), found.len()),
+            Err(_) => Stamp::Missing,
+        }
     }
 }
 
 impl Buffer {
+    /// A change without a range replaces the whole text.
+    fn replaced_bytes(&self, range: &Value) -> Option<std::ops::Range<usize>> {
+        if range.is_null() {
+            return Some(0..self.text.len());
+        }
+        let range = params::range(range)?;
+        let text = self.text.as_bytes();
+        let starts = line_starts(text);
+        let start = offset_in(text, &starts, range.start);
+        let end = offset_in(text, &starts, range.end);
+        Some(start.min(end)..end.max(start))
+    }
+
     /// Active Server Pages share `.asp`, and start with a tag. Lists of settings share `.env`, and start
     /// with a `#` comment or with `NAME=`.
     pub fn is_foreign(&self) -> bool {
@@ -139,18 +159,18 @@ impl Buffer {
 }
 
 /// Reads buffers before files, and notes each attempt, so that a change to any is noticed.
-pub struct Reading<'a> {
+pub struct BufferLoader<'a> {
     documents: &'a Documents,
     pub stamps: RefCell<BTreeMap<PathBuf, Stamp>>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> BufferLoader<'a> {
     pub fn new(documents: &'a Documents) -> Self {
         Self { documents, stamps: RefCell::default() }
     }
 }
 
-impl Loader for Reading<'_> {
+impl Loader for BufferLoader<'_> {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         let path =
             if self.documents.open.contains_key(path) { path.to_owned() } else { identity(path) };

@@ -1,180 +1,220 @@
 //! Answers to the requests about one document. `None` is a null result.
 
-use serde_json::{Value, json};
+use gen_lsp_types::{
+    CodeAction, CodeActionKind, CompletionItem, CompletionItemKind, DocumentSymbol, Location,
+    LspRequestMethod as Method, Position, SemanticToken, SemanticTokens, SymbolKind, TextEdit,
+    WorkspaceEdit,
+};
+use rustc_hash::FxHashSet;
+use serde_json::Value;
 
 use super::advice::{self, SHOW_WOVEN};
-use super::diagnostics::convert;
-use super::positions::{Places, width};
-use super::target::Target;
-use crate::editor::{self, Completion, Heading, Language, Sort};
+use super::diagnostics;
+use super::locator::{Locator, rest_of_line, utf16_length};
+use super::open_document::OpenDocument;
+use super::params::Query;
+use super::transport::to_json;
+use crate::editor::{self, Completion, Language, NameKind, OutlineItem};
 use crate::source::{Diagnostic, line_starts};
 
-pub type Feature = fn(&Target<'_>, &Value) -> Option<Value>;
+const MOST_SPELLINGS: usize = 3;
 
-pub fn find(method: &str) -> Option<Feature> {
-    Some(match method.strip_prefix("textDocument/")? {
-        "codeAction" => code_actions,
-        "codeLens" => advice::code_lenses,
-        "completion" => completions,
-        "definition" => definitions,
-        "documentSymbol" => symbols,
-        "hover" => advice::hover,
-        "implementation" => |target, parameters| {
-            advice::counterparts(target, &parameters["position"]).map(Value::from)
+pub type Feature = fn(&OpenDocument<'_>, &Query) -> Value;
+
+pub fn find(method: &Method<'_>) -> Option<Feature> {
+    Some(match method {
+        Method::TextDocumentCodeAction => |document, query| to_json(code_actions(document, query)),
+        Method::TextDocumentCodeLens => |document, _| to_json(advice::code_lenses(document)),
+        Method::TextDocumentCompletion => |document, query| to_json(completions(document, query)),
+        Method::TextDocumentDefinition => |document, query| to_json(definitions(document, query)),
+        Method::TextDocumentDocumentSymbol => |document, _| to_json(symbols(document)),
+        Method::TextDocumentHover => |document, query| to_json(advice::hover(document, query)),
+        Method::TextDocumentImplementation => |document, query| {
+            to_json(query.position.map(|position| advice::counterparts(document, position)))
         },
-        "inlayHint" => advice::inlay_hints,
-        "references" => references,
-        "semanticTokens/full" => tokens,
+        Method::TextDocumentInlayHint => {
+            |document, query| to_json(query.range.map(|range| advice::inlay_hints(document, range)))
+        }
+        Method::TextDocumentReferences => |document, query| to_json(references(document, query)),
+        Method::TextDocumentSemanticTokensFull => |document, _| to_json(tokens(document)),
         _ => return None,
     })
 }
 
-/// The protocol's `CompletionItemKind` and `SymbolKind`.
-fn kinds(sort: Sort) -> (u8, u8) {
-    match sort {
-        Sort::Variable => (6, 13),
-        Sort::Field => (5, 8),
-        Sort::Label => (18, 20),
-        Sort::Constant => (21, 14),
-        Sort::Type => (22, 23),
-        Sort::Process => (7, 5),
-        Sort::Function => (3, 12),
-        Sort::Module => (9, 2),
-        Sort::Advice => (23, 24),
-        Sort::Keyword => (14, 7),
+fn protocol_kinds(kind: NameKind) -> (CompletionItemKind, SymbolKind) {
+    match kind {
+        NameKind::Variable => (CompletionItemKind::Variable, SymbolKind::Variable),
+        NameKind::Field => (CompletionItemKind::Field, SymbolKind::Field),
+        NameKind::Label => (CompletionItemKind::Reference, SymbolKind::Key),
+        NameKind::Constant => (CompletionItemKind::Constant, SymbolKind::Constant),
+        NameKind::Type => (CompletionItemKind::Struct, SymbolKind::Struct),
+        NameKind::Process => (CompletionItemKind::Class, SymbolKind::Class),
+        NameKind::Function => (CompletionItemKind::Function, SymbolKind::Function),
+        NameKind::Module => (CompletionItemKind::Module, SymbolKind::Module),
+        NameKind::Advice => (CompletionItemKind::Event, SymbolKind::Event),
+        NameKind::Keyword => (CompletionItemKind::Keyword, SymbolKind::Property),
     }
 }
 
-fn completions(target: &Target<'_>, parameters: &Value) -> Option<Value> {
-    let (typed, found) = editor::complete(
-        target.analysis,
-        target.buffer.language,
-        target.cursor(&parameters["position"])?,
-    );
-    let range = target.places.range(typed);
-    let item = |Completion { label, sort, detail }| json!({ "textEdit": { "range": range, "newText": label }, "label": label, "kind": kinds(sort).0, "detail": detail });
+fn completions(document: &OpenDocument<'_>, query: &Query) -> Option<Vec<CompletionItem>> {
+    let cursor = document.cursor(query.position?);
+    let (typed, found) = editor::complete(document.analysis, document.buffer.language, cursor);
+    let range = document.locator.range(typed);
+    let item = |Completion { label, kind, detail }| CompletionItem {
+        text_edit: Some(TextEdit { range, new_text: label.clone() }.into()),
+        label,
+        kind: Some(protocol_kinds(kind).0),
+        detail: Some(detail),
+        ..Default::default()
+    };
     Some(found.into_iter().map(item).collect())
 }
 
 /// On advice, anything that is not a defined name leads to the matches.
-fn or_matches(target: &Target<'_>, position: &Value, found: Vec<Value>) -> Option<Value> {
-    let matches = || Some(advice::match_locations(&target.places, &target.mark_at(position)?));
-    Some(found).filter(|found| !found.is_empty()).or_else(matches).map(Value::from)
+fn or_matches(
+    document: &OpenDocument<'_>,
+    position: Position,
+    found: Vec<Location>,
+) -> Option<Vec<Location>> {
+    if found.is_empty() {
+        Some(advice::match_locations(&document.locator, &document.mark_at(position)?))
+    } else {
+        Some(found)
+    }
 }
 
-fn definitions(target: &Target<'_>, parameters: &Value) -> Option<Value> {
-    let position = &parameters["position"];
-    let spans = target.analysis.definitions(target.cursor(position)?);
-    or_matches(
-        target,
-        position,
-        spans.into_iter().filter_map(|span| target.places.location(span)).collect(),
-    )
+fn definitions(document: &OpenDocument<'_>, query: &Query) -> Option<Vec<Location>> {
+    let position = query.position?;
+    let spans = document.analysis.definitions(document.cursor(position));
+    or_matches(document, position, document.locator.locations(spans))
 }
 
-fn references(target: &Target<'_>, parameters: &Value) -> Option<Value> {
-    let (position, analysis) = (&parameters["position"], target.analysis);
-    let cursor = target.cursor(position)?;
+fn references(document: &OpenDocument<'_>, query: &Query) -> Option<Vec<Location>> {
+    let analysis = document.analysis;
+    let position = query.position?;
+    let cursor = document.cursor(position);
     let mut spans = analysis.references(cursor);
-    let word = analysis
-        .word_at(cursor)
-        .filter(|_| !spans.is_empty())
-        .map(|word| analysis.store.sources.text(word));
-    if parameters["context"]["includeDeclaration"] == false {
+    let is_name = !spans.is_empty();
+    if !query.includes_declaration {
         let defined = analysis.definitions(cursor);
         spans.retain(|span| !defined.contains(span));
     }
-    let mut found: Vec<Value> =
-        spans.into_iter().filter_map(|span| target.places.location(span)).collect();
-    for ((places, file), word) in
-        target.aspects().iter().zip(std::iter::repeat(word).map_while(|word| word))
-    {
-        found.extend(
-            places
-                .analysis
-                .occurrences_of(*file, word, true)
-                .filter_map(|span| places.location(span)),
-        );
+    let mut found = document.locator.locations(spans);
+    if is_name && let Some(word) = analysis.word_at(cursor) {
+        let word = analysis.store.sources.text(word);
+        for aspect in document.aspects() {
+            let spans = aspect.analysis.occurrences_of(aspect.file, word, true);
+            found.extend(aspect.locator.locations(spans));
+        }
     }
-    // A file that is read twice has two texts.
-    let mut seen = rustc_hash::FxHashSet::default();
-    found.retain(|location| seen.insert(location.to_string()));
-    or_matches(target, position, found)
+    // A file that is read twice has two texts, and so each location twice.
+    let mut seen = FxHashSet::default();
+    let mut distinct = Vec::new();
+    for location in found {
+        if seen.insert(location.clone()) {
+            distinct.push(location);
+        }
+    }
+    or_matches(document, position, distinct)
 }
 
-fn symbols(target: &Target<'_>, _: &Value) -> Option<Value> {
-    fn symbol(
-        places: &Places<'_>,
-        Heading { title, sort, whole, name, children }: Heading,
-    ) -> Value {
-        let (range, selection) = (places.range(whole), places.range(name));
-        let children: Value = children.into_iter().map(|child| symbol(places, child)).collect();
-        json!({ "name": title, "kind": kinds(sort).1, "range": range, "selectionRange": selection, "children": children })
-    }
-    Some(
-        editor::outline(target.analysis, target.file)
-            .into_iter()
-            .map(|heading| symbol(&target.places, heading))
-            .collect(),
-    )
+fn symbols(document: &OpenDocument<'_>) -> Vec<DocumentSymbol> {
+    let outline = editor::outline(document.analysis, document.file);
+    outline.into_iter().map(|item| symbol(&document.locator, item)).collect()
 }
 
-fn code_actions(target: &Target<'_>, parameters: &Value) -> Option<Value> {
-    const MOST_SPELLINGS: usize = 3;
-    let (sources, range) = (&target.analysis.store.sources, &parameters["range"]);
-    let asked = target.cursor(&range["start"])?.to(target.cursor(&range["end"])?);
-    let is_asked = |diagnostic: &&Diagnostic| {
-        diagnostic
-            .labels
-            .iter()
-            .map(|(span, _)| sources.visible(*span))
-            .any(|span| span.start <= asked.end && asked.start <= span.end)
-    };
+#[expect(deprecated, reason = "the type has no default, so its deprecated field must be named")]
+fn symbol(locator: &Locator<'_>, item: OutlineItem) -> DocumentSymbol {
+    DocumentSymbol {
+        name: item.title,
+        kind: protocol_kinds(item.kind).1,
+        range: locator.range(item.whole),
+        selection_range: locator.range(item.name),
+        children: Some(item.children.into_iter().map(|child| symbol(locator, child)).collect()),
+        detail: None,
+        tags: None,
+        deprecated: None,
+    }
+}
+
+fn code_actions(document: &OpenDocument<'_>, query: &Query) -> Option<Vec<CodeAction>> {
+    let range = query.range?;
+    let asked = document.cursor(range.start).to(document.cursor(range.end));
+    let sources = &document.analysis.store.sources;
     let mut actions = Vec::new();
-    for diagnostic in target.analysis.diagnostics.iter().filter(is_asked) {
-        let Some((wrong, spellings)) = diagnostic.misspelt_word(sources, target.file) else {
-            continue;
-        };
-        for (index, spelling) in spellings.iter().take(MOST_SPELLINGS).enumerate() {
-            actions.push(json!({
-                "title": format!("Change to `{spelling}`"),
-                "kind": "quickfix",
-                "isPreferred": index == 0,
-                "diagnostics": Vec::from_iter(convert(&target.places, diagnostic).map(|(_, converted)| converted)),
-                "edit": { "changes": { &target.buffer.uri: [{ "range": target.places.range(wrong), "newText": spelling }] } },
-            }));
+    for diagnostic in &document.analysis.diagnostics {
+        let mut spans = diagnostic.labels.iter().map(|(span, _)| sources.visible(*span));
+        if spans.any(|span| span.start <= asked.end && asked.start <= span.end) {
+            actions.extend(respellings(document, diagnostic));
         }
     }
-    let wants_any = parameters["context"]["only"].is_null();
-    if wants_any
-        && target.buffer.language == Language::Aspect
-        && target.analysis.selections.is_some()
-        && actions.is_empty()
-    {
+    let can_weave =
+        document.buffer.language == Language::Aspect && document.analysis.selections.is_some();
+    if actions.is_empty() && can_weave && !query.restricts_kinds {
         let title = "Open the woven model";
-        actions.push(json!({ "title": title, "command": { "title": title, "command": SHOW_WOVEN, "arguments": [target.buffer.uri, range["start"]] } }));
+        let command = advice::command(SHOW_WOVEN, title.into(), document, range.start);
+        actions.push(CodeAction {
+            title: title.into(),
+            command: Some(command),
+            ..Default::default()
+        });
     }
-    Some(actions.into())
+    Some(actions)
 }
 
-fn tokens(target: &Target<'_>, _: &Value) -> Option<Value> {
-    let text = target.buffer.text.as_bytes();
-    let (starts, mut data) = (line_starts(text), Vec::new());
-    let (mut last_line, mut last_start) = (0, 0);
-    for (range, kind) in editor::highlight(target.buffer.language, text) {
-        // Not every editor takes a token over several lines.
-        let first = starts.partition_point(|&start| start as usize <= range.start) - 1;
-        let lines = (first..).zip(starts[first..].iter().map(|&start| start as usize));
-        for (line, line_start) in lines.take_while(|(_, start)| *start < range.end) {
-            let start = range.start.max(line_start);
-            let length =
-                width(text[start..range.end].split(|byte| matches!(byte, b'\n' | b'\r')).next()?);
-            if length > 0 {
-                let from = if line == last_line { last_start } else { line_start };
-                data.extend([line - last_line, width(&text[from..start]), length, kind, 0]);
-                (last_line, last_start) = (line, start);
+/// A quick fix for each name that a misspelt one may have meant.
+fn respellings(document: &OpenDocument<'_>, diagnostic: &Diagnostic) -> Vec<CodeAction> {
+    let sources = &document.analysis.store.sources;
+    let Some((wrong, spellings)) = diagnostic.misspelt_word(sources, document.file) else {
+        return Vec::new();
+    };
+    let range = document.locator.range(wrong);
+    let converted = diagnostics::convert(&document.locator, diagnostic);
+    let fixed: Vec<_> = converted.into_iter().map(|(_, converted)| converted).collect();
+    let action = |(rank, spelling): (usize, &String)| {
+        let edits = vec![TextEdit { range, new_text: spelling.clone() }];
+        let changes = [(document.buffer.uri.clone(), edits)].into();
+        CodeAction {
+            title: format!("Change to `{spelling}`"),
+            kind: Some(CodeActionKind::QuickFix),
+            is_preferred: Some(rank == 0),
+            diagnostics: Some(fixed.clone()),
+            edit: Some(WorkspaceEdit { changes: Some(changes), ..Default::default() }),
+            ..Default::default()
+        }
+    };
+    spellings.iter().take(MOST_SPELLINGS).enumerate().map(action).collect()
+}
+
+fn tokens(document: &OpenDocument<'_>) -> SemanticTokens {
+    let text = document.buffer.text.as_bytes();
+    let starts = line_starts(text);
+    let mut data = Vec::new();
+    let mut last_line = 0;
+    let mut last_start = 0;
+    for (range, token_type) in editor::highlight(document.buffer.language, text) {
+        // Not every editor takes a token over several lines, so each line gets its own.
+        let first_line = starts.partition_point(|&start| start as usize <= range.start) - 1;
+        for (line, &line_start) in starts.iter().enumerate().skip(first_line) {
+            let start = range.start.max(line_start as usize);
+            if start >= range.end {
+                break;
             }
+            let length = utf16_length(rest_of_line(&text[start..range.end]));
+            if length == 0 {
+                continue;
+            }
+            let from = if line == last_line { last_start } else { line_start as usize };
+            data.push(SemanticToken {
+                delta_line: (line - last_line) as u32,
+                delta_start: utf16_length(&text[from..start]),
+                length,
+                token_type: token_type as u32,
+                token_modifiers_bitset: 0,
+            });
+            last_line = line;
+            last_start = start;
         }
     }
-    Some(json!({ "data": data }))
+    SemanticTokens { result_id: None, data }
 }

@@ -1,13 +1,16 @@
 //! The language server's front end: the protocol, and no logic about the languages.
 
 mod advice;
+mod capabilities;
+mod commands;
 mod diagnostics;
 mod documents;
 mod features;
 mod includers;
-mod positions;
+mod locator;
+mod open_document;
+mod params;
 mod settings;
-mod target;
 mod transport;
 mod workspace;
 
@@ -16,21 +19,23 @@ use std::path::Path;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
+use gen_lsp_types::{LspNotificationMethod as NotificationMethod, LspRequestMethod as Method};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::editor::{Language, TOKEN_TYPES};
-use crate::temporary::Temporary;
+use crate::editor::Language;
 use advice::{SHOW_MATCHES, SHOW_WOVEN};
+use commands::Commands;
 use documents::path_of;
-use target::Target;
-use transport::send;
+use open_document::OpenDocument;
+use params::{ClientSupport, Query};
+use transport::{send, to_json};
 use workspace::Workspace;
 
 /// How often files are looked at for changes, as not every editor reports them.
 const POLL: Duration = Duration::from_secs(1);
 
-type Reply = Result<Value, (ErrorCode, String)>;
+type RequestError = (ErrorCode, String);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Phase {
@@ -43,107 +48,110 @@ enum Phase {
 #[derive(Default)]
 struct Server {
     phase: Phase,
-    capabilities: Value,
+    client: ClientSupport,
     workspace: Workspace,
     published: diagnostics::Published,
+    commands: Commands,
     requests_sent: i32,
-    /// Holds the woven models that were shown.
-    scratch: Option<Temporary>,
-    /// The place last jumped to, so that the next jump goes on from there.
-    last_jump: Value,
 }
 
 /// Serves until the editor says `exit` or goes away, and tells whether it had asked to shut down.
 pub fn serve() -> bool {
-    let (incoming, mut server) = (transport::listen(), Server::default());
+    let incoming = transport::listen();
+    let mut server = Server::default();
     loop {
         // Edits that arrive during an analysis are all taken before the next.
         let next = incoming.try_recv().or_else(|_| {
             server.refresh();
             incoming.recv_timeout(POLL)
         });
-        match next {
+        let message = match next {
+            Ok(message) => message,
+            Err(RecvTimeoutError::Timeout) => continue,
             Err(RecvTimeoutError::Disconnected) => break,
-            Ok(Ok(Message::Notification(Notification { method, .. }))) if method == "exit" => break,
-            Ok(Ok(Message::Notification(notification))) => drop(server.take(&notification)),
-            Ok(Ok(Message::Request(Request { id, method, params }))) => {
-                let reply = catch_unwind(AssertUnwindSafe(|| server.answer(&method, &params)));
-                send(
-                    match reply
-                        .unwrap_or_else(|_| Err((ErrorCode::InternalError, "see the log".into())))
-                    {
-                        Ok(result) => Response { id, response_result: Ok(result) },
-                        Err((code, message)) => Response::new_err(id, code as i32, message),
-                    },
-                );
+        };
+        match message {
+            Ok(Message::Notification(Notification { method, params })) => {
+                match method.as_str().into() {
+                    NotificationMethod::Exit => break,
+                    method => server.handle_notification(method, &params),
+                }
             }
-            Ok(Err(refusal)) => transport::send_raw(&refusal),
-            Ok(Ok(Message::Response(_))) | Err(RecvTimeoutError::Timeout) => {}
+            Ok(Message::Request(request)) => send(server.respond(request)),
+            Ok(Message::Response(_)) => {}
+            Err(rejection) => rejection.send(),
         }
     }
     server.phase == Phase::ShutDown
 }
 
 impl Server {
+    /// Analyses what has changed, and publishes the diagnostics.
     fn refresh(&mut self) {
         if self.phase != Phase::Running {
             return;
         }
-        let Self { workspace, published, .. } = self;
-        let has_new_model = workspace.refresh(Language::Promela);
-        // A model's diagnostics need not wait for its aspects, unless those have rules about it.
-        if has_new_model
-            && workspace.shown(Language::Aspect).iter().all(|entry| {
-                entry.analysis.aspects.rules.is_empty() && entry.analysis.aspects.defines.is_empty()
-            })
-        {
-            let is_model = |path: &Path| {
-                workspace
-                    .documents
-                    .open
-                    .get(path)
-                    .is_some_and(|buffer| buffer.language == Language::Promela)
-            };
-            published.update(workspace, &[Language::Promela], is_model);
+        let has_new_model = self.workspace.refresh(Language::Promela);
+        if has_new_model {
+            self.publish_models_early();
         }
-        let has_new_description = workspace.refresh(Language::Description);
-        let has_new_aspect = workspace.refresh(Language::Aspect);
+        let has_new_description = self.workspace.refresh(Language::Description);
+        let has_new_aspect = self.workspace.refresh(Language::Aspect);
         if has_new_model || has_new_description || has_new_aspect {
             let all = [Language::Promela, Language::Description, Language::Aspect];
-            published.update(workspace, &all, |_| true);
+            self.published.update(&self.workspace, &all, |_| true);
         }
-        for feature in ["codeLens", "inlayHint"].into_iter().filter(|_| has_new_aspect) {
-            if self.capabilities["workspace"][feature]["refreshSupport"] == true {
-                self.ask(&format!("workspace/{feature}/refresh"), Value::Null);
-            }
+        if has_new_aspect && self.client.refreshes_code_lenses {
+            self.ask(Method::WorkspaceCodeLensRefresh, Value::Null);
+        }
+        if has_new_aspect && self.client.refreshes_inlay_hints {
+            self.ask(Method::WorkspaceInlayHintRefresh, Value::Null);
         }
     }
 
-    fn ask(&mut self, method: &str, params: Value) {
+    /// A model's diagnostics need not wait for its aspects, unless those have rules about it or change its
+    /// macros.
+    fn publish_models_early(&mut self) {
+        let depends_on_aspects = self.workspace.in_use(Language::Aspect).iter().any(|cached| {
+            let aspects = &cached.analysis.aspects;
+            !aspects.rules.is_empty() || !aspects.defines.is_empty()
+        });
+        if !depends_on_aspects {
+            let documents = &self.workspace.documents;
+            let is_model = |path: &Path| documents.language(path) == Some(Language::Promela);
+            self.published.update(&self.workspace, &[Language::Promela], is_model);
+        }
+    }
+
+    fn ask(&mut self, method: Method<'_>, params: Value) {
         self.requests_sent = self.requests_sent.wrapping_add(1);
         send(Request { id: self.requests_sent.into(), method: method.into(), params });
     }
 
     /// A notification has no reply, so one that is malformed is passed over.
-    fn take(&mut self, Notification { method, params }: &Notification) -> Option<()> {
-        let documents = &mut self.workspace.documents;
-        match method.as_str() {
-            _ if self.phase != Phase::Running => {}
-            "textDocument/didOpen" => documents.add(&params["textDocument"])?,
-            "textDocument/didChange" => documents.change(params)?,
-            "textDocument/didClose" => {
-                drop(documents.open.remove(&path_of(params["textDocument"]["uri"].as_str()?)))
+    fn handle_notification(&mut self, method: NotificationMethod<'_>, params: &Value) {
+        if self.phase != Phase::Running {
+            return;
+        }
+        match method {
+            NotificationMethod::TextDocumentDidOpen => self.workspace.documents.did_open(params),
+            NotificationMethod::TextDocumentDidChange => {
+                self.workspace.documents.did_change(params)
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                self.workspace.forget_includers()
+            NotificationMethod::TextDocumentDidClose => self.workspace.documents.did_close(params),
+            NotificationMethod::TextDocumentDidSave
+            | NotificationMethod::WorkspaceDidChangeWatchedFiles => {
+                self.workspace.forget_includers();
             }
-            // Some editors send empty settings, which must not undo the options of `initialize`.
-            "workspace/didChangeConfiguration" if !params["settings"].as_object()?.is_empty() => {
-                self.configure(&params["settings"])
+            NotificationMethod::WorkspaceDidChangeConfiguration => {
+                // Some editors send empty settings, which must not undo the options of `initialize`.
+                let settings = &params["settings"];
+                if settings.as_object().is_some_and(|settings| !settings.is_empty()) {
+                    self.configure(settings);
+                }
             }
             _ => {}
         }
-        Some(())
     }
 
     fn configure(&mut self, settings: &Value) {
@@ -151,110 +159,75 @@ impl Server {
         self.workspace.configure(settings::read(settings, &root.unwrap_or_default()));
     }
 
-    fn answer(&mut self, method: &str, parameters: &Value) -> Reply {
-        match (self.phase, method) {
-            (Phase::Starting, "initialize") => return Ok(self.initialize(parameters)),
+    /// A panic is on standard error, which editors keep as the server's log.
+    fn respond(&mut self, Request { id, method, params }: Request) -> Response {
+        match catch_unwind(AssertUnwindSafe(|| self.answer(method.as_str().into(), &params))) {
+            Ok(Ok(result)) => Response { id, response_result: Ok(result) },
+            Ok(Err((code, message))) => Response::new_err(id, code as i32, message),
+            Err(_) => Response::new_err(id, ErrorCode::InternalError as i32, "see the log".into()),
+        }
+    }
+
+    fn answer(&mut self, method: Method<'_>, params: &Value) -> Result<Value, RequestError> {
+        match (self.phase, &method) {
+            (Phase::Starting, Method::Initialize) => return Ok(self.initialize(params)),
             (Phase::Starting, _) => {
                 return Err((ErrorCode::ServerNotInitialized, "not initialized".into()));
             }
-            (Phase::ShutDown, _) | (_, "initialize") => {
+            (Phase::ShutDown, _) | (_, Method::Initialize) => {
                 return Err((ErrorCode::InvalidRequest, format!("`{method}` comes late")));
             }
-            (_, "shutdown") => {
-                self.refresh();
+            (Phase::Running, _) => self.refresh(),
+        }
+        match method {
+            Method::Shutdown => {
                 self.phase = Phase::ShutDown;
-                return Ok(Value::Null);
+                Ok(Value::Null)
             }
-            _ => self.refresh(),
+            Method::WorkspaceExecuteCommand => self.execute(params),
+            _ => {
+                let Some(feature) = features::find(&method) else {
+                    return Err((ErrorCode::MethodNotFound, format!("unknown method `{method}`")));
+                };
+                let uri = params::document_uri(params).ok_or_else(no_uri)?;
+                Ok(match OpenDocument::new(&self.workspace, uri) {
+                    Some(document) => feature(&document, &Query::read(params)),
+                    None => Value::Null,
+                })
+            }
         }
-        if method == "workspace/executeCommand" {
-            return self.execute(parameters);
-        }
-        let feature = features::find(method)
-            .ok_or_else(|| (ErrorCode::MethodNotFound, format!("unknown method `{method}`")))?;
-        let target = Target::new(&self.workspace, uri_in(&parameters["textDocument"]["uri"])?);
-        Ok(target.and_then(|target| feature(&target, parameters)).unwrap_or_default())
     }
 
-    fn initialize(&mut self, parameters: &Value) -> Value {
-        let folders = parameters["workspaceFolders"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|folder| &folder["uri"]);
-        self.workspace.roots = folders
-            .chain([&parameters["rootUri"]])
-            .filter_map(Value::as_str)
-            .map(path_of)
-            .collect();
+    fn initialize(&mut self, params: &Value) -> Value {
+        self.workspace.roots = params::workspace_folders(params).map(path_of).collect();
         self.workspace.roots.dedup();
-        self.configure(&parameters["initializationOptions"]);
-        (self.phase, self.capabilities) = (Phase::Running, parameters["capabilities"].clone());
-        json!({
-            "serverInfo": { "name": "weave", "version": env!("CARGO_PKG_VERSION") },
-            "capabilities": {
-                "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "codeActionProvider": true,
-                "codeLensProvider": { "resolveProvider": false },
-                "completionProvider": { "triggerCharacters": ["$", "\"", "@"] },
-                "definitionProvider": true,
-                "documentSymbolProvider": true,
-                "executeCommandProvider": { "commands": [SHOW_MATCHES, SHOW_WOVEN] },
-                "hoverProvider": true,
-                "implementationProvider": true,
-                "inlayHintProvider": true,
-                "referencesProvider": true,
-                "semanticTokensProvider": { "full": true, "legend": { "tokenTypes": TOKEN_TYPES.map(|(_, name)| name), "tokenModifiers": [] } },
-            },
-        })
+        self.configure(&params["initializationOptions"]);
+        self.client = ClientSupport::read(&params["capabilities"]);
+        self.phase = Phase::Running;
+        to_json(capabilities::initialize_result())
     }
 
-    /// Each command takes a URI and a position, and gives back what it shows.
-    fn execute(&mut self, parameters: &Value) -> Reply {
+    fn execute(&mut self, params: &Value) -> Result<Value, RequestError> {
         let failure = |message: String| (ErrorCode::RequestFailed, message);
-        let (uri, position) = (uri_in(&parameters["arguments"][0])?, &parameters["arguments"][1]);
-        let target = Target::new(&self.workspace, uri)
-            .ok_or_else(|| failure(format!("`{uri}` is not open")))?;
-        let (shown, result) = match parameters["command"].as_str() {
-            Some(SHOW_MATCHES) => {
-                let locations = advice::counterparts(&target, position).unwrap_or_default();
-                let next =
-                    locations.iter().skip_while(|location| **location != self.last_jump).nth(1);
-                self.last_jump = next.or(locations.first()).cloned().unwrap_or_default();
-                (
-                    json!({ "uri": self.last_jump["uri"], "selection": self.last_jump["range"], "takeFocus": true }),
-                    locations.into(),
-                )
-            }
-            Some(SHOW_WOVEN) => {
-                let text = advice::woven(&target, position).map_err(failure)?;
-                let name = target.path.with_extension("woven.pml");
-                let path = self
-                    .keep(Path::new(name.file_name().unwrap_or_default()), &text)
-                    .map_err(|error| failure(error.to_string()))?;
-                let uri = self.workspace.documents.uri_of(&path);
-                (
-                    json!({ "uri": uri, "takeFocus": true }),
-                    json!({ "uri": uri, "text": String::from_utf8_lossy(&text) }),
-                )
-            }
+        let uri = params["arguments"][0].as_str().ok_or_else(no_uri)?;
+        let position = params::position(&params["arguments"][1]);
+        let Some(document) = OpenDocument::new(&self.workspace, uri) else {
+            return Err(failure(format!("`{uri}` is not open")));
+        };
+        let outcome = match params["command"].as_str() {
+            Some(SHOW_MATCHES) => self.commands.show_matches(&document, position),
+            Some(SHOW_WOVEN) => self.commands.show_woven(&document, position).map_err(failure)?,
             _ => return Err((ErrorCode::InvalidParams, "unknown command".into())),
         };
-        if shown["uri"].is_string()
-            && self.capabilities["window"]["showDocument"]["support"] == true
+        if self.client.shows_documents
+            && let Some(shown) = outcome.shown
         {
-            self.ask("window/showDocument", shown);
+            self.ask(Method::WindowShowDocument, to_json(shown));
         }
-        Ok(result)
-    }
-
-    fn keep(&mut self, name: &Path, text: &[u8]) -> std::io::Result<std::path::PathBuf> {
-        let scratch = self.scratch.take().map_or_else(Temporary::scratch, Ok)?;
-        let path = self.scratch.insert(scratch).path().join(name);
-        std::fs::write(&path, text).map(|()| path)
+        Ok(outcome.result)
     }
 }
 
-fn uri_in(value: &Value) -> Result<&str, (ErrorCode, String)> {
-    value.as_str().ok_or_else(|| (ErrorCode::InvalidParams, "expected a URI".into()))
+fn no_uri() -> RequestError {
+    (ErrorCode::InvalidParams, "expected a URI".into())
 }

@@ -3,20 +3,30 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-use super::documents::{Documents, Reading, Stamp, identity};
+use super::documents::{BufferLoader, Documents, Stamp, identity};
 use super::includers;
 use crate::editor::{Analysis, Language, Settings};
 use crate::environment::is_description;
 use crate::source::{Loader, limits};
 
-/// An analysis, and the state of each file that it read or looked for.
-pub struct Entry {
+pub struct CachedAnalysis {
     pub analysis: Analysis,
+    /// The state of each file that it read or looked for.
     stamps: BTreeMap<PathBuf, Stamp>,
     /// For an aspect, the path of its model.
-    pub model: Option<PathBuf>,
+    model: Option<PathBuf>,
+}
+
+impl CachedAnalysis {
+    pub fn reads(&self, path: &Path) -> bool {
+        self.stamps.contains_key(path)
+    }
+
+    fn is_fresh(&self, documents: &Documents) -> bool {
+        self.stamps.iter().all(|(path, stamp)| documents.stamp(path) == *stamp)
+    }
 }
 
 #[derive(Default)]
@@ -24,185 +34,192 @@ pub struct Workspace {
     pub documents: Documents,
     pub settings: Settings,
     pub roots: Vec<PathBuf>,
-    /// By the path of the model or aspect.
-    entries: BTreeMap<PathBuf, Rc<Entry>>,
+    /// The analysis of each model or aspect, by its path.
+    cache: BTreeMap<PathBuf, Rc<CachedAnalysis>>,
     /// For each open document, the files on disk that may include it.
     includers: BTreeMap<PathBuf, Vec<PathBuf>>,
     /// For each open document, the model or aspect that it is checked as a part of, perhaps itself.
-    homes: BTreeMap<PathBuf, PathBuf>,
-}
-
-impl Entry {
-    pub fn reads(&self, path: &Path) -> bool {
-        self.stamps.contains_key(path)
-    }
+    main_files: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Workspace {
     pub fn configure(&mut self, settings: Settings) {
         self.settings = settings;
-        self.entries.clear();
+        self.cache.clear();
     }
 
-    /// Looks again for who includes the open documents, after a file was saved.
+    /// Looks again for includers of the documents that have none, after a file was saved.
     pub fn forget_includers(&mut self) {
-        self.includers.retain(|path, _| self.homes.get(path).is_some_and(|home| home != path));
+        self.includers.retain(|path, _| self.main_files.get(path).is_some_and(|main| main != path));
     }
 
-    pub fn home(&self, path: &Path) -> Option<&Rc<Entry>> {
-        self.entries.get(self.homes.get(path)?)
+    pub fn analysis_of(&self, path: &Path) -> Option<&Rc<CachedAnalysis>> {
+        self.cache.get(self.main_files.get(path)?)
     }
 
     /// The analyses that open documents of one language belong to.
-    pub fn shown(&self, language: Language) -> Vec<&Rc<Entry>> {
-        let is_wanted = |path: &PathBuf| {
-            self.documents.open.get(path).is_some_and(|buffer| buffer.language == language)
-        };
-        let mut homes: Vec<_> =
-            self.homes.iter().filter(|(path, _)| is_wanted(path)).map(|(_, home)| home).collect();
-        homes.sort();
-        homes.dedup();
-        homes.into_iter().filter_map(|home| self.entries.get(home)).collect()
+    pub fn in_use(&self, language: Language) -> Vec<&Rc<CachedAnalysis>> {
+        let documents = self.documents.in_language(language);
+        let mut mains: Vec<_> =
+            documents.filter_map(|(path, _)| self.main_files.get(path)).collect();
+        mains.sort();
+        mains.dedup();
+        mains.into_iter().filter_map(|main| self.cache.get(main)).collect()
     }
 
     /// Brings the analyses of one language's documents up to date, and tells whether any changed.
     pub fn refresh(&mut self, language: Language) -> bool {
-        let before: Vec<_> = self.shown(language).into_iter().map(Rc::downgrade).collect();
+        let before: Vec<_> = self.in_use(language).into_iter().map(Rc::downgrade).collect();
+        let count_before = self.main_files.len();
         let open = &self.documents.open;
-        let count = self.homes.len();
-        self.homes.retain(|path, _| open.get(path).is_some_and(|buffer| !buffer.is_foreign()));
+        self.main_files.retain(|path, _| open.get(path).is_some_and(|buffer| !buffer.is_foreign()));
         self.includers.retain(|path, _| open.contains_key(path));
-        let has_closed = self.homes.len() < count;
-        let paths: Vec<_> = open
-            .iter()
-            .filter(|(_, buffer)| buffer.language == language && !buffer.is_foreign())
+        let has_closed = self.main_files.len() < count_before;
+        let paths: Vec<_> = self
+            .documents
+            .in_language(language)
+            .filter(|(_, buffer)| !buffer.is_foreign())
             .map(|(path, _)| path.clone())
             .collect();
         for path in &paths {
-            let home = self.find_home(path, language, &paths);
-            self.entry(&home, language);
-            self.homes.insert(path.clone(), home);
+            let main = self.find_main_file(path, language, &paths);
+            self.fresh_analysis(&main, language);
+            self.main_files.insert(path.clone(), main);
         }
         if language == Language::Aspect {
             self.drop_unused();
         }
-        has_closed
-            || self.homes.len() != count
-            || !before
-                .iter()
-                .map(std::rc::Weak::as_ptr)
-                .eq(self.shown(language).into_iter().map(Rc::as_ptr))
+        let has_opened = self.main_files.len() > count_before;
+        let after = self.in_use(language).into_iter().map(Rc::as_ptr);
+        has_closed || has_opened || before.iter().map(Weak::as_ptr).ne(after)
     }
 
     fn drop_unused(&mut self) {
-        let models = self.homes.values().filter_map(|home| self.entries.get(home)?.model.as_ref());
-        let used: Vec<PathBuf> = models
-            .chain(self.homes.iter().flat_map(|(path, home)| [path, home]))
-            .chain(self.includers.values().flatten())
-            .cloned()
-            .collect();
-        self.entries.retain(|path, _| used.contains(path));
+        let mut used: Vec<PathBuf> = self.includers.values().flatten().cloned().collect();
+        for (path, main) in &self.main_files {
+            used.push(path.clone());
+            used.push(main.clone());
+            if let Some(model) = self.cache.get(main).and_then(|cached| cached.model.clone()) {
+                used.push(model);
+            }
+        }
+        self.cache.retain(|path, _| used.contains(path));
     }
 
-    fn find_home(&mut self, path: &Path, language: Language, open: &[PathBuf]) -> PathBuf {
+    /// The outermost file that includes `path`, or else `path`. `open` has the documents of its language.
+    fn find_main_file(&mut self, path: &Path, language: Language, open: &[PathBuf]) -> PathBuf {
         let text = self.documents.open[path].text.as_bytes();
         let names_model = || Settings::default().model_of(path, text).is_some();
         if language == Language::Description || (language == Language::Aspect && names_model()) {
             return path.to_owned();
         }
-        let on_disk = self
-            .includers
-            .entry(path.to_owned())
-            .or_insert_with(|| includers::candidates(path, language, &self.roots))
-            .clone();
-        let is_model = language == Language::Promela
-            && !on_disk.is_empty()
-            && self.entry(path, language).analysis.can_run();
-        let on_disk = if is_model { Vec::new() } else { on_disk };
+        let on_disk = self.candidates_on_disk(path, language);
         // What the user has open says best which of several includers they mean.
-        let aspects = self.documents.open.iter().filter(|(_, buffer)| {
-            buffer.language == Language::Aspect && language == Language::Promela
-        });
-        let models = aspects
-            .filter_map(|(aspect, buffer)| self.settings.model_of(aspect, buffer.text.as_bytes()))
-            .filter(|model| !is_description(model))
-            .map(|model| identity(&model));
-        let in_use: Vec<PathBuf> = models.chain(open.iter().cloned()).collect();
+        let mut in_use =
+            if language == Language::Promela { self.models_of_open_aspects() } else { Vec::new() };
+        in_use.extend_from_slice(open);
         let mut includers: Vec<PathBuf> = Vec::new();
-        for (index, other) in
-            in_use.iter().chain(&on_disk).enumerate().filter(|(_, other)| *other != path)
-        {
-            // One on disk is needed only if none is known, or it includes the best so far.
-            let is_needed = index < in_use.len()
-                || includers.is_empty()
-                || on_disk
-                    .iter()
-                    .skip_while(|outer| *outer != other)
-                    .any(|inner| includers.contains(inner));
-            if is_needed && self.entry(other, language).reads(path) {
+        for other in in_use {
+            if self.includes(&other, path, language) {
+                includers.push(other);
+            }
+        }
+        for (index, other) in on_disk.iter().enumerate() {
+            // One on disk is needed only if none is known, or it may include the best so far.
+            let is_needed = includers.is_empty()
+                || on_disk[index..].iter().any(|inner| includers.contains(inner));
+            if is_needed && self.includes(other, path, language) {
                 includers.push(other.clone());
             }
         }
-        let includes =
-            |outer: &PathBuf, inner: &PathBuf| outer != inner && self.entries[outer].reads(inner);
-        let outermost =
-            includers.iter().find(|inner| !includers.iter().any(|outer| includes(outer, inner)));
+        let is_included = |inner: &PathBuf| {
+            includers.iter().any(|outer| outer != inner && self.cache[outer].reads(inner))
+        };
+        let outermost = includers.iter().find(|inner| !is_included(inner));
         outermost.map_or(path, PathBuf::as_path).to_owned()
     }
 
-    fn entry(&mut self, path: &Path, language: Language) -> Rc<Entry> {
-        let is_fresh = |entry: &&Rc<Entry>| {
-            entry.stamps.iter().all(|(path, stamp)| self.documents.stamp(path) == *stamp)
-        };
-        if let Some(entry) = self.entries.get(path).filter(is_fresh) {
-            return entry.clone();
-        }
-        // The old one goes first, so that two are never in memory.
-        self.entries.remove(path);
-        let entry = Rc::new(self.analyse(path, language));
-        self.entries.insert(path.to_owned(), entry.clone());
-        entry
+    /// The files on disk that may include `path`. A model that can run by itself needs none.
+    fn candidates_on_disk(&mut self, path: &Path, language: Language) -> Vec<PathBuf> {
+        let find = || includers::candidates(path, language, &self.roots);
+        let candidates = self.includers.entry(path.to_owned()).or_insert_with(find).clone();
+        let is_whole_model = language == Language::Promela
+            && !candidates.is_empty()
+            && self.fresh_analysis(path, language).analysis.can_run();
+        if is_whole_model { Vec::new() } else { candidates }
     }
 
-    fn analyse(&mut self, path: &Path, language: Language) -> Entry {
-        let text = (language == Language::Aspect).then(|| {
-            Reading::new(&self.documents).read(path, limits::SOURCE_BYTES).unwrap_or_default()
+    fn models_of_open_aspects(&self) -> Vec<PathBuf> {
+        self.documents
+            .in_language(Language::Aspect)
+            .filter_map(|(aspect, buffer)| self.settings.model_of(aspect, buffer.text.as_bytes()))
+            .filter(|model| !is_description(model))
+            .map(|model| identity(&model))
+            .collect()
+    }
+
+    fn includes(&mut self, outer: &Path, inner: &Path, language: Language) -> bool {
+        outer != inner && self.fresh_analysis(outer, language).reads(inner)
+    }
+
+    fn fresh_analysis(&mut self, path: &Path, language: Language) -> Rc<CachedAnalysis> {
+        if let Some(cached) = self.cache.get(path)
+            && cached.is_fresh(&self.documents)
+        {
+            return cached.clone();
+        }
+        // The old one goes first, so that two are never in memory.
+        self.cache.remove(path);
+        let cached = Rc::new(match language {
+            Language::Promela => {
+                self.record(path, |loader| Analysis::of_model(loader, &self.settings, path))
+            }
+            Language::Description => {
+                self.record(path, |loader| Analysis::of_description(loader, &self.settings, path))
+            }
+            Language::Aspect => self.analyse_aspect(path),
         });
-        let model = text
-            .as_ref()
-            .and_then(|text| self.settings.model_of(path, text))
-            .map(|model| identity(&model));
-        // An aspect that names an aspect as its model must not take that one's entry.
-        let is_aspect = |model: &PathBuf| {
+        self.cache.insert(path.to_owned(), cached.clone());
+        cached
+    }
+
+    fn analyse_aspect(&mut self, path: &Path) -> CachedAnalysis {
+        let text =
+            BufferLoader::new(&self.documents).read(path, limits::SOURCE_BYTES).unwrap_or_default();
+        // An aspect that names an aspect as its model must not take that one's place in the cache.
+        let is_aspect = |model: &Path| {
             model == path || model.extension().is_some_and(|extension| extension == "asp")
         };
-        let model = model.filter(|model| !is_aspect(model));
-        let base = model.as_ref().map(|model| {
-            self.entries.retain(|path, entry| path != model || !entry.analysis.is_worn());
-            self.entry(
-                model,
-                if is_description(model) { Language::Description } else { Language::Promela },
-            )
+        let named = self.settings.model_of(path, &text).map(|model| identity(&model));
+        let model = named.filter(|model| !is_aspect(model));
+        let base = model.as_ref().map(|model| self.base_for_aspects(model));
+        let mut cached = self.record(path, |loader| {
+            let base = base.as_ref().map(|base| &base.analysis);
+            Analysis::of_aspect(loader, &self.settings, path, text, base)
         });
-        let reading = Reading::new(&self.documents);
-        let analyse = || match text {
-            Some(text) => Analysis::of_aspect(
-                &reading,
-                &self.settings,
-                path,
-                text,
-                base.as_ref().map(|base| &base.analysis),
-            ),
-            None if language == Language::Description => {
-                Analysis::of_description(&reading, &self.settings, path)
-            }
-            None => Analysis::of_model(&reading, &self.settings, path),
-        };
+        if let Some(base) = base {
+            cached.stamps.extend(base.stamps.clone());
+        }
+        CachedAnalysis { model, ..cached }
+    }
+
+    /// The analysis of a model, which is read afresh once its aspects have made its store grow.
+    fn base_for_aspects(&mut self, model: &Path) -> Rc<CachedAnalysis> {
+        if self.cache.get(model).is_some_and(|cached| cached.analysis.is_worn()) {
+            self.cache.remove(model);
+        }
+        let language =
+            if is_description(model) { Language::Description } else { Language::Promela };
+        self.fresh_analysis(model, language)
+    }
+
+    /// Runs `analyse` on the file at `path`, and notes what it reads.
+    fn record(&self, path: &Path, analyse: impl FnOnce(&dyn Loader) -> Analysis) -> CachedAnalysis {
+        let loader = BufferLoader::new(&self.documents);
         // The panic is on standard error, which editors keep as the server's log.
-        let analysis = catch_unwind(AssertUnwindSafe(analyse)).unwrap_or_default();
-        let mut stamps = reading.stamps.take();
+        let analysis = catch_unwind(AssertUnwindSafe(|| analyse(&loader))).unwrap_or_default();
+        let mut stamps = loader.stamps.take();
         stamps.insert(path.to_owned(), self.documents.stamp(path));
-        stamps.extend(base.iter().flat_map(|base| base.stamps.clone()));
-        Entry { analysis, stamps, model }
+        CachedAnalysis { analysis, stamps, model: None }
     }
 }

@@ -1,0 +1,64 @@
+//! The document that a request is about, with its analysis.
+
+use std::path::PathBuf;
+
+use gen_lsp_types::Position;
+
+use super::documents::{Buffer, path_of};
+use super::locator::{Locator, offset_in};
+use super::workspace::Workspace;
+use crate::editor::{Analysis, Language, Mark};
+use crate::source::Span;
+
+pub struct OpenDocument<'a> {
+    pub workspace: &'a Workspace,
+    pub path: PathBuf,
+    pub buffer: &'a Buffer,
+    pub analysis: &'a Analysis,
+    pub locator: Locator<'a>,
+    /// The text of the document among those of the analysis.
+    pub file: Span,
+}
+
+impl<'a> OpenDocument<'a> {
+    /// Gives `None` if the document is not open.
+    pub fn new(workspace: &'a Workspace, uri: &str) -> Option<Self> {
+        Self::at(workspace, path_of(uri))
+    }
+
+    fn at(workspace: &'a Workspace, path: PathBuf) -> Option<Self> {
+        let buffer = workspace.documents.open.get(&path)?;
+        let analysis = &workspace.analysis_of(&path)?.analysis;
+        let locator = Locator::new(&workspace.documents, analysis);
+        let file = locator.file(&path)?;
+        Some(Self { workspace, path, buffer, analysis, locator, file })
+    }
+
+    pub fn cursor(&self, position: Position) -> Span {
+        let file = self.analysis.store.sources.file(self.file);
+        let offset = offset_in(&file.bytes, file.line_starts(), position);
+        let offset = offset.max(file.local(self.file).start);
+        file.span(offset..offset)
+    }
+
+    pub fn mark_at(&self, position: Position) -> Option<Mark<'a>> {
+        self.analysis.mark_at(self.file, self.cursor(position))
+    }
+
+    /// The open aspects that are woven into this document.
+    pub fn aspects(&self) -> Vec<Self> {
+        if self.buffer.language != Language::Promela {
+            return Vec::new();
+        }
+        let workspace = self.workspace;
+        let mut aspects = Vec::new();
+        for (path, _) in workspace.documents.in_language(Language::Aspect) {
+            if workspace.analysis_of(path).is_some_and(|cached| cached.reads(&self.path))
+                && let Some(aspect) = Self::at(workspace, path.clone())
+            {
+                aspects.push(aspect);
+            }
+        }
+        aspects
+    }
+}
