@@ -185,8 +185,8 @@ impl<'a> Importer<'a> {
                 is_taken: false,
             }
         };
-        let (needs_values, flags) =
-            (flags.is_some(), flags.unwrap_or_default().iter().map(flag).collect());
+        let needs_values = flags.is_some();
+        let flags = flags.unwrap_or_default().iter().map(flag).collect();
         Self {
             sources,
             loader,
@@ -212,12 +212,14 @@ impl<'a> Importer<'a> {
         let names = || self.modules.list.iter().flat_map(|module| module.parameters.keys());
         for Flag { name, .. } in self.flags.iter().filter(|flag| !flag.is_taken) {
             let error = Diagnostic::error(format!("`-P {name}` sets no parameter"));
-            self.diagnostics.push(match names().any(|known| known == name) {
-                true => error.note(format!(
+            let error = if names().any(|known| known == name) {
+                error.note(format!(
                     "the import sets it; declare `param {name}` and pass `${name}` on"
-                )),
-                false => error.suggest(name, names()),
-            });
+                ))
+            } else {
+                error.suggest(name, names())
+            };
+            self.diagnostics.push(error);
         }
         self.modules
     }
@@ -254,7 +256,8 @@ impl<'a> Importer<'a> {
     }
 
     fn parse(&mut self, text: Span) -> Vec<Item> {
-        let (start, errors) = (Span::new(text.start, text.start), self.diagnostics.error_count());
+        let start = Span::new(text.start, text.start);
+        let errors = self.diagnostics.error_count();
         self.bytes += text.range().len();
         if self.bytes > limits::SOURCE_BYTES {
             self.is_past_limit = true;
@@ -277,7 +280,8 @@ impl<'a> Importer<'a> {
         self.is_past_limit =
             self.modules.list.len() > limits::IMPORTS || depth > limits::INCLUDE_DEPTH;
         if self.is_past_limit {
-            let (count, depth) = (limits::IMPORTS, limits::INCLUDE_DEPTH);
+            let count = limits::IMPORTS;
+            let depth = limits::INCLUDE_DEPTH;
             return Err(Diagnostic::error(format!(
                 "imports pass the limit of {count} files or {depth} levels"
             )));

@@ -74,9 +74,11 @@ impl Aspects {
         let mut importer = Importer::new(sources, loader, parameters, diagnostics);
         let roots: Vec<ModuleId> = files.iter().map(|&text| importer.add(text)).collect();
         let modules = importer.finish();
-        let (mut aspects, mut resolver) =
-            (Self::default(), Resolver::new(sources, &modules, diagnostics));
-        roots.into_iter().for_each(|root| aspects.add_module(&mut resolver, root));
+        let mut aspects = Self::default();
+        let mut resolver = Resolver::new(sources, &modules, diagnostics);
+        for root in roots {
+            aspects.add_module(&mut resolver, root);
+        }
         Self { modules, ..aspects }
     }
 
@@ -109,7 +111,8 @@ impl Aspects {
             resolver.template(module, &Expression { span: *code, form: Form::Bare }, Mode::Code)
         };
         let mut advice = |timing, modifiers: &Modifiers, pointcut, code| {
-            let (pointcut, code) = (resolver.pointcut(module, pointcut), template(resolver, code));
+            let pointcut = resolver.pointcut(module, pointcut);
+            let code = template(resolver, code);
             Some(Advice { timing, modifiers: *modifiers, head, pointcut: pointcut?, code: code? })
         };
         match &item.kind {
@@ -129,7 +132,8 @@ impl Aspects {
                 self.rules.push(Rule { demand: *demand, head, pointcut: pointcut?, message });
             }
             ItemKind::Define { name, value } => {
-                let (sources, text) = (resolver.sources, resolver.text(module, value)?.text);
+                let sources = resolver.sources;
+                let text = resolver.text(module, value)?.text;
                 if let Some(first) = self
                     .defines
                     .iter()

@@ -157,9 +157,10 @@ impl<'a> Resolver<'a> {
             let is_text =
                 matches!(value.expression.form, Form::Text | Form::Regex | Form::Code | Form::Bare);
             let is_built_in = BUILTINS.iter().any(|(known, ..)| *known == name);
-            return Some(
-                Some(value).filter(shadows).filter(|_| !(is_text && is_built_in)).cloned(),
-            );
+            if is_text && is_built_in {
+                return Some(None);
+            }
+            return Some(Some(value).filter(shadows).cloned());
         }
         let mut pending: Vec<ModuleId> = own.imports.iter().map(|(_, id)| *id).collect();
         let mut found: Option<&Value> = None;

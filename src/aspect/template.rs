@@ -117,7 +117,7 @@ impl Template {
         expression: &Expression,
         mode: Mode,
     ) -> Result<Option<Self>, Diagnostic> {
-        let mut reader = Reader {
+        let mut expander = TemplateExpander {
             sources,
             modules,
             parts: Vec::new(),
@@ -126,11 +126,11 @@ impl Template {
             bytes: 0,
             is_whole: true,
         };
-        reader.read(module, expression, mode)?;
-        Ok(reader.is_whole.then_some(Self {
+        expander.read(module, expression, mode)?;
+        Ok(expander.is_whole.then_some(Self {
             span: expression.content(),
             module,
-            parts: reader.parts,
+            parts: expander.parts,
         }))
     }
 }
@@ -145,7 +145,7 @@ impl Mention {
     }
 }
 
-struct Reader<'a> {
+struct TemplateExpander<'a> {
     sources: &'a Sources,
     modules: &'a Modules,
     parts: Vec<Part>,
@@ -193,7 +193,7 @@ fn opaque_length(text: &[u8]) -> Option<usize> {
     }
 }
 
-impl Reader<'_> {
+impl TemplateExpander<'_> {
     fn read(
         &mut self,
         module: ModuleId,
@@ -207,16 +207,21 @@ impl Reader<'_> {
         let span = |start: usize, end: usize| {
             Span::new(content.start + start as u32, content.start + end as u32)
         };
-        let (mut start, mut at, mut in_string) = (0, 0, false);
+        let mut start = 0;
+        let mut at = 0;
+        let mut in_string = false;
         let part = |start, end, is_code: bool| match mode {
             Mode::Quoted => Part::Quoted(span(start, end)),
             Mode::Code if is_code => Part::Code(span(start, end), module),
             _ => Part::Verbatim(span(start, end)),
         };
         while at < text.len() {
-            let (rest, is_code) = (&text[at..], mode == Mode::Code && !in_string);
-            let flush = |reader: &mut Self, end| {
-                reader.parts.extend((start < end).then(|| part(start, end, is_code)))
+            let rest = &text[at..];
+            let is_code = mode == Mode::Code && !in_string;
+            let flush = |expander: &mut Self, end| {
+                if start < end {
+                    expander.parts.push(part(start, end, is_code));
+                }
             };
             match rest {
                 [b'\\', b'"', ..] if matches!(expression.form, Form::Text) => {
@@ -242,10 +247,13 @@ impl Reader<'_> {
                     at += self.name(module, &name, span(at, at + length), content, inner)?;
                     start = at;
                 }
-                _ => at += opaque_length(rest).filter(|_| is_code).unwrap_or(1),
+                _ if is_code => at += opaque_length(rest).unwrap_or(1),
+                _ => at += 1,
             }
         }
-        self.parts.extend((start < text.len()).then(|| part(start, text.len(), !in_string)));
+        if start < text.len() {
+            self.parts.push(part(start, text.len(), !in_string));
+        }
         self.open.pop();
         Ok(())
     }

@@ -251,10 +251,11 @@ impl Compiler<'_> {
     /// Notes which elements a built-in pointcut looks at.
     fn leaf(&mut self, filter: Filter) -> Filter {
         if filter.is_bounded {
-            self.kinds = self.kinds.take().zip(filter.kind).map(|(mut kinds, kind)| {
-                kinds.extend((!kinds.contains(&kind)).then_some(kind));
-                kinds
-            });
+            match (&mut self.kinds, filter.kind) {
+                (Some(kinds), Some(kind)) if !kinds.contains(&kind) => kinds.push(kind),
+                (_, Some(_)) => {}
+                (_, None) => self.kinds = None,
+            }
         }
         filter
     }
@@ -315,7 +316,8 @@ impl Compiler<'_> {
                 Filter { is_bounded: true, ..filter }
             }
             Selector::Contains(outer, inner) => {
-                let (mut outer, inner) = (self.filter(outer), self.operand(inner));
+                let mut outer = self.filter(outer);
+                let inner = self.operand(inner);
                 let marked = outer.encloses_itself.take();
                 let itself =
                     marked.as_ref().map(|marked| format!("{marked} and {}", inner.predicate()));
@@ -368,8 +370,11 @@ impl Compiler<'_> {
             Filter { kind: filters.iter().find_map(|filter| filter.kind), ..Filter::default() };
         // `label("L") && if()` is the `if` itself, not the label around it.
         let names_block = filters.iter().any(|filter| filter.kind.is_some_and(Kind::is_scoped));
-        let marked = any_of(filters.iter().filter_map(|filter| filter.encloses_itself.clone()))
-            .filter(|_| !names_block);
+        let marked = if names_block {
+            None
+        } else {
+            any_of(filters.iter().filter_map(|filter| filter.encloses_itself.clone()))
+        };
         for filter in filters {
             all.tests.extend(
                 filter
@@ -413,7 +418,9 @@ impl Compiler<'_> {
             Construct::Label => vec![Kind::Label],
             _ => Vec::from_iter(kind),
         };
-        self.choices.extend(pattern.and_then(|pattern| Choice::of(subject, pattern, &kinds)));
+        if let Some(choice) = pattern.and_then(|pattern| Choice::of(subject, pattern, &kinds)) {
+            self.choices.push(choice);
+        }
         match construct {
             Construct::MayChange => Filter::open([self.focused(subject, pattern)]),
             Construct::Set | Construct::MaySet | Construct::Get | Construct::Run => {
@@ -468,7 +475,9 @@ impl Compiler<'_> {
         };
         let kinds: Vec<Kind> = operators.iter().map(|operator| kind_of(operator)).collect();
         for (subject, pattern) in [(Subject::Channel, channel), (Subject::Message, message)] {
-            self.choices.extend(pattern.and_then(|pattern| Choice::of(subject, pattern, &kinds)));
+            if let Some(choice) = pattern.and_then(|pattern| Choice::of(subject, pattern, &kinds)) {
+                self.choices.push(choice);
+            }
         }
         let mut filters = Vec::new();
         for group in operators.chunk_by(|left, right| kind_of(left) == kind_of(right)) {

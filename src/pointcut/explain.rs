@@ -82,16 +82,20 @@ impl Explainer<'_> {
                     let operations = std::iter::once(node)
                         .filter(|node| matches!(node.kind(), Kind::Send | Kind::Receive));
                     let names = |operation: Node<'_>| {
-                        let decl =
-                            operation.subject().and_then(|channel| model.names().resolve(channel));
-                        let held = decl
-                            .filter(|_| subject == Subject::Channel)
-                            .map(|decl| model.channels().declarations(decl));
-                        [
-                            subject.names(operation),
-                            held.into_iter().flatten().map(Node::name_text).collect(),
-                        ]
-                        .concat()
+                        let mut names = subject.names(operation);
+                        if subject == Subject::Channel
+                            && let Some(channel) = operation.subject()
+                            && let Some(decl) = model.names().resolve(channel)
+                        {
+                            names.extend(
+                                model
+                                    .channels()
+                                    .declarations(decl)
+                                    .into_iter()
+                                    .map(Node::name_text),
+                            );
+                        }
+                        names
                     };
                     operations.chain(node.parts(Kind::Poll)).flat_map(names).collect()
                 });
@@ -174,9 +178,10 @@ impl Explainer<'_> {
                 .respelling
                 .get_or_insert_with(|| (pattern.text.clone(), close.clone()).into());
         }
-        let hint = match close.is_empty() {
-            true => format!("the model has {}", listed(&Vec::from_iter(known))),
-            false => format!("did you mean {}?", listed(&close)),
+        let hint = if close.is_empty() {
+            format!("the model has {}", listed(&Vec::from_iter(known)))
+        } else {
+            format!("did you mean {}?", listed(&close))
         };
         self.label(pattern.span, format!("no `{:.60}` here; {hint}", pattern.text));
     }

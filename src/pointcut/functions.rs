@@ -147,10 +147,12 @@ impl Function for NoNodes {
 /// `matches(subject, pattern)`: whether that part of the element fits the pattern.
 fn matches(state: &State, node: Node<'_>, mut arguments: Args<'_>) -> Result<bool, Error> {
     arguments.exactly(2)?;
-    let (pattern, subject) = (arguments.pop_string()?, arguments.pop_string()?);
+    let pattern = arguments.pop_string()?;
+    let subject = arguments.pop_string()?;
     let known = Subject::named(&subject)
         .ok_or_else(|| Error::Other(format!("unknown subject `{subject}`")))?;
-    let (key, mut matchers) = ((known, pattern), state.matchers.borrow_mut());
+    let key = (known, pattern);
+    let mut matchers = state.matchers.borrow_mut();
     if !matchers.contains_key(&key) {
         matchers.insert(key.clone(), Matcher::new(key.0, &key.1).map_err(Error::Other)?);
     }
@@ -179,7 +181,8 @@ fn any_member<'a>(
     mut arguments: Args<'_>,
 ) -> Result<bool, Error> {
     arguments.exactly(1)?;
-    let (number, stages) = (arguments.pop_number()? as usize, state.stages.borrow());
+    let number = arguments.pop_number()? as usize;
+    let stages = state.stages.borrow();
     let stage = stages
         .get(number.wrapping_sub(1))
         .ok_or_else(|| Error::Other(format!("there is no stage {number}")))?;
@@ -203,6 +206,7 @@ fn rendezvous(State { model, changes, .. }: &State, node: Node<'_>) -> Rendezvou
 /// `on-lines(first, last)`.
 fn on_lines(_: &State, node: Node<'_>, mut arguments: Args<'_>) -> Result<bool, Error> {
     arguments.exactly(2)?;
-    let (last, first) = (arguments.pop_number()?, arguments.pop_number()?);
+    let last = arguments.pop_number()?;
+    let first = arguments.pop_number()?;
     Ok(node.positions().any(|position| (first..=last).contains(&position.line.into())))
 }

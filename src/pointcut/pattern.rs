@@ -113,10 +113,13 @@ fn end_of_alternative(subject: Subject, text: &str) -> Option<usize> {
 /// The offset of each byte that is not escaped or quoted, and that leaves no bracket open.
 fn outside_brackets(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
-    let (mut groups, mut classes, mut next) = (0_usize, 0_usize, 0);
-    (0..bytes.len()).filter(move |&at| {
+    let mut groups = 0_usize;
+    let mut classes = 0_usize;
+    let mut next = 0;
+    let mut outside = Vec::new();
+    for at in 0..bytes.len() {
         if at < next {
-            return false;
+            continue;
         }
         match bytes[at..] {
             [b'\\', ..] => next = at + 2,
@@ -127,8 +130,11 @@ fn outside_brackets(text: &str) -> impl Iterator<Item = usize> {
             [b')', ..] if classes == 0 => groups = groups.saturating_sub(1),
             _ => {}
         }
-        groups + classes == 0
-    })
+        if groups + classes == 0 {
+            outside.push(at);
+        }
+    }
+    outside.into_iter()
 }
 
 /// With neither a literal nor a regular expression, it matches anything.

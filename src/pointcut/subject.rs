@@ -74,12 +74,14 @@ impl Subject {
 
     /// The variable, `run` or label for which `node` is selected.
     pub fn find<'a>(self, node: Node<'a>, matcher: &Matcher) -> Option<Node<'a>> {
-        self.candidates(node).into_iter().find(|&found| match found.kind().is_reference() {
-            true if matches!(self, Self::MaybeWritten | Self::Changed) => {
+        self.candidates(node).into_iter().find(|&found| {
+            if !found.kind().is_reference() {
+                is_named(found, matcher)
+            } else if matches!(self, Self::MaybeWritten | Self::Changed) {
                 variable_fit(found, matcher) != Fit::No
+            } else {
+                variable_fit(found, matcher) == Fit::Yes
             }
-            true => variable_fit(found, matcher) == Fit::Yes,
-            false => is_named(found, matcher),
         })
     }
 
@@ -197,10 +199,9 @@ fn spelt(node: Node<'_>, lexemes: Range<u32>, matcher: &Matcher) -> bool {
             .any(|written| written != replaced.as_bytes() && matcher.matches(&tidy(written)))
 }
 
-fn is_expression(whole: Node<'_>, matcher: &Matcher) -> bool {
-    let inner = |node: &Node<'_>| node.is(Kind::Parentheses);
-    let mut layers =
-        std::iter::successors(Some(whole), |node| node.subject().filter(|_| inner(node)));
+fn is_expression<'a>(whole: Node<'a>, matcher: &Matcher) -> bool {
+    let inside = |node: &Node<'a>| if node.is(Kind::Parentheses) { node.subject() } else { None };
+    let mut layers = std::iter::successors(Some(whole), inside);
     layers.any(|layer| spelt(layer, layer.range(), matcher))
 }
 
@@ -242,7 +243,10 @@ fn is_message(operation: Node<'_>, matcher: &Matcher) -> bool {
 
 fn channel_fit(model: &Model, reference: Node<'_>, matcher: &Matcher) -> Fit {
     let named = variable_fit(reference, matcher);
-    let Some(decl) = model.names().resolve(reference).filter(|_| named != Fit::Yes) else {
+    if named == Fit::Yes {
+        return named;
+    }
+    let Some(decl) = model.names().resolve(reference) else {
         return named;
     };
     let held = model

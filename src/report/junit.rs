@@ -31,9 +31,13 @@ pub fn junit(results: &Results) -> Result<String, Diagnostic> {
             tests.push(TestCase { case, run, problem, details });
         }
     }
+    Ok(report(&tests))
+}
+
+fn report(tests: &[TestCase<'_>]) -> String {
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
-    write_report(&mut writer, &tests).expect("writing to memory cannot fail");
-    Ok(String::from_utf8(writer.into_inner()).expect("only strings were written") + "\n")
+    write_report(&mut writer, tests).expect("writing to memory cannot fail");
+    String::from_utf8(writer.into_inner()).expect("only strings were written") + "\n"
 }
 
 struct TestCase<'a> {
@@ -90,4 +94,20 @@ fn write_test_case(writer: &mut Writer, test: &TestCase<'_>) -> io::Result<()> {
         Ok(())
     })?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{is_junit, report};
+
+    #[test]
+    fn a_report_starts_as_those_of_earlier_releases_do() {
+        let earlier = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+            <testsuites tests=\"0\" failures=\"0\" errors=\"0\" time=\"0.000\">\n  \
+            <testsuite name=\"weave\" tests=\"0\" failures=\"0\" errors=\"0\" time=\"0.000\">\n  \
+            </testsuite>\n</testsuites>\n";
+        assert_eq!(report(&[]), earlier);
+        assert!(is_junit(earlier.as_bytes()));
+        assert!(!is_junit(earlier.replace("weave", "another").as_bytes()));
+    }
 }

@@ -51,7 +51,9 @@ impl Diagnostic {
 
     /// Each copy of advice can be a text of its own, and one mistake in it should be told once.
     pub fn made_visible(mut self, sources: &Sources) -> Self {
-        self.labels.iter_mut().for_each(|(span, _)| *span = sources.visible(*span));
+        for (span, _) in &mut self.labels {
+            *span = sources.visible(*span);
+        }
         self
     }
 
@@ -160,6 +162,8 @@ impl Diagnostics {
 
 impl Extend<Diagnostic> for Diagnostics {
     fn extend<T: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: T) {
-        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
+        for diagnostic in diagnostics {
+            self.push(diagnostic);
+        }
     }
 }

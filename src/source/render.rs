@@ -45,7 +45,8 @@ pub fn render_json(sources: &Sources, diagnostic: &Diagnostic) -> String {
         .map(|(span, message)| {
             let span = sources.visible(*span);
             let file = sources.file(span);
-            let (start, end) = (file.position(span.start), file.position(span.end));
+            let start = file.position(span.start);
+            let end = file.position(span.end);
             json!({
                 "file": start.file, "line": start.line, "column": start.column,
                 "end_line": end.line, "end_column": end.column, "message": message,
@@ -77,7 +78,8 @@ pub fn render_human(
         let mut picture = drawn::Diagnostic::new(severity).with_message(&diagnostic.message);
         for (number, (span, text)) in diagnostic.labels.iter().enumerate() {
             let span = sources.visible(*span);
-            let (index, file) = (sources.index_of(span.start), sources.file(span));
+            let index = sources.index_of(span.start);
+            let file = sources.file(span);
             let line = files.line_range(index, file.line(span.start) as usize - 1)?;
             if line.len() > LONGEST_QUOTED_LINE {
                 picture.notes.push(format!("at {} {text}", place(sources, span)).trim().into());

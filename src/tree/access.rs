@@ -8,7 +8,7 @@ use crate::promela::quoted_length;
 use crate::source::{Diagnostic, File, Span};
 
 #[derive(Clone, Copy)]
-pub struct Reader<'a> {
+pub struct ElementReader<'a> {
     pub file: &'a File,
 }
 
@@ -16,7 +16,7 @@ pub fn is_name(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-impl Reader<'_> {
+impl ElementReader<'_> {
     pub fn span(self, element: Node<'_, '_>) -> Span {
         let start = element.range().start;
         self.file.span(start..start + 1 + element.tag_name().name().len())

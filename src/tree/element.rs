@@ -34,11 +34,14 @@ fn representable(bytes: &[u8]) -> String {
 
 /// The `<settled>` and `<macro>` elements, each with its tag.
 pub fn macros(code: &Code) -> Vec<(&'static str, Element)> {
-    let (store, preprocessed) = (&code.store, &code.preprocessed);
+    let store = &code.store;
+    let preprocessed = &code.preprocessed;
     let element = |name: String, meaning: Option<(String, String)>| {
         let mut attributes = vec![("name", name)];
         if let Some((signature, value)) = meaning {
-            attributes.extend((!signature.is_empty()).then_some(("parameters", signature)));
+            if !signature.is_empty() {
+                attributes.push(("parameters", signature));
+            }
             attributes.push(("value", value));
         }
         Element { attributes, text: None }

@@ -4,7 +4,7 @@ use roxmltree::{Document, Node};
 use rustc_hash::FxHashSet;
 
 use super::VERSION;
-use super::access::Reader;
+use super::access::ElementReader;
 use super::print::Printer;
 use crate::promela::preprocess::{Settled, predefined_names};
 use crate::promela::{Store, quoted_length};
@@ -22,11 +22,13 @@ pub fn to_promela(store: &Store, file: &File, line_markers: bool) -> Result<Span
             .at(file.span(error.valid_up_to()..error.valid_up_to() + 1))
     })?;
     let document = Document::parse(text).map_err(|error| malformed(file, text, &error))?;
-    let (root, reader) = (document.root_element(), Reader { file });
+    let root = document.root_element();
+    let reader = ElementReader { file };
     check_version(reader, root)?;
 
     let mut printer = Printer::new(store, reader, line_markers);
-    let (mut guards, mut macros) = (String::new(), Vec::new());
+    let mut guards = String::new();
+    let mut macros = Vec::new();
     for child in reader.children(root)? {
         match child.tag_name().name() {
             "settled" => guards += &read_macro(reader, child)?.guard(),
@@ -36,7 +38,9 @@ pub fn to_promela(store: &Store, file: &File, line_markers: bool) -> Result<Span
     }
     let (body, mut derivations) = printer.finish();
     let (head, tail) = place_macros(guards, &macros, &body);
-    derivations.iter_mut().for_each(|entry| entry.offset += head.len() as u32);
+    for derivation in &mut derivations {
+        derivation.offset += head.len() as u32;
+    }
     let at_root = |offset: usize| Derivation {
         offset: offset as u32,
         cause: reader.span(root),
@@ -69,25 +73,26 @@ fn malformed(file: &File, text: &str, error: &roxmltree::Error) -> Diagnostic {
     Diagnostic::error(format!("malformed XML: {reason}")).at(file.span(offset..offset))
 }
 
-fn check_version(reader: Reader<'_>, root: Node<'_, '_>) -> Result<(), Diagnostic> {
+fn check_version(reader: ElementReader<'_>, root: Node<'_, '_>) -> Result<(), Diagnostic> {
     let version = root.attribute("version").and_then(|text| text.parse::<u32>().ok());
-    match version.filter(|_| root.has_tag_name("model")) {
-        Some(1..=VERSION) => Ok(()),
-        Some(other) => Err(reader
-            .error(
-                root,
-                format!("this tree has version {other}, and this `weave` reads version {VERSION}"),
-            )
-            .note("a newer `weave` may read it")),
-        None => Err(reader
-            .error(root, "this is not a tree from `weave xml`: expected `<model version=\"1\">`")),
+    match version {
+        Some(1..=VERSION) if root.has_tag_name("model") => Ok(()),
+        Some(other) if root.has_tag_name("model") => {
+            let message =
+                format!("this tree has version {other}, and this `weave` reads version {VERSION}");
+            Err(reader.error(root, message).note("a newer `weave` may read it"))
+        }
+        _ => {
+            let message = "this is not a tree from `weave xml`: expected `<model version=\"1\">`";
+            Err(reader.error(root, message))
+        }
     }
 }
 
-fn read_macro(reader: Reader<'_>, element: Node<'_, '_>) -> Result<Settled, Diagnostic> {
+fn read_macro(reader: ElementReader<'_>, element: Node<'_, '_>) -> Result<Settled, Diagnostic> {
     let name = reader.name(element, "name")?.to_owned();
-    let (signature, value) =
-        (element.attribute("parameters").unwrap_or_default(), element.attribute("value"));
+    let signature = element.attribute("parameters").unwrap_or_default();
+    let value = element.attribute("value");
     if [signature, value.unwrap_or_default()].iter().any(|text| text.contains(['\n', '\r'])) {
         return Err(reader.error(element, "a macro must stand on one line"));
     }

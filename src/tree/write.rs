@@ -86,3 +86,20 @@ fn attributes(element: &Element) -> impl Iterator<Item = Attribute<'_>> {
         attribute
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Element, Writer, write_leaf};
+
+    #[test]
+    fn only_what_xml_needs_is_escaped() {
+        let text = "'<&>\"\t\n&apos;";
+        let element = Element { attributes: vec![("value", text.into())], text: Some(text.into()) };
+        let mut writer = Writer::new(Vec::new());
+        write_leaf(&mut writer, "a", &element).unwrap();
+        assert_eq!(
+            String::from_utf8(writer.into_inner()).unwrap(),
+            "<a value=\"'&lt;&amp;&gt;&quot;&#9;&#10;&amp;apos;\">'&lt;&amp;&gt;\"\t\n&amp;apos;</a>"
+        );
+    }
+}

@@ -44,14 +44,27 @@ where
     Planned: From<&'a T>,
 {
     let mut depth = 0;
-    lexemes.iter().map(Planned::from).enumerate().filter(move |&(index, lexeme)| {
-        depth += i32::from(matches!(lexeme.symbol, sym::OPEN_BRACE | sym::OPEN_PAREN));
-        depth -= i32::from(matches!(lexeme.symbol, sym::CLOSE_BRACE | sym::CLOSE_PAREN));
-        let is_needed = |next: Planned| !next.is_separator() && !closes_sequence(next.symbol);
-        match lexeme.is_separator() {
-            true => depth > 0 && lexemes.get(index + 1).map(Planned::from).is_some_and(is_needed),
-            false => lexeme.class != Class::Call,
+    let mut remaining = lexemes.iter().map(Planned::from).enumerate();
+    std::iter::from_fn(move || {
+        for (index, lexeme) in remaining.by_ref() {
+            match lexeme.symbol {
+                sym::OPEN_BRACE | sym::OPEN_PAREN => depth += 1,
+                sym::CLOSE_BRACE | sym::CLOSE_PAREN => depth -= 1,
+                _ => {}
+            }
+            let is_significant = if lexeme.is_separator() {
+                let next = lexemes.get(index + 1).map(Planned::from);
+                depth > 0
+                    && next
+                        .is_some_and(|next| !next.is_separator() && !closes_sequence(next.symbol))
+            } else {
+                lexeme.class != Class::Call
+            };
+            if is_significant {
+                return Some((index, lexeme));
+            }
         }
+        None
     })
 }
 
@@ -81,9 +94,12 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
         Some(lexeme) if lexeme.is_separator() => "a separator".to_owned(),
         Some(lexeme) => format!("`{}`", store.symbols.text(lexeme.symbol)),
     };
-    let is_same = |planned: Planned, read: Planned| match planned.is_separator() {
-        true => read.is_separator(),
-        false => model.store.symbols.bytes(planned.symbol) == store.symbols.bytes(read.symbol),
+    let is_same = |planned: Planned, read: Planned| {
+        if planned.is_separator() {
+            read.is_separator()
+        } else {
+            model.store.symbols.bytes(planned.symbol) == store.symbols.bytes(read.symbol)
+        }
     };
     let mut read = significant(&stream.lexemes).map(|(_, lexeme)| lexeme);
     let mut planned = significant(&woven.planned).map(|(_, lexeme)| lexeme);
@@ -97,9 +113,12 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
     let at = planned
         .or(woven.planned.last().copied())
         .map_or(model.source, |lexeme| model.store.origins.span(lexeme.origin, lexeme.origin));
+    let read = spelling(&store, read);
+    let planned = spelling(&model.store, planned);
+    let note = "a macro may have another meaning where this text lands; `__LINE__` and `__FILE__` need line markers";
     Err(Diagnostic::error("the woven text would not mean what was planned")
-        .label(at, format!("Spin would read {} in place of {}", spelling(&store, read), spelling(&model.store, planned)))
-        .note("a macro may have another meaning where this text lands; `__LINE__` and `__FILE__` need line markers"))
+        .label(at, format!("Spin would read {read} in place of {planned}"))
+        .note(note))
 }
 
 /// For lexemes of the checked text, the origins that the plan gave them.

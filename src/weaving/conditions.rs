@@ -56,10 +56,11 @@ pub fn enabled<'a>(
             let fields: Vec<_> = node.operands().skip(1).map(Node::text).collect();
             let operator = node.code.store.symbols.text(node.operator());
             // Unlike a poll, `nempty` goes with an `xr` claim.
-            Ok(match node.writes().len() == fields.len() {
-                true => format!("nempty({})", channel.text()),
-                false => format!("({}{operator}[{}])", channel.text(), fields.join(",")),
-            })
+            if node.writes().len() == fields.len() {
+                Ok(format!("nempty({})", channel.text()))
+            } else {
+                Ok(format!("({}{operator}[{}])", channel.text(), fields.join(",")))
+            }
         }
         (Kind::Expr, Some(whole)) if node.parts(Kind::Run).next().is_none() => Ok(operand(whole)),
         (Kind::If | Kind::Do, _) if !node.options().any(is_else) => any(node.options().collect()),

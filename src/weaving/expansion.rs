@@ -20,7 +20,7 @@ pub enum Author {
 pub struct Expansion {
     pub text: Span,
     own: Author,
-    /// In order.
+    /// The parts that have another author, in order.
     others: Vec<(Span, Author)>,
 }
 
@@ -40,24 +40,16 @@ impl Expansion {
         values: &[String],
         renaming: &Renaming,
     ) -> Result<Self, Diagnostic> {
-        let (sources, own) = (&store.sources, Author::Module(template.module));
-        let is_unchanged = |part: &Part| matches!(part, Part::Code(span, _) | Part::Verbatim(span) if template.span.contains(*span));
-        let length = |part: &Part| {
-            if let Part::Code(span, _) | Part::Verbatim(span) = part {
-                span.range().len()
-            } else {
-                0
-            }
-        };
-        let is_whole =
-            template.parts.iter().map(length).sum::<usize>() == template.span.range().len();
-        if renaming.is_empty() && is_whole && template.parts.iter().all(is_unchanged) {
+        let sources = &store.sources;
+        let own = Author::Module(template.module);
+        if renaming.is_empty() && is_as_written(template) {
             return Ok(Self { text: template.span, own, others: Vec::new() });
         }
         let mut out = Output::default();
         // Whatever comes first, the text starts on the line of the code.
         out.add(b" ", Span::new(template.span.start, template.span.start), false);
-        let (mut values, mut others) = (values.iter(), Vec::new());
+        let mut values = values.iter();
+        let mut others = Vec::new();
         for part in &template.parts {
             let start = out.bytes.len();
             let author = match *part {
@@ -88,7 +80,9 @@ impl Expansion {
                     Author::Model
                 }
             };
-            others.extend((author != own).then_some((start..out.bytes.len(), author)));
+            if author != own {
+                others.push((start..out.bytes.len(), author));
+            }
         }
         if sources.size() + out.bytes.len() > limits::ALL_BYTES {
             return Err(limits::too_large(limits::ALL_BYTES, template.span));
@@ -98,6 +92,20 @@ impl Expansion {
         let others = others.into_iter().map(|(range, author)| (file.span(range), author)).collect();
         Ok(Self { text: file.content(), own, others })
     }
+}
+
+/// Whether the parts of `template` are its own text, with nothing put in and nothing left out.
+fn is_as_written(template: &Template) -> bool {
+    let mut length = 0;
+    for part in &template.parts {
+        match *part {
+            Part::Code(span, _) | Part::Verbatim(span) if template.span.contains(span) => {
+                length += span.range().len()
+            }
+            _ => return false,
+        }
+    }
+    length == template.span.range().len()
 }
 
 #[derive(Default)]

@@ -80,8 +80,12 @@ impl<'a> Scope<'a> {
     }
 
     fn declared_too_late(self, snippet: &'a Snippet) -> Option<Diagnostic> {
-        let (late, store) = (&self.placement.late, &snippet.code.store);
-        let mut lexemes = snippet.code.stream.lexemes.iter().take_while(|_| !late.is_empty());
+        let late = &self.placement.late;
+        if late.is_empty() {
+            return None;
+        }
+        let store = &snippet.code.store;
+        let mut lexemes = snippet.code.stream.lexemes.iter();
         let used = lexemes
             .find(|lexeme| late.get(&lexeme.symbol).is_some_and(|&index| index > self.index))?;
         let error = Diagnostic::error(format!(
@@ -140,14 +144,14 @@ impl<'a> Scope<'a> {
                 let mut options = node
                     .ancestors()
                     .filter(|outer| outer.is(Kind::Option) || outer.is(Kind::Model));
-                let starts_option =
-                    options.next().is_some_and(|outer| match outer.is(Kind::Model) {
-                        true => {
-                            around.starts_option
-                                && outer.steps().next().map(first_statement) == Some(node)
-                        }
-                        false => first_statement(outer) == node,
-                    });
+                let starts_option = match options.next() {
+                    Some(root) if root.is(Kind::Model) => {
+                        around.starts_option
+                            && root.steps().next().map(first_statement) == Some(node)
+                    }
+                    Some(option) => first_statement(option) == node,
+                    None => false,
+                };
                 refuse(!starts_option, "`else` must be the first statement of an option")
             }
             Kind::Channel | Kind::Values => {
@@ -178,7 +182,8 @@ impl<'a> Scope<'a> {
     }
 
     fn unknown_variable(self, snippet: &'a Snippet, node: Node<'a>) -> Option<Diagnostic> {
-        let (name, text) = (node.name()?, node.name_text());
+        let name = node.name()?;
+        let text = node.name_text();
         if PREDEFINED_VARIABLES.contains(&name) || self.resolve(snippet, node).is_some() {
             return None;
         }
@@ -232,7 +237,8 @@ impl<'a> Scope<'a> {
     }
 
     fn bad_jump(self, goto: Node<'a>, around: Surroundings) -> Option<Diagnostic> {
-        let (names, text) = (self.model.names(), goto.name_text());
+        let names = self.model.names();
+        let text = goto.name_text();
         let error = |message: String| Diagnostic::error(message).at(goto.span());
         let Some(label) = names.labels(self.point, goto.name()?).next() else {
             let process = goto.process_name().or(self.point.process_name()).unwrap_or_default();
@@ -242,13 +248,13 @@ impl<'a> Scope<'a> {
             );
         };
         let d_step = |node: Node<'a>| node.ancestors().filter(|outer| outer.is(Kind::DStep)).last();
-        let source = d_step(self.point).or(Some(self.point)).filter(|_| around.in_d_step);
-        (d_step(label) != source).then(|| {
-            error(format!(
-                "this `goto` would jump {} a `d_step`",
-                if around.in_d_step { "out of" } else { "into" }
-            ))
-        })
+        // The `d_step` may be one that the weaver puts around the join point.
+        let source = if around.in_d_step { d_step(self.point).or(Some(self.point)) } else { None };
+        if d_step(label) == source {
+            return None;
+        }
+        let direction = if around.in_d_step { "out of" } else { "into" };
+        Some(error(format!("this `goto` would jump {direction} a `d_step`")))
     }
 
     fn unknown_proctype(
@@ -273,12 +279,14 @@ impl<'a> Scope<'a> {
     }
 
     fn bad_remote(self, snippet: &'a Snippet, remote: Node<'a>) -> Option<Diagnostic> {
-        let (process, name) = (remote.subject()?.base().name()?, remote.name()?);
+        let process = remote.subject()?.base().name()?;
+        let name = remote.name()?;
         let Some((proctype, names)) = self.unit(snippet, Kind::Proctype, process) else {
             return self.unknown_proctype(snippet, remote, process);
         };
         let error = |message: String| Diagnostic::error(message).at(remote.span());
-        let (process, text) = (proctype.name_text(), remote.name_text());
+        let process = proctype.name_text();
+        let text = remote.name_text();
         let is_models = std::ptr::eq(proctype.code, &self.model.code);
         if (!is_models || proctype.range().start > self.index) && self.point.process().is_some() {
             return Some(error(format!(

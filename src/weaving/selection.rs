@@ -144,7 +144,8 @@ fn select_with(
     let is_empty = |matches: &Option<Matches>| {
         matches.as_ref().is_some_and(|matches| matches.points.is_empty())
     };
-    let (mut empty, count) = (Vec::new(), advice().count());
+    let mut empty = Vec::new();
+    let count = advice().count();
     for (number, (advice, matches)) in advice().zip(&matches).enumerate() {
         if !advice.modifiers.is_optional && is_empty(matches) {
             let error =
@@ -169,7 +170,9 @@ fn select_with(
                 ),
             ));
         }
-        diagnostics.extend(matches.iter().flat_map(|matches| findings(model, rule, matches)));
+        if let Some(matches) = &matches {
+            diagnostics.extend(findings(model, rule, matches));
+        }
     }
     Selections {
         locals: matches.split_off(aspects.advice.len()),
@@ -190,17 +193,21 @@ fn unmatched_alternatives(
     let required =
         aspects.rules.iter().zip(of_rules).filter(|(rule, _)| rule.demand == Demand::Require);
     let mut warnings = Vec::new();
+    let mut number = matches.len();
     for Matches { query, points } in
         of_advice.iter().chain(required.map(|(_, matches)| matches)).flatten()
     {
-        // An item without any match has an error, or is `optional`.
-        let found = query.unmatched_alternatives(model).into_iter();
-        warnings.extend(found.map(|warning| warning.filter(|_| !points.is_empty())));
+        for warning in query.unmatched_alternatives(model) {
+            // An item without any match has an error, or is `optional`.
+            if !points.is_empty()
+                && let Some(warning) = warning
+            {
+                warnings.push((number, warning));
+            }
+            number += 1;
+        }
     }
-    (matches.len()..)
-        .zip(warnings)
-        .filter_map(|(number, warning)| Some((number, warning?)))
-        .collect()
+    warnings
 }
 
 fn unmatched(model: &Rc<Model>, message: &str, head: Span, pointcut: &Pointcut) -> Diagnostic {
@@ -238,15 +245,16 @@ fn findings<'a>(
 
 impl Selections {
     pub fn variants(&self, aspects: &Aspects) -> Vec<Variant> {
-        let all = aspects.advice.iter().zip(&self.advice).enumerate();
-        let of_advice = |(index, (advice, matches)): (usize, (&Advice, &Option<Matches>))| {
-            let count = matches
-                .as_ref()
-                .filter(|_| advice.modifiers.is_each)
-                .map_or(0, |matches| matches.points.len());
-            (1..=count).map(move |number| Variant { advice: index + 1, number })
-        };
-        all.flat_map(of_advice).collect()
+        let mut variants = Vec::new();
+        for (index, (advice, matches)) in aspects.advice.iter().zip(&self.advice).enumerate() {
+            if advice.modifiers.is_each
+                && let Some(matches) = matches
+            {
+                let numbers = 1..=matches.points.len();
+                variants.extend(numbers.map(|number| Variant { advice: index + 1, number }));
+            }
+        }
+        variants
     }
 
     /// What a variant weaves. With no variant, `each` advice is left out.
@@ -266,13 +274,11 @@ impl Selections {
         for (advice_index, (advice, matches)) in aspects.advice.iter().zip(&self.advice).enumerate()
         {
             let Some(Matches { query, points }) = matches else { continue };
-            let is_woven = |(index, _): &(usize, _)| {
-                is_wanted(advice, Variant { advice: advice_index + 1, number: index + 1 })
-            };
-            let woven = points.iter().enumerate().filter(is_woven);
-            uses.extend(
-                woven.map(|(index, &id)| Use::new(advice, query, model.code.node(id), index)),
-            );
+            for (index, &id) in points.iter().enumerate() {
+                if is_wanted(advice, Variant { advice: advice_index + 1, number: index + 1 }) {
+                    uses.push(Use::new(advice, query, model.code.node(id), index));
+                }
+            }
         }
         uses
     }

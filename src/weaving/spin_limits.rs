@@ -1,7 +1,7 @@
 //! Spin's limits on the size of one step, which advice can push a model past.
 //!
 //! Spin merges a run of simple statements into one transition, and gives up if that needs more than
-//! 255 backups of variables. A `skip` ends such a run, so one goes into a seam where a run may get too
+//! 255 backups of variables. A `skip` ends such a run, so one goes beside advice where a run may get too
 //! long. Nothing can shorten a `d_step`, so one that gets too long is refused.
 
 use super::pieces::Piece;
@@ -13,7 +13,9 @@ const MOST_D_STEP_STATES: usize = 2047;
 
 pub fn keep_within(model: &Code, pieces: &mut Vec<Piece<'_>>) -> Vec<Diagnostic> {
     let mut merged = MergedRun::default();
-    let (mut d_step, mut errors, mut cuts) = (None::<DStep>, Vec::new(), Vec::new());
+    let mut d_step: Option<DStep> = None;
+    let mut errors = Vec::new();
+    let mut cuts = Vec::new();
     for (index, piece) in pieces.iter().enumerate() {
         let word;
         let (lexemes, is_models): (&[Lexeme], _) = match piece {
@@ -25,17 +27,21 @@ pub fn keep_within(model: &Code, pieces: &mut Vec<Piece<'_>>) -> Vec<Diagnostic>
                 (&word, false)
             }
             Piece::Separator => {
-                d_step.iter_mut().for_each(|open| open.awaits_statement = true);
+                if let Some(open) = &mut d_step {
+                    open.awaits_statement = true;
+                }
                 continue;
             }
             Piece::OptionalSkip if d_step.is_none() => {
-                merged.seam(index);
+                merged.allow_cut(index);
                 continue;
             }
             _ => continue,
         };
         for lexeme in lexemes {
-            cuts.extend(merged.read(lexeme).map(|seam| (seam, lexeme.origin)));
+            if let Some(cut) = merged.read(lexeme) {
+                cuts.push((cut, lexeme.origin));
+            }
             match &mut d_step {
                 Some(open) => open.read(lexeme, is_models),
                 None if lexeme.symbol == sym::D_STEP => d_step = Some(DStep::new(lexeme.origin)),
@@ -43,7 +49,9 @@ pub fn keep_within(model: &Code, pieces: &mut Vec<Piece<'_>>) -> Vec<Diagnostic>
             }
             let closed =
                 d_step.take_if(|open| open.depth == 0 && lexeme.symbol == sym::CLOSE_BRACE);
-            errors.extend(closed.and_then(|closed| closed.error(model)));
+            if let Some(error) = closed.and_then(|closed| closed.error(model)) {
+                errors.push(error);
+            }
         }
     }
     insert_skips(pieces, &cuts);
@@ -57,7 +65,7 @@ fn insert_skips(pieces: &mut Vec<Piece<'_>>, cuts: &[(usize, OriginId)]) {
     }
     let mut cuts = cuts.iter().peekable();
     for (index, piece) in std::mem::take(pieces).into_iter().enumerate() {
-        match cuts.next_if(|(seam, _)| *seam == index) {
+        match cuts.next_if(|(cut, _)| *cut == index) {
             Some(&(_, origin)) => {
                 pieces.extend([Piece::Separator, Piece::Word(sym::SKIP, origin), Piece::Separator])
             }
@@ -71,22 +79,23 @@ fn insert_skips(pieces: &mut Vec<Piece<'_>>, cuts: &[(usize, OriginId)]) {
 #[derive(Default)]
 struct MergedRun {
     backups: usize,
-    /// The last seam in the run, and the backups in front of it.
-    seam: Option<(usize, usize)>,
+    /// The last piece at which the run can be cut, and the backups in front of it.
+    last_cut: Option<(usize, usize)>,
     /// For each open `if` or `do`, the most backups with which one of its options ends.
     option_ends: Vec<usize>,
 }
 
 impl MergedRun {
-    fn seam(&mut self, piece: usize) {
-        self.seam = Some((piece, self.backups));
+    fn allow_cut(&mut self, piece: usize) {
+        self.last_cut = Some((piece, self.backups));
     }
 
     fn restart(&mut self, backups: usize) {
-        (self.backups, self.seam) = (backups, None);
+        self.backups = backups;
+        self.last_cut = None;
     }
 
-    /// Gives the seam at which to cut, if the run is now too long.
+    /// Gives the piece at which to cut, if the run is now too long.
     fn read(&mut self, lexeme: &Lexeme) -> Option<usize> {
         match lexeme.symbol {
             sym::IF | sym::DO => {
@@ -94,10 +103,9 @@ impl MergedRun {
                 self.restart(0);
             }
             sym::OPTION => {
-                self.option_ends
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|most| *most = self.backups.max(*most));
+                if let Some(most) = self.option_ends.last_mut() {
+                    *most = self.backups.max(*most);
+                }
                 self.restart(0);
             }
             sym::FI | sym::OD => {
@@ -106,9 +114,10 @@ impl MergedRun {
             }
             sym::D_STEP | sym::PROCTYPE | sym::INIT | sym::NEVER | sym::SKIP => self.restart(0),
             sym::EQUALS | sym::INCREMENT | sym::DECREMENT => self.backups += 1,
-            _ => self.backups += usize::from(lexeme.class == Class::Name),
+            _ if lexeme.class == Class::Name => self.backups += 1,
+            _ => {}
         }
-        let (piece, before) = self.seam.take_if(|_| self.backups > MOST_BACKUPS)?;
+        let (piece, before) = self.last_cut.take_if(|_| self.backups > MOST_BACKUPS)?;
         self.backups -= before;
         Some(piece)
     }
@@ -140,20 +149,31 @@ impl DStep {
 
     fn read(&mut self, lexeme: &Lexeme, is_models: bool) {
         self.has_advice |= !is_models;
-        self.depth += usize::from(lexeme.symbol == sym::OPEN_BRACE);
-        self.depth = self.depth.saturating_sub(usize::from(lexeme.symbol == sym::CLOSE_BRACE));
+        match lexeme.symbol {
+            sym::OPEN_BRACE => self.depth += 1,
+            sym::CLOSE_BRACE => self.depth = self.depth.saturating_sub(1),
+            _ => {}
+        }
         let opens = matches!(lexeme.symbol, sym::OPEN_BRACE | sym::OPTION);
         let is_statement = !lexeme.is_separator() && !super::emit::closes_sequence(lexeme.symbol);
-        self.states +=
-            usize::from(self.awaits_statement && is_statement) + extra_states(lexeme.symbol);
+        if self.awaits_statement && is_statement {
+            self.states += 1;
+        }
+        self.states += extra_states(lexeme.symbol);
         self.awaits_statement = opens || lexeme.is_separator();
     }
 
     fn error(self, model: &Code) -> Option<Diagnostic> {
-        (self.has_advice && self.states > MOST_D_STEP_STATES).then(|| {
-            Diagnostic::error(format!("with its advice, this `d_step` would pass Spin's limit of {MOST_D_STEP_STATES} statements"))
-                .label(model.store.origins.spelling(self.origin), format!("it would have {}", self.states))
-                .note("advise the whole `d_step`, or leave it out with `&& !allStmnt(d_step())`")
-        })
+        if !self.has_advice || self.states <= MOST_D_STEP_STATES {
+            return None;
+        }
+        let message = format!(
+            "with its advice, this `d_step` would pass Spin's limit of {MOST_D_STEP_STATES} statements"
+        );
+        let span = model.store.origins.spelling(self.origin);
+        let error = Diagnostic::error(message)
+            .label(span, format!("it would have {}", self.states))
+            .note("advise the whole `d_step`, or leave it out with `&& !allStmnt(d_step())`");
+        Some(error)
     }
 }

@@ -145,7 +145,7 @@ impl<'a> JoinPoint<'_, 'a> {
             Variable::Negated => negated(self.condition()?),
             Variable::Enabled => enabled(point, &|operation| self.is_handshake(operation))?,
             Variable::Type => match self.declaration()?.declared_type().ok_or("it has no type")? {
-                // The width of an `unsigned` stands behind the name, where this cannot put it.
+                // The width of an `unsigned` stands after the name, where this cannot put it.
                 kind if is_code && kind.keyword() == sym::UNSIGNED => "int".into(),
                 kind => kind.text(),
             },
@@ -174,7 +174,7 @@ impl<'a> JoinPoint<'_, 'a> {
         })
     }
 
-    /// In code, a hole for the planner to fill, so that the statements bring their own advice.
+    /// In code, they become a hole for the planner to fill, so that the statements bring their own advice.
     fn statements(&self, variable: Variable, role: Role) -> Value {
         let point = self.point;
         let (name, steps): (_, Vec<_>) = match (variable, point.kind()) {
@@ -216,13 +216,12 @@ impl<'a> JoinPoint<'_, 'a> {
             .or(own)
             .or_else(|| point.labels().next())
             .or_else(|| point.parts(Kind::Run).next());
-        match named.filter(|_| !point.kind().is_process()) {
-            Some(named) => Ok(named.base().name_text()),
-            None => point
-                .process_name()
-                .filter(|_| point.kind().is_process())
-                .ok_or("it has no name and no label"),
-        }
+        let name = if point.kind().is_process() {
+            point.process_name()
+        } else {
+            named.map(|named| named.base().name_text())
+        };
+        name.ok_or("it has no name and no label")
     }
 
     fn operation(&self) -> Value<Node<'a>> {
@@ -243,8 +242,8 @@ impl<'a> JoinPoint<'_, 'a> {
 
     fn arguments(&self, role: Role) -> Value<Vec<String>> {
         let point = self.point;
-        if let Some(arguments) =
-            point.code.stream.arguments.get(&point.range().start).filter(|_| point.is(Kind::Call))
+        if point.is(Kind::Call)
+            && let Some(arguments) = point.code.stream.arguments.get(&point.range().start)
         {
             let text = |argument: &Vec<_>| {
                 let mut text = Vec::new();
@@ -267,9 +266,8 @@ impl<'a> JoinPoint<'_, 'a> {
         };
         let text = |argument: Node<'_>| match role {
             Role::Message | Role::Quoted | Role::Prose => argument.text(),
-            _ => {
-                operand(argument.subject().filter(|_| argument.is(Kind::Eval)).unwrap_or(argument))
-            }
+            _ if argument.is(Kind::Eval) => operand(argument.subject().unwrap_or(argument)),
+            _ => operand(argument),
         };
         Ok(list.into_iter().map(text).collect())
     }
@@ -280,16 +278,21 @@ impl<'a> JoinPoint<'_, 'a> {
             .query
             .focus(self.point, Kind::is_reference)
             .filter(|meant| written.contains(meant));
-        meant
-            .or(written.first().copied().filter(|_| written.len() == 1))
-            .ok_or("it does not write exactly one variable")
+        match (meant, &written[..]) {
+            (Some(target), _) | (None, &[target]) => Ok(target),
+            _ => Err("it does not write exactly one variable"),
+        }
     }
 
     fn condition(&self) -> Value<Node<'a>> {
-        let statement =
-            self.point.steps().next().filter(|_| self.point.is(Kind::Option)).unwrap_or(self.point);
-        let has_one = matches!(statement.kind(), Kind::Expr | Kind::Assert);
-        statement.subject().filter(|_| has_one).ok_or("it is not an expression or an assertion")
+        let statement = match self.point.steps().next() {
+            Some(guard) if self.point.is(Kind::Option) => guard,
+            _ => self.point,
+        };
+        match (statement.kind(), statement.subject()) {
+            (Kind::Expr | Kind::Assert, Some(condition)) => Ok(condition),
+            _ => Err("it is not an expression or an assertion"),
+        }
     }
 
     fn current(&self, decl: Node<'a>) -> Node<'a> {
@@ -299,7 +302,7 @@ impl<'a> JoinPoint<'_, 'a> {
         }
     }
 
-    /// Of the variable that the pointcut names, or else the one that the join point is about.
+    /// The declaration of the variable that the pointcut names, or else of the one that the join point is about.
     fn declaration(&self) -> Value<Node<'a>> {
         let point = self.point;
         let meant = self.query.focus(point, Kind::is_reference);

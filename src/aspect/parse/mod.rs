@@ -135,10 +135,10 @@ impl<'a> Text<'a> {
             Cause::Unexpected => Diagnostic::error(format!("did not expect {found}")).at(span),
             Cause::Expected(what) => {
                 let named = what.split('`').skip(1).step_by(2).filter(|word| word.len() > 2);
-                let items = ITEM_WORDS.into_iter().filter(|_| what == item::AN_ITEM);
+                let items = if what == item::AN_ITEM { &ITEM_WORDS[..] } else { &[] };
                 Diagnostic::error(format!("expected {what}, found {found}"))
                     .at(span)
-                    .suggest(&String::from_utf8_lossy(token), named.chain(items))
+                    .suggest(&String::from_utf8_lossy(token), named.chain(items.iter().copied()))
             }
             Cause::Unclosed(open, close) => {
                 Diagnostic::error(format!("this `{open}` is never closed"))
@@ -161,7 +161,9 @@ fn next_item(input: Input<'_>) -> Option<Input<'_>> {
 
 pub fn items(sources: &Sources, span: Span, diagnostics: &mut Diagnostics) -> Vec<Item> {
     let text = Text { bytes: sources.text(span), start: span.start };
-    let (mut rest, mut items, mut errors) = (text.bytes, Vec::new(), 0);
+    let mut rest = text.bytes;
+    let mut items = Vec::new();
+    let mut errors = 0;
     while errors < MOST_ERRORS && preceded(blanks, eof).parse(rest).is_err() {
         match text.item(rest) {
             Ok((after, item)) => {

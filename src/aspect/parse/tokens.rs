@@ -75,7 +75,8 @@ pub fn end_of_line(input: Input<'_>) -> Outcome<'_, Input<'_>> {
 /// What is left of the line, without blanks and comments at its ends.
 pub fn rest_of_line(input: Input<'_>) -> Outcome<'_, Input<'_>> {
     let (start, _) = space0(input)?;
-    let (mut rest, mut end) = (start, 0);
+    let mut rest = start;
+    let mut end = 0;
     while !matches!(rest, [] | [b'\n' | b'\r', ..] | [b'/', b'/', ..]) {
         if rest.starts_with(b"{#") {
             return fail(rest, Cause::Expected("the end of the line"));

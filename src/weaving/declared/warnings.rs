@@ -31,26 +31,29 @@ pub fn about_processes(model: &Model, globals: &[&Snippet]) -> Vec<Diagnostic> {
     let units = || globals.iter().flat_map(|snippet| snippet.code.root().children());
     let mut warnings = Vec::new();
     for process in units().filter(|unit| unit.kind().is_runnable()) {
-        warnings.extend(endless_loop(process).map(|cause| {
-            Diagnostic::warning("this process may always have a move, which hides a deadlock of the model and keeps `timeout` false")
-                .at(process.span())
-                .label(cause.span(), "it can repeat this by itself")
-                .note("a monitor as `atomic after` advice needs no process")
-        }));
-        warnings.extend(model.code.pid_reader().map(|reader| {
-            Diagnostic::warning(
-                "this process changes `_nr_pr`, and the pids of those that `run` starts",
-            )
-            .at(process.span())
-            .label(reader.span(), "the model reads one here")
-        }));
+        if let Some(cause) = endless_loop(process) {
+            let message = "this process may always have a move, which hides a deadlock of the model and keeps `timeout` false";
+            warnings.push(
+                Diagnostic::warning(message)
+                    .at(process.span())
+                    .label(cause.span(), "it can repeat this by itself")
+                    .note("a monitor as `atomic after` advice needs no process"),
+            );
+        }
+        if let Some(reader) = model.code.pid_reader() {
+            let message = "this process changes `_nr_pr`, and the pids of those that `run` starts";
+            warnings.push(
+                Diagnostic::warning(message)
+                    .at(process.span())
+                    .label(reader.span(), "the model reads one here"),
+            );
+        }
     }
     let is_claim = |unit: &Node<'_>| matches!(unit.kind(), Kind::Ltl | Kind::Never);
-    let first = model.code.root().children().chain(units()).find(is_claim);
-    for (claim, first) in units()
-        .filter(is_claim)
-        .filter_map(|claim| Some((claim, first.filter(|first| *first != claim)?)))
-    {
+    let Some(first) = model.code.root().children().chain(units()).find(is_claim) else {
+        return warnings;
+    };
+    for claim in units().filter(|unit| is_claim(unit) && *unit != first) {
         let warning =
             Diagnostic::warning("pan checks one claim at a time, and this is not the only one");
         warnings.push(

@@ -118,7 +118,7 @@ impl<'a> Replacements<'_, 'a> {
             first.openers().any(|opener| opener.is(Kind::Else) && opener.is_guard());
         if starts_with_else && inherited.on_entry.guard != Guard::OfChoice {
             let reason = "`else` would no longer start its option";
-            self.reporter.refuse(usage, first, reason, "put the advice behind it, or use `before`");
+            self.reporter.refuse(usage, first, reason, "put the advice after it, or use `before`");
         }
         let brings_label = first != point && is_labelled(first) && !first.is(Kind::Do);
         if brings_label && inherited.on_entry.opens_block {

@@ -120,7 +120,7 @@ impl<'p, 'a> Reporter<'p, 'a> {
         }
         for usage in after.iter().filter(|usage| usage.point == block) {
             self.push(
-                Diagnostic::warning("this advice never runs behind a block that ends in a jump")
+                Diagnostic::warning("this advice never runs after a block that ends in a jump")
                     .at(usage.advice.head)
                     .label(last.span(), "it leaves here")
                     .note("advise the jump, or the option that it is in"),

@@ -200,7 +200,7 @@ impl<'a> Processes<'_, 'a> {
                     Diagnostic::error(message)
                         .at(statement.span())
                         .label(next.span(), "the declaration")
-                        .note("use `after` for the statement; it goes behind the last declaration"),
+                        .note("use `after` for the statement; it goes after the last declaration"),
                 );
             }
         }

@@ -5,6 +5,8 @@
 //!
 //! Line breaks are added only where one cannot make a separator that was not planned.
 
+mod layout;
+
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -15,6 +17,10 @@ use super::pieces::{Piece, Run};
 use crate::promela::preprocess::{Line, Settled};
 use crate::promela::{Class, Code, Lexeme, OriginId, Symbol, needs_blank, sym};
 use crate::source::{Span, line_starts};
+pub(super) use layout::{closes_sequence, opens_sequence};
+use layout::{
+    gap_before, is_implied, reads_better_apart, rest_of_line, starts_group, starts_with_label,
+};
 
 pub fn emit(model: &Code, settled: &[Settled], pieces: &[Piece<'_>], line_markers: bool) -> Woven {
     let flat = &model.preprocessed.flat;
@@ -39,7 +45,9 @@ pub fn emit(model: &Code, settled: &[Settled], pieces: &[Piece<'_>], line_marker
         match piece {
             Piece::Copy(run) => writer.copy(run),
             Piece::Repeat(run) => {
-                run.range.clone().for_each(|index| writer.lexeme(run, index, None))
+                for index in run.range.clone() {
+                    writer.lexeme(run, index, None);
+                }
             }
             Piece::Word(symbol, origin) => writer.word(*symbol, *origin),
             Piece::Separator => writer.separator(),
@@ -77,54 +85,6 @@ struct Writer<'a> {
     indent: Vec<u8>,
     /// The declared code whose directives are in the output.
     with_directives: Vec<*const Code>,
-}
-
-fn starts_group(code: &Code, index: u32) -> bool {
-    index == 0
-        || index == code.lexeme_count()
-        || code.lexeme(index - 1).site != code.lexeme(index).site
-}
-
-/// The flat text between a lexeme and the one before it.
-fn gap_before(code: &Code, index: u32) -> Span {
-    let start = index.checked_sub(1).map_or(0, |before| code.lexeme(before).site.end);
-    let end = code
-        .stream
-        .lexemes
-        .get(index as usize)
-        .map_or(code.preprocessed.flat.end(), |next| next.site.start);
-    Span::new(start, end.max(start))
-}
-
-pub(super) fn closes_sequence(symbol: Symbol) -> bool {
-    matches!(symbol, sym::CLOSE_BRACE | sym::FI | sym::OD | sym::OPTION | sym::UNLESS)
-}
-
-pub(super) fn opens_sequence(symbol: Symbol) -> bool {
-    matches!(symbol, sym::OPEN_BRACE | sym::OPTION)
-}
-
-fn starts_with_label(line: &[u8]) -> bool {
-    let name =
-        line.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
-    name > 0 && line.get(name) == Some(&b':')
-}
-
-/// The length of the blanks and comments with which `gap` ends a line, if it ends one.
-fn rest_of_line(gap: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        match &gap[at..] {
-            [b'\n' | b'\r', ..] => return Some(at),
-            [b' ' | b'\t', ..] => at += 1,
-            [b'/', b'*', rest @ ..] => at += memchr::memmem::find(rest, b"*/")? + 4,
-            [b'/', b'/', rest @ ..] => {
-                let end = at + 2 + memchr::memchr2(b'\n', b'\r', rest)?;
-                return Some(end).filter(|&end| !gap[..end].trim_ascii_end().ends_with(b"\\"));
-            }
-            _ => return None,
-        }
-    }
 }
 
 impl Writer<'_> {
@@ -171,7 +131,8 @@ impl Writer<'_> {
         let mut start = span.start;
         for mark in flat.marks[first..].iter().take_while(|mark| mark.offset <= span.end) {
             self.text(&flat.bytes[Span::new(start, mark.offset).range()]);
-            (start, self.line) = (mark.offset, mark.at);
+            start = mark.offset;
+            self.line = mark.at;
             if mark.needs_marker && mark.offset < flat.end() {
                 self.marker(mark.at);
             }
@@ -189,13 +150,7 @@ impl Writer<'_> {
     /// Writes what is left of the gap before a lexeme of the model.
     fn gap(&mut self, index: u32) {
         let model = self.model;
-        if starts_group(model, index)
-            && model
-                .stream
-                .lexemes
-                .get(index as usize)
-                .is_none_or(|next| next.class != Class::Implied)
-        {
+        if starts_group(model, index) && !is_implied(model, index) {
             let gap = gap_before(model, index);
             let start = self.written_gaps.insert(gap.end, gap.end).unwrap_or(gap.start);
             self.layout(model, Span::new(start, gap.end));
@@ -214,12 +169,7 @@ impl Writer<'_> {
         else {
             return;
         };
-        let is_implied = model
-            .stream
-            .lexemes
-            .get(index as usize)
-            .is_some_and(|next| next.class == Class::Implied);
-        let gap = gap_before(model, index + u32::from(is_implied));
+        let gap = gap_before(model, if is_implied(model, index) { index + 1 } else { index });
         if let Some(length) = rest_of_line(&model.preprocessed.flat.bytes[gap.range()])
             && !self.written_gaps.contains_key(&gap.end)
         {
@@ -229,19 +179,21 @@ impl Writer<'_> {
     }
 
     fn indent_like(&mut self, lexeme: &Lexeme) {
-        let flat = &self.model.preprocessed.flat;
-        let is_inlined = lexeme.own.start < lexeme.site.start;
         self.indent.clear();
-        for offset in
-            std::iter::once(lexeme.site.start).chain(is_inlined.then_some(lexeme.own.start))
-        {
-            let (blanks, rest) = flat.indentation(offset);
-            self.indent.extend_from_slice(blanks);
-            if rest.starts_with(b"::") && lexeme.symbol != sym::OPTION {
-                self.indent.extend_from_slice(b"   ");
-            } else if blanks.is_empty() && starts_with_label(rest) {
-                self.indent.push(b'\t');
-            }
+        self.add_indent(lexeme, lexeme.site.start);
+        // In an inline, it is also as deep as it stands in the definition.
+        if lexeme.own.start < lexeme.site.start {
+            self.add_indent(lexeme, lexeme.own.start);
+        }
+    }
+
+    fn add_indent(&mut self, lexeme: &Lexeme, offset: u32) {
+        let (blanks, rest) = self.model.preprocessed.flat.indentation(offset);
+        self.indent.extend_from_slice(blanks);
+        if rest.starts_with(b"::") && lexeme.symbol != sym::OPTION {
+            self.indent.extend_from_slice(b"   ");
+        } else if blanks.is_empty() && starts_with_label(rest) {
+            self.indent.push(b'\t');
         }
     }
 
@@ -279,9 +231,12 @@ impl Writer<'_> {
             })
             || matches!(next.symbol, sym::FI | sym::OD | sym::OPTION);
         // Spin reads a separator into a marker between `}` and `unless`.
-        if let Some(line) = line.filter(|line| {
-            *line != self.line && may_break && next.symbol != sym::UNLESS && !next.is_separator()
-        }) {
+        if let Some(line) = line
+            && line != self.line
+            && may_break
+            && next.symbol != sym::UNLESS
+            && !next.is_separator()
+        {
             self.start_line(line);
         }
         let ends_by_itself =
@@ -297,7 +252,9 @@ impl Writer<'_> {
         let first = self.model.store.symbols.bytes(next.symbol)[0];
         if self.out.len() == self.last_end && self.last.is_some() {
             let last = self.out[self.last_end - 1];
-            self.out.extend((wants_blank || needs_blank(last, first)).then_some(b' '));
+            if wants_blank || needs_blank(last, first) {
+                self.out.push(b' ');
+            }
         }
         self.line_for_word = None;
     }
@@ -310,8 +267,9 @@ impl Writer<'_> {
     }
 
     fn separator(&mut self) {
-        if let Some(last) =
-            self.last.filter(|last| !last.is_separator() && !opens_sequence(last.symbol))
+        if let Some(last) = self.last
+            && !last.is_separator()
+            && !opens_sequence(last.symbol)
         {
             self.owes_separator = true;
             self.planned
@@ -319,34 +277,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Whether generated text reads better with a blank before `next`.
     fn wants_blank(&self, next: Symbol) -> bool {
-        let last = self.last.map_or(sym::NOTHING, |last| last.symbol);
-        let hugs_next = matches!(
-            last,
-            sym::OPEN_PAREN
-                | sym::OPEN_BRACKET
-                | sym::QUESTION
-                | sym::RANDOM_RECEIVE
-                | sym::LESS
-                | sym::AT
-                | sym::NFULL
-                | sym::DOT
-        );
-        let hugs_last = matches!(
-            next,
-            sym::CLOSE_PAREN
-                | sym::CLOSE_BRACKET
-                | sym::COMMA
-                | sym::COLON
-                | sym::SEMICOLON
-                | sym::QUESTION
-                | sym::RANDOM_RECEIVE
-                | sym::GREATER
-                | sym::OPEN_BRACKET
-                | sym::DOT
-        );
-        !hugs_next && !hugs_last
+        reads_better_apart(self.last.map_or(sym::NOTHING, |last| last.symbol), next)
     }
 
     fn word(&mut self, symbol: Symbol, origin: OriginId) {
@@ -404,64 +336,72 @@ impl Writer<'_> {
     }
 
     fn copy(&mut self, run: &Run<'_>) {
-        let (code, flat) = (run.code, &run.code.preprocessed.flat);
+        let code = run.code;
         let is_model = std::ptr::eq(code, self.model);
         // Directives in advice must not reach the model, so such advice is written expanded.
-        let is_plain = is_model
-            || (flat.directives.is_empty() && code.preprocessed.includes.is_empty())
+        let keeps_text = is_model
+            || (code.preprocessed.flat.directives.is_empty()
+                && code.preprocessed.includes.is_empty())
             || self.with_directives.contains(&std::ptr::from_ref(code));
         let Range { start: mut index, end } = run.range;
         while index < end {
-            let first = code.lexeme(index);
-            let group_end = (index + 1..=end).find(|&next| starts_group(code, next));
-            let is_intact = |group_end: &u32| {
-                is_plain
-                    && starts_group(code, index)
-                    && (run.renames.is_none()
-                        || (index..*group_end).all(|at| run.renamed(at).is_none()))
-            };
-            if is_model && first.class != Class::Implied {
+            let has_text = !is_implied(code, index);
+            let starts_plain_group = keeps_text && starts_group(code, index);
+            if is_model && has_text {
                 self.gap(index);
-            } else if is_plain && index > run.range.start && starts_group(code, index) {
+            } else if starts_plain_group && index > run.range.start {
                 self.advice_gap(code, index);
             }
-            let Some(mut stop) =
-                group_end.filter(is_intact).filter(|_| first.class != Class::Implied)
-            else {
-                let stop = group_end.unwrap_or(end);
-                for index in index..stop {
-                    let lexeme = code.lexeme(index);
-                    if is_model && lexeme.class != Class::Implied {
-                        self.indent_like(lexeme);
-                    }
-                    self.lexeme(run, index, Some(flat.line(lexeme.own.start)));
-                }
+            let group_end = (index + 1..=end).find(|&next| starts_group(code, next));
+            let stop = group_end.unwrap_or(end);
+            let is_renamed =
+                run.renames.is_some() && (index..stop).any(|at| run.renamed(at).is_some());
+            if has_text && starts_plain_group && group_end.is_some() && !is_renamed {
+                index = self.as_written(run, index..stop);
+            } else {
+                self.expanded(run, index..stop);
                 index = stop;
-                self.next_in_model = is_model.then_some(stop);
-                continue;
-            };
-            let line = flat.line(first.site.start);
-            self.begin(
-                first,
-                Some(line),
-                index == run.range.start && self.wants_blank(first.symbol),
-            );
-            if is_model && self.line == line && run.renames.is_none() {
-                let is_last_of_group = |&stop: &u32| {
-                    starts_group(code, stop) && code.lexeme(stop - 1).class != Class::Implied
-                };
-                stop = (stop..=end).rev().find(is_last_of_group).unwrap_or(stop);
             }
-            let last = code.lexeme(stop - 1);
-            self.flat(code, first.site.to(last.site));
-            self.wrote(*last);
-            self.planned.extend(code.lexemes(index..stop).iter().map(Planned::from));
-            if is_model {
-                self.indent_like(&Lexeme { own: last.site, ..*last });
-                self.next_in_model = Some(stop);
-            }
-            index = stop;
         }
+    }
+
+    /// Writes a part of a group lexeme by lexeme.
+    fn expanded(&mut self, run: &Run<'_>, lexemes: Range<u32>) {
+        let code = run.code;
+        let is_model = std::ptr::eq(code, self.model);
+        for index in lexemes.clone() {
+            let lexeme = code.lexeme(index);
+            if is_model && lexeme.class != Class::Implied {
+                self.indent_like(lexeme);
+            }
+            self.lexeme(run, index, Some(code.preprocessed.flat.line(lexeme.own.start)));
+        }
+        self.next_in_model = is_model.then_some(lexemes.end);
+    }
+
+    /// Writes a whole group in its own bytes, and with it as much of the run as it can. Returns the index
+    /// of the first lexeme that it leaves.
+    fn as_written(&mut self, run: &Run<'_>, group: Range<u32>) -> u32 {
+        let code = run.code;
+        let is_model = std::ptr::eq(code, self.model);
+        let first = code.lexeme(group.start);
+        let line = code.preprocessed.flat.line(first.site.start);
+        let wants_blank = group.start == run.range.start && self.wants_blank(first.symbol);
+        self.begin(first, Some(line), wants_blank);
+        let mut stop = group.end;
+        if is_model && self.line == line && run.renames.is_none() {
+            let ends_group = |&stop: &u32| starts_group(code, stop) && !is_implied(code, stop - 1);
+            stop = (stop..=run.range.end).rev().find(ends_group).unwrap_or(stop);
+        }
+        let last = code.lexeme(stop - 1);
+        self.flat(code, first.site.to(last.site));
+        self.wrote(*last);
+        self.planned.extend(code.lexemes(group.start..stop).iter().map(Planned::from));
+        if is_model {
+            self.indent_like(&Lexeme { own: last.site, ..*last });
+            self.next_in_model = Some(stop);
+        }
+        stop
     }
 
     /// Writes a gap of advice, and moves its next line to the depth at which the advice lands.

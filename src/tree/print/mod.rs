@@ -1,33 +1,16 @@
-//! Prints elements as Promela, with explicit separators and the parentheses that their nesting needs.
+//! Prints elements as Promela, with explicit separators.
+
+mod expressions;
 
 use std::collections::VecDeque;
 
 use roxmltree::Node;
 
-use super::access::{Reader, is_name};
-use crate::promela::{Kind, Store, needs_blank, quoted_length};
+use super::access::{ElementReader, is_name};
+use crate::promela::{Kind, Store, needs_blank};
 use crate::source::{Derivation, Diagnostic, Position, limits};
 
 type Outcome = Result<(), Diagnostic>;
-
-/// Binary operators, loosest first.
-const PRECEDENCE: [&[&str]; 12] = [
-    &["->", "<->", "implies", "equivalent"],
-    &["||"],
-    &["&&"],
-    &["U", "V", "W", "until", "stronguntil", "weakuntil", "release"],
-    &["|"],
-    &["^"],
-    &["&"],
-    &["==", "!="],
-    &["<", "<=", ">", ">="],
-    &["<<", ">>"],
-    &["+", "-"],
-    &["*", "/", "%"],
-];
-const UNARY: &[&str] = &["!", "-", "~", "[]", "<>", "X", "always", "eventually", "next"];
-const FUNCTIONS: &[&str] =
-    &["len", "empty", "nempty", "full", "nfull", "enabled", "pc_value", "get_priority"];
 
 /// An element, and those of its children that are still to be printed.
 struct Open<'d, 'i> {
@@ -37,7 +20,7 @@ struct Open<'d, 'i> {
 
 impl<'d, 'i> Open<'d, 'i> {
     fn take(&mut self, fits: impl Fn(Kind) -> bool) -> Option<Node<'d, 'i>> {
-        kind(*self.rest.front()?).filter(|&kind| fits(kind)).and_then(|_| self.rest.pop_front())
+        self.rest.pop_front_if(|next| kind(*next).is_some_and(&fits))
     }
 }
 
@@ -45,14 +28,9 @@ fn kind(element: Node<'_, '_>) -> Option<Kind> {
     Kind::named(element.tag_name().name())
 }
 
-fn level(element: Node<'_, '_>) -> Option<usize> {
-    let operator = element.attribute("op").filter(|_| kind(element) == Some(Kind::Binary))?;
-    PRECEDENCE.iter().position(|level| level.contains(&operator))
-}
-
 pub struct Printer<'a> {
     store: &'a Store,
-    reader: Reader<'a>,
+    reader: ElementReader<'a>,
     line_markers: bool,
     text: String,
     derivations: Vec<Derivation>,
@@ -65,8 +43,9 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(store: &'a Store, reader: Reader<'a>, line_markers: bool) -> Self {
-        let (text, file) = (String::new(), reader.file.name.clone());
+    pub fn new(store: &'a Store, reader: ElementReader<'a>, line_markers: bool) -> Self {
+        let text = String::new();
+        let file = reader.file.name.clone();
         Self {
             store,
             reader,
@@ -144,7 +123,8 @@ impl<'a> Printer<'a> {
     }
 
     fn element(&mut self, element: Node<'_, '_>) -> Outcome {
-        let (reader, tag) = (self.reader, element.tag_name().name());
+        let reader = self.reader;
+        let tag = element.tag_name().name();
         let kind = kind(element).ok_or_else(|| {
             reader
                 .error(element, format!("unknown element `<{tag}>`"))
@@ -188,7 +168,8 @@ impl<'a> Printer<'a> {
         }
         let offset = self.text.len() as u32;
         if self.derivations.last().is_none_or(|last| last.offset < offset) {
-            let (cause, position) = (self.reader.span(element), self.position(element));
+            let cause = self.reader.span(element);
+            let position = self.position(element);
             self.derivations.push(Derivation { offset, cause, position, is_copy: false });
         }
     }
@@ -299,7 +280,8 @@ impl<'a> Printer<'a> {
 
     /// Units, and the parts that are neither statements nor expressions.
     fn part(&mut self, kind: Kind, open: &mut Open<'_, '_>) -> Outcome {
-        let (reader, element) = (self.reader, open.element);
+        let reader = self.reader;
+        let element = open.element;
         let template = match kind {
             Kind::Proctype => {
                 self.optional(open, Kind::Active)?;
@@ -393,7 +375,8 @@ impl<'a> Printer<'a> {
     }
 
     fn statement(&mut self, kind: Kind, open: &mut Open<'_, '_>) -> Outcome {
-        let (reader, element) = (self.reader, open.element);
+        let reader = self.reader;
+        let element = open.element;
         let template = match kind {
             Kind::If | Kind::Do => {
                 self.put(kind.name());
@@ -454,69 +437,6 @@ impl<'a> Printer<'a> {
             _ => kind.name(),
         };
         self.fill(template, open)
-    }
-
-    fn expression(&mut self, kind: Kind, open: &mut Open<'_, '_>) -> Outcome {
-        let (reader, element) = (self.reader, open.element);
-        let template = match kind {
-            Kind::Binary => {
-                let operator = reader.attribute(element, "op", |_| level(element).is_some())?;
-                let level = level(element).unwrap_or_default();
-                self.operand(open, level)?;
-                loop {
-                    self.put(&format!(" {operator} "));
-                    self.operand(open, level + 1)?;
-                    if open.rest.is_empty() {
-                        return Ok(());
-                    }
-                }
-            }
-            Kind::Unary => {
-                self.put(reader.one_of(element, "op", UNARY)?);
-                return self.operand(open, PRECEDENCE.len());
-            }
-            Kind::Run => {
-                self.fill("run %n(%l)", open)?;
-                return self.optional(open, Kind::Priority);
-            }
-            Kind::Remote => {
-                self.fill(&format!("%e{}%n", reader.one_of(element, "op", &["@", ":"])?), open)?;
-                if open.rest.is_empty() { "" } else { "[%e]" }
-            }
-            Kind::Const => {
-                let is_character = |text: &str| {
-                    text.starts_with('\'') && quoted_length(text.as_bytes()) == Some(text.len())
-                };
-                let is_constant = |text: &str| {
-                    is_name(text.strip_prefix('-').unwrap_or(text)) || is_character(text)
-                };
-                self.put(reader.attribute(element, "value", is_constant)?);
-                ""
-            }
-            Kind::CExpr => {
-                self.embedded("c_expr", element);
-                ""
-            }
-            Kind::Function => &format!("{}(%e)", reader.one_of(element, "name", FUNCTIONS)?),
-            Kind::Poll => &format!(
-                "%e{}[%l]",
-                reader.one_of(element, "op", &["?[]", "??[]"])?.trim_end_matches("[]")
-            ),
-            Kind::Parentheses => "(%e)",
-            Kind::Conditional => "(%e -> %e : %e)",
-            Kind::Eval => "eval(%l)",
-            Kind::Index => "%e[%e]",
-            Kind::Field => "%e.%n",
-            _ => "%n",
-        };
-        self.fill(template, open)
-    }
-
-    /// Prints an operand, in parentheses if it binds more loosely than `loosest`.
-    fn operand(&mut self, open: &mut Open<'_, '_>, loosest: usize) -> Outcome {
-        let is_loose =
-            open.rest.front().and_then(|next| level(*next)).is_some_and(|level| level < loosest);
-        self.fill(if is_loose { "(%e)" } else { "%e" }, open)
     }
 }
 
