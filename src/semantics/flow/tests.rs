@@ -218,7 +218,7 @@ fn the_corpus_has_the_graphs_that_pan_has() {
         examples.filter(|path| path.extension().is_some_and(|extension| extension == "pml"));
     let paths = Vec::from_iter(paths.into_iter().chain(examples));
     let results: Vec<_> =
-        paths.par_iter().map(|path| compare(path, fs::read(path).unwrap())).collect();
+        paths.par_iter().map(|path| compare(path, std::fs::read(path).unwrap())).collect();
     let differences = Vec::from_iter(results.iter().filter_map(|result| result.clone().err()));
     assert!(differences.is_empty(), "{}", differences.join("\n"));
     let steps: Vec<usize> = results.into_iter().flatten().flatten().collect();
