@@ -28,6 +28,7 @@ mod supervisor;
 mod survey;
 mod temporary;
 mod testcases;
+mod trace;
 mod tree;
 mod weaving;
 mod workers;

@@ -71,3 +71,8 @@ fn each_check_of_a_goal_gets_a_search() {
 fn a_fault_of_the_model_has_its_line_and_steps() {
     check_file(include_str!("verdicts/runtime.toml"));
 }
+
+#[test]
+fn a_counterexample_shows_what_happened() {
+    check_file(include_str!("verdicts/traces.toml"));
+}

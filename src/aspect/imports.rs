@@ -295,7 +295,8 @@ impl<'a> Importer<'a> {
                 .content());
         }
         let path_of = |id| self.sources.file(self.modules.get(id).text).path.as_path();
-        let path = path_of(importer).parent().unwrap_or(Path::new("")).join(name);
+        let folder = path_of(importer).parent().unwrap_or(Path::new(""));
+        let path = self.loader.shorten(&folder.join(name));
         let identity = self.loader.identity(&path);
         if self.modules.lineage(importer).any(|id| self.loader.identity(path_of(id)) == identity) {
             return Err(Diagnostic::error(format!("`{}` imports itself", path.display())));

@@ -157,8 +157,7 @@ impl Shelf {
         }
         let mut kept: Kept =
             serde_json::from_value(record).map_err(|error| unreadable(error.to_string()))?;
-        let found = &mut kept.counterexample;
-        found.cycle_start = found.cycle_start.map(|start| start.min(found.steps.len()));
+        kept.complete();
         Ok((kept, folder))
     }
 }

@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::searches::claims;
 use crate::aspect::Property;
-use crate::promela::Listing;
-use crate::semantics::{Hazard, LabelKind, Model, Remedy, Watch, hazards};
+use crate::semantics::{Hazard, LabelKind, Model, Remedy, Watch, claims, hazards};
 use crate::source::Diagnostic;
 use crate::spin::Search;
+use crate::trace::Listing;
 
 /// More places than these would bury the verdict.
 const MOST_NAMED: usize = 3;
@@ -44,6 +43,17 @@ pub fn correct(model: &Model, listing: &Listing, searches: &mut [Search]) {
     }
 }
 
+/// Finds the shared lines of a stored search anew. The release that stored it may have had another
+/// listing, and to share the wrong lines would hide failures.
+pub fn renumber(model: &Model, listing: &Listing, search: &mut Search) {
+    if !search.corrections.shared_lines.is_empty() {
+        // The stored notes name the user's files, which the woven text alone does not.
+        let notes = std::mem::take(&mut search.corrections.notes);
+        correct(model, listing, std::slice::from_mut(search));
+        search.corrections.notes = notes;
+    }
+}
+
 fn spin_flags<'r>(remedies: impl Iterator<Item = &'r Remedy>) -> Vec<String> {
     let mut flags = Vec::from_iter(remedies.filter_map(Remedy::spin_flag).map(str::to_owned));
     flags.sort();
@@ -51,7 +61,7 @@ fn spin_flags<'r>(remedies: impl Iterator<Item = &'r Remedy>) -> Vec<String> {
     flags
 }
 
-/// All copies of a line are shared if one is, as the listing has the body of an inline only once.
+/// All statements of a line of the source are shared if one is, in each call of an inline.
 fn shared_lines(model: &Model, listing: &Listing, hazards: &[Hazard<'_>]) -> Vec<u32> {
     let mut places = FxHashSet::default();
     for hazard in hazards {
@@ -63,9 +73,9 @@ fn shared_lines(model: &Model, listing: &Listing, hazards: &[Hazard<'_>]) -> Vec
     if places.is_empty() {
         return Vec::new();
     }
-    let numbered = (1..).zip(&listing.lines);
-    let shared = numbered
-        .filter(|(_, statement)| places.contains(&(statement.file.clone(), statement.line)));
+    let shared = listing
+        .numbered()
+        .filter(|(_, line)| places.contains(&(line.statement.file.clone(), line.statement.line)));
     shared.map(|(number, _)| number).collect()
 }
 

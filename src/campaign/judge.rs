@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Case, Run};
 use crate::aspect::Expectation;
-use crate::promela::Statement;
 use crate::spin::Verdict;
+use crate::trace::Statement;
 
 /// How a verdict compares with what is expected. They are ordered from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,8 +27,10 @@ pub enum Fate {
 
 fn is_the_failure(run: &Run, reason: Option<&String>, text: Option<&String>) -> bool {
     let bare = |text: &str| text.split_whitespace().collect::<String>();
-    let messages =
-        [&run.outcome.message].into_iter().chain(run.place.as_ref().map(|place| &place.text));
+    let messages = [&run.outcome.message]
+        .into_iter()
+        .chain(&run.spellings)
+        .chain(run.place.as_ref().map(|place| &place.text));
     run.outcome.verdict == Verdict::Fail
         && reason.is_none_or(|reason| run.outcome.reason.is_some_and(|own| own.word() == reason))
         && text.is_none_or(|text| {

@@ -97,7 +97,8 @@ impl Goal {
             }
         }
         let named = texts.iter().rev().find_map(|text| aspect::model_path(&store.sources, *text));
-        Self { path: path.cloned(), aspects, model: named.map(|(path, _)| path), parameters }
+        let model = named.map(|(path, _)| disk.shorten(&path));
+        Self { path: path.cloned(), aspects, model, parameters }
     }
 
     fn all_of(suite: &Suite) -> Vec<Self> {

@@ -8,12 +8,12 @@ mod cache;
 mod cluster;
 mod conclusion;
 pub mod corrections;
-mod counterexample;
 pub mod database;
 mod dispatch;
 mod events;
 mod family;
 mod judge;
+mod kept;
 mod matrix;
 mod merge;
 mod models;
@@ -34,9 +34,9 @@ use serde::{Deserialize, Serialize};
 
 pub use cache::{Shelf, digest};
 pub use cluster::{Cluster, JobStatus};
-pub use counterexample::{Counterexample, Kept, Step};
 pub use events::{Event, Events, Stage};
 pub use judge::{Fate, Standing, join_families, judge, leave_to_merge};
+pub use kept::Kept;
 pub use merge::merge;
 pub use run::{Ending, run};
 pub use runner::Runner;
@@ -44,9 +44,9 @@ use searches::searches;
 
 use crate::aspect::Expectation;
 use crate::disk::Disk;
-use crate::promela::{Listing, Statement};
 use crate::source::Diagnostic;
 use crate::spin::{Budget, Outcome, Search};
+use crate::trace::{Listing, Statement, Trace};
 
 /// What is checked, as the user named it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,7 +108,7 @@ pub struct Results {
 
 impl Results {
     /// Counterexamples are large, so each is read from the database only when it is shown.
-    pub fn counterexample(&self, run: &Run) -> Result<Option<Counterexample>, Diagnostic> {
+    pub fn counterexample(&self, run: &Run) -> Result<Option<Trace>, Diagnostic> {
         let Some(id) = run.id else { return Ok(None) };
         Ok(self.database.evidence(id)?.map(|evidence| evidence.kept.counterexample))
     }
@@ -154,13 +154,16 @@ pub struct Run {
     pub budget: Option<Budget>,
     /// Where it failed, or where Spin refused it.
     pub place: Option<Statement>,
+    /// These are pan's and Spin's own words for its failure, which an `expect` item may quote.
+    #[serde(default)]
+    pub spellings: Vec<String>,
     /// Each woven assertion that no run gets to, with the statement of the model in front of it.
     pub unreached: Vec<(Statement, Option<Statement>)>,
     /// The file and line of each woven assertion of which some copy may be reached.
     pub reached: BTreeSet<(String, u32)>,
     pub commands: Vec<String>,
     /// These two are large, so they only travel to the database.
-    pub counterexample: Option<Counterexample>,
+    pub counterexample: Option<Trace>,
     #[serde(skip)]
     pub woven: Vec<u8>,
     pub kept: Option<PathBuf>,
@@ -171,10 +174,6 @@ impl Subject {
     pub fn fingerprint(&self) -> String {
         let places = serde_json::to_vec(&(&self.listing.lines, &self.model_files));
         digest(&[&self.listing.text, &places.unwrap_or_default()])
-    }
-
-    fn is_advice(&self, statement: &Statement) -> bool {
-        !self.model_files.contains(&statement.file)
     }
 }
 

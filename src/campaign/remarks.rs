@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::{Case, Run};
-use crate::promela::Statement;
 use crate::source::{Diagnostic, Sources, Span};
 use crate::spin::Verdict;
+use crate::trace::Statement;
 
 /// What Spin, the compiler and pan had to say. The files that it names are read into `sources`.
 pub(super) fn about(case: &Case, sources: &Sources) -> Vec<Diagnostic> {
@@ -13,7 +13,7 @@ pub(super) fn about(case: &Case, sources: &Sources) -> Vec<Diagnostic> {
     for Run { outcome, place, .. } in case.runs.iter().filter(|run| run.search.is_some()) {
         if outcome.verdict != Verdict::Error {
             for note in &outcome.notes {
-                diagnostics.push(Diagnostic::warning(format!("{}: {note}", case.title)));
+                diagnostics.push(note_warning(case, note));
             }
             continue;
         }
@@ -92,4 +92,16 @@ fn span_of(sources: &Sources, statement: &Statement) -> Option<Span> {
         _ => line.len() - line.trim_ascii_start().len()..line.len(),
     };
     Some(file.span(start + part.start..start + part.end))
+}
+
+/// A note that starts with a place in the model does not need the model's name again.
+fn note_warning(case: &Case, note: &str) -> Diagnostic {
+    let title = case.title.to_string();
+    if !note.starts_with(&format!("{}:", case.title.model)) {
+        Diagnostic::warning(format!("{title}: {note}"))
+    } else if title == case.title.model {
+        Diagnostic::warning(note)
+    } else {
+        Diagnostic::warning(note).note(format!("in {title}"))
+    }
 }

@@ -1,15 +1,17 @@
 //! Runs searches on several threads, while the caller weaves the next ones.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::mpsc::sync_channel;
 use std::time::Instant;
 
 use super::cache::digest;
 use super::database::Done;
-use super::{Counterexample, Run, Shelf, Subject, Task};
+use super::{Run, Shelf, Task};
 use crate::cancel::Cancel;
-use crate::promela::Statement;
-use crate::spin::{self, Budget, Flags, Outcome, Reason, Tools, Verdict};
+use crate::spin::{self, Budget, Explanation, Flags, Outcome, Reason, Tools, Verdict};
+use crate::trace::{Author, Line, Listing, Role, Statement};
 
 pub struct Runner {
     pub tools: Tools,
@@ -91,28 +93,13 @@ impl Runner {
 
     /// Puts an outcome into the user's terms.
     fn explain(&self, Task { subject, search, .. }: &Task, mut outcome: Outcome) -> Run {
-        let replay = outcome.replay.take();
-        let counterexample = replay
-            .as_ref()
-            .zip(outcome.reason)
-            .map(|(replay, reason)| Counterexample::new(subject, replay, reason));
-        let failed = replay.and_then(|replay| subject.listing.statement(replay.failed_line?)).map(
-            |failed| {
-                let steps = counterexample.iter().flat_map(|found| &found.steps).rev();
-                steps
-                    .map(|step| &step.statement)
-                    .find(|step| {
-                        (&step.file, step.line) == (&failed.file, failed.line)
-                            && step.text.starts_with("assert")
-                    })
-                    .unwrap_or(failed)
-                    .clone()
-            },
-        );
+        let Explanation { message, place, trace, spellings } =
+            spin::explain(&mut outcome, search, &subject.listing);
+        outcome.message = message;
         if outcome.verdict != Verdict::Error {
             outcome.notes.extend(search.corrections.notes.iter().cloned());
         }
-        if subject.c_folder.is_some() && counterexample.is_some() {
+        if subject.c_folder.is_some() && trace.is_some() {
             outcome.notes.push("this replay does not run embedded C; `./pan -r` does".into());
         }
         let commands = if outcome.pan_flags.is_empty() {
@@ -120,41 +107,53 @@ impl Runner {
         } else {
             spin::commands(&self.flags, search, &outcome)
         };
+        let unreached_lines = &outcome.unreached_assertions;
         Run {
-            place: failed.or_else(|| subject.listing.statement(outcome.line?).cloned()),
-            unreached: outcome
-                .unreached_assertions
-                .iter()
-                .filter_map(|&line| unreached(subject, line))
-                .collect(),
-            reached: (1..)
-                .zip(&subject.listing.lines)
-                .filter(|(line, statement)| {
-                    subject.is_listed
-                        && statement.text.starts_with("assert")
-                        && subject.is_advice(statement)
-                        && !outcome.unreached_assertions.contains(line)
-                })
-                .map(|(_, statement)| (statement.file.clone(), statement.line))
-                .collect(),
+            place,
+            spellings,
+            unreached: unreached(&subject.listing, unreached_lines),
+            // Only the cases of a family reach an assertion for each other.
+            reached: if subject.is_listed {
+                reached(&subject.listing, unreached_lines)
+            } else {
+                BTreeSet::new()
+            },
             search: Some(search.clone()),
             outcome,
-            woven: if counterexample.is_some() { subject.woven.clone() } else { Vec::new() },
-            counterexample,
+            woven: if trace.is_some() { subject.woven.clone() } else { Vec::new() },
+            counterexample: trace,
             commands,
             ..Run::default()
         }
     }
 }
 
-fn unreached(subject: &Subject, line: u32) -> Option<(Statement, Option<Statement>)> {
-    let assertion =
-        subject.listing.statement(line).filter(|statement| subject.is_advice(statement))?;
-    let earlier = subject
-        .listing
-        .lines
-        .iter()
-        .take(line as usize)
-        .rfind(|statement| !subject.is_advice(statement));
-    Some((assertion.clone(), earlier.cloned()))
+fn is_woven_assertion(line: &Line) -> bool {
+    line.author == Author::Advice && matches!(line.role, Role::Assertion { .. })
+}
+
+/// The woven assertions on these lines, each with the last statement of the model before it.
+fn unreached(listing: &Listing, lines: &[u32]) -> Vec<(Statement, Option<Statement>)> {
+    let mut found = Vec::new();
+    for &number in lines {
+        if let Some(assertion) = listing.line(number).filter(|line| is_woven_assertion(line)) {
+            let earlier = listing.lines.iter().filter(|line| line.node < assertion.node);
+            let own = earlier.filter(|line| line.author == Author::Model);
+            // A node can have several lines, and the first is that of its start.
+            let neighbour = own.min_by_key(|line| Reverse(line.node));
+            found.push((assertion.statement.clone(), neighbour.map(|line| line.statement.clone())));
+        }
+    }
+    found
+}
+
+/// The file and the line of each woven assertion that is on none of these lines.
+fn reached(listing: &Listing, unreached_lines: &[u32]) -> BTreeSet<(String, u32)> {
+    let mut places = BTreeSet::new();
+    for (number, line) in listing.numbered() {
+        if is_woven_assertion(line) && !unreached_lines.contains(&number) {
+            places.insert((line.statement.file.clone(), line.statement.line));
+        }
+    }
+    places
 }

@@ -4,31 +4,9 @@
 use crate::aspect::{ModuleId, Modules, Property, SearchItem};
 use crate::promela::{Code, Kind, Node};
 use crate::semantics::LabelKind;
+use crate::semantics::claims;
 use crate::source::{Diagnostic, Diagnostics, Span};
 use crate::spin::Search;
-
-/// Each claim under the name that Spin gives it.
-pub(super) fn claims(code: &Code) -> Vec<(String, Node<'_>)> {
-    let mut nevers = 0;
-    let mut unnamed_formulas = 0;
-    let mut claims = Vec::new();
-    for unit in code.root().children() {
-        // Spin numbers all never claims, but only the formulas that have no name.
-        let count = match unit.kind() {
-            Kind::Never => &mut nevers,
-            Kind::Ltl if unit.name().is_none() => &mut unnamed_formulas,
-            Kind::Ltl => &mut 0,
-            _ => continue,
-        };
-        let name = match unit.name() {
-            Some(_) => unit.name_text(),
-            None => format!("{}_{count}", unit.kind().name()),
-        };
-        *count += 1;
-        claims.push((name, unit));
-    }
-    claims
-}
 
 /// What a search has in common with the others of its item.
 #[derive(Clone, Copy, Default)]

@@ -3,9 +3,10 @@
 use super::matrix::Combination;
 use super::{Run, Subject, Title, corrections, searches};
 use crate::inputs::{Matched, Session};
-use crate::promela::{Listing, code_words};
+use crate::promela::code_words;
 use crate::source::{Diagnostic, Severity};
 use crate::spin::{Outcome, Reason, Search, Verdict};
+use crate::trace::{Listing, files_of};
 use crate::weaving::Variant;
 
 /// The run of a model that could not be woven.
@@ -63,13 +64,9 @@ pub(super) fn prepare(
     };
     let code = &searched.code;
     let mut searches = searches(code, &matched.aspects.modules, &mut session.diagnostics)?;
-    let listing = session.diagnostics.keep(Listing::of(&woven.text))?;
+    let model_files = files_of(&matched.model.code);
+    let listing = Listing::of(&searched, &model_files);
     corrections::correct(&searched, &listing, &mut searches);
-    let model = &matched.model.code;
-    let marks = model.preprocessed.flat.marks.iter();
-    let mut model_files = Vec::from_iter(marks.map(|mark| model.store.marked_name(mark.at.file)));
-    model_files.sort();
-    model_files.dedup();
     let c_folder = matched.c_folder(&searched);
     let is_listed = session.is_one_of_many;
     Some((Subject { woven: woven.text, listing, model_files, c_folder, is_listed }, searches))

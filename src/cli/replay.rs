@@ -46,7 +46,9 @@ pub fn replay(arguments: &Replay) -> Result<(), Diagnostic> {
             let factors = report::factors(&kept.title);
             format!(
                 "{}, {}: {}\n{factors}{steps}{notes}{commands}",
-                kept.title, kept.search, kept.message
+                kept.title,
+                kept.search,
+                kept.headline()
             )
         }
     };

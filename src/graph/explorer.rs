@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Graph, Origins, Refusal, Walk};
+use super::{Graph, Refusal, Walk};
 use crate::campaign::Shelf;
 use crate::cancel::Cancel;
 use crate::inputs::{Matched, Session};
-use crate::promela::{Kind, Listing, Node, sym};
+use crate::promela::{Kind, Node, sym};
 use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::spin::{Budget, MODEL_FILE, Tools, Trail, explore};
+use crate::trace::{Listing, files_of};
 use crate::weaving::Variant;
 
 pub struct Options {
@@ -110,7 +111,7 @@ impl<'a> Explorer<'a> {
             most_states,
             c_folder: c_folder.as_deref(),
         };
-        let graph = Graph::explore(model, &Origins::of(&matched.model.code), &request);
+        let graph = Graph::explore(model, &files_of(&matched.model.code), &request);
         Some(graph.map(|graph| Explored { graph, woven }))
     }
 
@@ -130,7 +131,7 @@ impl Explored {
         let (kept, folder) = Shelf::new(None).open(name)?;
         let read = |name: &str| std::fs::read(folder.join(name)).unwrap_or_default();
         // The layout and the names of the files may differ.
-        let words = |text: &[u8]| Listing::of(text).ok().map(|listing| listing.text);
+        let words = |text: &[u8]| Some(Listing::of(&Listing::read_model(text).ok()?, &[]).text);
         if words(&read(MODEL_FILE)) != words(&self.woven) {
             let error = Diagnostic::error(format!(
                 "that failure is of another model, or of an earlier text: {}",

@@ -1,5 +1,6 @@
 //! A model's behaviour as graphs: its states as Spin finds them, in the user's own terms, and how they are drawn.
 
+mod assertions;
 mod composed;
 mod drawing;
 pub mod explorer;
@@ -20,18 +21,18 @@ use rustc_hash::FxHashMap;
 
 pub use drawing::{Drawing, DrawnEdge, DrawnNode, End, FrameKind, Pattern, Style};
 use marks::Mark;
-pub use statements::{Origins, Statement};
+pub use statements::Statement;
 pub use trail::Walk;
 pub use values::Values;
 pub use view::View;
 
-use crate::promela::Unfolded;
 use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::spin::explore::{
     self, Automaton, Edge, Explored, Layout, Log, Route, Snapshot, Transition,
 };
 use crate::spin::{Outcome, Reason, Verdict};
+use crate::trace::Listing;
 
 /// States are numbered breadth first, from 0.
 pub struct Graph {
@@ -74,15 +75,16 @@ impl From<Diagnostic> for Refusal {
 impl Graph {
     pub fn explore(
         model: Rc<Model>,
-        origins: &Origins,
+        model_files: &[String],
         request: &explore::Request<'_>,
     ) -> Result<Self, Refusal> {
-        let unfolded = Unfolded::of(&model.code);
+        let listing = Listing::of(&model, model_files);
         let refusal = |outcome: Box<Outcome>| {
             let Outcome { verdict, reason, message, notes, line, .. } = *outcome;
             let mut error = Diagnostic { notes, ..Diagnostic::error(message) };
-            let place =
-                line.and_then(|line| unfolded.owner(line)).map(|id| model.code.node(id).span());
+            let place = line
+                .and_then(|line| listing.line(line))
+                .map(|line| model.code.node(line.node).span());
             error
                 .labels
                 .extend(place.map(|span| (model.code.store.sources.visible(span), String::new())));
@@ -92,18 +94,28 @@ impl Graph {
             Refusal { error, is_incomplete: verdict == Verdict::Incomplete }
         };
         let Explored { layout, automata, transitions, log } =
-            explore::explore(request, &unfolded.text).map_err(refusal)?;
-        let statements = transitions
-            .iter()
-            .map(|step| Statement::new(&model.code, &unfolded, origins, step))
-            .collect();
+            explore::explore(request, &listing.text).map_err(refusal)?;
+        let statements =
+            transitions.iter().map(|step| Statement::new(&model.code, &listing, step)).collect();
         let mut points: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (index, step) in transitions.iter().enumerate().filter(|(_, step)| !step.is_escape) {
             points.entry((step.proctype, step.from)).or_default().push(index);
         }
         let (states, edges, routes) =
             if log.states.is_empty() { Default::default() } else { breadth_first(log) };
-        Ok(Self { model, layout, automata, transitions, statements, points, states, edges, routes })
+        let mut graph = Self {
+            model,
+            layout,
+            automata,
+            transitions,
+            statements,
+            points,
+            states,
+            edges,
+            routes,
+        };
+        graph.reword_failures();
+        Ok(graph)
     }
 
     pub fn snapshot(&self, state: usize) -> Snapshot<'_> {
@@ -151,7 +163,7 @@ impl Graph {
     }
 }
 
-/// In pan's words.
+/// The message for a failure of a route or a state.
 pub fn violation(assertion: &str) -> String {
     format!("assertion violated {assertion}")
 }

@@ -1,12 +1,13 @@
 //! Each transition of pan's as the statement that the user wrote.
 
-use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Graph;
-use crate::promela::{Code, Kind, Node, NodeId, Unfolded, canonical, tidy};
+use crate::promela::{Code, Kind, Node, NodeId, tidy};
+use crate::semantics::{Type, counts_up};
 use crate::source::{Sources, Span};
 use crate::spin::explore::{Route, Transition};
+use crate::trace::{Author, Form, Listing, whole};
 
 const LONGEST_TEXT: usize = 400;
 
@@ -19,6 +20,8 @@ pub struct Statement {
     pub source: String,
     #[serde(rename = "advice")]
     pub is_advice: bool,
+    #[serde(skip)]
+    is_glue: bool,
     #[serde(skip)]
     pub node: NodeId,
 }
@@ -42,88 +45,64 @@ impl SourceLine {
     }
 }
 
-/// The files of the unwoven model. A statement from any other is advice.
-pub struct Origins(FxHashSet<String>);
-
-fn files(node: Node<'_>) -> impl Iterator<Item = &String> {
-    let sources = &node.code.store.sources;
-    node.spans().map(|span| &sources.file(sources.visible(span)).name)
-}
-
-impl Origins {
-    pub fn of(model: &Code) -> Self {
-        let sources = &model.store.sources;
-        let origins = FxHashSet::from_iter(model.stream.lexemes.iter().map(|lexeme| lexeme.origin));
-        let spans = origins.into_iter().flat_map(|origin| {
-            let place = model.store.origins.place(origin, origin);
-            place
-                .calls
-                .into_iter()
-                .map(|(_, at)| at)
-                .chain([model.store.origins.span(origin, origin)])
-        });
-        let names =
-            FxHashSet::from_iter(spans.map(|span| &sources.file(sources.visible(span)).name));
-        Self(names.into_iter().chain([&sources.file(model.source).name]).cloned().collect())
-    }
-
-    fn is_advice(&self, node: Node<'_>) -> bool {
-        files(node).any(|file| !self.0.contains(file))
-    }
-}
-
 impl Statement {
-    pub(super) fn new(
-        code: &Code,
-        unfolded: &Unfolded,
-        origins: &Origins,
-        transition: &Transition,
-    ) -> Self {
-        let owner = code.node(unfolded.owner(transition.line).unwrap_or(NodeId(0)));
-        let node = owner.ancestors().filter(|outer| outer.is(Kind::DStep)).last().unwrap_or(owner);
-        let is_end = transition.text == "-end-";
-        let is_advice = !is_end && origins.is_advice(node);
-        let whole_call = node.parent().filter(|call| {
-            node.is(Kind::DStep) && call.is(Kind::Call) && call.steps().count() == 1
-        });
-        let text = match node.kind() {
-            _ if is_end => "(ends)".into(),
-            Kind::DStep => whole_call.map_or_else(|| node.text(), Node::summary),
-            // Spin has no words for the declaration of a structure.
-            _ if transition.text.is_empty() => node.text(),
-            // Spin makes several steps of these.
-            Kind::Select | Kind::Declaration | Kind::Empty => transition.text.clone(),
-            kind if kind.is_scoped() || !kind.is_step() || kind == Kind::Call => {
-                transition.text.clone()
-            }
-            _ if is_advice || node.spans().count() > 1 => node.text(),
-            _ => node.summary(),
+    /// A `d_step` is one transition, so it is shown whole.
+    pub(super) fn new(code: &Code, listing: &Listing, transition: &Transition) -> Self {
+        let line = listing.line(transition.line);
+        let owner = code.node(line.map_or(NodeId(0), |line| line.node));
+        let d_step = owner.ancestors().chain([owner]).filter(|outer| outer.is(Kind::DStep));
+        let d_step = d_step.min_by_key(|outer| outer.id);
+        let whole_call = d_step
+            .and_then(Node::parent)
+            .filter(|call| call.is(Kind::Call) && call.steps().count() == 1);
+        let node = d_step.unwrap_or(owner);
+        let text = match line {
+            _ if d_step.is_some() => whole_call.map_or_else(|| node.text(), Node::summary),
+            _ if let Some(assignment) = declaring_assignment(node) => assignment,
+            Some(line) if !is_short_select(node) => line.text(transition.form).to_owned(),
+            // Only pan's text tells the options of such a `select` apart.
+            _ => transition.text.clone(),
         };
-        let span = if is_end {
+        let is_at_end = matches!(transition.form, Form::End | Form::Exit | Form::Join);
+        let span = if is_at_end && d_step.is_none() {
             code.span(node.range().end - 1..node.range().end)
         } else {
             whole_call.unwrap_or(node).span()
         };
+        let author = line.map_or(Author::Model, |line| line.author);
         let SourceLine { file, line, source } = SourceLine::of(&code.store.sources, span);
         Self {
             file,
             line,
             text: format!("{:.LONGEST_TEXT$}", tidy(text.as_bytes())),
             source,
-            is_advice,
+            is_advice: author == Author::Advice,
+            // The weaver puts a `d_step` of its own around statements of the user's.
+            is_glue: author == Author::Weaver && d_step.is_none(),
             node: node.id,
         }
     }
-
-    /// Only the weaver wrote it, and it does nothing.
-    fn is_glue(&self) -> bool {
-        canonical(&self.text) == "true==true"
-    }
 }
 
-/// Whether the weaver made the name up.
-pub fn is_generated(name: &str) -> bool {
-    name.rsplit_once("_w").is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+/// The assignment that Spin makes of the declaration of a number after a statement.
+fn declaring_assignment(node: Node<'_>) -> Option<String> {
+    let decl = if node.is(Kind::Decl) { node } else { node.child(Kind::Decl)? };
+    let has_no_number = decl.child(Kind::Values).or(decl.child(Kind::Channel)).is_some();
+    if has_no_number || Type::of(decl)? == Type::Structure {
+        return None;
+    }
+    let element = if decl.child(Kind::Size).is_some() { "[0]" } else { "" };
+    let value = decl.subject().map_or("0".into(), whole);
+    Some(format!("{}{element} = {value}", decl.name_text()))
+}
+
+fn is_short_select(node: Node<'_>) -> bool {
+    node.is(Kind::Select) && !counts_up(node)
+}
+
+/// Whether the weaver has made up the name of a label.
+pub fn is_generated(label: Node<'_>) -> bool {
+    label.name().is_some_and(|name| label.code.store.symbols.is_invented(name))
 }
 
 impl Graph {
@@ -177,8 +156,9 @@ impl Graph {
         else {
             return "its end".into();
         };
-        let mut labels = node.openers().flat_map(Node::labels).map(Node::name_text);
-        labels.find(|name| !is_generated(name)).unwrap_or_else(|| format!("line {line}"))
+        let mut labels = node.openers().flat_map(Node::labels);
+        let label = labels.find(|label| !is_generated(*label));
+        label.map_or_else(|| format!("line {line}"), Node::name_text)
     }
 
     /// One line for each process that takes part: its name, and its statements.
@@ -186,7 +166,7 @@ impl Graph {
         let turns = route.steps.chunk_by(|(left, _), (right, _)| left == right).map(|steps| {
             let (pid, first) = steps[0];
             let shown = steps.iter().map(|(_, transition)| &self.statements[*transition]);
-            let shown = shown.filter(|statement| steps.len() == 1 || !statement.is_glue());
+            let shown = shown.filter(|statement| steps.len() == 1 || !statement.is_glue);
             let text = Vec::from_iter(shown.map(|statement| &*statement.text)).join("; ");
             (self.process_name(self.transitions[first].proctype, pid), text)
         });

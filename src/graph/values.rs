@@ -4,8 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::Graph;
-use crate::promela::Kind;
-use crate::spin::explore::{Layout, Snapshot, Variable};
+use crate::promela::{Node, NodeId};
+use crate::semantics::Mtype;
+use crate::spin::explore::{Snapshot, Variable};
 
 /// Each pair of a name and a value is stored once.
 #[derive(Default)]
@@ -22,35 +23,60 @@ type Slot = (Option<(usize, usize)>, usize);
 
 struct Speller<'a> {
     graph: &'a Graph,
-    /// The `mtype` of each variable that is declared with a named one.
-    mtypes: FxHashMap<String, String>,
+    /// Each variable that was met has its declaration here. For a field, it is that of the field.
+    declarations: FxHashMap<Slot, Option<Node<'a>>>,
+    /// The fields of the messages have these types, by the variable that holds the channel and their number.
+    messages: FxHashMap<(NodeId, usize), Vec<Option<Mtype>>>,
 }
 
-impl Speller<'_> {
-    fn symbol(&self, mtype: &str, value: i32) -> String {
-        let name = self.graph.layout.symbols.get(mtype).and_then(|names| names.get(&value));
-        name.cloned().unwrap_or_else(|| value.to_string())
+/// The number of variables before the one at `place` that have its name.
+fn namesakes(variables: &[Variable], place: usize) -> usize {
+    variables[..place].iter().filter(|other| other.name == variables[place].name).count()
+}
+
+impl<'a> Speller<'a> {
+    fn declaration(&mut self, slot: Slot, variables: &[Variable]) -> Option<Node<'a>> {
+        let graph = self.graph;
+        *self.declarations.entry(slot).or_insert_with(|| find_declaration(graph, slot, variables))
     }
 
-    fn scalar(&self, variable: &Variable, value: i32) -> String {
-        let own = variable.name.rsplit('.').next().and_then(|last| last.split('[').next());
-        let mtype =
-            own.and_then(|own| self.mtypes.get(own)).map_or(Layout::UNNAMED_MTYPE, String::as_str);
-        self.symbol(if variable.kind == "mtype" { mtype } else { "" }, value)
+    fn scalar(&mut self, slot: Slot, variables: &[Variable], value: i32) -> String {
+        let model = &self.graph.model;
+        if variables[slot.1].kind != "mtype" {
+            return value.to_string();
+        }
+        let decl = self.declaration(slot, variables);
+        let mtype = decl.and_then(|decl| model.mtypes().of_declaration(decl));
+        model.value_text(Some(mtype.unwrap_or_default()), value)
     }
 
-    fn channel(&self, snapshot: &Snapshot<'_>, number: i32) -> String {
+    /// pan knows the `mtype` of a plain field, but not that of a field of a structure.
+    fn channel(
+        &mut self,
+        holder: Option<Node<'_>>,
+        snapshot: &Snapshot<'_>,
+        number: i32,
+    ) -> String {
+        let Graph { model, layout, .. } = self.graph;
         let Some((kind, contents)) = snapshot.queues.get((number as usize).wrapping_sub(1)) else {
             return "none".into();
         };
-        let Some(fields) = self.graph.layout.queues.get(kind).filter(|_| !contents.is_empty())
-        else {
+        let Some(fields) = layout.queues.get(kind).filter(|_| !contents.is_empty()) else {
             return "[]".into();
         };
+        let declared = holder.map(|holder| {
+            let find = || model.message_mtypes(holder, fields.len()).unwrap_or_default();
+            &*self.messages.entry((holder.id, fields.len())).or_insert_with(find)
+        });
+        let field_text = |(index, &value): (usize, &i32)| {
+            if let Some(mtype) = declared.and_then(|types| types.get(index)) {
+                return model.value_text(*mtype, value);
+            }
+            let name = layout.symbols.get(&fields[index].kind).and_then(|names| names.get(&value));
+            name.cloned().unwrap_or_else(|| value.to_string())
+        };
         let message = |values: &[i32]| {
-            let texts =
-                fields.iter().zip(values).map(|(field, value)| self.symbol(&field.kind, *value));
-            format!("[{}]", Vec::from_iter(texts).join(","))
+            format!("[{}]", Vec::from_iter(values.iter().enumerate().map(field_text)).join(","))
         };
         contents.chunks(fields.len()).map(message).collect()
     }
@@ -59,19 +85,38 @@ impl Speller<'_> {
     fn name(&self, (process, place): Slot, variables: &[Variable]) -> String {
         let own = &variables[place].name;
         let Some((pid, proctype)) = process else { return own.clone() };
-        let earlier = variables[..place].iter().filter(|other| other.name == *own).count();
+        let earlier = namesakes(variables, place);
         let number = if earlier > 0 { format!("#{}", earlier + 1) } else { String::new() };
         format!("{}:{own}{number}", self.graph.process_name(proctype, pid))
     }
 }
 
+/// pan lists the variables of one name in the order of their declarations.
+fn find_declaration<'a>(graph: &'a Graph, slot: Slot, variables: &[Variable]) -> Option<Node<'a>> {
+    let (process, place) = slot;
+    let code = &graph.model.code;
+    let names = graph.model.names();
+    let owner = match process {
+        None => code.root(),
+        Some((_, proctype)) => {
+            let name = Some(&graph.layout.proctypes[proctype]);
+            code.root().children().find(|unit| unit.process_name().as_ref() == name)?
+        }
+    };
+    let parts = variables[place].name.split('.');
+    let mut path = parts.map(|part| code.store.symbols.find(part.split('[').next()?.as_bytes()));
+    let earlier = if process.is_some() { namesakes(variables, place) } else { 0 };
+    let mut decl = names.members(owner, path.next()??).nth(earlier)?;
+    for field in path {
+        decl = names.member(names.structure(decl)?, field?)?;
+    }
+    Some(decl)
+}
+
 impl Values {
     pub fn of(graph: &Graph) -> Self {
-        let decls = graph.model.code.root().subtree().filter(|node| node.is(Kind::Decl));
-        let mtypes = decls.filter_map(|decl| {
-            Some((decl.name_text(), decl.declared_type()?.text().split_once(':')?.1.trim().into()))
-        });
-        let speller = Speller { graph, mtypes: mtypes.collect() };
+        let mut speller =
+            Speller { graph, declarations: FxHashMap::default(), messages: FxHashMap::default() };
         let (mut all, mut names, mut scalars) =
             (Self::default(), FxHashMap::default(), FxHashMap::default());
         for state in 0..graph.states.len() {
@@ -95,15 +140,16 @@ impl Values {
                     pairs.push(if variable.kind == "chan" {
                         let holder = *holders.entry(value).or_insert(name);
                         let text = if holder == name || value == 0 {
-                            speller.channel(&snapshot, value)
+                            let decl = speller.declaration((process, place), variables);
+                            speller.channel(decl, &snapshot, value)
                         } else {
                             all.name(holder).into()
                         };
                         all.intern(name, text)
                     } else {
-                        *scalars
-                            .entry((name, value))
-                            .or_insert_with(|| all.intern(name, speller.scalar(variable, value)))
+                        *scalars.entry((name, value)).or_insert_with(|| {
+                            all.intern(name, speller.scalar((process, place), variables, value))
+                        })
                     });
                 }
             }

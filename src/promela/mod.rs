@@ -6,7 +6,6 @@
 mod code;
 mod failure;
 mod lexeme;
-mod listing;
 mod lower;
 mod origin;
 mod parse;
@@ -19,18 +18,15 @@ mod stream;
 mod symbol;
 mod syntax;
 mod syntax_error;
-mod unfolded;
 
 pub use code::{Code, Shape, read_stream};
 pub use lexeme::{Class, Lexeme, needs_blank, write_lexemes};
-pub use listing::{Listing, Statement};
 pub use origin::{Call, CallId, Origin, OriginId, Origins};
 pub use parse::LANGUAGE;
 pub use spelling::{canonical, code_words, comment_length, is_valid, quoted_length, tidy, words};
 pub use stream::Meaning;
 pub use symbol::{Symbol, Symbols, keywords, sym};
 pub use syntax::{Kind, Node, NodeId, Tree};
-pub use unfolded::Unfolded;
 
 use crate::source::Sources;
 

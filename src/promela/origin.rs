@@ -32,6 +32,14 @@ pub enum Origin {
     },
 }
 
+/// What an [`OriginId`] stands for, unless it is packed.
+#[derive(Clone, Copy)]
+struct Record {
+    origin: Origin,
+    /// Whether the weaver has added the token, which then has the origin of one nearby.
+    is_woven: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Call {
     pub name: Symbol,
@@ -50,7 +58,7 @@ pub struct Place {
 
 #[derive(Default)]
 pub struct Origins {
-    origins: RefCell<Vec<Origin>>,
+    origins: RefCell<Vec<Record>>,
     calls: RefCell<Vec<Call>>,
 }
 
@@ -63,9 +71,27 @@ impl Origins {
         {
             return OriginId(PACKED | start << LENGTH_BITS | (end - start));
         }
+        self.push(Record { origin, is_woven: false })
+    }
+
+    fn push(&self, record: Record) -> OriginId {
         let mut origins = self.origins.borrow_mut();
-        origins.push(origin);
+        origins.push(record);
         OriginId(origins.len() as u32 - 1)
+    }
+
+    /// The origin of a token that the weaver adds at the place of `near`.
+    pub fn add_woven(&self, near: OriginId) -> OriginId {
+        self.push(Record { origin: self.get(near), is_woven: true })
+    }
+
+    pub fn is_woven(&self, id: OriginId) -> bool {
+        id.0 & PACKED == 0 && self.origins.borrow()[id.0 as usize].is_woven
+    }
+
+    /// Whether the token was put in for a parameter of the inline that it stands in.
+    pub fn is_inline_argument(&self, id: OriginId) -> bool {
+        matches!(self.get(id), Origin::Argument { call, .. } if self.call(call).is_inline)
     }
 
     pub fn add_call(&self, call: Call) -> CallId {
@@ -76,7 +102,7 @@ impl Origins {
 
     fn get(&self, id: OriginId) -> Origin {
         if id.0 & PACKED == 0 {
-            return self.origins.borrow()[id.0 as usize];
+            return self.origins.borrow()[id.0 as usize].origin;
         }
         let start = (id.0 & !PACKED) >> LENGTH_BITS;
         Origin::Written(Span::new(start, start + id.0 % (1 << LENGTH_BITS)))

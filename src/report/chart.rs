@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::markup;
 use super::text::assignments;
-use crate::campaign::{Kept, Step};
+use crate::campaign::Kept;
 use crate::source::width;
-use crate::spin::Reason;
+use crate::trace::Step;
 
 const ROW: usize = 30;
 const TOP: usize = 100;
@@ -85,7 +85,7 @@ pub fn chart(kept: &Kept) -> String {
         |index: usize| TOP + ROW * index,
     );
     let (title, remark) = (
-        format!("{}: {}", kept.title, kept.message),
+        format!("{}: {}", kept.title, kept.headline()),
         "Dashed boxes are advice. Brackets show what a step sends, takes or changes.",
     );
     let (width, height) = (
@@ -127,14 +127,9 @@ pub fn chart(kept: &Kept) -> String {
             y(receive)
         );
     }
-    let failed = found.steps.iter().rposition(|step| {
-        kept.reason == Reason::Assertion
-            && kept.search.claim.is_none()
-            && step.statement.text.starts_with("assert")
-    });
     for (index, (step, label)) in steps.iter().zip(&labels).enumerate() {
         let is_step = index < found.steps.len();
-        let class = if !is_step || failed == Some(index) {
+        let class = if !is_step || found.is_failed(index) {
             "fault"
         } else if step.is_advice {
             "advice"

@@ -5,9 +5,10 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use crate::aspect::Expectation;
-use crate::campaign::{Case, Counterexample, Fate, Results, Run, Standing, Step, Title, judge};
+use crate::campaign::{Case, Fate, Results, Run, Standing, Title, judge};
 use crate::source::{Diagnostic, width};
 use crate::spin::{Reason, Verdict};
+use crate::trace::{Step, Trace};
 
 /// `weave replay` shows the rest.
 const STEPS_SHOWN: usize = 15;
@@ -75,7 +76,7 @@ fn step_row(number: String, step: &Step) -> Vec<String> {
 }
 
 /// With `most`, only the last steps are shown.
-pub fn counterexample(found: &Counterexample, most: Option<usize>) -> String {
+pub fn counterexample(found: &Trace, most: Option<usize>) -> String {
     let first = most.map_or(0, |most| found.steps.len().saturating_sub(most));
     let numbered = found
         .steps

@@ -44,7 +44,7 @@ impl Model {
         lookup: Lookup<'_, 'a>,
     ) -> Option<i32> {
         expression.evaluate(&|leaf| match leaf.kind() {
-            Kind::Const => self.mtype_number(leaf.keyword()),
+            Kind::Const => self.mtypes().number(leaf.keyword()),
             Kind::Function | Kind::Poll => {
                 let channel = self.declaration(leaf.subject()?, lookup)?.child(Kind::Channel)?;
                 test_of_empty_channel(leaf, channel.subject()?.constant_value()?)
@@ -96,19 +96,6 @@ impl Model {
             None => 0,
         };
         Type::stored(decl)?.truncate(value)
-    }
-
-    /// Spin numbers the names of each declaration from its last to its first, and goes on counting
-    /// in the next declaration of the same `mtype`.
-    fn mtype_number(&self, name: Symbol) -> Option<i32> {
-        fn symbols(unit: Node<'_>) -> impl Iterator<Item = Option<Symbol>> {
-            unit.children().filter(|child| child.is(Kind::Symbol)).map(Node::name)
-        }
-        let declarations = || self.code.root().children().filter(|unit| unit.is(Kind::Mtype));
-        let own = declarations().find(|unit| symbols(*unit).any(|known| known == Some(name)))?;
-        let earlier = declarations().filter(|unit| unit.id < own.id && unit.name() == own.name());
-        let from_name_on = symbols(own).skip_while(|known| *known != Some(name));
-        earlier.flat_map(symbols).chain(from_name_on).count().try_into().ok()
     }
 }
 

@@ -3,6 +3,7 @@
 mod access;
 mod behaviour;
 mod channels;
+mod claims;
 mod condition;
 mod effects;
 mod evaluate;
@@ -12,6 +13,7 @@ mod independence;
 mod initial;
 mod labels;
 mod model;
+mod mtypes;
 mod names;
 mod optimisations;
 mod place;
@@ -24,10 +26,12 @@ pub use behaviour::{
     last_statement, offers_choice, only_jumps, plain_select_width,
 };
 pub use channels::{Channels, Rendezvous};
+pub use claims::claims;
 pub use condition::Condition;
 pub use evaluate::Leaves;
 pub use labels::LabelKind;
 pub use model::Model;
+pub use mtypes::{Mtype, Mtypes};
 pub use names::{Names, PREDEFINED_VARIABLES, scope_end};
 pub use optimisations::{Hazard, Remedy, Watch, hazards};
 pub use place::{Index, Place, Segment};

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::{Channels, Names};
+use super::{Channels, Mtypes, Names};
 use crate::promela::preprocess::Options;
 use crate::promela::{Code, Kind, Node, Shape, Store};
 use crate::source::{Diagnostic, Loader, NoFiles, Span};
@@ -14,11 +14,18 @@ pub struct Model {
     pub syntax_errors: Vec<Diagnostic>,
     names: OnceCell<Names>,
     channels: OnceCell<Channels>,
+    mtypes: OnceCell<Mtypes>,
 }
 
 impl From<Code> for Model {
     fn from(code: Code) -> Self {
-        Self { code, syntax_errors: Vec::new(), names: OnceCell::new(), channels: OnceCell::new() }
+        Self {
+            code,
+            syntax_errors: Vec::new(),
+            names: OnceCell::new(),
+            channels: OnceCell::new(),
+            mtypes: OnceCell::new(),
+        }
     }
 }
 
@@ -44,6 +51,10 @@ impl Model {
 
     pub fn names(&self) -> &Names {
         self.names.get_or_init(|| Names::of(&self.code))
+    }
+
+    pub fn mtypes(&self) -> &Mtypes {
+        self.mtypes.get_or_init(|| Mtypes::of(self))
     }
 
     pub fn channels(&self) -> &Channels {

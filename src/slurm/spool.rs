@@ -61,6 +61,9 @@ pub(super) struct Order {
     pub key: String,
     pub search: Search,
     pub model_files: Vec<String>,
+    /// The woven text does not tell which lines of its listing the weaver wrote.
+    #[serde(default)]
+    pub glue_lines: Vec<u32>,
     pub c_folder: Option<PathBuf>,
     pub is_listed: bool,
 }
@@ -98,8 +101,16 @@ impl Packer {
         let Ok(offset) = self.end else { return };
         self.index.push(Packed { slot: slot.clone(), key: key.clone(), cost, offset });
         let (model_files, c_folder) = (subject.model_files.clone(), subject.c_folder.clone());
-        let order =
-            Order { slot, key, search, model_files, c_folder, is_listed: subject.is_listed };
+        let glue_lines = subject.listing.glue_lines();
+        let order = Order {
+            slot,
+            key,
+            search,
+            model_files,
+            glue_lines,
+            c_folder,
+            is_listed: subject.is_listed,
+        };
         self.end = frames::write(&mut self.pack, &order, &subject.woven).map(|size| offset + size);
     }
 }

@@ -10,20 +10,23 @@ use super::array::Array;
 use super::frames;
 use super::spool::{Job, Order, PACK_FILE, RESULTS, failure, read_json};
 use crate::campaign::database::Done;
-use crate::campaign::{Runner, Shelf, Subject, Task};
+use crate::campaign::{Runner, Shelf, Subject, Task, corrections};
 use crate::cancel::Cancel;
-use crate::promela::Listing;
 use crate::source::Diagnostic;
 use crate::spin::{Tools, Verdict};
+use crate::trace::Listing;
 
 /// Slurm signals the processes of a task one by one, so pan can die before `weave` hears of the end.
 const LAST_SIGNAL_WITHIN: Duration = Duration::from_millis(200);
 
 fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
     pack.seek(SeekFrom::Start(offset))?;
-    let (Order { slot, key, search, model_files, c_folder, is_listed }, woven) =
+    let (Order { slot, key, mut search, model_files, glue_lines, c_folder, is_listed }, woven) =
         frames::read(pack)?;
-    let listing = Listing::of(&woven).map_err(|error| io::Error::other(error.message))?;
+    let model = Listing::read_model(&woven).map_err(|error| io::Error::other(error.message))?;
+    let mut listing = Listing::of(&model, &model_files);
+    listing.mark_glue(&glue_lines);
+    corrections::renumber(&model, &listing, &mut search);
     let subject = Subject { woven, listing, model_files, c_folder, is_listed }.into();
     Ok(Task { slot, key, subject, search })
 }

@@ -1,98 +1,192 @@
 //! Gets the steps of a failure from Spin.
 
 use std::fs;
+use std::process::ExitStatus;
 
-use super::replay::ReplayReader;
-use super::verifier::Verifier;
-use super::{Action, Outcome, Reason, Replay, Trail, Verdict};
+use super::explanation::{is_bad_index, near_line};
+use super::replay::{self, Ending, Probed, Reader, Replay};
+use super::verifier::{Attempt, MODEL_FILE, Verifier, no_scratch};
+use super::{Outcome, Reason, Trail, Verdict, arithmetic};
+use crate::semantics::Model;
+use crate::trace::Listing;
+
+/// With `-c` and `-e`, pan goes on after the first error, and writes the trail of another or of none.
+fn passes_over_errors(flag: &str) -> bool {
+    flag.starts_with("-c") || flag == "-e"
+}
+
+/// With these, pan goes on to shorter trails, which can be those of other errors.
+fn looks_for_shorter_trails(flag: &str) -> bool {
+    flag == "-i" || flag == "-I"
+}
+
+/// The error on a line such as `pan:2: invalid end state (at depth 3)`.
+fn error_in(line: &str) -> Option<&str> {
+    let (number, error) = line.split_once("pan:")?.1.split_once(": ")?;
+    number.parse::<u64>().ok()?;
+    Some(error.rsplit_once(" (at depth")?.0)
+}
+
+/// Slurm and a shell signal each process of a job, so Spin can end before `weave` hears of it.
+#[cfg(unix)]
+fn was_told_to_end(status: ExitStatus) -> bool {
+    use rustix::process::Signal;
+    use std::os::unix::process::ExitStatusExt;
+    [Signal::HUP, Signal::INT, Signal::TERM].iter().any(|own| status.signal() == Some(own.as_raw()))
+}
+
+#[cfg(not(unix))]
+fn was_told_to_end(_: ExitStatus) -> bool {
+    false
+}
 
 impl Verifier<'_> {
-    /// A failure stands even if its trail cannot be had.
-    pub(super) fn with_replay(&self, mut outcome: Outcome) -> Outcome {
+    /// A failure stands even if its steps cannot be had. But one whose replay is interrupted is not done.
+    pub(super) fn with_replay(&self, mut outcome: Outcome, listing: &[u8]) -> Attempt<Outcome> {
         if outcome.verdict != Verdict::Fail {
-            return outcome;
+            return Ok(outcome);
         }
-        if outcome.trail.is_some() {
-            outcome.replay = match outcome.reason {
-                Some(Reason::Runtime) if self.is_in_claim(&outcome) => {
-                    // pan's line is one of the never claim that Spin has made of a formula.
-                    outcome.line = None;
-                    outcome.message += ", in the claim";
-                    self.replay_before_last_step(&outcome)
-                }
-                Some(Reason::Runtime) => self.replay_fault(&outcome),
-                _ => self.replay(&outcome.message),
-            };
+        let replay = self.fit_trail(&mut outcome).and_then(|()| self.replay(&outcome, listing));
+        match replay {
+            Ok(Some(replay)) => outcome.replay = Some(replay),
+            Ok(None) => outcome.notes.push("Spin could not replay the trail".into()),
+            Err(stop) if stop.reason == Some(Reason::Interrupted) => return Err(stop),
+            Err(stop) if stop.reason == Some(Reason::Timeout) => {
+                let note = "no time was left to replay the trail; `--timeout` allows more";
+                outcome.notes.push(note.into());
+            }
+            Err(stop) => {
+                outcome.notes.push(format!("the trail was not replayed: {}", stop.message))
+            }
         }
-        outcome
-            .notes
-            .extend(outcome.replay.is_none().then(|| "Spin could not replay the trail".into()));
         if self.search.is_fair && outcome.reason.is_some_and(Reason::is_cycle) {
-            outcome
-                .notes
-                .push("plain pan misses some fair cycles, but Spin replays this trail".into());
+            let note = "plain pan misses some fair cycles, but Spin replays this trail";
+            outcome.notes.push(note.into());
         }
-        outcome
+        Ok(outcome)
     }
 
-    /// The claim is process 0 of a trail.
-    fn is_in_claim(&self, outcome: &Outcome) -> bool {
-        let last_step = outcome.trail.as_deref().and_then(|trail| trail.lines().last());
-        self.search.claim.is_some()
-            && last_step.is_some_and(|step| step.split(':').nth(1) == Some("0"))
+    /// Makes the trail that of the first error, which is the one that the outcome tells.
+    fn fit_trail(&self, outcome: &mut Outcome) -> Attempt<()> {
+        let goes_on = |flag: &String| passes_over_errors(flag) || looks_for_shorter_trails(flag);
+        if !self.flags.pan.iter().any(goes_on) {
+            return Ok(());
+        }
+        outcome.pan_flags.retain(|flag| !passes_over_errors(flag));
+        self.search_again(outcome)?;
+        if outcome.trail.is_none() && outcome.pan_flags.iter().any(goes_on) {
+            outcome.pan_flags.retain(|flag| !goes_on(flag));
+            self.search_again(outcome)?;
+        }
+        Ok(())
     }
 
-    fn replay_before_last_step(&self, outcome: &Outcome) -> Option<Replay> {
-        let text = outcome.trail.as_deref()?;
-        let earlier = &text[..text.trim_end().rfind('\n').map_or(0, |end| end + 1)];
-        fs::write(self.trail(), earlier).ok()?;
-        self.replay(&outcome.message)
+    /// Takes the trail that pan leaves, if the last error that it finds is that of the outcome.
+    fn search_again(&self, outcome: &mut Outcome) -> Attempt<()> {
+        outcome.trail = None;
+        let _ = fs::remove_file(self.trail());
+        let mut pan = self.command(&self.scratch.join("pan"));
+        pan.args(&outcome.pan_flags);
+        let mut fault_line = None;
+        let mut is_same_error = false;
+        self.run(pan, &mut |line| {
+            fault_line = arithmetic::fault_line(line).or(fault_line);
+            if let Some(error) = error_in(line) {
+                is_same_error = error == outcome.message;
+            }
+        })?;
+        if is_same_error {
+            outcome.trail = self.read_trail();
+            outcome.line = outcome.line.and(fault_line).filter(|line| *line > 0);
+        }
+        Ok(())
     }
 
-    fn replay(&self, error: &str) -> Option<Replay> {
-        let mut reader = ReplayReader::default();
-        let spin = self.spin(&["-t", "-T", "-p", "-g", "-l", "-w", "-s", "-r"]);
-        self.run(spin, &mut |line| reader.read(line)).ok()??;
-        reader.finish(error)
+    /// It is `None` if Spin cannot follow the trail.
+    fn replay(&self, outcome: &Outcome, listing: &[u8]) -> Attempt<Option<Replay>> {
+        let Some(text) = outcome.trail.as_deref() else { return Ok(None) };
+        let Ok(model) = Listing::read_model(listing) else { return Ok(None) };
+        let trail = Trail::read(text, self.search);
+        match outcome.reason {
+            Some(Reason::Runtime) if trail.ends_in_claim => {
+                self.simulate(&model, Trail::without_last_step(text), Ending::Plain)
+            }
+            Some(Reason::Runtime) => self.replay_fault(outcome, &model, text),
+            Some(Reason::Assertion) if trail.ends_in_claim => {
+                self.simulate(&model, text, Ending::InClaim)
+            }
+            Some(Reason::Assertion) => self.replay_assertion(outcome, &model, text),
+            _ => self.simulate(&model, text, Ending::Plain),
+        }
+    }
+
+    fn replay_assertion(
+        &self,
+        outcome: &Outcome,
+        model: &Model,
+        text: &str,
+    ) -> Attempt<Option<Replay>> {
+        if !is_bad_index(&outcome.message) {
+            return self.simulate(model, text, Ending::Assertion);
+        }
+        // At a bad index into a structure, Spin gives up in mid-statement and removes pan's files.
+        let tables = self.tables()?;
+        let Some(mut replay) = self.simulate(model, text, Ending::BadIndex)? else {
+            return Ok(None);
+        };
+        if let Some(line) = replay.failed_line.filter(|_| !replay.ends_in_failed_action)
+            && let Some(&(pid, id)) = Trail::read(text, self.search).steps.last()
+        {
+            replay.add_failed(pid, tables.proctype_of(id).unwrap_or_default(), line);
+        }
+        Ok(Some(replay))
     }
 
     /// Spin's simulator does not stop where pan does. It goes on after some faults, and crashes at others.
     /// So if it cannot take the last step of the trail, that is added from pan's tables.
-    fn replay_fault(&self, outcome: &Outcome) -> Option<Replay> {
-        let text = outcome.trail.as_deref()?;
-        let Some(&(pid, id)) = Trail::read(text, self.search).steps.last() else {
-            return Some(Replay { failed_line: outcome.line, ..Replay::default() });
-        };
-        let tables = self.tables().ok()?;
+    fn replay_fault(
+        &self,
+        outcome: &Outcome,
+        model: &Model,
+        text: &str,
+    ) -> Attempt<Option<Replay>> {
+        let trail = Trail::read(text, self.search);
+        let Some(&(pid, id)) = trail.steps.last() else { return Ok(Some(Replay::default())) };
+        let tables = self.tables()?;
+        let process = tables.proctype_of(id).unwrap_or_default();
         let own_line = tables.lines_by_id().get(&id).copied();
-        let near_line = outcome
-            .message
-            .split_once("near line ")
-            .and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
-        let failed_line = outcome.line.or(near_line).or(own_line);
-        let has_failing_step = |replay: &Replay| {
-            outcome.line.is_none()
-                && replay
-                    .actions
-                    .iter()
-                    .any(|action| action.pid == pid && Some(action.line) == own_line)
+        let whole = if outcome.line.is_some() {
+            let checked = Listing::read_model(&replay::with_checked_arithmetic(model));
+            checked.map_or(Ok(None), |model| self.simulate(&model, text, Ending::BadIndex))?
+        } else {
+            let ending = Ending::On { depth: trail.last_depth, line: own_line.unwrap_or(0) };
+            self.simulate(model, text, ending)?
         };
-        if let Some(replay) = self.replay(&outcome.message).filter(has_failing_step) {
-            return Some(Replay { failed_line, ..replay });
+        if whole.as_ref().is_some_and(|replay| replay.ends_in_failed_action) {
+            return Ok(whole);
         }
-        let mut replay = self.replay_before_last_step(outcome)?;
-        let process = tables.proctype_of(id).unwrap_or_default().to_owned();
-        // What is merged in front of the failing statement has run.
-        let mut lines = Vec::from_iter(own_line.into_iter().chain(outcome.line));
-        lines.dedup();
-        for line in lines {
-            replay.actions.push_back(Action {
-                pid,
-                process: process.clone(),
-                line,
-                ..Action::default()
-            });
+        let mut replay = self.simulate(model, Trail::without_last_step(text), Ending::Plain)?;
+        if let Some(replay) = &mut replay
+            && let Some(line) = outcome.line.or(near_line(&outcome.message).1).or(own_line)
+        {
+            replay.add_failed(pid, process, line);
         }
-        Some(Replay { failed_line, ..replay })
+        Ok(replay)
+    }
+
+    /// The probed model takes the place of the listing, which nothing needs any more.
+    fn simulate(&self, model: &Model, trail: &str, ending: Ending) -> Attempt<Option<Replay>> {
+        let probed = Probed::new(model);
+        fs::write(self.scratch.join(MODEL_FILE), &probed.text).map_err(no_scratch)?;
+        // The user's `-T` makes pan's file read-only.
+        let _ = fs::remove_file(self.trail());
+        fs::write(self.trail(), trail).map_err(no_scratch)?;
+        let mut reader = Reader::new(&probed, Trail::has_claim(self.search), ending);
+        let spin = self.spin(&["-t", "-T", "-p", "-s", "-r"]);
+        let status = self.run(spin, &mut |line| reader.read(line))?;
+        if status.is_some_and(was_told_to_end) {
+            return Err(Outcome::new(Verdict::Incomplete, Reason::Interrupted, "").into());
+        }
+        Ok(reader.finish())
     }
 }

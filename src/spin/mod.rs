@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod dialect;
+mod explanation;
 pub mod explore;
 mod failure;
 mod flags;
@@ -25,11 +26,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use explanation::{Explanation, explain};
 pub use flags::Flags;
 pub use process::{output as child_output, run as run_child};
 pub use process_group::end_idle_groups;
 pub use reason::Reason;
-pub use replay::{Action, Replay, Transfer};
 pub use search::{Request, commands, verify};
 pub use tools::Tools;
 pub use trail::Trail;
@@ -149,7 +150,7 @@ pub struct Outcome {
     pub compiler_flags: Vec<String>,
     pub pan_flags: Vec<String>,
     pub trail: Option<String>,
-    pub replay: Option<Replay>,
+    pub replay: Option<replay::Replay>,
 }
 
 impl Outcome {

@@ -59,10 +59,9 @@ pub fn verify(request: &Request<'_>, listing: &[u8]) -> Outcome {
     };
     let translated = verifier.translate().and_then(|()| verifier.patch(listing));
     let translating = start.elapsed();
-    let outcome = match translated.and_then(|()| verifier.search_until_settled()) {
-        Ok(outcome) => verifier.with_replay(outcome),
-        Err(outcome) => *outcome,
-    };
+    let searched = translated.and_then(|()| verifier.search_until_settled());
+    let replayed = searched.and_then(|outcome| verifier.with_replay(outcome, listing));
+    let outcome = replayed.unwrap_or_else(|outcome| *outcome);
     let compiling = verifier.builds.time.get();
     let timing = Timing {
         translate: translating.as_secs_f64(),
@@ -194,7 +193,7 @@ impl Verifier<'_> {
         Outcome::new(Verdict::Incomplete, reason, message)
     }
 
-    fn read_trail(&self) -> Option<String> {
+    pub(super) fn read_trail(&self) -> Option<String> {
         fs::read_to_string(self.trail()).ok().filter(|trail| trail.ends_with('\n'))
     }
 

@@ -3,13 +3,11 @@
 
 use std::fs;
 use std::path::Path;
-use std::rc::Rc;
 
 use super::MODEL_FILE;
-use crate::promela::preprocess::Options;
-use crate::promela::{Code, Kind, Shape, Store};
-use crate::semantics::{has_preemption, is_interruptible};
-use crate::source::NoFiles;
+use crate::promela::Kind;
+use crate::semantics::{Model, has_preemption, is_interruptible};
+use crate::trace::Listing;
 
 pub struct Translation<'a> {
     pub folder: &'a Path,
@@ -49,12 +47,7 @@ impl Translation<'_> {
     /// Whether a process can stand inside an `atomic` while the others move.
     pub fn has_interruptible_atomic(&self) -> bool {
         let Ok(listing) = fs::read(self.folder.join(MODEL_FILE)) else { return true };
-        let store = Rc::<Store>::default();
-        let text = store.sources.add(Path::new(MODEL_FILE), listing).content();
-        let Ok(code) = Code::read(&store, &NoFiles, &Options::default(), text, &[], Shape::Units)
-        else {
-            return true;
-        };
+        let Ok(Model { code, .. }) = Listing::read_model(&listing) else { return true };
         let can_preempt = has_preemption(&code);
         let mut atomics = code.root().subtree().filter(|node| node.is(Kind::Atomic));
         atomics.any(|atomic| can_preempt || is_interruptible(atomic))

@@ -5,7 +5,7 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Table;
-use crate::campaign::Step;
+use crate::trace::Step;
 
 /// What counts when counterexamples are compared.
 #[derive(Clone, Default)]
@@ -92,17 +92,12 @@ impl Likeness {
         for (run, path) in failures() {
             let is_printed = self.pattern.is_some() || printing.contains(&model.index(run));
             has_steps |= !is_printed;
-            let is_assertion = |id| {
-                table.steps.get(id).is_some_and(|step| step.statement.text.starts_with("assert"))
-            };
-            let steps = match path.steps.split_last() {
-                Some((last, earlier)) if reason.value(run) == "assertion" && is_assertion(last) => {
-                    earlier
-                }
-                _ => &path.steps,
-            };
             let mut events = Vec::new();
-            for id in steps {
+            for (index, id) in path.steps.iter().enumerate() {
+                // The message tells which assertion fails, so the events are those that lead to it.
+                if path.is_failed(index) && reason.value(run) == "assertion" {
+                    break;
+                }
                 events.extend_from_slice(of_step.entry((*id, is_printed)).or_insert_with(|| {
                     let own = table
                         .steps

@@ -11,8 +11,9 @@ use serde_json::{Map, Value};
 
 use super::column::{Column, Draft, Role};
 use crate::campaign::database::{Database, RunId, StepPath, from_json};
-use crate::campaign::{self, Standing, Step};
+use crate::campaign::{self, Standing};
 use crate::source::Diagnostic;
+use crate::trace::Step;
 
 const MOST_FACTORS: usize = 500;
 const VERDICTS: [&str; 5] = ["pass", "fail", "incomplete", "error", "missing"];
@@ -129,6 +130,18 @@ impl Table {
         Ok(table)
     }
 
+    fn complete_paths(&mut self) {
+        let reasons = self.own("reason");
+        let reasons =
+            Vec::from_iter((0..self.runs.len()).map(|run| reasons.value(run) == "assertion"));
+        let is_assertion = |id: &i64| self.steps.get(id).is_some_and(Step::reads_as_assertion);
+        for (entry, is_of_assertion) in self.runs.iter_mut().zip(reasons) {
+            if let Some(path) = &mut entry.path {
+                path.complete_record(|id| is_of_assertion && is_assertion(id));
+            }
+        }
+    }
+
     fn query(sql: &Connection, with_paths: bool) -> rusqlite::Result<Option<Self>> {
         const FIRST_OWN: usize = 5;
         let factors = FACTORS.map(|column| (column, Role::Factor));
@@ -170,6 +183,7 @@ impl Table {
         let steps =
             steps.query_map([with_paths], |row| Ok((row.get(0)?, from_json(row, "step")?)))?;
         table.steps = steps.collect::<Result<_, _>>()?;
+        table.complete_paths();
         table.unfinished = sql.query_row(
             "SELECT count(*) FROM cases WHERE NOT is_planned AND id IN (SELECT case_id FROM runs WHERE planned_by NOT NULL)",
             [],

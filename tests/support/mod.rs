@@ -12,6 +12,7 @@ pub mod place;
 pub mod protocols;
 pub mod spin;
 pub mod tally;
+pub mod traces;
 pub mod twins;
 
 use std::ffi::OsStr;

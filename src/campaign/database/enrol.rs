@@ -143,11 +143,13 @@ impl Database {
         })
     }
 
-    /// The keys of the runs that a search within `budget` would not change.
+    /// The keys of the runs that a search within `budget` would not change. More time may also
+    /// give a failure the steps that it lacks.
     pub fn settled(&self, budget: Budget) -> Result<FxHashMap<Slot, String>, Diagnostic> {
         self.read(|sql| {
             let mut select = sql.prepare(
-                "SELECT case_id, variant, search, key, verdict = 'incomplete', details FROM runs
+                "SELECT case_id, variant, search, key,
+                     verdict = 'incomplete' OR verdict = 'fail' AND steps IS NULL, details FROM runs
                  WHERE verdict IN ('pass', 'fail') OR verdict = 'incomplete' AND reason NOT IN ('crash', 'cut')",
             )?;
             let mut rows = select.query([])?;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::{Details, Path, Plan, pack};
 use super::{CaseId, CheckId, Database, Inputs, RunId, inputs, to_json};
-use crate::campaign::{Counterexample, Run, Step};
+use crate::campaign::Run;
 use crate::cancel::Cancel;
 use crate::source::Diagnostic;
 use crate::spin;
@@ -115,6 +115,7 @@ fn done(sql: &Connection, Done { slot, key, run }: Done) -> rusqlite::Result<()>
         commands,
         unreached,
         reached,
+        spellings: run.spellings,
     };
     let (figures, timing, place) = (outcome.figures, outcome.timing, place.as_ref());
     let count = |of: fn(spin::Figures) -> Option<u64>| figures.and_then(of).map(u64::cast_signed);
@@ -155,11 +156,7 @@ fn done(sql: &Connection, Done { slot, key, run }: Done) -> rusqlite::Result<()>
         )
         .optional()?;
     let Some((id, found)) = id.zip(counterexample) else { return Ok(()) };
-    let Counterexample { omitted, steps, cycle_start, blocked, values } = found;
-    let ids = |steps: Vec<Step>| -> rusqlite::Result<_> {
-        steps.iter().map(|step| step_id(sql, &to_json(step))).collect()
-    };
-    let path = Path { omitted, steps: ids(steps)?, cycle_start, blocked: ids(blocked)?, values };
+    let path: Path = found.try_map(|step| step_id(sql, &to_json(&step)))?;
     let trail = outcome.trail.map(|trail| pack(trail.as_bytes()));
     sql.prepare_cached("INSERT INTO counterexamples VALUES (?, ?, ?, ?)")?
         .execute(params![id, to_json(&path), pack(&run.woven), trail])

@@ -9,10 +9,10 @@ use serde::de::DeserializeOwned;
 use super::stored::{Details, Path, Plan, unpack};
 use super::{CaseId, Database, RunId, Slot, from_json};
 use crate::aspect::Expectation;
-use crate::campaign::{Case, Counterexample, Kept, Listed, Run, Step, Title};
-use crate::promela::Statement;
+use crate::campaign::{Case, Kept, Listed, Run, Title};
 use crate::source::Diagnostic;
 use crate::spin::{Figures, Outcome, Reason, Timing, Verdict};
+use crate::trace::Statement;
 
 /// A counterexample with what plain Spin needs to show it.
 pub struct Evidence {
@@ -37,6 +37,11 @@ fn title(row: &Row<'_>) -> rusqlite::Result<Title> {
 
 fn variant(row: &Row<'_>) -> rusqlite::Result<Option<String>> {
     Ok(Some(row.get::<_, String>("variant")?).filter(|variant| !variant.is_empty()))
+}
+
+fn place(row: &Row<'_>) -> rusqlite::Result<Option<Statement>> {
+    let Some(file) = row.get("file")? else { return Ok(None) };
+    Ok(Some(Statement { file, line: row.get("line")?, text: row.get("statement")? }))
 }
 
 /// The value in a column that holds one word, such as a verdict.
@@ -70,10 +75,7 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         let (compile, search) = (row.get("compile_seconds")?, row.get("search_seconds")?);
         Ok(Timing { translate, compile, search })
     };
-    let place = |file| -> rusqlite::Result<_> {
-        Ok(Statement { file, line: row.get("line")?, text: row.get("statement")? })
-    };
-    let Details { is_reduced, is_cached, notes, commands, unreached, reached, budget } =
+    let Details { is_reduced, is_cached, notes, commands, unreached, reached, budget, spellings } =
         from_json(row, "details")?;
     let outcome = Outcome {
         verdict,
@@ -93,7 +95,8 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         is_cached: is_cached
             || row.get::<_, i64>("planned_by")? != row.get::<_, i64>("searched_by")?,
         budget,
-        place: row.get::<_, Option<String>>("file")?.map(place).transpose()?,
+        place: place(row)?,
+        spellings,
         unreached,
         reached,
         commands,
@@ -140,31 +143,24 @@ fn case_and_variants(
 }
 
 fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence>> {
-    let steps = |ids: Vec<i64>| -> rusqlite::Result<Vec<Step>> {
-        let mut select = sql.prepare_cached("SELECT step FROM steps WHERE id = ?")?;
-        ids.into_iter().map(|id| select.query_row([id], |row| from_json(row, "step"))).collect()
-    };
+    let mut select = sql.prepare_cached("SELECT step FROM steps WHERE id = ?")?;
     let unpacked =
         |packed: Vec<u8>| unpack(&packed).map_err(|error| FromSqlError::Other(error.into()));
     let (path, details): (Path, Details) = (from_json(row, "path")?, from_json(row, "details")?);
     let Some(search) = from_json::<Plan>(row, "plan")?.search else { return Ok(None) };
-    let counterexample = Counterexample {
-        omitted: path.omitted,
-        cycle_start: path.cycle_start.map(|start| start.min(path.steps.len())),
-        steps: steps(path.steps)?,
-        blocked: steps(path.blocked)?,
-        values: path.values,
-    };
-    let kept = Kept {
+    let counterexample = path.try_map(|id| select.query_row([id], |row| from_json(row, "step")))?;
+    let mut kept = Kept {
         version: Kept::VERSION,
         title: Title { variant: variant(row)?, ..title(row)? },
         search,
         reason: from_word(row, "reason")?,
         message: row.get("message")?,
+        place: place(row)?,
         notes: details.notes,
         commands: details.commands,
         counterexample,
     };
+    kept.complete();
     let trail = row.get::<_, Option<_>>("trail")?.map(unpacked).transpose()?;
     let trail = trail.map(|trail| String::from_utf8_lossy(&trail).into_owned());
     Ok(Some(Evidence { kept, woven: unpacked(row.get("woven")?)?, trail }))

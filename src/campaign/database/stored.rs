@@ -7,8 +7,8 @@ use flate2::Compression;
 use serde::{Deserialize, Serialize};
 
 use crate::aspect::Expectation;
-use crate::promela::Statement;
 use crate::spin::{Budget, Search};
+use crate::trace::{Statement, Trace};
 
 /// What is known of a run before it is done.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -33,17 +33,12 @@ pub struct Details {
     pub commands: Vec<String>,
     pub unreached: Vec<(Statement, Option<Statement>)>,
     pub reached: BTreeSet<(String, u32)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spellings: Vec<String>,
 }
 
 /// A counterexample with ids for its steps, as the failures of a campaign share most of theirs.
-#[derive(Serialize, Deserialize)]
-pub struct Path {
-    pub omitted: usize,
-    pub steps: Vec<i64>,
-    pub cycle_start: Option<usize>,
-    pub blocked: Vec<i64>,
-    pub values: Vec<(String, String)>,
-}
+pub type Path = Trace<i64>;
 
 pub fn pack(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Compression::fast());

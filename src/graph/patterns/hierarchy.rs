@@ -18,8 +18,7 @@ fn sections(process: Node<'_>) -> Vec<(NodeId, Node<'_>)> {
     let labels =
         process.subtree().filter(|node| node.is(Kind::Label) && named.contains(&node.name()));
     let labels = labels.filter(|label| {
-        !is_generated(&label.name_text())
-            && label.parent().into_iter().flat_map(calls_around).next().is_none()
+        !is_generated(*label) && label.parent().into_iter().flat_map(calls_around).next().is_none()
     });
     labels.filter_map(|label| Some((label.parent()?.id, label))).collect()
 }

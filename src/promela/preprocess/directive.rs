@@ -335,7 +335,8 @@ impl Preprocessor<'_> {
     }
 
     fn load(&mut self, name: &str, folders: &[&Path]) -> Result<Span, Diagnostic> {
-        for path in folders.iter().map(|folder| folder.join(name)) {
+        for folder in folders {
+            let path = self.loader.shorten(&folder.join(name));
             if let Some(&content) = self.loaded.get(&path) {
                 return Ok(content);
             }

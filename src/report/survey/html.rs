@@ -7,10 +7,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Survey;
-use crate::campaign::Step;
 use crate::report::page::page;
 use crate::report::text::{assignments, effects};
 use crate::survey::Role;
+use crate::trace::{Failed, Step};
 
 /// Past this, the page leaves counterexamples to `weave replay`.
 const MOST_BYTES_OF_STEPS: usize = 40 << 20;
@@ -25,8 +25,9 @@ struct Column<'a> {
     cells: usize,
 }
 
-/// The run, its omitted steps, its steps, the start of its cycle, its blocked steps, and its end.
-type Path = (usize, usize, Vec<usize>, Option<usize>, Vec<usize>, usize);
+/// The run, its omitted steps, its steps, the start of its cycle, its blocked steps, its end, and its
+/// failed step.
+type Path = (usize, usize, Vec<usize>, Option<usize>, Vec<usize>, usize, Failed);
 
 #[derive(Default, Serialize)]
 struct Paths {
@@ -88,7 +89,7 @@ impl Survey<'_> {
                 [&path.steps, &path.blocked].map(|ids| ids.iter().filter_map(&mut place).collect());
             let (end, is_new) = all.ends.insert_full(assignments(&path.values));
             bytes += if is_new { all.ends[end].len() } else { 0 };
-            all.paths.push((run, path.omitted, steps, path.cycle_start, blocked, end));
+            all.paths.push((run, path.omitted, steps, path.cycle_start, blocked, end, path.failed));
             if bytes > MOST_BYTES_OF_STEPS {
                 break;
             }

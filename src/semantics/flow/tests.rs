@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::{Action, Flow, PointId, StepId};
 use crate::promela::preprocess::Options;
-use crate::promela::{Kind, Listing, Store};
+use crate::promela::{Kind, Store};
 use crate::semantics::{LabelKind, Model};
 use crate::source::{Diagnostics, DiskFiles};
 use crate::spin::explore::{Explored, Request, Transition, explore};
 use crate::spin::{Budget, Tools};
+use crate::trace::Listing;
 use crate::weaving::{Job, Selections, weave};
 
 /// Walks both graphs of one process in step.
@@ -94,16 +95,17 @@ impl Comparison<'_> {
         self.listing
             .lines
             .iter()
-            .position(|statement| statement.file == file && statement.line == line.number)
+            .position(|own| own.statement.file == file && own.statement.line == line.number)
     }
 
     fn compare_step(&mut self, id: StepId, transition: &Transition) -> Result<(), String> {
         let (step, store) = (self.flow.steps[id], &self.flow.process.code.store);
-        let is_on_its_line = self.listing.statement(transition.line).is_some_and(|listed| {
-            step.lines().iter().any(|line| {
-                line.number == listed.line && store.marked_name(line.file) == listed.file
-            })
-        });
+        let is_on_its_line =
+            self.listing.line(transition.line).map(|line| &line.statement).is_some_and(|listed| {
+                step.lines().iter().any(|line| {
+                    line.number == listed.line && store.marked_name(line.file) == listed.file
+                })
+            });
         let is_exit =
             step.leaves_choice() || (step.action == Action::Jump && step.node.is(Kind::For));
         let agreements = [
@@ -117,8 +119,10 @@ impl Comparison<'_> {
             ),
         ];
         if let Some((what, _)) = agreements.iter().find(|(_, agrees)| !agrees) {
-            let (line, listed) =
-                (step.node.position().line, self.listing.statement(transition.line));
+            let (line, listed) = (
+                step.node.position().line,
+                self.listing.line(transition.line).map(|line| &line.statement),
+            );
             return Err(format!(
                 "line {line}: {:?} differs from `{}` at {listed:?} in its {what}",
                 step.action, transition.text
@@ -147,7 +151,8 @@ fn compare(path: &Path, text: Vec<u8>) -> Result<Option<usize>, String> {
     };
     let woven = weave(&job, &Selections::default(), None, &mut Diagnostics::default())
         .ok_or_else(|| blame("it is refused"))?;
-    let listing = Listing::of(&woven.text).map_err(|_| blame("it has no listing"))?;
+    let listed = Listing::read_model(&woven.text).map_err(|_| blame("it has no listing"))?;
+    let listing = Listing::of(&listed, &[]);
     let request = Request {
         tools: &Tools::find(None).expect("Spin and a C compiler are needed"),
         budget: Budget { time: Duration::from_secs(300), memory_mb: 2048 },

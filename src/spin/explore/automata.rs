@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Layout;
+use crate::spin::replay::form_of;
 use crate::spin::verifier::{Attempt, Verifier};
+use crate::trace::Form;
 
 /// One for each of the layout's proctypes. That of a claim has no transitions.
 #[derive(Clone, Default)]
@@ -23,6 +25,7 @@ pub struct Transition {
     #[cfg(test)]
     pub marks: String,
     pub line: u32,
+    pub form: Form,
     pub text: String,
 }
 
@@ -41,6 +44,7 @@ fn transition(proctype: usize, line: &str, lines: &FxHashMap<u32, u32>) -> Optio
         #[cfg(test)]
         marks: head.split_once("] [")?.1.split_once(']')?.0.into(),
         line: lines.get(&id).copied().unwrap_or(0),
+        form: form_of(text),
         text: text.into(),
     })
 }

@@ -11,6 +11,7 @@ pub use automata::{Automaton, Transition};
 pub use layout::{Layout, Snapshot, Variable};
 pub use log::{Edge, Log, Route};
 
+use super::explanation::near_line;
 use super::patch::unfit;
 use super::report::{Finding, Report};
 use super::strategy::Strategy;
@@ -139,9 +140,7 @@ fn search_graph(
 /// A failure that pan cannot pass over leaves no graph, so it is an error here.
 fn cut_short(verdict: Verdict, message: String) -> Outcome {
     let verdict = if verdict == Verdict::Fail { Verdict::Error } else { verdict };
-    let near = message.split_once(", near line ");
-    let line = near.and_then(|(_, line)| line.trim_end_matches(')').parse().ok());
-    let message = near.map_or(message.clone(), |(start, _)| format!("{start})"));
+    let (message, line) = near_line(&message);
     let message = format!("pan did not search the whole graph: {message}");
     Outcome { line, ..Outcome::new(verdict, Reason::Cut, message) }
 }

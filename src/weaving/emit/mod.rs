@@ -296,7 +296,7 @@ impl Writer<'_> {
             _ if is_name => Class::Name,
             _ => Class::Punctuation,
         };
-        let lexeme = Lexeme::generated(class, symbol, origin);
+        let lexeme = Lexeme::generated(class, symbol, self.model.store.origins.add_woven(origin));
         self.begin(&lexeme, self.line_for_word, self.wants_blank(symbol));
         self.text(text);
         self.wrote(lexeme);

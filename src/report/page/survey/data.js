@@ -15,7 +15,7 @@
  * @property {Record<string, string>} shared
  */
 /** @typedef {[pid: number, process: string, place: string, text: string, isAdvice: boolean, effects: string, message: [isSend: boolean, key: string] | null]} Step */
-/** @typedef {[run: number, omitted: number, steps: number[], cycleStart: number | null, blocked: number[], end: number]} Path */
+/** @typedef {[run: number, omitted: number, steps: number[], cycleStart: number | null, blocked: number[], end: number, failed: number | null]} Path */
 /**
  * @type {{
  *   title: string, replay: string, warnings: string[], axes: (string | null)[], tests: Test[],

@@ -37,10 +37,8 @@ function counterexample(run) {
   const path = data.paths.find(([owner]) => owner === run);
   const command = html("code", {}, `${data.replay} ${valueIn(own("run"), run)}`);
   if (!path) return [valueIn(own("steps"), run) && html("p", { class: "warning" }, "This page has no room for its steps. They are shown by ", command)];
-  const [, omitted, taken, cycleStart, blocked, end] = path;
+  const [, omitted, taken, cycleStart, blocked, end, failed] = path;
   const steps = [...taken, ...blocked].map((index) => data.steps[index]);
-  const isAssertion = valueIn(own("reason"), run) === "assertion" && !valueIn(own("search"), run).includes("claim");
-  const failed = isAssertion ? steps.findLastIndex(([, , , text]) => text.startsWith("assert")) : -1;
   const kinds = steps.map(([, , , , isAdvice], index) => (index === failed || index >= taken.length ? "fault" : isAdvice ? "advice" : "step"));
   const numbers = steps.map((_, index) => (index < taken.length ? String(omitted + index + 1) : "blocked"));
   const lines = steps.map(([pid, process, place, text, , effects], index) =>

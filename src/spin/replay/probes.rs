@@ -1,0 +1,276 @@
+//! Makes Spin's simulator tell what each step writes and prints.
+//!
+//! With `-g` and `-l`, Spin prints a whole array after each step that changes one element. And the text of
+//! a `printf` cannot be told from Spin's own. So the trail is replayed on a copy of the listing in which
+//! the statements report their own values:
+//!
+//! ```text
+//! a[i] = x + 1          a[(i) + PROBE_0[i]] = (x + 1) + PROBE_1[x + 1]
+//! printf("x=%d", x)     printf("\nweave: line 7 prints %d\n", x)
+//! ```
+//!
+//! A probe is an array of one element, which is 0. For any other index, the simulator prints that index,
+//! takes 0 as well, and goes on. The probes are declared `local`, so Spin merges the same statements as
+//! before. As no statement and no line is added, the trail still fits.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::printing;
+use crate::promela::{Code, Kind, Node, NodeId, sym};
+use crate::semantics::{Model, Type, plain_select_width};
+
+/// The name of a probe is this and its number.
+pub const PROBE: &str = "weave_probe_";
+/// A `printf` prints this, its line, [`PRINTS`], and its values.
+pub const PRINT_START: &str = "weave: line ";
+pub const PRINTS: &str = " prints";
+
+pub struct Probed<'a> {
+    pub model: &'a Model,
+    pub text: Vec<u8>,
+    /// The statement or the name of a declaration that starts on each line.
+    statements: FxHashMap<u32, NodeId>,
+    /// The number of the probe of an expression. The probes of each line count from 0.
+    probes: FxHashMap<NodeId, usize>,
+}
+
+struct Editor<'a> {
+    model: &'a Model,
+    /// Each puts a text in place of a range of the listing.
+    edits: Vec<(Range<usize>, String)>,
+    probes: FxHashMap<NodeId, usize>,
+    probes_in_statement: usize,
+}
+
+fn line_at(code: &Code, lexeme: u32) -> u32 {
+    code.preprocessed.flat.line(code.lexeme(lexeme).own.start).number
+}
+
+pub fn line_of(node: Node<'_>) -> u32 {
+    line_at(node.code, node.written_range().start)
+}
+
+/// In a listing, each inline is called once, so each node has its own bytes.
+pub fn bytes_of(node: Node<'_>) -> Range<usize> {
+    let last = node.code.lexeme(node.range().end - 1);
+    node.code.lexeme(node.range().start).own.to(last.own).range()
+}
+
+/// Whether evaluating it a second time changes nothing.
+fn is_repeatable(expression: Node<'_>) -> bool {
+    !expression.subtree().any(|part| matches!(part.kind(), Kind::Run | Kind::CExpr))
+}
+
+/// Spin takes these tests only under `&&` and `||`.
+fn tests_a_channel(expression: Node<'_>) -> bool {
+    let tests = [sym::FULL, sym::NFULL, sym::EMPTY, sym::NEMPTY];
+    expression.subtree().any(|part| part.is(Kind::Function) && tests.contains(&part.keyword()))
+}
+
+pub fn constant(model: &Model, expression: Node<'_>) -> Option<i32> {
+    expression.evaluate(&|leaf| match leaf.kind() {
+        Kind::Const => model.mtypes().number(leaf.keyword()),
+        _ => None,
+    })
+}
+
+/// Whether a step can show a value of the variable or field `decl`.
+pub fn is_number(decl: Node<'_>) -> bool {
+    !matches!(Type::of(decl), Some(Type::Chan | Type::Structure) | None)
+}
+
+/// Whether a reference leads into a structure. Spin misplaces the indices in its name for such a channel.
+pub fn is_field(reference: Node<'_>) -> bool {
+    let is_field = |node: Node<'_>| node.is(Kind::Field);
+    is_field(reference) || (reference.is(Kind::Index) && reference.subject().is_some_and(is_field))
+}
+
+impl<'a> Probed<'a> {
+    /// `model` is read from a listing.
+    pub fn new(model: &'a Model) -> Self {
+        let mut editor = Editor {
+            model,
+            edits: Vec::new(),
+            probes: FxHashMap::default(),
+            probes_in_statement: 0,
+        };
+        let mut statements = FxHashMap::default();
+        for unit in model.code.root().children() {
+            if unit.is(Kind::Declaration) {
+                editor.settle_globals(unit);
+            }
+            if !unit.kind().is_process() {
+                continue;
+            }
+            let first_step = unit.first_step_index();
+            for node in unit.subtree().filter(|node| node.range().start >= first_step) {
+                if node.kind().is_step() || node.is(Kind::Decl) {
+                    // An inner node comes later, and so takes the line of an `unless` or a declaration.
+                    statements.insert(line_of(node), node.id);
+                    editor.probe_statement(node);
+                }
+                // Spin names the last line of a `for`, and for a call the first line of its inline.
+                if node.is(Kind::For) {
+                    statements.insert(line_at(&model.code, node.range().end - 1), node.id);
+                } else if node.is(Kind::Call) {
+                    statements.insert(line_at(&model.code, node.range().start + 1), node.id);
+                }
+            }
+        }
+        Self { model, text: editor.edited_text(), statements, probes: editor.probes }
+    }
+
+    pub fn statement(&self, line: u32) -> Option<Node<'a>> {
+        self.statements.get(&line).map(|id| self.model.code.node(*id))
+    }
+
+    pub fn probe_of(&self, expression: Node<'_>) -> Option<usize> {
+        self.probes.get(&expression.id).copied()
+    }
+}
+
+impl Editor<'_> {
+    /// The simulator computes an initial value when the variable is first used, which can be too late.
+    fn settle_globals(&mut self, declaration: Node<'_>) {
+        let model = self.model;
+        let lookup = |name| model.names().member(model.code.root(), name);
+        for decl in declaration.children().filter(|child| child.is(Kind::Decl)) {
+            if let Some(expression) = decl.subject()
+                && constant(model, expression).is_none()
+                && let Some(value) = model.initial_value(expression, &lookup)
+            {
+                self.edits.push((bytes_of(expression), value.to_string()));
+            }
+        }
+    }
+
+    fn probe_statement(&mut self, node: Node<'_>) {
+        self.probes_in_statement = 0;
+        match node.kind() {
+            Kind::Assign => self.probe_assignment(node),
+            Kind::Decl if is_number(node) => {
+                if let Some(value) = node.subject() {
+                    self.probe_value(value);
+                }
+            }
+            Kind::Send | Kind::Receive => {
+                if let Some(channel) = node.subject().filter(|channel| is_field(*channel)) {
+                    self.probe_indices(channel);
+                }
+                for target in node.writes() {
+                    self.probe_indices(target);
+                }
+            }
+            // Any change would keep Spin's lexer from writing a plain `select` out.
+            Kind::Select if plain_select_width(node).is_some() => {}
+            Kind::For | Kind::Select => self.probe_loop(node),
+            Kind::Printf | Kind::Printm => self.replace_print(node),
+            // Spin does not say which option a choice inside a `d_step` takes.
+            Kind::Expr if node.ancestors().any(|outer| outer.is(Kind::DStep)) => {
+                if let Some(condition) = node.subject() {
+                    self.probe_truth(condition);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn probe_assignment(&mut self, assignment: Node<'_>) {
+        let Some(target) = assignment.subject() else { return };
+        if !self.model.names().resolve(target).is_some_and(is_number) {
+            return;
+        }
+        self.probe_indices(target);
+        if let Some(value) = assignment.operands().nth(1) {
+            self.probe_value(value);
+        } else if is_repeatable(target) {
+            let sign = if assignment.operator() == sym::INCREMENT { '+' } else { '-' };
+            let name = target.text();
+            let text = format!(" = {name} {sign} 1 + {}[{name}]", self.new_probe(target));
+            self.edits.push((bytes_of(target).end..bytes_of(assignment).end, text));
+        }
+    }
+
+    fn probe_loop(&mut self, node: Node<'_>) {
+        let Some(range) = node.child(Kind::Range) else { return };
+        let operands = Vec::from_iter(range.operands());
+        if let Some(counter) = operands.first() {
+            self.probe_indices(*counter);
+        }
+        if let [_, low, _] = operands[..] {
+            self.probe_value(low);
+        }
+    }
+
+    fn probe_indices(&mut self, reference: Node<'_>) {
+        if let Some(outer) = reference.subject() {
+            self.probe_indices(outer);
+        }
+        if let Some(index) = reference.operands().nth(1) {
+            self.probe_value(index);
+        }
+    }
+
+    fn needs_probe(&self, expression: Node<'_>) -> bool {
+        is_repeatable(expression) && constant(self.model, expression).is_none()
+    }
+
+    fn probe_value(&mut self, expression: Node<'_>) {
+        let variable = self.model.names().resolve(expression.without_parentheses());
+        if tests_a_channel(expression) {
+            self.probe_truth(expression);
+        } else if self.needs_probe(expression) && variable.is_none_or(is_number) {
+            let text = expression.text();
+            let probed = format!("({text}) + {}[{text}]", self.new_probe(expression));
+            self.edits.push((bytes_of(expression), probed));
+        }
+    }
+
+    /// The probe reports 1 if the condition holds.
+    fn probe_truth(&mut self, condition: Node<'_>) {
+        if self.needs_probe(condition) {
+            let probed = format!("({}) && !{}[1]", condition.text(), self.new_probe(condition));
+            self.edits.push((bytes_of(condition), probed));
+        }
+    }
+
+    /// All arguments stay, as they decide whether Spin takes the statement for local.
+    fn replace_print(&mut self, print: Node<'_>) {
+        let conversions = " %d".repeat(printing::used_arguments(print));
+        let mut text =
+            format!(r#"printf("\n{PRINT_START}{}{PRINTS}{conversions}\n""#, line_of(print));
+        for argument in print.operands() {
+            let _ = write!(text, ", {}", argument.text());
+        }
+        self.edits.push((bytes_of(print), text + ")"));
+    }
+
+    fn new_probe(&mut self, expression: Node<'_>) -> String {
+        let number = self.probes_in_statement;
+        self.probes_in_statement += 1;
+        self.probes.insert(expression.id, number);
+        format!("{PROBE}{number}")
+    }
+
+    fn edited_text(&mut self) -> Vec<u8> {
+        let listing = &self.model.code.preprocessed.flat.bytes;
+        let mut text = Vec::new();
+        for number in 0..self.probes.values().max().map_or(0, |most| most + 1) {
+            text.extend_from_slice(format!("local byte {PROBE}{number}[1]; ").as_bytes());
+        }
+        self.edits.sort_by_key(|(range, _)| range.start);
+        let mut copied = 0;
+        for (range, replacement) in &self.edits {
+            text.extend_from_slice(&listing[copied..range.start]);
+            text.extend_from_slice(replacement.as_bytes());
+            // A `select` and embedded C can have line breaks.
+            text.extend(listing[range.clone()].iter().filter(|byte| **byte == b'\n'));
+            copied = range.end;
+        }
+        text.extend_from_slice(&listing[copied..]);
+        text
+    }
+}

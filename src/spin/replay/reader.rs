@@ -1,0 +1,412 @@
+//! Makes a [`Replay`] of what Spin prints for a probed listing.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::lines::{self, INTERJECTION, Message, Position, Printed};
+use super::probes::{Probed, line_of};
+use super::state::{Change, Execution, Passed, Reports, State};
+use super::{Action, BadIndex, Replay, frames, printing};
+use crate::promela::{Kind, Node};
+use crate::semantics::{Type, plain_select_width};
+use crate::trace::{Form, Transfer};
+
+/// Of a longer trail, the end is kept.
+const MOST_ACTIONS: usize = 10_000;
+
+/// How pan has found the trail to end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// No statement fails. Any that Spin complains of is one that pan has passed over.
+    Plain,
+    Assertion,
+    BadIndex,
+    /// An assertion or an index of the claim fails.
+    InClaim,
+    /// The statement on this line fails in this step of the trail, in a way that Spin does not see.
+    On {
+        depth: u64,
+        line: u32,
+    },
+}
+
+/// An assertion or an index that has failed.
+#[derive(Default)]
+struct Failure {
+    line: Option<u32>,
+    bad_index: Option<BadIndex>,
+}
+
+/// pan stops at a failure, but Spin goes on with all that is merged into the same step of the trail.
+/// What it does there has to be undone.
+#[derive(Default)]
+struct Overrun {
+    failure: Failure,
+    actions: usize,
+    /// Each global that has changed since has its value at the failure here, if that is known.
+    globals: FxHashMap<String, Option<String>>,
+    transfers: Vec<Transfer>,
+}
+
+impl Overrun {
+    fn note(&mut self, changes: &[Change], transfer: Option<&Transfer>) {
+        for change in changes.iter().filter(|change| change.is_global) {
+            self.globals.entry(change.name.clone()).or_insert_with(|| change.earlier.clone());
+        }
+        self.transfers.extend(transfer.cloned());
+    }
+}
+
+pub struct Reader<'a> {
+    probed: &'a Probed<'a>,
+    state: State<'a>,
+    has_claim: bool,
+    ending: Ending,
+    replay: Replay,
+    /// This is the start of a line that Spin has interrupted with a remark.
+    unfinished: String,
+    reports: Reports,
+    /// This probe has reported, and its line comes next.
+    last_probe: Option<(usize, i32)>,
+    /// These three belong to the action that is printed next.
+    output: Vec<u8>,
+    starts_cycle: bool,
+    failure: Option<Failure>,
+    bad_index: Option<BadIndex>,
+    overrun: Option<Overrun>,
+    /// The last action has this number in the trail, and so have this many before it.
+    depth: Option<u64>,
+    actions_at_depth: usize,
+    /// Whether the last action is the top of a `for` or a `select` in a `d_step`.
+    is_at_loop_top: bool,
+    /// Each queue has its first global name here, and where its contents are among the values.
+    queues: IndexMap<u32, (String, Vec<usize>)>,
+    has_ended: bool,
+    has_given_up: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(probed: &'a Probed<'a>, has_claim: bool, ending: Ending) -> Self {
+        Self {
+            probed,
+            state: State::new(probed),
+            has_claim,
+            ending,
+            replay: Replay::default(),
+            unfinished: String::new(),
+            reports: Reports::default(),
+            last_probe: None,
+            output: Vec::new(),
+            starts_cycle: false,
+            failure: None,
+            bad_index: None,
+            overrun: None,
+            depth: None,
+            actions_at_depth: 0,
+            is_at_loop_top: false,
+            queues: IndexMap::new(),
+            has_ended: false,
+            has_given_up: false,
+        }
+    }
+
+    pub fn read(&mut self, line: &str) {
+        if let Some(start) = line.find(INTERJECTION) {
+            self.unfinished += &line[..start];
+            self.take(&line[start..]);
+        } else if self.unfinished.is_empty() {
+            self.take(line);
+        } else {
+            let whole = std::mem::take(&mut self.unfinished) + line;
+            self.take(&whole);
+        }
+    }
+
+    fn take(&mut self, line: &str) {
+        let Some(printed) = lines::read(line) else { return };
+        match printed {
+            Printed::Executed(position, spelling) => self.execute(&position, spelling),
+            Printed::Message(line, message) => self.note_message(line, &message),
+            Printed::BadIndex { name, index, size } => {
+                self.bad_index = Some(BadIndex { name: name.into(), index, size: size.into() });
+            }
+            Printed::Failure(line) => self.note_failure(line),
+            Printed::FatalIndex(line) => {
+                self.note_failure(line);
+                self.has_given_up = true;
+            }
+            Printed::Probe(number, value) => self.last_probe = Some((number, value)),
+            Printed::ProbeLine(line) => {
+                if let Some((number, value)) = self.last_probe.take() {
+                    self.reports.probes.insert((line, number), value);
+                }
+            }
+            Printed::Output(line, values) => {
+                if let Some(print) = self.probed.statement(line) {
+                    self.output.extend(printing::output(self.probed.model, print, &values));
+                }
+            }
+            Printed::Started(pid) => self.reports.started = pid.checked_sub(self.has_claim.into()),
+            Printed::Terminated(pid) => self.state.forget(pid),
+            Printed::CycleStart => self.starts_cycle = true,
+            Printed::TrailEnd => self.has_ended = true,
+            Printed::Waiting(position) => self.replay.waiting.push(action_at(&position)),
+            Printed::Global(name, value) if self.has_ended => {
+                self.replay.values.push((name.into(), value.into()));
+            }
+            Printed::Queue { number, name, contents } if self.has_ended => {
+                let (_, places) = self.queues.entry(number).or_insert((name.into(), Vec::new()));
+                places.push(self.replay.values.len());
+                self.replay.values.push((name.into(), contents.into()));
+            }
+            Printed::Global(..) | Printed::Queue { .. } => {}
+        }
+    }
+
+    fn note_message(&mut self, line: u32, message: &Message<'_>) {
+        let transfer = Transfer {
+            is_send: message.is_send,
+            queue: message.queue,
+            channel: message.channel.into(),
+            fields: message.fields.into(),
+        };
+        // The poll of a condition or of an argument is no part of the step.
+        let keeps_message = self.probed.statement(line).is_some_and(Node::keeps_message);
+        if message.is_moved || keeps_message {
+            self.reports.message = Some(Passed { line, transfer, is_moved: message.is_moved });
+        }
+    }
+
+    /// Only the first failure of a statement counts.
+    fn note_failure(&mut self, line: Option<u32>) {
+        let bad_index = self.bad_index.take();
+        self.failure.get_or_insert(Failure { line, bad_index });
+    }
+
+    fn execute(&mut self, position: &Position<'_>, spelling: &str) {
+        let reports = std::mem::take(&mut self.reports);
+        let (node, form) = self.identify(position.line, spelling, &reports);
+        if self.depth.replace(position.depth) != Some(position.depth) {
+            self.overrun = None;
+            self.actions_at_depth = 0;
+        }
+        let mut action = Action {
+            line: node.map_or(position.line, line_of),
+            form,
+            output: String::from_utf8_lossy(&std::mem::take(&mut self.output)).into_owned(),
+            starts_cycle: std::mem::take(&mut self.starts_cycle),
+            ..action_at(position)
+        };
+        let failure = self.take_failure(position.depth, action.line);
+        let has_failed = failure.is_some();
+        if let Some(overrun) = &mut self.overrun {
+            overrun.actions += 1;
+        } else if let Some(failure) = failure {
+            self.overrun = Some(Overrun { failure, ..Overrun::default() });
+        }
+        if let Some(node) = node {
+            let Action { pid, line, .. } = action;
+            let literal = literal_of(node, spelling);
+            let execution = Execution { pid, node, line, form, literal, reports: &reports };
+            let transfer = self.transfer(execution);
+            let changes = self.state.execute(execution);
+            if let Some(overrun) = &mut self.overrun {
+                overrun.note(&changes, transfer.as_ref());
+            }
+            // pan has stopped before the statement that fails could have an effect.
+            if !has_failed {
+                action.transfer = transfer;
+                action.changes = changes.into_iter().map(|own| (own.name, own.value)).collect();
+            }
+            if node.is(Kind::Assert) && !lines::is_frame(spelling) {
+                action.spelling = Some(spelling.into());
+            }
+        }
+        self.push(action);
+    }
+
+    /// The failure of the action on `line`, if it is of the kind that pan stops at.
+    fn take_failure(&mut self, depth: u64, line: u32) -> Option<Failure> {
+        let reported = self.failure.take();
+        match self.ending {
+            Ending::Assertion | Ending::BadIndex => reported,
+            ending => (ending == Ending::On { depth, line }).then(Failure::default),
+        }
+    }
+
+    /// The statement that has run, and the form of its step.
+    fn identify(
+        &mut self,
+        line: u32,
+        spelling: &str,
+        reports: &Reports,
+    ) -> (Option<Node<'a>>, Form) {
+        let node = self.probed.statement(line);
+        let form = lines::form_of(spelling);
+        // Only the next step tells whether the test of a `for` has passed, or its `else`.
+        if std::mem::take(&mut self.is_at_loop_top)
+            && let Some(top) = self.replay.actions.back_mut()
+            && node.is_some_and(|node| node.is(Kind::For) && line_of(node) == top.line)
+            && matches!(form, Form::Jump | Form::Exit)
+        {
+            top.form = Form::Else;
+        }
+        let Some(node) = node.filter(|_| !matches!(form, Form::Join | Form::Exit)) else {
+            return (None, form);
+        };
+        if spelling == "DO" && frames::is_counting_loop(node) {
+            self.is_at_loop_top = true;
+            // Spin's parser puts the way out of a `select` first.
+            let leaves = node.is(Kind::Select) && plain_select_width(node).is_none();
+            return (Some(node), if leaves { Form::Jump } else { Form::Condition });
+        }
+        // For the first statement of a `d_step`, Spin prints the line of the `d_step`.
+        if lines::is_frame(spelling) || node.is(Kind::DStep) {
+            let entered = frames::entered(self.probed, reports, node).unwrap_or(node);
+            return (Some(entered), frames::first_form(entered));
+        }
+        (Some(node), form)
+    }
+
+    fn transfer(&mut self, execution: Execution<'a, '_>) -> Option<Transfer> {
+        let Passed { transfer, is_moved, .. } = execution.reports.message.as_ref()?;
+        self.state.learn_queue(execution.node, transfer);
+        let fields = self.state.message_text(transfer.queue, &transfer.fields);
+        let channel = self.state.field_channel(execution).unwrap_or(transfer.channel.clone());
+        is_moved.then(|| Transfer { fields, channel, ..transfer.clone() })
+    }
+
+    /// What follows a failure is dropped again, so it must not push the failure out.
+    fn push(&mut self, action: Action) {
+        self.actions_at_depth += 1;
+        self.replay.actions.push_back(action);
+        if self.replay.actions.len() > MOST_ACTIONS && self.overrun.is_none() {
+            self.replay.actions.pop_front();
+            self.replay.omitted += 1;
+        }
+    }
+
+    /// It is `None` if Spin did not get to the end.
+    pub fn finish(mut self) -> Option<Replay> {
+        let expects_failure = matches!(self.ending, Ending::BadIndex | Ending::InClaim);
+        if !(self.has_ended || self.has_given_up && expects_failure) {
+            return None;
+        }
+        if self.ending == Ending::Assertion && self.overrun.is_none() {
+            self.blame_only_assertion();
+        }
+        // A claim has printed this, and its steps are not shown.
+        if let Some(last) = self.replay.actions.back_mut() {
+            last.output += &String::from_utf8_lossy(&self.output);
+        }
+        let overrun = self.overrun.take();
+        self.settle_values(overrun.as_ref());
+        self.name_channels();
+        if let Some(Overrun { failure, actions, .. }) = overrun {
+            self.fail_at(actions);
+            self.replay.bad_index = failure.bad_index;
+        } else if let Some(failure) = self.failure.take().filter(|_| expects_failure) {
+            self.replay.failed_line = failure.line;
+            self.replay.bad_index = failure.bad_index;
+        } else {
+            self.blame_rest_of_d_step();
+        }
+        Some(self.replay)
+    }
+
+    /// Where pan fails in a `d_step`, Spin has shown that up to the statement that it cannot execute.
+    fn blame_rest_of_d_step(&mut self) {
+        let Ending::On { depth, line } = self.ending else { return };
+        let is_d_step = self.probed.statement(line).is_some_and(|node| node.is(Kind::DStep));
+        let mut shown = self.replay.actions.iter().rev().take(self.actions_at_depth);
+        if is_d_step
+            && self.depth == Some(depth)
+            && let Some(last) = shown.find(|action| !matches!(action.form, Form::Join | Form::Exit))
+            && let Some(node) = self.probed.statement(last.line)
+            && let Some(next) = frames::next_in_d_step(self.probed.model, node, last.form)
+        {
+            let Action { pid, process, .. } = last.clone();
+            self.replay.add_failed(pid, &process, line_of(next));
+        }
+    }
+
+    /// Ends the replay at the action that this many others follow.
+    fn fail_at(&mut self, later: usize) {
+        let actions = &mut self.replay.actions;
+        actions.truncate(actions.len().saturating_sub(later));
+        self.replay.failed_line = actions.back().map(|failed| failed.line);
+        self.replay.ends_in_failed_action = true;
+    }
+
+    /// Spin does not run embedded C, so an assertion can hold here that failed in pan. If the last step of
+    /// the trail has only one, that is it.
+    fn blame_only_assertion(&mut self) {
+        let last_step = self.replay.actions.iter().rev().take(self.actions_at_depth);
+        let is_assertion =
+            |line| self.probed.statement(line).is_some_and(|node| node.is(Kind::Assert));
+        let assertions = last_step.enumerate().filter(|(_, action)| is_assertion(action.line));
+        if let [(actions, _)] = Vec::from_iter(assertions)[..] {
+            self.overrun = Some(Overrun { actions, ..Overrun::default() });
+        }
+    }
+
+    /// Gives the final values their right names, and puts them back to those at the failure.
+    fn settle_values(&mut self, overrun: Option<&Overrun>) {
+        let values = &mut self.replay.values;
+        for (&queue, (_, places)) in &self.queues {
+            let printed = values[places[0]].1.trim_matches(['[', ']']);
+            let printed = printed.split("][").filter(|message| !message.is_empty());
+            let mut messages =
+                Vec::from_iter(printed.map(|message| self.state.message_text(queue, message)));
+            let undone = overrun.iter().flat_map(|overrun| overrun.transfers.iter().rev());
+            for transfer in undone.filter(|transfer| transfer.queue == queue) {
+                if !transfer.is_send {
+                    messages.insert(0, transfer.fields.clone());
+                } else if let Some(sent) = messages.iter().rposition(|own| *own == transfer.fields)
+                {
+                    messages.remove(sent);
+                }
+            }
+            for &place in places {
+                values[place].1 = messages.iter().map(|message| format!("[{message}]")).collect();
+            }
+        }
+        for (name, value) in values.iter_mut() {
+            if let Some(earlier) = overrun.and_then(|overrun| overrun.globals.get(name)) {
+                *value = earlier.clone().unwrap_or_default();
+            }
+        }
+    }
+
+    /// A channel goes by its first global name. Spin has no whole name for one in a structure at the end,
+    /// so that goes by the name under which it was first used.
+    fn name_channels(&mut self) {
+        let model = self.probed.model;
+        let is_variable = |name: &str| {
+            let word = name.split('[').next().unwrap_or(name);
+            let symbol = model.code.store.symbols.find(word.as_bytes());
+            let decl = symbol.and_then(|symbol| model.names().member(model.code.root(), symbol));
+            decl.and_then(Type::of) == Some(Type::Chan)
+        };
+        for transfer in self.replay.actions.iter_mut().filter_map(|action| action.transfer.as_mut())
+        {
+            let Some((name, places)) = self.queues.get_mut(&transfer.queue) else { continue };
+            if !name.contains('.') && !is_variable(name) && transfer.channel.contains('.') {
+                name.clone_from(&transfer.channel);
+                self.replay.values[places[0]].0.clone_from(name);
+            }
+            transfer.channel.clone_from(name);
+        }
+        self.replay.values.retain(|(_, value)| !value.is_empty());
+    }
+}
+
+fn action_at(position: &Position<'_>) -> Action {
+    Action::at(position.pid, position.process, position.line)
+}
+
+/// Only Spin's spelling tells which option of a short `select` was taken.
+fn literal_of(node: Node<'_>, spelling: &str) -> Option<i32> {
+    let (_, value) = spelling.split_once(" = ").filter(|_| node.is(Kind::Select))?;
+    value.parse().ok()
+}

@@ -1,0 +1,194 @@
+//! Breaks a model into lines, so that the line which Spin names for a step tells its statement.
+//!
+//! ```text
+//! inline twice(v) { v++; v++ }               inline weave_call_9(weave_0) {
+//! init {                                     y++ ;;
+//!   twice(y);                                y++ ;;
+//!   for (i : 0 .. 1) { a[i] = 7 }            }
+//! }                                          init {
+//!                                            weave_call_9(y) ;;
+//!                                            for (i : 0 .. 1) {
+//!                                            a[i] = 7 ;;
+//!                                            } ;;
+//!                                            }
+//! ```
+//!
+//! Each call gets an inline of its own, whose body has the arguments put in. The call still has them, as
+//! they have effects of their own in Spin: a global that is an argument stays in the state, even if
+//! nothing reads it.
+//!
+//! Spin gives some steps the line that its lexer has got to, and after a separator the lexer reads one
+//! token ahead. It takes `;;` for one separator, so that keeps it on the line.
+
+use std::ops::Range;
+
+use crate::promela::{Code, Kind, Lexeme, Node, sym, write_lexemes};
+use crate::semantics::{counts_up, plain_select_width};
+
+/// The lexemes from the start of one statement, or from its end, to the next such place.
+#[derive(Clone, Copy)]
+pub struct Segment<'a> {
+    pub node: Node<'a>,
+    pub start: u32,
+    end: u32,
+    /// Whether it starts with the `}`, `fi` or `od` that ends its node.
+    pub is_closing: bool,
+    precedes_closing: bool,
+}
+
+fn starts_line(node: Node<'_>) -> bool {
+    let Some(parent) = node.parent() else { return false };
+    match node.kind() {
+        _ if parent.is(Kind::Model) => true,
+        Kind::Declaration => !parent.is(Kind::Parameters),
+        // Each name of a local declaration can be a step. The first shares the line of the type.
+        Kind::Decl => {
+            parent.child(Kind::Decl) != Some(node) && starts_line(parent) && is_in_process(node)
+        }
+        kind => kind.is_step(),
+    }
+}
+
+/// Spin puts the steps that leave these at their last token. That of a call ends its inline.
+fn has_closing_line(node: Node<'_>) -> bool {
+    node.kind().is_process() || matches!(node.kind(), Kind::For | Kind::If | Kind::Do | Kind::Call)
+}
+
+fn is_in_process(node: Node<'_>) -> bool {
+    node.ancestors().any(|outer| outer.kind().is_process())
+}
+
+fn segments(code: &Code) -> Vec<Segment<'_>> {
+    let mut starts = Vec::new();
+    for node in code.root().subtree() {
+        if starts_line(node) {
+            starts.push((node.start_with_labels(), node, false));
+        }
+        if has_closing_line(node) {
+            starts.push((node.range().end - 1, node, true));
+        }
+    }
+    // Of the nodes that start together, the innermost stays last and so gets the line.
+    starts.sort_by_key(|(start, ..)| *start);
+    let mut segments = Vec::new();
+    for (index, &(start, node, is_closing)) in starts.iter().enumerate() {
+        let next = starts.get(index + 1);
+        let end = next.map_or(code.lexeme_count(), |(start, ..)| *start);
+        if start < end && !node.is(Kind::Inline) {
+            let precedes_closing = next.is_some_and(|(.., is_closing)| *is_closing);
+            segments.push(Segment { node, start, end, is_closing, precedes_closing });
+        }
+    }
+    segments
+}
+
+/// A text, and the segment that each of its lines starts with.
+#[derive(Default)]
+pub struct Lines<'a> {
+    pub text: Vec<u8>,
+    pub segments: Vec<Segment<'a>>,
+    /// The line that has not ended yet starts at this offset.
+    line_start: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn of(code: &'a Code) -> Self {
+        let mut done = Self::default();
+        let mut current = Self::default();
+        // These are the unit and the inlines whose calls are being written, each up to its call.
+        let mut callers = Vec::new();
+        for segment in segments(code) {
+            let node = segment.node;
+            if node.is(Kind::Call) && !segment.is_closing {
+                write_call(segment, &mut current.text);
+                callers.push(std::mem::take(&mut current));
+                write_inline_heading(node, &mut current.text);
+            } else if node.is(Kind::Call) {
+                current.text.push(b'}');
+                current.end_line(segment);
+                done.append(std::mem::replace(&mut current, callers.pop().unwrap_or_default()));
+                segment.write_from(segment.start + 1, &mut current.text);
+            } else {
+                segment.write_from(segment.start, &mut current.text);
+            }
+            current.end_line(segment);
+            // A process is held back until it ends, as its inlines have to come before it.
+            let opens_process = node.kind().is_process() && !segment.is_closing;
+            if !opens_process && !is_in_process(node) {
+                done.append(std::mem::take(&mut current));
+            }
+        }
+        done
+    }
+
+    /// Embedded C and a `select` keep their line breaks, so a segment can have several lines.
+    fn end_line(&mut self, segment: Segment<'a>) {
+        self.text.push(b'\n');
+        let count = memchr::memchr_iter(b'\n', &self.text[self.line_start..]).count();
+        self.segments.extend(std::iter::repeat_n(segment, count));
+        self.line_start = self.text.len();
+    }
+
+    fn append(&mut self, mut other: Self) {
+        self.text.append(&mut other.text);
+        self.segments.append(&mut other.segments);
+    }
+}
+
+fn arguments<'a>(call: Node<'a>) -> &'a [Vec<Lexeme>] {
+    call.code.stream.arguments.get(&call.range().start).map_or(&[], |arguments| arguments)
+}
+
+fn inline_name(call: Node<'_>) -> String {
+    format!("weave_call_{}", call.id.0)
+}
+
+fn write_inline_heading(call: Node<'_>, out: &mut Vec<u8>) {
+    let parameters =
+        Vec::from_iter((0..arguments(call).len()).map(|index| format!("weave_{index}")));
+    let heading = format!("inline {}({}) {{", inline_name(call), parameters.join(", "));
+    out.extend_from_slice(heading.as_bytes());
+}
+
+fn write_call(segment: Segment<'_>, out: &mut Vec<u8>) {
+    let call = segment.node;
+    let code = call.code;
+    write_lexemes(&code.store, code.lexemes(segment.start..call.range().start), false, out);
+    out.extend_from_slice(format!("{}(", inline_name(call)).as_bytes());
+    for (index, argument) in arguments(call).iter().enumerate() {
+        if index > 0 {
+            out.extend_from_slice(b", ");
+        }
+        write_lexemes(&code.store, argument, false, out);
+    }
+    out.push(b')');
+}
+
+impl Segment<'_> {
+    fn write_from(self, start: u32, out: &mut Vec<u8>) {
+        let all = self.node.code.lexemes(self.start..self.end);
+        let separators = all.iter().rev().take_while(|lexeme| lexeme.is_separator()).count();
+        let words = &all[..all.len() - separators];
+        let opens_body = words.last().is_none_or(|last| last.symbol == sym::OPEN_BRACE);
+        let ends_statement = (separators > 0 || self.precedes_closing) && !opens_body;
+        if !ends_statement || !is_in_process(self.node) {
+            return self.write_words(start..self.end, out);
+        }
+        let end = self.end - separators as u32;
+        self.write_words(start..end, out);
+        // Spin's lexer writes a long `select` out with a separator of its own.
+        let has_separator = end == self.node.range().end
+            && counts_up(self.node)
+            && plain_select_width(self.node).is_some();
+        out.extend_from_slice(if has_separator { b" ;" } else { b" ;;" });
+    }
+
+    fn write_words(self, words: Range<u32>, out: &mut Vec<u8>) {
+        let code = self.node.code;
+        // A line break inside a `select` keeps Spin's lexer from writing it out.
+        let keeps_lines = self.node.is(Kind::Select);
+        let own_end = if keeps_lines { self.node.range().end } else { words.end };
+        write_lexemes(&code.store, code.lexemes(words.start..own_end), keeps_lines, out);
+        write_lexemes(&code.store, code.lexemes(own_end..words.end), false, out);
+    }
+}

@@ -1,0 +1,226 @@
+//! A model as Spin gets it: preprocessed, with one statement a line, and an inline for each call.
+//!
+//! Spin then needs no preprocessor of its own, and each line number that it prints leads to one node of
+//! the tree. Its transitions keep their numbers, so a trail also fits the model as it is written.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::layout::{Lines, Segment};
+use super::{Statement, wording};
+use crate::promela::preprocess::Options;
+use crate::promela::{Code, Kind, Lexeme, Node, NodeId, Shape, Store};
+use crate::semantics::{LabelKind, Model, claims};
+use crate::source::{Diagnostic, NoFiles};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Author {
+    Model,
+    Advice,
+    /// The weaver wrote it to hold the other two together, and it changes none of their variables.
+    Weaver,
+}
+
+/// The kind of a step, which tells apart the several that Spin makes of a `for` or a `select`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    Assignment,
+    /// It adds 1 to a variable.
+    Increment,
+    Condition,
+    Else,
+    Send,
+    Receive,
+    /// A `goto` or a `break`.
+    Jump,
+    /// It leaves a loop, where that ends an `atomic` or is in a `d_step`.
+    Exit,
+    /// It leaves an `if` or an `unless` there, or goes back to the top of a loop.
+    Join,
+    /// It does nothing. Spin also makes one for the label of a jump.
+    Skip,
+    /// It ends the process.
+    End,
+    #[default]
+    Other,
+}
+
+/// What a line is to a failure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub enum Role {
+    Assertion { condition: String },
+    Formula { name: String, formula: String },
+    NeverClaim { name: String },
+    Other,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Line {
+    /// This is its node in the tree that was listed.
+    #[serde(skip)]
+    pub node: NodeId,
+    pub author: Author,
+    pub role: Role,
+    pub statement: Statement,
+    /// The steps of these forms have another text than the statement.
+    parts: Vec<(Form, String)>,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub text: Vec<u8>,
+    pub lines: Vec<Line>,
+    /// Whether a process has one, and not only a claim.
+    pub has_accept_label: bool,
+}
+
+/// The files that an unwoven model is read from, in order. A statement from any other is advice.
+pub fn files_of(model: &Code) -> Vec<String> {
+    let marks = model.preprocessed.flat.marks.iter();
+    let mut files = Vec::from_iter(marks.map(|mark| model.store.marked_name(mark.at.file)));
+    files.sort();
+    files.dedup();
+    files
+}
+
+impl Listing {
+    /// `model_files` are the [`files_of`] the model before it was woven.
+    pub fn of(woven: &Model, model_files: &[String]) -> Self {
+        let claims = claims(&woven.code);
+        let Lines { text, segments, .. } = Lines::of(&woven.code);
+        let line = |segment: &Segment<'_>| Line {
+            node: segment.node.id,
+            author: author(segment, model_files),
+            role: role(segment, &claims),
+            statement: statement(segment),
+            parts: wording::parts(woven, segment.node),
+        };
+        let lines = segments.iter().map(line).collect();
+        Self { text, lines, has_accept_label: has_accept_label(&woven.code) }
+    }
+
+    /// Reads a text that stands alone: a woven model, or a listing.
+    pub fn read_model(text: &[u8]) -> Result<Model, Diagnostic> {
+        let store = Rc::<Store>::default();
+        let source = store.sources.add(Path::new(""), text.to_vec()).content();
+        let code = Code::read(&store, &NoFiles, &Options::default(), source, &[], Shape::Units);
+        // The places of the errors are in a store that ends here.
+        let first_message = |errors: Vec<Diagnostic>| {
+            Diagnostic::error(String::from_iter(errors.into_iter().take(1).map(|e| e.message)))
+        };
+        code.map(Model::from).map_err(first_message)
+    }
+
+    /// Lines count from 1. Spin blames a fault at the end on a line past it.
+    pub fn line(&self, number: u32) -> Option<&Line> {
+        self.lines.get((number as usize).checked_sub(1)?).or(self.lines.last())
+    }
+
+    pub fn numbered(&self) -> impl Iterator<Item = (u32, &Line)> {
+        (1..).zip(&self.lines)
+    }
+
+    /// The lines whose author is the weaver.
+    pub fn glue_lines(&self) -> Vec<u32> {
+        let glue = self.numbered().filter(|(_, line)| line.author == Author::Weaver);
+        glue.map(|(number, _)| number).collect()
+    }
+
+    /// Restores those authors in a listing that was made from the woven text alone.
+    pub fn mark_glue(&mut self, glue_lines: &[u32]) {
+        for &number in glue_lines {
+            if let Some(line) = self.lines.get_mut((number as usize).wrapping_sub(1)) {
+                line.author = Author::Weaver;
+            }
+        }
+    }
+
+    /// The first line of the claim that Spin knows by this name.
+    pub fn claim(&self, wanted: &str) -> Option<&Line> {
+        self.lines.iter().find(|line| match &line.role {
+            Role::Formula { name, .. } | Role::NeverClaim { name } => name == wanted,
+            _ => false,
+        })
+    }
+}
+
+impl Line {
+    /// The text of a step on this line.
+    pub fn text(&self, form: Form) -> &str {
+        match self.parts.iter().find(|(own, _)| *own == form) {
+            Some((_, text)) => text,
+            None if form == Form::Exit => wording::LEAVES_LOOP,
+            None => &self.statement.text,
+        }
+    }
+}
+
+fn has_accept_label(code: &Code) -> bool {
+    let processes = code.root().children().filter(|unit| unit.kind().is_runnable());
+    let mut labels = processes.flat_map(Node::subtree).filter(|node| node.is(Kind::Label));
+    labels.any(|label| label.label_kind() == Some(LabelKind::Accept))
+}
+
+/// The lexeme whose place is that of the line.
+fn first_lexeme<'a>(segment: &Segment<'a>) -> &'a Lexeme {
+    let node = segment.node;
+    // All steps of a `for` are shown at its heading, and a call is where it is made.
+    let is_at_end = segment.is_closing && !matches!(node.kind(), Kind::For | Kind::Call);
+    node.code.lexeme(if is_at_end { segment.start } else { node.written_range().start })
+}
+
+fn statement(segment: &Segment<'_>) -> Statement {
+    let code = segment.node.code;
+    let place = code.preprocessed.flat.line(first_lexeme(segment).own.start);
+    let text = match segment.node.kind() {
+        Kind::If if segment.is_closing => "(leaves the choice)".into(),
+        Kind::Do if segment.is_closing => wording::LEAVES_LOOP.into(),
+        kind if segment.is_closing && kind.is_process() => "(ends)".into(),
+        _ => wording::text(segment.node),
+    };
+    Statement { file: code.store.marked_name(place.file), line: place.number, text }
+}
+
+fn author(segment: &Segment<'_>, model_files: &[String]) -> Author {
+    let code = segment.node.code;
+    let first = first_lexeme(segment);
+    let is_in_model = |offset: u32| {
+        let file = code.store.marked_name(code.preprocessed.flat.line(offset).file);
+        model_files.binary_search(&file).is_ok()
+    };
+    if is_glue(segment.node, first) {
+        Author::Weaver
+    } else if is_in_model(first.own.start) && is_in_model(first.site.start) {
+        Author::Model
+    } else {
+        // That includes the body of an inline of the model, where advice calls it.
+        Author::Advice
+    }
+}
+
+/// The weaver also respells statements of the user's, and those are no glue.
+fn is_glue(node: Node<'_>, first: &Lexeme) -> bool {
+    let store = &node.code.store;
+    let is_woven = |lexeme: &Lexeme| lexeme.is_separator() || store.origins.is_woven(lexeme.origin);
+    let is_invented = |target: &Node<'_>| store.symbols.is_invented(target.keyword());
+    if node.kind().is_scoped() {
+        return is_woven(first);
+    }
+    is_woven(first) && node.lexemes().iter().all(is_woven) && node.writes().iter().all(is_invented)
+}
+
+fn role(segment: &Segment<'_>, claims: &[(String, Node<'_>)]) -> Role {
+    let node = segment.node;
+    let name = || {
+        let own = claims.iter().find(|(_, claim)| *claim == node);
+        own.map(|(name, _)| name.clone()).unwrap_or_default()
+    };
+    match node.kind() {
+        Kind::Assert => Role::Assertion { condition: wording::condition(node) },
+        Kind::Ltl => Role::Formula { name: name(), formula: wording::formula(node) },
+        Kind::Never if !segment.is_closing => Role::NeverClaim { name: name() },
+        _ => Role::Other,
+    }
+}
