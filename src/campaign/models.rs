@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::run::Campaign;
 use super::{Event, Listed, Stage};
 use crate::disk::start_of;
-use crate::environment::manifest::{self, Entry};
+use crate::environment::manifest::{self, ManifestLine};
 use crate::environment::{self, Case, Composed, DescriptionFile, Frame, each_case};
 use crate::promela::Store;
 use crate::source::{Diagnostic, Diagnostics, Span, has_extension, limits};
@@ -56,7 +56,7 @@ impl NamedModel {
     }
 
     /// The model at `path`, as the case with this number in a description or a manifest.
-    fn listed(path: PathBuf, source: &Path, case: u64, entry: Entry) -> Self {
+    fn listed(path: PathBuf, source: &Path, case: u64, entry: ManifestLine) -> Self {
         let consts = entry.consts.iter().map(|(name, value)| (name.clone(), value.to_string()));
         Self {
             consts: consts.collect(),
@@ -177,7 +177,7 @@ impl ModelList {
         let generator = Rc::new(Generator { file, frame });
         let mut models = Vec::new();
         let entry =
-            |case: &Case, composed: &Composed| Ok(Entry::new(case, composed, String::new()));
+            |case: &Case, composed: &Composed| Ok(ManifestLine::new(case, composed, String::new()));
         let coverage = each_case(&cells, cancel, diagnostics, entry, |case, entry| {
             let mut model = NamedModel::listed(path.into(), path, case.number, entry);
             model.path = format!("{} (case {})", model.name, case.number).into();

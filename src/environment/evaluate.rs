@@ -227,7 +227,7 @@ impl<'a> Evaluator<'a> {
             // It fits each type, and is thrown away in the end.
             return Value::MAYBE;
         }
-        // An argument may bind names of its own, right behind those of the caller.
+        // An argument may bind names of its own, right after those of the caller.
         let values: Vec<Value> = arguments.iter().map(|argument| self.value(argument)).collect();
         let outer = std::mem::replace(&mut self.frame, self.scratch.locals.len());
         self.scratch.locals.extend(values);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::emit::HEADER;
-use super::manifest::{self, Entry};
+use super::manifest::{self, ManifestLine};
 use super::{Case, Cell, Composed, Frame, each_case};
 use crate::cancel::Cancel;
 use crate::disk::start_of;
@@ -109,7 +109,7 @@ impl Folder {
         let write_model = |case: &Case, composed: &Composed| {
             let name = self.name(case.number);
             self.write(&name, frame.promela(case, composed, None).as_bytes())?;
-            Ok(Entry::new(case, composed, name).line())
+            Ok(ManifestLine::new(case, composed, name).line())
         };
         let mut dropped_isomorphic = false;
         let list = |case: Case, line: String| {

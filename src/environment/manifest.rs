@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 
 /// One that is written by hand needs only `file`.
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub struct ManifestLine {
     #[serde(default)]
     version: u32,
     pub case: Option<u64>,
@@ -35,7 +35,7 @@ pub struct Entry {
     factors: IndexMap<String, Value>,
 }
 
-impl Entry {
+impl ManifestLine {
     pub fn new(case: &Case, composed: &Composed, file: String) -> Self {
         let Case { number, world, graph, dropped_isomorphic } = case;
         Self {
@@ -78,11 +78,11 @@ impl Entry {
 
 /// Whether `weave env` wrote this manifest, and gave its first case this `file`.
 pub fn is_generated(manifest: impl std::io::Read, file: &str) -> bool {
-    let first = serde_json::Deserializer::from_reader(manifest).into_iter::<Entry>().next();
+    let first = serde_json::Deserializer::from_reader(manifest).into_iter::<ManifestLine>().next();
     matches!(first, Some(Ok(entry)) if entry.file == file && entry.transitions.is_some())
 }
 
-fn read_line(line: &[u8], span: Span) -> Result<Entry, Diagnostic> {
+fn read_line(line: &[u8], span: Span) -> Result<ManifestLine, Diagnostic> {
     let error = |error: serde_json::Error| {
         let (at, text) = (
             span.start + error.column().saturating_sub(1).min(line.len()) as u32,
@@ -101,13 +101,13 @@ fn read_line(line: &[u8], span: Span) -> Result<Entry, Diagnostic> {
     serde_json::from_slice(line).map_err(error)
 }
 
-pub fn read(file: &File) -> Result<Vec<Entry>, Diagnostic> {
+pub fn read(file: &File) -> Result<Vec<ManifestLine>, Diagnostic> {
     let starts = file.line_starts().iter().map(|start| *start as usize);
     let lines = starts.clone().zip(starts.skip(1).chain([file.bytes.len()]));
     let lines = lines
         .map(|(start, end)| (start, file.bytes[start..end].trim_ascii_end()))
         .filter(|(_, line)| !line.is_empty());
-    let entries: Vec<Entry> = lines
+    let entries: Vec<ManifestLine> = lines
         .map(|(start, line)| read_line(line, file.span(start..start + line.len())))
         .collect::<Result<_, _>>()?;
     if entries.is_empty() {

@@ -14,7 +14,7 @@ pub enum Class {
     Punctuation,
     /// `;`, or `->` where it separates statements.
     Separator,
-    /// A separator that Spin reads into a line break, or behind `}` or `else`.
+    /// A separator that Spin reads into a line break, or after `}` or `else`.
     Implied,
     /// The `[…]` and the `{…}` of embedded C, each whole.
     CGuard,

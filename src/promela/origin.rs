@@ -50,7 +50,7 @@ pub struct Call {
 
 /// Where a run of tokens is written.
 #[derive(Debug)]
-pub struct Place {
+pub struct WrittenAt {
     pub span: Span,
     /// The calls that brought it to where it is, innermost first.
     pub calls: Vec<(Call, Span)>,
@@ -134,7 +134,7 @@ impl Origins {
         self.trace(first, last, &mut |_| ())
     }
 
-    pub fn place(&self, first: OriginId, last: OriginId) -> Place {
+    pub fn place(&self, first: OriginId, last: OriginId) -> WrittenAt {
         let mut calls = Vec::new();
         let mut pending = Vec::new();
         let span = self.trace(first, last, &mut |call| pending.push(call));
@@ -148,7 +148,7 @@ impl Origins {
             });
             calls.push((call, at));
         }
-        Place { span, calls }
+        WrittenAt { span, calls }
     }
 
     /// Narrows both ends to one text, and tells `enter` of each body on the way, outermost first.

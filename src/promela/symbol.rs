@@ -84,7 +84,7 @@ impl Symbol {
 }
 
 pub struct Symbols {
-    /// Those behind the single bytes.
+    /// The texts of the symbols that are longer or shorter than one byte.
     texts: FrozenVec<Rc<[u8]>>,
     numbers: RefCell<FxHashMap<Rc<[u8]>, Symbol>>,
     invented: RefCell<FxHashSet<Symbol>>,

@@ -14,13 +14,13 @@ impl<'a> Node<'a> {
         self.is(Kind::Init) || self.child(Kind::Active).is_some_and(has_instance)
     }
 
-    /// The index of the lexeme behind the declarations that a process starts with.
+    /// The index of the lexeme after the declarations that a process starts with.
     pub fn first_step_index(self) -> u32 {
         let first = self.steps().nth(self.leading().count());
         first.map_or(self.range().end - 1, Node::start_with_labels)
     }
 
-    /// Whether it is a local that is declared behind a statement. Spin makes an assignment of that.
+    /// Whether it is a local that is declared after a statement. Spin makes an assignment of that.
     pub fn is_declaring_step(self) -> bool {
         let is_late = |process: Self| self.range().start >= process.first_step_index();
         self.is(Kind::Decl) && self.process().is_some_and(is_late)

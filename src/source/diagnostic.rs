@@ -151,8 +151,10 @@ impl Diagnostics {
     }
 
     /// Changes each diagnostic without changing its severity.
-    pub fn amend(&mut self, change: impl FnMut(&mut Diagnostic)) {
-        self.list.iter_mut().for_each(change);
+    pub fn amend(&mut self, mut change: impl FnMut(&mut Diagnostic)) {
+        for diagnostic in &mut self.list {
+            change(diagnostic);
+        }
     }
 
     pub fn list(&self) -> &[Diagnostic] {

@@ -62,7 +62,7 @@ pub enum Status {
     Missing,
 }
 
-pub struct Entry {
+pub struct SurveyedRun {
     pub id: Option<RunId>,
     pub status: Status,
     pub is_expected: bool,
@@ -72,7 +72,7 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Table {
     /// In the order of their cases.
-    pub runs: Vec<Entry>,
+    pub runs: Vec<SurveyedRun>,
     /// The user's own come first.
     pub columns: Vec<Column>,
     pub steps: FxHashMap<i64, Step>,
@@ -90,7 +90,7 @@ fn json(value: ValueRef<'_>) -> Value {
     }
 }
 
-fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<Entry> {
+fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<SurveyedRun> {
     let status = match row.get_ref(1)?.as_str_or_null()? {
         Some("pass") => Status::Pass,
         Some("fail") => Status::Fail,
@@ -99,7 +99,7 @@ fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<Entry> {
         None => Status::Missing,
     };
     let has_path = row.get_ref(2)? != ValueRef::Null;
-    Ok(Entry {
+    Ok(SurveyedRun {
         id: row.get(0)?,
         status,
         is_expected: status == Status::Pass,

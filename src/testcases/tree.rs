@@ -22,13 +22,13 @@ pub enum Order {
 /// A call that has begun, by its pid and its index.
 type Open = Option<(i64, usize)>;
 
-/// A place in the tree, behind a call that has ended.
+/// A place in the tree, after a call that has ended.
 #[derive(Clone, Copy)]
 struct Link {
     earlier: Option<usize>,
     call: usize,
     length: usize,
-    /// The first link behind the same calls.
+    /// The first link after the same calls.
     twin: usize,
 }
 
@@ -45,7 +45,7 @@ pub struct Suite {
     pub setup: Vec<usize>,
     links: Vec<Link>,
     leaves: Vec<Option<usize>>,
-    /// Two calls that start alike behind the same calls, and end otherwise.
+    /// Two calls that start alike after the same calls, and end otherwise.
     pub ambiguity: Option<[usize; 2]>,
     /// A call that some case makes without seeing it end.
     pub unended: Option<usize>,
@@ -55,7 +55,7 @@ struct Builder<'a> {
     graph: &'a Graph,
     probe: &'a Probe,
     suite: Suite,
-    /// What a route does behind an open call: the calls that it ends, and the one that it leaves open.
+    /// What a route does after an open call: the calls that it ends, and the one that it leaves open.
     known: FxHashMap<(usize, Open), (Vec<usize>, Open)>,
     /// Each call that has ended, as it began.
     beginnings: FxHashMap<usize, usize>,
@@ -211,7 +211,7 @@ impl Suite {
         self.leaves.len()
     }
 
-    /// The calls behind the set-up. Cases count from 0 here.
+    /// The calls after the set-up. Cases count from 0 here.
     pub fn case(&self, index: usize) -> Vec<usize> {
         self.path(self.leaves[index]).split_off(self.setup.len())
     }

@@ -105,76 +105,63 @@ impl<'a> Scope<'a> {
         node: Node<'a>,
         around: Surroundings,
     ) -> Option<Diagnostic> {
-        let error = |message: String| Diagnostic::error(message).at(node.span());
-        let refuse = |is_wrong: bool, message: &str| is_wrong.then(|| error(message.to_owned()));
-        let within = |kinds: &[Kind]| node.ancestors().any(|outer| kinds.contains(&outer.kind()));
-        match node.kind() {
-            Kind::Var => self.unknown_variable(snippet, node),
-            Kind::Field => {
-                let owner = self.resolve(snippet, node.subject()?)?;
-                let members = self
-                    .structure(snippet, owner)
-                    .into_iter()
-                    .flat_map(|(typedef, _)| typedef.subtree());
-                let known = members.filter(|member| member.is(Kind::Decl)).map(Node::name_text);
-                self.resolve(snippet, node).is_none().then(|| {
-                    error(format!("`{}` has no field `{}`", owner.name_text(), node.name_text()))
-                        .suggest(&node.name_text(), known)
-                })
-            }
-            Kind::Goto => self.bad_jump(node, around),
-            Kind::Break if !around.in_loop => refuse(true, "this `break` lands outside every loop"),
-            Kind::Break => {
-                let mut outer = self
-                    .point
-                    .ancestors()
-                    .map(Node::kind)
-                    .filter(|kind| matches!(kind, Kind::Do | Kind::For | Kind::DStep));
-                refuse(
-                    around.in_d_step && outer.next() == Some(Kind::DStep),
-                    "this `break` would jump out of a `d_step`",
-                )
-            }
+        let message = match node.kind() {
+            Kind::Var => return self.unknown_variable(snippet, node),
+            Kind::Field => return self.unknown_field(snippet, node),
+            Kind::Goto => return self.bad_jump(node, around),
+            Kind::Remote => return self.bad_remote(snippet, node),
             Kind::Run if around.in_d_step => {
-                refuse(true, "this `run` would land inside a `d_step`, where Spin takes none")
+                "this `run` would land inside a `d_step`, where Spin takes none"
             }
-            Kind::Run => self.unknown_proctype(snippet, node, node.name()?),
-            Kind::Remote => self.bad_remote(snippet, node),
-            Kind::Else => {
-                let mut options = node
-                    .ancestors()
-                    .filter(|outer| outer.is(Kind::Option) || outer.is(Kind::Model));
-                let starts_option = match options.next() {
-                    Some(root) if root.is(Kind::Model) => {
-                        around.starts_option
-                            && root.steps().next().map(first_statement) == Some(node)
-                    }
-                    Some(option) => first_statement(option) == node,
-                    None => false,
-                };
-                refuse(!starts_option, "`else` must be the first statement of an option")
+            Kind::Run => return self.unknown_proctype(snippet, node, node.name()?),
+            Kind::Break if !around.in_loop => "this `break` lands outside every loop",
+            Kind::Break if around.in_d_step && self.has_loop_outside_d_step() => {
+                "this `break` would jump out of a `d_step`"
             }
-            Kind::Channel | Kind::Values => {
-                let declaration = node.ancestors().nth(1)?;
-                let owner = declaration.parent()?;
-                let is_leading = owner
-                    .steps()
-                    .take_while(|step| step.is(Kind::Declaration))
-                    .any(|step| step == declaration)
-                    && (owner.kind().is_process() || (owner.is(Kind::Model) && around.is_leading));
-                let is_global =
-                    !within(&[Kind::Proctype, Kind::Init]) && self.point.process().is_none();
-                refuse(
-                    !is_leading && !is_global,
-                    "Spin takes this initial value only at the start of a process",
-                )
+            Kind::Else if !starts_option(node, around) => {
+                "`else` must be the first statement of an option"
             }
-            Kind::Label => refuse(
-                node.is_liveness_label() && around.is_indivisible,
-                "this label would land inside `atomic` or `d_step`, where it does not count",
-            ),
-            _ => None,
+            Kind::Channel | Kind::Values if self.is_late_initial_value(node, around) => {
+                "Spin takes this initial value only at the start of a process"
+            }
+            Kind::Label if node.is_liveness_label() && around.is_indivisible => {
+                "this label would land inside `atomic` or `d_step`, where it does not count"
+            }
+            _ => return None,
+        };
+        Some(Diagnostic::error(message).at(node.span()))
+    }
+
+    /// Whether a `d_step` lies between the join point and its innermost loop.
+    fn has_loop_outside_d_step(self) -> bool {
+        let mut outer = self.point.ancestors().map(Node::kind);
+        outer.find(|kind| matches!(kind, Kind::Do | Kind::For | Kind::DStep)) == Some(Kind::DStep)
+    }
+
+    /// Whether a channel or a list of values initialises a local after the first statement.
+    fn is_late_initial_value(self, value: Node<'a>, around: Surroundings) -> bool {
+        let Some(declaration) = value.ancestors().nth(1) else { return false };
+        let Some(owner) = declaration.parent() else { return false };
+        let starts_process =
+            owner.kind().is_process() || (owner.is(Kind::Model) && around.is_leading);
+        let mut leading = owner.steps().take_while(|step| step.is(Kind::Declaration));
+        let is_leading = starts_process && leading.any(|step| step == declaration);
+        let is_local = self.point.process().is_some()
+            || value.ancestors().any(|outer| outer.kind().is_runnable());
+        is_local && !is_leading
+    }
+
+    fn unknown_field(self, snippet: &'a Snippet, field: Node<'a>) -> Option<Diagnostic> {
+        let owner = self.resolve(snippet, field.subject()?)?;
+        if self.resolve(snippet, field).is_some() {
+            return None;
         }
+        let name = field.name_text();
+        let error = Diagnostic::error(format!("`{}` has no field `{name}`", owner.name_text()))
+            .at(field.span());
+        let Some((typedef, _)) = self.structure(snippet, owner) else { return Some(error) };
+        let members = typedef.subtree().filter(|member| member.is(Kind::Decl));
+        Some(error.suggest(&name, members.map(Node::name_text)))
     }
 
     fn texts(self, names: impl Iterator<Item = Symbol>) -> impl Iterator<Item = String> {
@@ -195,45 +182,37 @@ impl<'a> Scope<'a> {
         }
         let place = if self.point.is(Kind::Model) { "here" } else { "at the join point" };
         let error = Diagnostic::error(format!("`{text}` is not in scope {place}")).at(node.span());
-        let mut declared = self
-            .model
-            .code
-            .root()
-            .subtree()
-            .filter(|decl| decl.is(Kind::Decl) && decl.name() == Some(name));
-        let elsewhere =
-            declared.find(|decl| !decl.ancestors().any(|owner| owner.is(Kind::Typedef)));
-        Some(match elsewhere {
-            Some(decl) => {
-                let Position { file, line, .. } = decl.position();
-                let owner = decl
-                    .process_name()
-                    .map(|process| format!(" in `{process}`"))
-                    .unwrap_or_default();
-                error.note(format!("a `{text}` is declared{owner} at {file}:{line}"))
+        let is_namesake = |decl: &Node<'a>| {
+            decl.is(Kind::Decl)
+                && decl.name() == Some(name)
+                && !decl.ancestors().any(|owner| owner.is(Kind::Typedef))
+        };
+        let Some(elsewhere) = self.model.code.root().subtree().find(is_namesake) else {
+            return Some(
+                error.suggest(&text, self.texts(self.names_in_view(snippet, node).into_iter())),
+            );
+        };
+        let Position { file, line, .. } = elsewhere.position();
+        let owner = match elsewhere.process_name() {
+            Some(process) => format!(" in `{process}`"),
+            None => String::new(),
+        };
+        Some(error.note(format!("a `{text}` is declared{owner} at {file}:{line}")))
+    }
+
+    /// The variables and `mtype` constants that `node` could have meant.
+    fn names_in_view(self, snippet: &'a Snippet, node: Node<'a>) -> Vec<Symbol> {
+        let mut names: Vec<_> = self.model.names().variables_near(self.point).collect();
+        names.extend(snippet.names.variables_near(node));
+        for layer in self.locals.iter().chain(self.globals) {
+            names.extend(layer.names.variables_near(layer.code.root()));
+        }
+        for (name, meaning) in self.model.code.stream.vocabulary.names() {
+            if matches!(meaning, Meaning::Mtype) {
+                names.push(name);
             }
-            None => {
-                let constants = self
-                    .model
-                    .code
-                    .stream
-                    .vocabulary
-                    .names()
-                    .filter(|(_, meaning)| matches!(meaning, Meaning::Mtype));
-                let variables = self
-                    .model
-                    .names()
-                    .variables_near(self.point)
-                    .chain(snippet.names.variables_near(node))
-                    .chain(
-                        self.locals
-                            .iter()
-                            .chain(self.globals)
-                            .flat_map(|layer| layer.names.variables_near(layer.code.root())),
-                    );
-                error.suggest(&text, self.texts(variables.chain(constants.map(|(name, _)| name))))
-            }
-        })
+        }
+        names
     }
 
     fn bad_jump(self, goto: Node<'a>, around: Surroundings) -> Option<Diagnostic> {
@@ -263,19 +242,13 @@ impl<'a> Scope<'a> {
         node: Node<'a>,
         name: Symbol,
     ) -> Option<Diagnostic> {
-        self.unit(snippet, Kind::Proctype, name).is_none().then(|| {
-            let text = self.model.code.store.symbols.text(name);
-            let known = self
-                .model
-                .code
-                .root()
-                .children()
-                .filter(|unit| unit.is(Kind::Proctype))
-                .map(Node::name_text);
-            Diagnostic::error(format!("there is no proctype `{text}`"))
-                .at(node.span())
-                .suggest(&text, known)
-        })
+        if self.unit(snippet, Kind::Proctype, name).is_some() {
+            return None;
+        }
+        let text = self.model.code.store.symbols.text(name);
+        let proctypes = self.model.code.root().children().filter(|unit| unit.is(Kind::Proctype));
+        let error = Diagnostic::error(format!("there is no proctype `{text}`")).at(node.span());
+        Some(error.suggest(&text, proctypes.map(Node::name_text)))
     }
 
     fn bad_remote(self, snippet: &'a Snippet, remote: Node<'a>) -> Option<Diagnostic> {
@@ -302,6 +275,17 @@ impl<'a> Scope<'a> {
                 Some(error(format!("`{process}` has no variable `{text}`")))
             }
             _ => None,
+        }
+    }
+}
+
+/// Whether a statement of advice is the first of an option, once it is woven.
+fn starts_option(statement: Node<'_>, around: Surroundings) -> bool {
+    match statement.ancestors().find(|outer| outer.is(Kind::Option)) {
+        Some(option) => first_statement(option) == statement,
+        None => {
+            let first = statement.code.root().steps().next().map(first_statement);
+            around.starts_option && first == Some(statement)
         }
     }
 }

@@ -138,9 +138,12 @@ fn select_with(
         .flatten()
         .find(|query| query.depends_on_capacity())
         .map(|query| (changes.channels, query.span));
-    let with_points =
-        |query: Option<Query>| Some(Matches { query: query?, points: selections.next()?? });
-    let mut matches: Vec<_> = queries.into_iter().map(with_points).collect();
+    let mut matches = Vec::new();
+    for query in queries {
+        // Only a query that compiled has a selection.
+        let points = if query.is_some() { selections.next().flatten() } else { None };
+        matches.push(query.zip(points).map(|(query, points)| Matches { query, points }));
+    }
     let is_empty = |matches: &Option<Matches>| {
         matches.as_ref().is_some_and(|matches| matches.points.is_empty())
     };
@@ -157,18 +160,11 @@ fn select_with(
         }
     }
     empty.extend(unmatched_alternatives(model, aspects, &matches));
-    for ((rule, matches), number) in aspects.rules.iter().zip(matches.split_off(count)).zip(count..)
-    {
+    let of_rules = matches.split_off(count);
+    for (index, (rule, matches)) in aspects.rules.iter().zip(of_rules).enumerate() {
         if rule.demand == Demand::Require && is_empty(&matches) {
-            empty.push((
-                number,
-                unmatched(
-                    model,
-                    "this required pointcut matches nothing",
-                    rule.head,
-                    &rule.pointcut,
-                ),
-            ));
+            let message = "this required pointcut matches nothing";
+            empty.push((count + index, unmatched(model, message, rule.head, &rule.pointcut)));
         }
         if let Some(matches) = &matches {
             diagnostics.extend(findings(model, rule, matches));

@@ -75,7 +75,7 @@ fn first_token(rest: &[u8], takes_code: bool) -> (Kind, usize) {
     }
 }
 
-/// The last is [`Kind::End`], right behind the last that is no comment.
+/// The last is [`Kind::End`], right after the last that is no comment.
 pub fn tokens(sources: &Sources, span: Span) -> Vec<Token<'_>> {
     let (whole, mut found) = (sources.text(span), Vec::new());
     let (mut rest, mut starts_line, mut takes_code, mut end) = (whole, true, false, span.start);

@@ -263,7 +263,7 @@ impl<'a> Typer<'a> {
             }
             Form::Range(..) | Form::List(_) => {
                 return self.fail(
-                    Diagnostic::error("a range or a list belongs behind `in`, or in a domain")
+                    Diagnostic::error("a range or a list belongs after `in`, or in a domain")
                         .at(span),
                 );
             }

@@ -76,7 +76,7 @@ impl FlatText {
         Line { number: mark.at.number.saturating_add(rows), ..mark.at }
     }
 
-    /// The blanks that start the line at `offset`, and the text behind them.
+    /// The blanks that start the line at `offset`, and the text after them.
     pub fn indentation(&self, offset: u32) -> (&[u8], &[u8]) {
         let row = self.row(offset);
         let start = self.line_starts.get().map_or(0, |starts| starts[row]);

@@ -50,7 +50,7 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// Whether a line break behind `lexeme` is a separator.
+    /// Whether a line break after `lexeme` is a separator.
     fn ends_statement(&self, lexeme: &Lexeme) -> bool {
         match lexeme.class {
             Class::Name => {
@@ -64,7 +64,7 @@ impl Expander<'_> {
 }
 
 impl Lexeme {
-    /// Whether a line break behind it is a separator, if it names no proctype, typedef or inline.
+    /// Whether a line break after it is a separator, if it names no proctype, typedef or inline.
     pub fn can_end_statement(&self) -> bool {
         matches!(self.class, Class::Name | Class::Constant | Class::CBlock)
             || matches!(

@@ -52,7 +52,7 @@ struct Level {
     failure: Option<String>,
 }
 
-pub struct Reader {
+pub struct LogParser {
     pub log: Log,
     transitions: FxHashMap<[u32; 3], usize>,
     levels: Vec<Level>,
@@ -63,7 +63,7 @@ pub struct Reader {
     misread: Option<String>,
 }
 
-impl Reader {
+impl LogParser {
     pub fn new(automata: &[Automaton], transitions: &[Transition]) -> Self {
         let indices = automata.iter().flat_map(|automaton| automaton.transitions.clone());
         let key = |step: &Transition| [step.proctype as u32, step.from, step.id];

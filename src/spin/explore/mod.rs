@@ -99,7 +99,7 @@ fn search_graph(
 ) -> Attempt<Log> {
     let is_large = |log: &Log| log.states.len() > most_states || log.values > MOST_VALUES;
     let last = verifier.retry(FIRST_STRATEGY, |strategy| {
-        let mut reader = log::Reader::new(automata, transitions);
+        let mut reader = log::LogParser::new(automata, transitions);
         let mut report = Report::default();
         let status = verifier.watch(verifier.pan(strategy), verifier.deadline, &mut |line| {
             if !reader.read(line) {
