@@ -75,14 +75,18 @@ fn an_old_record_gets_its_failed_step_when_it_is_read() {
     assert_eq!(record["failed"], record["steps"].as_array().unwrap().len() - 1);
 }
 
+fn add_tool(folder: &Folder, name: &str, script: &str) {
+    let name = format!("bin/{name}");
+    folder.write(&name, format!("#!/bin/sh\n{script}\n"));
+    std::fs::set_permissions(folder.join(&name), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
 /// A folder with a failing model, and a `spin` that runs `command` in place of a replay.
 fn with_replay(command: &str) -> Folder {
     let folder = Folder::with("init { assert(false) }", "");
     let real = which::which("spin").unwrap();
-    let script =
-        format!("#!/bin/sh\ncase \"$*\" in *' -t '*) {command};; esac\nexec {real:?} \"$@\"\n");
-    folder.write("bin/spin", script);
-    std::fs::set_permissions(folder.join("bin/spin"), PermissionsExt::from_mode(0o755)).unwrap();
+    let script = format!("case \"$*\" in *' -t '*) {command};; esac\nexec {real:?} \"$@\"");
+    add_tool(&folder, "spin", &script);
     folder
 }
 
@@ -147,4 +151,34 @@ fn a_path_keeps_its_way_up_only_after_a_symbolic_link() {
     let place = |goal: &str| folder.check(&[goal]).1.remove(0)["place"]["file"].clone();
     assert_eq!(place("real/goals/goal.asp"), "real/model.pml");
     assert_eq!(place("link/goal.asp"), "link/../model.pml");
+}
+
+/// The `sbatch` of this folder runs the one task of its array at once.
+fn check_on_slurm(folder: &Folder) -> Value {
+    let tools = [
+        ("squeue", ""),
+        ("sinfo", "echo 0/1/0/1"),
+        ("scontrol", "echo MaxArraySize = 1001"),
+        ("sbatch", "for last; do :; done; SLURM_ARRAY_TASK_ID=0 sh \"$last\" >&2; echo 42"),
+    ];
+    for (name, script) in tools {
+        add_tool(folder, name, script);
+    }
+    let line = "PATH=\"$PWD/bin:$PATH\" exec \"$0\" check model.pml goal.asp --json --slurm";
+    let run = folder.run("sh", &["-c", line, WEAVE]);
+    run.json_lines().pop().unwrap_or_else(|| panic!("{}", run.stderr))
+}
+
+#[test]
+fn a_task_on_slurm_gives_the_same_trace() {
+    // Spin's reduction hides this failure unless the line of the assertion is shared.
+    let model = "byte turn; inline pass() { if :: turn = 1 fi }\n\
+        active proctype Scheduler() { pass() }\n\
+        active proctype Worker() { bool ready[2]; ready[0] = true;\nassert(ready[turn]) }";
+    let folder = Folder::with(model, "before : assign(\"turn\") {# turn = 0 #}");
+    folder.check(&["model.pml", "goal.asp", "--no-cache"]);
+    let local = last_failure(&folder);
+    assert!(local["search"]["corrections"]["shared_lines"].is_array(), "{local}");
+    assert_eq!(check_on_slurm(&folder)["verdict"], "fail");
+    assert_eq!(last_failure(&folder)["steps"], local["steps"]);
 }

@@ -130,3 +130,22 @@ pub fn warning(model: &Model) -> Option<Diagnostic> {
     }
     Some(warning.note(format!("{}; `weave check` needs no flags", steps.join(" and "))))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Listing, Property, Search, renumber};
+
+    #[test]
+    fn the_shared_lines_of_another_listing_are_found_anew() {
+        let text = "byte turn;\nactive proctype Scheduler() { turn = 1 }\n\
+            active proctype Worker() { bool ready[2];\nassert(ready[turn])\n}";
+        let model = Listing::read_model(text.as_bytes()).unwrap();
+        let listing = Listing::of(&model, &[]);
+        let mut search = Search::of(Property::Safety);
+        search.corrections.shared_lines = vec![1];
+        renumber(&model, &listing, &mut search);
+        let shared = search.corrections.shared_lines.iter();
+        let texts = Vec::from_iter(shared.map(|line| &listing.line(*line).unwrap().statement.text));
+        assert_eq!(texts, ["assert(ready[turn])"]);
+    }
+}

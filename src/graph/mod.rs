@@ -31,7 +31,7 @@ use crate::source::Diagnostic;
 use crate::spin::explore::{
     self, Automaton, Edge, Explored, Layout, Log, Route, Snapshot, Transition,
 };
-use crate::spin::{Outcome, Reason, Verdict};
+use crate::spin::{NamedPrints, Outcome, Reason, Verdict};
 use crate::trace::Listing;
 
 /// States are numbered breadth first, from 0.
@@ -93,8 +93,10 @@ impl Graph {
             }
             Refusal { error, is_incomplete: verdict == Verdict::Incomplete }
         };
+        let named_prints = NamedPrints::of(&listing.text);
+        let text = named_prints.as_ref().map_or(&listing.text, |prints| &prints.text);
         let Explored { layout, automata, transitions, log } =
-            explore::explore(request, &listing.text).map_err(refusal)?;
+            explore::explore(request, text).map_err(refusal)?;
         let statements =
             transitions.iter().map(|step| Statement::new(&model.code, &listing, step)).collect();
         let mut points: FxHashMap<_, Vec<_>> = FxHashMap::default();
@@ -115,6 +117,11 @@ impl Graph {
             routes,
         };
         graph.reword_failures();
+        if let Some(prints) = named_prints {
+            for route in &mut graph.routes {
+                route.output = prints.restore(&route.output);
+            }
+        }
         Ok(graph)
     }
 

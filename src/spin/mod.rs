@@ -31,6 +31,7 @@ pub use flags::Flags;
 pub use process::{output as child_output, run as run_child};
 pub use process_group::end_idle_groups;
 pub use reason::Reason;
+pub use replay::NamedPrints;
 pub use search::{Request, commands, verify};
 pub use tools::Tools;
 pub use trail::Trail;

@@ -62,8 +62,11 @@ impl SpinStep {
         let text = step["text"].as_str().unwrap();
         let word = text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
         let has_keyword = ["assert", "printf", "printm", "else", "goto"].contains(&word);
+        // A model can `#define printf` as `skip`.
+        let is_defined_away = word == "printf" && self.text == "(1)";
         let is_frame = ["IF", "DO", "sub-sequence", "ATOMIC"].contains(&&*self.text);
-        step["pid"] == self.pid && (is_frame || !has_keyword || self.text.starts_with(word))
+        step["pid"] == self.pid
+            && (is_frame || !has_keyword || is_defined_away || self.text.starts_with(word))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Tells what each line is that `spin -t -p -s -r` prints for a probed listing.
 
 use super::arithmetic::FAULT;
-use super::probes::{PRINT_START, PRINTS, PROBE};
+use super::printing::{PRINT_START, PRINTS};
+use super::probes::PROBE;
 use crate::spin::MODEL_FILE;
 use crate::trace::Form;
 

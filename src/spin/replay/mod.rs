@@ -7,6 +7,7 @@
 mod arithmetic;
 mod frames;
 mod lines;
+mod named_prints;
 mod printing;
 mod probes;
 mod reader;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use arithmetic::checked as with_checked_arithmetic;
 pub(super) use lines::form_of;
+pub use named_prints::NamedPrints;
 pub(super) use probes::Probed;
 pub(super) use reader::{Ending, Reader};
 

@@ -3,8 +3,13 @@
 //! It is what Spin's simulator prints, but that takes the names for `%e` from the wrong `mtype` if the
 //! argument is a constant or the field of a structure.
 
+use super::probes::line_of;
 use crate::promela::{Class, Kind, Node};
 use crate::semantics::Model;
+
+/// A report of values is this, the line of its statement, [`PRINTS`], and the values.
+pub const PRINT_START: &str = "weave: line ";
+pub const PRINTS: &str = " prints";
 
 enum Piece {
     Byte(u8),
@@ -34,10 +39,19 @@ fn pieces(print: Node<'_>) -> Vec<Piece> {
     pieces
 }
 
-/// Spin evaluates no argument for which the format has no place.
-pub fn used_arguments(print: Node<'_>) -> usize {
+pub fn prints_a_name(print: Node<'_>) -> bool {
+    pieces(print).iter().any(|piece| matches!(piece, Piece::Conversion(b'e')))
+}
+
+/// A statement that reports the values which `print` would print.
+///
+/// Spin evaluates no argument for which the format has no place. But all of them stay, as they decide
+/// whether it takes the statement for local.
+pub fn reporting(print: Node<'_>) -> String {
     let places = pieces(print).iter().filter(|piece| matches!(piece, Piece::Conversion(_))).count();
-    places.min(print.operands().count())
+    let conversions = " %d".repeat(places.min(print.operands().count()));
+    let arguments = String::from_iter(print.operands().map(|value| format!(", {}", value.text())));
+    format!(r#"printf("\n{PRINT_START}{}{PRINTS}{conversions}\n"{arguments})"#, line_of(print))
 }
 
 pub fn output(model: &Model, print: Node<'_>, values: &[i32]) -> Vec<u8> {

@@ -13,7 +13,6 @@
 //! takes 0 as well, and goes on. The probes are declared `local`, so Spin merges the same statements as
 //! before. As no statement and no line is added, the trail still fits.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -24,9 +23,6 @@ use crate::semantics::{Model, Type, plain_select_width};
 
 /// The name of a probe is this and its number.
 pub const PROBE: &str = "weave_probe_";
-/// A `printf` prints this, its line, [`PRINTS`], and its values.
-pub const PRINT_START: &str = "weave: line ";
-pub const PRINTS: &str = " prints";
 
 pub struct Probed<'a> {
     pub model: &'a Model,
@@ -167,7 +163,9 @@ impl Editor<'_> {
             // Any change would keep Spin's lexer from writing a plain `select` out.
             Kind::Select if plain_select_width(node).is_some() => {}
             Kind::For | Kind::Select => self.probe_loop(node),
-            Kind::Printf | Kind::Printm => self.replace_print(node),
+            Kind::Printf | Kind::Printm => {
+                self.edits.push((bytes_of(node), printing::reporting(node)))
+            }
             // Spin does not say which option a choice inside a `d_step` takes.
             Kind::Expr if node.ancestors().any(|outer| outer.is(Kind::DStep)) => {
                 if let Some(condition) = node.subject() {
@@ -235,17 +233,6 @@ impl Editor<'_> {
             let probed = format!("({}) && !{}[1]", condition.text(), self.new_probe(condition));
             self.edits.push((bytes_of(condition), probed));
         }
-    }
-
-    /// All arguments stay, as they decide whether Spin takes the statement for local.
-    fn replace_print(&mut self, print: Node<'_>) {
-        let conversions = " %d".repeat(printing::used_arguments(print));
-        let mut text =
-            format!(r#"printf("\n{PRINT_START}{}{PRINTS}{conversions}\n""#, line_of(print));
-        for argument in print.operands() {
-            let _ = write!(text, ", {}", argument.text());
-        }
-        self.edits.push((bytes_of(print), text + ")"));
     }
 
     fn new_probe(&mut self, expression: Node<'_>) -> String {

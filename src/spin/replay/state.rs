@@ -201,6 +201,8 @@ impl<'a> State<'a> {
         }
         let outer = self.target(execution, reference.subject()?)?;
         let name = match reference.operands().nth(1) {
+            // Spin takes the index 0 after a variable that is no array.
+            Some(_) if leaf.child(Kind::Size).is_none() => outer.name,
             Some(index) => format!("{}[{}]", outer.name, self.value(execution, index)?),
             None => format!("{}.{}", outer.name, reference.name_text()),
         };
