@@ -121,6 +121,17 @@ pub fn clear_leftovers(place: &Path) {
     }
 }
 
+/// Does `work`, and meanwhile clears the system's temporary folder. Listing that can take as long as a
+/// check from the cache.
+pub fn while_clearing_scratch<T>(work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        // Without the thread, the first scratch folder that is made has the same effect.
+        let _ = std::thread::Builder::new()
+            .spawn_scoped(scope, || clear_leftovers(&std::env::temp_dir()));
+        work()
+    })
+}
+
 fn remove_if_left(path: &Path) -> io::Result<()> {
     let found = fs::symlink_metadata(path)?;
     if found.is_dir()

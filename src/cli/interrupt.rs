@@ -10,8 +10,7 @@ pub fn supervised(command: impl FnOnce(&Supervisor) -> Status) -> Status {
         Ok(supervisor) => supervisor,
         Err(error) => return status_of(Err(Diagnostic::error(error.to_string()))),
     };
-    temporary::clear_leftovers(&std::env::temp_dir());
-    let status = command(&supervisor);
+    let status = temporary::while_clearing_scratch(|| command(&supervisor));
     match supervisor.finish() {
         Some(Stop::Signal) => Status::Interrupted,
         Some(Stop::Timeout) => Status::Incomplete,
