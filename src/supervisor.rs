@@ -23,11 +23,11 @@ const FOR_GOOD_ORDER: Duration = Duration::from_millis(500);
 /// What is not removed in this time is left to the next run.
 const FOR_CLEARING: Duration = Duration::from_millis(150);
 
-/// Why a command was stopped. The value is its exit status.
+/// Why a command was stopped.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
-    Signal = 130,
-    Timeout = 3,
+    Signal,
+    Timeout,
 }
 
 struct Timeout {
@@ -50,15 +50,15 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    /// Takes over SIGINT, SIGTERM and SIGHUP.
-    pub fn start() -> io::Result<Self> {
+    /// Takes over SIGINT, SIGTERM and SIGHUP. `exit_status` is asked if the process has to be ended.
+    pub fn start(exit_status: fn(Stop) -> u8) -> io::Result<Self> {
         let state = Arc::<State>::default();
         for signal in signals() {
             signal_hook::flag::register(signal, state.is_signalled.clone())?;
         }
         let (sender, running) = mpsc::channel();
         let watched = state.clone();
-        thread::Builder::new().spawn(move || watch(&watched, &running))?;
+        thread::Builder::new().spawn(move || watch(&watched, &running, exit_status))?;
         Ok(Self { state, _running: sender })
     }
 
@@ -120,19 +120,19 @@ impl State {
     }
 }
 
-fn watch(state: &Arc<State>, running: &Receiver<()>) {
+fn watch(state: &Arc<State>, running: &Receiver<()>, exit_status: fn(Stop) -> u8) {
     let runs_after = |time| running.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
     while runs_after(LOOK_EVERY) {
         if let Some(stop) = state.look() {
             if runs_after(FOR_GOOD_ORDER) {
-                end_process(state.clone(), stop);
+                end_process(state.clone(), exit_status(stop));
             }
             return;
         }
     }
 }
 
-fn end_process(state: Arc<State>, stop: Stop) -> ! {
+fn end_process(state: Arc<State>, status: u8) -> ! {
     let _no_commit = temporary::hold_commits();
     // Even the message can block, so the last work has a thread of its own.
     let (working, done) = mpsc::channel::<()>();
@@ -142,7 +142,7 @@ fn end_process(state: Arc<State>, stop: Stop) -> ! {
         drop(working);
     });
     let _ = done.recv_timeout(FOR_CLEARING);
-    signal_hook::low_level::exit(stop as i32)
+    signal_hook::low_level::exit(status.into())
 }
 
 fn signals() -> Vec<i32> {

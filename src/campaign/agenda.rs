@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::database::{CaseId, CheckId, Database, Enrolment, Home};
 use super::matrix::Combination;
 use super::run::Campaign;
-use super::{Run, Title, balance, family};
+use super::{balance, family};
 use crate::promela::preprocess::MacroFlag;
+use crate::results::database::{CaseId, CheckId, Database, Home, NewCase};
+use crate::results::{Run, Title};
 use crate::source::Diagnostic;
 use crate::suite::{Shard, Suite};
 
@@ -61,7 +62,7 @@ fn swept_values(combination: &Combination) -> BTreeMap<String, String> {
     values
 }
 
-fn enrolment(home: &Home, combination: &Combination, title: Title, options: &str) -> Enrolment {
+fn new_case(home: &Home, combination: &Combination, title: Title, options: &str) -> NewCase {
     // A title loses the bytes of a name that are not UTF-8, and two files must not share a case.
     let mut options = options.to_owned();
     let inputs = &combination.inputs;
@@ -72,7 +73,7 @@ fn enrolment(home: &Home, combination: &Combination, title: Title, options: &str
     }
     let is_listed = combination.title.listed.is_some();
     let swept = is_listed.then(|| format!("{:?}", swept_values(combination)));
-    Enrolment::new(home, title, &options, swept.as_deref(), combination.model.size())
+    NewCase::new(home, title, &options, swept.as_deref(), combination.model.size())
 }
 
 /// The title of a family as a whole, and its run in error, if its goal does not suit it.
@@ -85,12 +86,12 @@ fn refusal(campaign: &Campaign<'_>, family: &[Combination]) -> Option<(Title, Ru
 }
 
 /// Predicts the seconds of each case from the first of `databases` that has timed it.
-fn costs(cases: &[Enrolment], databases: &[&Database]) -> Result<Vec<f64>, Diagnostic> {
+fn costs(cases: &[NewCase], databases: &[&Database]) -> Result<Vec<f64>, Diagnostic> {
     let mut timings = Vec::new();
     for database in databases {
         timings.push(database.costs()?);
     }
-    let piece = |case: &Enrolment| {
+    let piece = |case: &NewCase| {
         let seconds = timings.iter().find_map(|timing| timing.get(&case.identity));
         (case.size, seconds.copied())
     };
@@ -123,19 +124,19 @@ impl<'a> Agenda<'a> {
     ) -> Result<Self, Diagnostic> {
         let suite = campaign.suite;
         let options = options(suite, home);
-        let mut enrolments = Vec::new();
+        let mut new_cases = Vec::new();
         let mut cases: Vec<(&Combination, Option<Box<Run>>)> = Vec::new();
         let is_same_family = |left: &Combination, right: &Combination| {
             left.family.is_some() && left.family == right.family
         };
         for family in combinations.chunk_by(is_same_family) {
             if let Some((title, run)) = refusal(campaign, family) {
-                enrolments.push(enrolment(home, &family[0], title, &options));
+                new_cases.push(new_case(home, &family[0], title, &options));
                 cases.push((&family[0], Some(run.into())));
                 continue;
             }
             for combination in family {
-                enrolments.push(enrolment(home, combination, combination.title.clone(), &options));
+                new_cases.push(new_case(home, combination, combination.title.clone(), &options));
                 cases.push((combination, None));
             }
         }
@@ -144,12 +145,12 @@ impl<'a> Agenda<'a> {
         let mut timed = Vec::from_iter(&earlier);
         // Each machine must find the same shards, so the times in its own database do not count.
         let is_wanted = match &suite.shard {
-            Some(shard) => members(shard, &costs(&enrolments, &timed)?)?,
-            None => vec![true; enrolments.len()],
+            Some(shard) => members(shard, &costs(&new_cases, &timed)?)?,
+            None => vec![true; new_cases.len()],
         };
         timed.insert(0, database);
-        let costs = costs(&enrolments, &timed)?;
-        let (check, ids) = database.enrol(&suite.command, tools, &enrolments, &is_wanted)?;
+        let costs = costs(&new_cases, &timed)?;
+        let (check, ids) = database.register(&suite.command, tools, &new_cases, &is_wanted)?;
 
         let mut agenda = Self { check, items: Vec::new(), refused: Vec::new() };
         let mut seen = FxHashSet::default();

@@ -1,10 +1,11 @@
 //! The end of a check, a merge or a job: judges the stored runs, and keeps their failures.
 
-use super::database::{CaseId, Database};
-use super::{Case, Event, Events, Results, Run, Shelf, Stage, Standing, remarks};
-use super::{join_families, leave_to_merge};
+use super::{Event, Events, Stage, remarks};
 use crate::cancel::Cancel;
 use crate::disk::Disk;
+use crate::results::database::{CaseId, Database};
+use crate::results::{Cache, Case, Judgement, Results, Run};
+use crate::results::{join_families, leave_to_merge};
 use crate::source::{Diagnostic, Sources};
 use crate::spin::Verdict;
 
@@ -19,7 +20,7 @@ pub(super) fn unvaried_warning(case: &Case) -> Diagnostic {
 /// The results of the last check in a database, or of all its cases if it is a merge.
 pub(super) fn conclude(
     database: Database,
-    shelf: Shelf,
+    cache: Cache,
     disk: Disk,
     events: &dyn Events,
     cancel: &Cancel,
@@ -36,7 +37,7 @@ pub(super) fn conclude(
             Diagnostic::warning("no case of this shard meets `expect fail`, though another may");
         events.message(warning.note("`weave merge` judges the whole"));
     }
-    keep_failures(&database, &shelf, &mut cases)?;
+    keep_failures(&database, &cache, &mut cases)?;
     for case in &cases {
         let sources = Sources::default();
         events.messages(&sources, remarks::about(case, &sources));
@@ -44,15 +45,15 @@ pub(super) fn conclude(
 
     // With more shards than cases, some have none. Any other check of nothing is no pass.
     let without_cases =
-        if is_shard && ids.is_empty() { Standing::AsExpected } else { Standing::Error };
-    let mut standing = cases.iter().map(Case::standing).max().unwrap_or(without_cases);
+        if is_shard && ids.is_empty() { Judgement::AsExpected } else { Judgement::Error };
+    let mut judgement = cases.iter().map(Case::judgement).max().unwrap_or(without_cases);
     if is_left_to_merge {
-        standing = standing.max(Standing::Incomplete);
+        judgement = judgement.max(Judgement::Incomplete);
     }
     if let Some(file) = database.file() {
         disk.count_as_read(file);
     }
-    Ok(Results { cases, standing, shelf, disk, database })
+    Ok(Results { cases, judgement, cache, disk, database })
 }
 
 fn load(
@@ -78,35 +79,35 @@ fn load(
 }
 
 /// Gives failures their folders, and makes the most telling one that of a bare `weave replay`.
-fn keep_failures(database: &Database, shelf: &Shelf, cases: &mut [Case]) -> Result<(), Diagnostic> {
-    let keeps_all = database.file().is_none() || shelf.keeps_apart;
+fn keep_failures(database: &Database, cache: &Cache, cases: &mut [Case]) -> Result<(), Diagnostic> {
+    let keeps_all = database.file().is_none() || cache.keeps_apart;
     for family in cases.chunk_by_mut(Case::is_of_family) {
         let mut expected = 0;
         let mut unexpected = 0;
         for case in family {
-            let is_expected = case.standing() == Standing::AsExpected;
+            let is_expected = case.judgement() == Judgement::AsExpected;
             let count = if is_expected { &mut expected } else { &mut unexpected };
             for run in case.runs.iter_mut().filter(|run| run.outcome.verdict == Verdict::Fail) {
                 *count += 1;
                 if keeps_all || *count <= KEPT_OF_A_FAMILY {
-                    keep_failure(database, shelf, run)?;
+                    keep_failure(database, cache, run)?;
                 }
             }
         }
     }
-    let unexpected = cases.iter().filter(|case| case.standing() != Standing::AsExpected);
+    let unexpected = cases.iter().filter(|case| case.judgement() != Judgement::AsExpected);
     let mut runs = unexpected.chain(&*cases).flat_map(|case| &case.runs);
     if let Some(folder) = runs.find_map(|run| run.kept.as_ref()) {
-        shelf.note_last(folder);
+        cache.note_last(folder);
     }
     Ok(())
 }
 
-fn keep_failure(database: &Database, shelf: &Shelf, run: &mut Run) -> Result<(), Diagnostic> {
+fn keep_failure(database: &Database, cache: &Cache, run: &mut Run) -> Result<(), Diagnostic> {
     let Some(id) = run.id else { return Ok(()) };
     let Some(evidence) = database.evidence(id)? else { return Ok(()) };
     let Some(trail) = &evidence.trail else { return Ok(()) };
-    match shelf.keep(&evidence.kept, &evidence.woven, trail) {
+    match cache.keep(&evidence.kept, &evidence.woven, trail) {
         Ok(folder) => run.kept = Some(folder),
         Err(error) => run.outcome.notes.push(format!("the failure could not be kept: {error}")),
     }

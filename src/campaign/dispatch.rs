@@ -5,10 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::agenda::Item;
-use super::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
 use super::run::Campaign;
-use super::{Event, Run, Subject, Task, Title, digest, subject};
+use super::{Event, Subject, Task, subject};
 use crate::inputs::{Matched, Session};
+use crate::results::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
+use crate::results::{Run, Title, digest};
 use crate::spin::Search;
 
 /// Where the runs of a case go.

@@ -1,7 +1,7 @@
 //! What a campaign tells its front end while it runs.
 
-use super::Run;
-use crate::slurm::Queue;
+use super::slurm::Queue;
+use crate::results::Run;
 use crate::source::{Diagnostic, Sources};
 
 pub enum Event<'a> {

@@ -3,10 +3,10 @@
 //! A pointcut may well match nothing in one case, so each case is woven leniently. It is a mistake
 //! only if it matches in none of them, and that is looked for here before any search.
 
-use super::Run;
 use super::matrix::Combination;
 use super::run::Campaign;
 use super::subject::unwoven_run;
+use crate::results::Run;
 use crate::source::{Diagnostic, Severity};
 
 /// Gives a run in error if the goal cannot be read with any case, or if one of its items matches in

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::Title;
 use super::models::{ModelList, NamedModel};
 use super::run::Campaign;
 use crate::aspect::{self, ItemKind};
@@ -12,6 +11,7 @@ use crate::disk::Disk;
 use crate::inputs::{self, Inputs, Request, Session};
 use crate::promela::Store;
 use crate::promela::preprocess::{MacroFlag, Options};
+use crate::results::Title;
 use crate::source::{Diagnostic, Diagnostics, Loader, limits};
 use crate::suite::{MOST_COMBINATIONS, Suite, Sweep};
 

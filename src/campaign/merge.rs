@@ -3,11 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::Events;
 use super::conclusion::conclude;
-use super::database::{Database, Inputs, Overlap};
-use super::{Events, Results, Shelf};
 use crate::cancel::Cancel;
 use crate::disk::Disk;
+use crate::results::database::{Database, FileDigests, Overlap};
+use crate::results::{Cache, Results};
 use crate::source::{Diagnostic, counted};
 use crate::temporary::{self, Temporary};
 
@@ -24,7 +25,7 @@ fn about_cases(make: fn(String) -> Diagnostic, names: &[String], what: &str) -> 
 
 fn join(parts: &[PathBuf], whole: &Database, cancel: &Cancel) -> Result<Overlap, Diagnostic> {
     let mut overlap = Overlap::default();
-    let mut inputs = Inputs::new();
+    let mut inputs = FileDigests::new();
     for path in parts {
         let part = Database::open(path)?;
         if let Some(file) = part.join_inputs(&mut inputs)? {
@@ -41,7 +42,7 @@ fn join(parts: &[PathBuf], whole: &Database, cancel: &Cancel) -> Result<Overlap,
 pub fn merge(
     parts: &[PathBuf],
     output: &Path,
-    shelf: Shelf,
+    cache: Cache,
     events: &dyn Events,
     cancel: &Cancel,
 ) -> Result<Results, Diagnostic> {
@@ -76,5 +77,5 @@ pub fn merge(
     for path in parts {
         disk.count_as_read(path);
     }
-    conclude(database, shelf, disk, events, cancel)
+    conclude(database, cache, disk, events, cancel)
 }

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::run::Campaign;
-use super::{Event, Listed, Stage};
+use super::{Event, Stage};
 use crate::disk::start_of;
 use crate::environment::manifest::{self, ManifestLine};
 use crate::environment::{self, Case, Composed, DescriptionFile, Frame, each_case};
 use crate::promela::Store;
+use crate::results::Listed;
 use crate::source::{Diagnostic, Diagnostics, Span, has_extension, limits};
 use crate::suite::Sweep;
 use crate::workers;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Case, Run};
+use crate::results::{Case, Run};
 use crate::source::{Diagnostic, Sources, Span};
 use crate::spin::Verdict;
 use crate::trace::Statement;

@@ -4,16 +4,17 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::agenda::{Agenda, Item};
-use super::cluster::Cluster;
 use super::conclusion::{conclude, unvaried_warning};
-use super::database::{Change, Database, Digests};
 use super::dispatch::{Dispatcher, Outbox};
 use super::matrix::{self, Combination};
-use super::{Event, Events, Results, Runner, Shelf, Stage};
+use super::slurm::Cluster;
+use super::slurm::{self, Job, Spool};
+use super::{Event, Events, Runner, Stage};
 use crate::cancel::Cancel;
 use crate::disk::Disk;
 use crate::promela::Store;
-use crate::slurm::{self, Job, Spool};
+use crate::results::database::{Change, Database, Digests};
+use crate::results::{Cache, Results};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::spin::Tools;
 use crate::suite::{Searching, Slurm, Suite};
@@ -87,7 +88,7 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
     } else {
         campaign.search_here(&mut dispatcher, &mut database, &runner, &agenda.items)?;
     }
-    let results = conclude(database, runner.shelf, campaign.disk, events, cancel)?;
+    let results = conclude(database, runner.cache, campaign.disk, events, cancel)?;
     Ok(Ending::Judged(results.into()))
 }
 
@@ -141,7 +142,7 @@ impl Campaign<'_> {
             flags: searching.flags.clone(),
             budget: searching.budget,
             cancel: self.cancel.clone(),
-            shelf: Shelf::at(storage.cache.clone(), storage.failures.clone()),
+            cache: Cache::at(storage.cache.clone(), storage.failures.clone()),
             uses_cache: storage.caches_verdicts,
             jobs: jobs.map_or(1, usize::from),
             site: "local".into(),

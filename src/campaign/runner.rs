@@ -2,26 +2,36 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 use std::sync::mpsc::sync_channel;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use super::cache::digest;
-use super::database::Done;
-use super::{Run, Shelf, Task};
+use super::Subject;
 use crate::cancel::Cancel;
-use crate::spin::{self, Budget, Explanation, Flags, Outcome, Reason, Tools, Verdict};
+use crate::results::database::{Done, Slot};
+use crate::results::digest;
+use crate::results::{Cache, Run};
+use crate::spin::{self, Budget, Explanation, Flags, Outcome, Reason, Search, Tools, Verdict};
 use crate::trace::{Author, Line, Listing, Role, Statement};
+
+/// One search that is to be done.
+pub struct Task {
+    pub slot: Slot,
+    /// This tells its result from that of another text, or of other flags or tools.
+    pub key: String,
+    pub subject: Arc<Subject>,
+    pub search: Search,
+}
 
 pub struct Runner {
     pub tools: Tools,
     pub flags: Flags,
     pub budget: Budget,
     pub cancel: Cancel,
-    pub shelf: Shelf,
+    pub cache: Cache,
     pub uses_cache: bool,
     pub jobs: usize,
-    /// Where it runs, for the names of its workers.
+    /// The names of its workers start with this place.
     pub site: String,
 }
 
@@ -37,8 +47,9 @@ impl Runner {
         let queue = Mutex::new(queue);
         let work = &|number: usize| {
             while let Some(task) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-                let (worker, budget) = (Some(format!("{}/{number}", self.site)), Some(self.budget));
-                let run = Run { worker, budget, ..self.run(&task) };
+                let mut run = self.run(&task);
+                run.worker = Some(format!("{}/{number}", self.site));
+                run.budget = Some(self.budget);
                 if run.outcome.reason != Some(Reason::Interrupted) {
                     on_done(Done { slot: task.slot, key: task.key, run });
                 }
@@ -70,8 +81,10 @@ impl Runner {
     }
 
     fn run(&self, task: &Task) -> Run {
-        let (start, key, Task { subject, search, .. }) = (Instant::now(), self.key(task), task);
-        let cached = key.as_ref().and_then(|key| self.shelf.recall(key));
+        let start = Instant::now();
+        let key = self.key(task);
+        let Task { subject, search, .. } = task;
+        let cached = key.as_ref().and_then(|key| self.cache.recall(key));
         let is_cached = cached.is_some();
         let outcome = cached.unwrap_or_else(|| {
             let request = spin::Request {
@@ -86,7 +99,7 @@ impl Runner {
         });
         let is_final = outcome.verdict == Verdict::Pass || outcome.replay.is_some();
         if let Some(key) = key.filter(|_| is_final && !is_cached) {
-            self.shelf.remember(&key, &outcome);
+            self.cache.remember(&key, &outcome);
         }
         Run { seconds: start.elapsed().as_secs_f64(), is_cached, ..self.explain(task, outcome) }
     }

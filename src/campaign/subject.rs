@@ -1,13 +1,36 @@
 //! From a model and its aspects to the text that Spin gets, and the searches that it needs.
 
+use std::path::PathBuf;
+
 use super::matrix::Combination;
-use super::{Run, Subject, Title, corrections, searches};
+use super::{corrections, searches};
 use crate::inputs::{Matched, Session};
 use crate::promela::code_words;
+use crate::results::{Run, Title, digest};
 use crate::source::{Diagnostic, Severity};
 use crate::spin::{Outcome, Reason, Search, Verdict};
 use crate::trace::{Listing, files_of};
 use crate::weaving::Variant;
+
+/// One woven model, which may need several searches.
+pub struct Subject {
+    pub woven: Vec<u8>,
+    pub listing: Listing,
+    /// These are the files of the model. A statement from any other is advice.
+    pub model_files: Vec<String>,
+    /// If it has embedded C, this is the folder from which that may include files.
+    pub c_folder: Option<PathBuf>,
+    /// Whether it is one of the cases of a description or a manifest.
+    pub is_listed: bool,
+}
+
+impl Subject {
+    /// It covers the places of the statements too, as results speak of those.
+    pub fn fingerprint(&self) -> String {
+        let places = serde_json::to_vec(&(&self.listing.lines, &self.model_files));
+        digest(&[&self.listing.text, &places.unwrap_or_default()])
+    }
+}
 
 /// The run of a model that could not be woven.
 pub(super) fn unwoven_run(messages: &[Diagnostic]) -> Run {

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::{Ending, Event, Events, Results, Stage, Standing, run};
+use super::{Ending, Event, Events, Stage, run};
 use crate::cancel::Cancel;
+use crate::results::{Judgement, Results};
 use crate::spin::{Budget, Flags, Reason, Verdict};
 use crate::suite::{Searching, Storage, Suite, Sweep};
 
@@ -115,7 +116,7 @@ fn a_suite_gives_events_and_results() {
         verdicts(&results),
         [(Verdict::Pass, None), (Verdict::Fail, Some(Reason::Assertion))]
     );
-    assert_eq!(results.standing, Standing::Unexpected);
+    assert_eq!(results.judgement, Judgement::Unexpected);
     let failure = &results.cases[1].runs[0];
     assert!(failure.kept.as_ref().unwrap().starts_with(folder.path().join("cache")));
     let values = results.counterexample(failure).unwrap().unwrap().values;
@@ -146,12 +147,12 @@ fn cancelling_ends_one_check_and_keeps_what_it_has_found() {
     let results = results.unwrap();
     let interrupted = (Verdict::Incomplete, Some(Reason::Interrupted));
     assert_eq!(verdicts(&results), [(Verdict::Pass, None), interrupted]);
-    assert_eq!(results.standing, Standing::Incomplete);
+    assert_eq!(results.judgement, Judgement::Incomplete);
     drop(results);
 
     // Another check in the same process has a token of its own, and searches only what is missing.
     fs::write(&suite.models[1], "init { skip }").unwrap();
     let (results, seen) = check(&suite, |_| false);
     assert_eq!(count(&seen, Seen::Due), 1);
-    assert_eq!(results.unwrap().standing, Standing::AsExpected);
+    assert_eq!(results.unwrap().judgement, Judgement::AsExpected);
 }

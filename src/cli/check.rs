@@ -5,11 +5,13 @@ use std::path::Path;
 use super::args::{Check, Merge, MessageStyle, Showing, Slurm};
 use super::console::Console;
 use super::{Status, interrupt};
-use crate::campaign::{self, Cluster, Ending, Events, JobStatus, Results, Shelf};
+use crate::campaign::slurm::{self, Cluster, JobStatus};
+use crate::campaign::{self, Ending, Events};
 use crate::cancel::Cancel;
 use crate::disk::{self, Outputs, start_of};
+use crate::report;
+use crate::results::{Cache, Results};
 use crate::source::Diagnostic;
-use crate::{report, slurm};
 
 pub fn check(arguments: &Check) -> Status {
     let suite = arguments.suite();
@@ -20,8 +22,8 @@ pub fn check(arguments: &Check) -> Status {
 
 pub fn merge(Merge { parts, output, showing }: &Merge) -> Status {
     judged(MessageStyle::default(), showing, |console, cancel| {
-        let shelf = Shelf::new(showing.keep.as_deref());
-        let results = campaign::merge(parts, output, shelf, console, cancel)?;
+        let cache = Cache::new(showing.keep.as_deref());
+        let results = campaign::merge(parts, output, cache, console, cancel)?;
         Ok(Ending::Judged(results.into()))
     })
 }
@@ -40,12 +42,12 @@ pub fn slurm(action: &Slurm) -> Status {
             show_job(console, &Cluster::new(db, console, cancel).end_job()?)
         }),
         Slurm::Collect { db, wait, showing } => judged(style, showing, |console, cancel| {
-            Cluster::new(db, console, cancel).collect(*wait, Shelf::new(showing.keep.as_deref()))
+            Cluster::new(db, console, cancel).collect(*wait, Cache::new(showing.keep.as_deref()))
         }),
         Slurm::Resubmit { db, sbatch_flag, detach, showing } => {
             judged(style, showing, |console, cancel| {
-                let shelf = Shelf::new(showing.keep.as_deref());
-                Cluster::new(db, console, cancel).resubmit(sbatch_flag, *detach, shelf)
+                let cache = Cache::new(showing.keep.as_deref());
+                Cluster::new(db, console, cancel).resubmit(sbatch_flag, *detach, cache)
             })
         }
     }
@@ -77,7 +79,7 @@ fn judged(
     interruptible(style, |console, cancel| match campaign(console, cancel)? {
         Ending::Judged(results) => {
             show_results(&results, showing, cancel)?;
-            Ok(results.standing.into())
+            Ok(results.judgement.into())
         }
         Ending::Detached if !console.has_shown_error() => Ok(Status::Success),
         Ending::Detached | Ending::NotStarted => Ok(Status::BadInput),

@@ -2,18 +2,14 @@
 
 use super::{Status, status_of};
 use crate::source::Diagnostic;
-use crate::supervisor::{Stop, Supervisor};
+use crate::supervisor::Supervisor;
 use crate::temporary;
 
 pub fn supervised(command: impl FnOnce(&Supervisor) -> Status) -> Status {
-    let supervisor = match Supervisor::start() {
+    let supervisor = match Supervisor::start(|stop| Status::from(stop) as u8) {
         Ok(supervisor) => supervisor,
         Err(error) => return status_of(Err(Diagnostic::error(error.to_string()))),
     };
     let status = temporary::while_clearing_scratch(|| command(&supervisor));
-    match supervisor.finish() {
-        Some(Stop::Signal) => Status::Interrupted,
-        Some(Stop::Timeout) => Status::Incomplete,
-        None => status,
-    }
+    supervisor.finish().map_or(status, Status::from)
 }

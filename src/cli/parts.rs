@@ -3,10 +3,10 @@
 use super::args::Parts;
 use super::invocation::Invocation;
 use super::{Status, console};
-use crate::campaign::Shelf;
 use crate::cancel::Cancel;
 use crate::report::stepwise::Account;
-use crate::stepwise::{Aim, Conclusion, Question, Verdict};
+use crate::results::Cache;
+use crate::stepwise::{Aim, Conclusion, Costs, Question, Verdict};
 
 pub fn parts(
     invocation: &mut Invocation<'_>,
@@ -14,7 +14,7 @@ pub fn parts(
     aim: Aim,
     cancel: &Cancel,
 ) -> Option<()> {
-    let show_costs = |costs: Vec<(&str, u64)>| {
+    let show_costs = |costs: &Costs<'_>| {
         if !arguments.json {
             let costs = Vec::from_iter(costs.iter().map(|(name, cost)| format!("{name} {cost}")));
             let text = format!("valuations to explore: {}", costs.join(", "));
@@ -29,7 +29,7 @@ pub fn parts(
         parts: arguments.part.iter().map(names).collect(),
         ranges: &arguments.range,
         kept: &arguments.keep,
-        cache: if arguments.no_cache { None } else { Some(Shelf::new(None)) },
+        cache: if arguments.no_cache { None } else { Some(Cache::new(None)) },
         jobs: arguments.jobs,
         on_costs: &show_costs,
     };

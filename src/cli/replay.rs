@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::args::{Replay, ReplayFormat};
-use crate::campaign::database::Database;
-use crate::campaign::{Kept, Shelf};
 use crate::disk::{Disk, Outputs};
 use crate::report;
+use crate::results::database::Database;
+use crate::results::{Cache, Kept};
 use crate::source::Diagnostic;
 
 /// Also gives it a folder for plain Spin, if the cache can be written.
@@ -21,14 +21,14 @@ fn stored(path: &Path, run: &Path) -> Result<(Kept, Option<PathBuf>), Diagnostic
         .note("`weave report --cases` lists the runs by their numbers")
     })?;
     let folder =
-        found.trail.and_then(|trail| Shelf::new(None).keep(&found.kept, &found.woven, &trail).ok());
+        found.trail.and_then(|trail| Cache::new(None).keep(&found.kept, &found.woven, &trail).ok());
     Ok((found.kept, folder))
 }
 
 pub fn replay(arguments: &Replay) -> Result<(), Diagnostic> {
     let (kept, folder) = match arguments.db.as_deref().zip(arguments.failure.as_deref()) {
         Some((database, run)) => stored(database, run)?,
-        None => Shelf::new(None)
+        None => Cache::new(None)
             .open(arguments.failure.as_deref())
             .map(|(kept, folder)| (kept, Some(folder)))?,
     };

@@ -2,10 +2,10 @@
 
 use super::args::{MessageStyle, Report, ReportFormat};
 use super::console;
-use crate::campaign::database::{Database, Digests};
+use crate::campaign::slurm::Spool;
 use crate::cancel::Cancel;
 use crate::disk::{Disk, Outputs};
-use crate::slurm::Spool;
+use crate::results::database::{Database, Digests};
 use crate::source::{Diagnostic, Sources};
 
 pub fn report(arguments: &Report, cancel: &Cancel) -> Result<(), Diagnostic> {

@@ -1,6 +1,7 @@
 //! The exit statuses.
 
-use crate::campaign::Standing;
+use crate::results::Judgement;
+use crate::supervisor::Stop;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -12,13 +13,22 @@ pub enum Status {
     Interrupted = 130,
 }
 
-impl From<Standing> for Status {
-    fn from(standing: Standing) -> Self {
-        match standing {
-            Standing::AsExpected => Self::Success,
-            Standing::Incomplete => Self::Incomplete,
-            Standing::Unexpected => Self::Unexpected,
-            Standing::Error => Self::BadInput,
+impl From<Judgement> for Status {
+    fn from(judgement: Judgement) -> Self {
+        match judgement {
+            Judgement::AsExpected => Self::Success,
+            Judgement::Incomplete => Self::Incomplete,
+            Judgement::Unexpected => Self::Unexpected,
+            Judgement::Error => Self::BadInput,
+        }
+    }
+}
+
+impl From<Stop> for Status {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Signal => Self::Interrupted,
+            Stop::Timeout => Self::Incomplete,
         }
     }
 }

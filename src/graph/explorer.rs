@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Graph, Refusal, Walk};
-use crate::campaign::Shelf;
 use crate::cancel::Cancel;
 use crate::inputs::{Matched, Session};
 use crate::promela::{Kind, Node, sym};
+use crate::results::Cache;
 use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::spin::{Budget, MODEL_FILE, Tools, Trail, explore};
@@ -128,7 +128,7 @@ impl<'a> Explorer<'a> {
 impl Explored {
     pub fn walk(&self, played: Played<'_>) -> Result<Option<Walk>, Diagnostic> {
         let Played::Kept(name) = played else { return Ok(self.graph.nearest_fault()) };
-        let (kept, folder) = Shelf::new(None).open(name)?;
+        let (kept, folder) = Cache::new(None).open(name)?;
         let read = |name: &str| std::fs::read(folder.join(name)).unwrap_or_default();
         // The layout and the names of the files may differ.
         let words = |text: &[u8]| Some(Listing::of(&Listing::read_model(text).ok()?, &[]).text);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::markup;
 use super::text::assignments;
-use crate::campaign::Kept;
+use crate::results::Kept;
 use crate::source::width;
 use crate::trace::Step;
 

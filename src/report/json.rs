@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::campaign::{Case, Run, Standing, judge};
+use crate::results::{Case, Judgement, Run, judge};
 use crate::spin::Verdict;
 
 pub fn json_lines(cases: &[Case]) -> String {
-    let line = |case: &Case, run: &Run, (expected, standing): (Verdict, Standing)| {
+    let line = |case: &Case, run: &Run, (expected, judgement): (Verdict, Judgement)| {
         let (title, outcome, search) = (&case.title, &run.outcome, run.search.as_ref());
         let listed = title.listed.as_ref();
         let object = json!({
@@ -18,7 +18,7 @@ pub fn json_lines(cases: &[Case]) -> String {
             "depth": outcome.figures.map(|figures| figures.depth),
             "memory_mb": outcome.figures.map(|figures| figures.memory_mb),
             "seconds": (run.seconds * 1e3).round() / 1e3,
-            "ok": standing == Standing::AsExpected,
+            "ok": judgement == Judgement::AsExpected,
             "search": search.map(|search| search.property),
             "reduction": outcome.figures.map(|_| outcome.is_reduced),
             "cached": run.is_cached, "message": outcome.message, "notes": outcome.notes, "place": run.place,

@@ -6,7 +6,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::text::{explanation, verdict_text};
 use super::xml_characters;
-use crate::campaign::{Case, Results, Run, Standing, judge};
+use crate::results::{Case, Judgement, Results, Run, judge};
 use crate::source::Diagnostic;
 
 type Writer = quick_xml::Writer<Vec<u8>>;
@@ -20,11 +20,11 @@ pub fn is_junit(start: &[u8]) -> bool {
 pub fn junit(results: &Results) -> Result<String, Diagnostic> {
     let mut tests = Vec::new();
     for case in &results.cases {
-        for (run, (_, standing)) in case.runs.iter().zip(judge(case)) {
-            let problem = match standing {
-                Standing::AsExpected => None,
-                Standing::Unexpected => Some("failure"),
-                Standing::Incomplete | Standing::Error => Some("error"),
+        for (run, (_, judgement)) in case.runs.iter().zip(judge(case)) {
+            let problem = match judgement {
+                Judgement::AsExpected => None,
+                Judgement::Unexpected => Some("failure"),
+                Judgement::Incomplete | Judgement::Error => Some("error"),
             };
             let details =
                 if problem.is_some() { explanation(results, case, run)? } else { String::new() };

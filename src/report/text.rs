@@ -5,7 +5,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 
 use crate::aspect::Expectation;
-use crate::campaign::{Case, Fate, Results, Run, Standing, Title, judge};
+use crate::results::{Case, Fate, Judgement, Results, Run, Title, judge};
 use crate::source::{Diagnostic, width};
 use crate::spin::{Reason, Verdict};
 use crate::trace::{Step, Trace};
@@ -185,15 +185,15 @@ pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<S
 }
 
 /// The cells up to the verdict.
-fn row(case: &Case, run: &Run, (expected, standing): (Verdict, Standing)) -> Vec<String> {
+fn row(case: &Case, run: &Run, (expected, judgement): (Verdict, Judgement)) -> Vec<String> {
     let (title, figures) = (&case.title, run.outcome.figures);
     let reduction =
         if figures.is_some() && !run.outcome.is_reduced { ", no reduction" } else { "" };
-    let remark = match standing {
-        Standing::AsExpected if expected == Verdict::Fail => {
+    let remark = match judgement {
+        Judgement::AsExpected if expected == Verdict::Fail => {
             if case.wants(run) { ", as expected" } else { ", beside the expected failure" }.into()
         }
-        Standing::Unexpected if expected == Verdict::Fail => {
+        Judgement::Unexpected if expected == Verdict::Fail => {
             ", but another verdict is expected".into()
         }
         _ => String::new(),
@@ -275,11 +275,14 @@ fn variants(cases: &[Case]) -> String {
 
 /// The table of all runs, then what is not as expected, then the totals.
 pub fn summary(results: &Results) -> Result<String, Diagnostic> {
-    let Results { cases, shelf, .. } = results;
+    let Results { cases, cache, .. } = results;
     let runs: Vec<_> = cases
         .iter()
         .flat_map(|case| {
-            case.runs.iter().zip(judge(case)).map(move |(run, (_, standing))| (case, run, standing))
+            case.runs
+                .iter()
+                .zip(judge(case))
+                .map(move |(run, (_, judgement))| (case, run, judgement))
         })
         .collect();
     let mut text = verdicts(cases) + &variants(cases);
@@ -289,12 +292,12 @@ pub fn summary(results: &Results) -> Result<String, Diagnostic> {
             || run.outcome.reason == Some(Reason::Missing)
             || (case.diff.is_some() && run.outcome.verdict == Verdict::Pass)
     };
-    let amiss: Vec<_> = runs
+    let unexpected: Vec<_> = runs
         .iter()
-        .filter(|(case, run, standing)| *standing != Standing::AsExpected && !is_told(case, run))
+        .filter(|(case, run, judgement)| *judgement != Judgement::AsExpected && !is_told(case, run))
         .collect();
     // The failures of one family tend to be alike.
-    let alike = amiss.chunk_by(|(left, ..), (right, ..)| left.is_of_family(right));
+    let alike = unexpected.chunk_by(|(left, ..), (right, ..)| left.is_of_family(right));
     let shown = Vec::from_iter(
         alike.flat_map(|alike| alike.iter().take(FAILURES_OF_A_FAMILY)).take(FAILURES_SHOWN),
     );
@@ -309,13 +312,13 @@ pub fn summary(results: &Results) -> Result<String, Diagnostic> {
         if let Some(folder) = &run.kept {
             text += &format!(
                 "  all steps: weave replay {}\n{}",
-                quoted(shelf.short_name(folder)),
+                quoted(cache.short_name(folder)),
                 reproduction(folder, &run.commands)
             );
         }
     }
     text.extend(
-        amiss
+        unexpected
             .len()
             .checked_sub(shown.len() + 1)
             .map(|more| format!("\n… and {} more; `--json` has them all\n", more + 1)),
@@ -324,13 +327,13 @@ pub fn summary(results: &Results) -> Result<String, Diagnostic> {
         text += &format!("\n{DROPPED_ISOMORPHIC}\n");
     }
     let names = [
-        (Standing::AsExpected, "as expected"),
-        (Standing::Unexpected, "not as expected"),
-        (Standing::Incomplete, "incomplete"),
-        (Standing::Error, "in error"),
+        (Judgement::AsExpected, "as expected"),
+        (Judgement::Unexpected, "not as expected"),
+        (Judgement::Incomplete, "incomplete"),
+        (Judgement::Error, "in error"),
     ];
     let counts = names.map(|(wanted, name)| {
-        (runs.iter().filter(|(.., standing)| *standing == wanted).count(), name)
+        (runs.iter().filter(|(.., judgement)| *judgement == wanted).count(), name)
     });
     let counts: Vec<_> = counts
         .iter()

@@ -66,6 +66,23 @@ impl Search {
     }
 }
 
+/// This text names a search in the database, so it must stay as it is.
+impl std::fmt::Display for Search {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}", self.property.word())?;
+        if self.is_fair {
+            write!(out, " fair")?;
+        }
+        if self.ignores_end {
+            write!(out, " ignore-end")?;
+        }
+        if let Some(claim) = &self.claim {
+            write!(out, " claim {claim}")?;
+        }
+        Ok(())
+    }
+}
+
 /// What keeps Spin's own optimisations from losing a run of one search.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Corrections {

@@ -20,7 +20,7 @@ use blame::blame;
 pub use blame::{Blame, Finding, FindingKind};
 use invariant::Invariant;
 use partial::{PartExplorer, Table};
-pub use question::{Aim, Conclusion, Part, Question};
+pub use question::{Aim, Conclusion, Costs, Part, Question};
 use space::{Action, Rules};
 pub use space::{Answer, Verdict};
 use system::System;

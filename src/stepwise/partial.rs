@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::harness::{self, Harness};
 use super::system::{Process, Scalar};
 use super::{System, form};
-use crate::campaign::{Shelf, digest};
 use crate::cancel::Cancel;
 use crate::graph::{Refusal, violation};
+use crate::results::{Cache, digest};
 use crate::source::Diagnostic;
 use crate::spin::explore::{self, Explored, Request, Transition};
 use crate::spin::{Budget, Outcome, Reason, Tools, Verdict};
@@ -42,7 +42,7 @@ pub struct PartExplorer<'a> {
     pub tools: &'a Tools,
     pub budget: Budget,
     pub cancel: &'a Cancel,
-    pub shelf: Option<&'a Shelf>,
+    pub cache: Option<&'a Cache>,
     /// The most valuations of a process, and the most composed states.
     pub limit: usize,
 }
@@ -226,14 +226,14 @@ impl PartExplorer<'_> {
     fn table(&self, order: &Order) -> Result<Table, Trouble> {
         let stamp = format!("part {} {}", env!("CARGO_PKG_VERSION"), self.tools.stamp());
         let key = digest(&[stamp.as_bytes(), &order.harness.text]);
-        if let Some(table) = self.shelf.and_then(|shelf| shelf.recall(&key)) {
+        if let Some(table) = self.cache.and_then(|cache| cache.recall(&key)) {
             return Ok(Table { is_cached: true, ..table });
         }
         let most_states = self.limit.saturating_mul(STATES_A_VALUATION);
         let table =
             order.read(self.search(&order.harness.text, most_states).map_err(Trouble::Search)?)?;
-        if let Some(shelf) = self.shelf {
-            shelf.remember(&key, &table);
+        if let Some(cache) = self.cache {
+            cache.remember(&key, &table);
         }
         Ok(table)
     }

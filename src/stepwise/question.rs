@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 
@@ -10,11 +11,11 @@ use super::search::{Keeping, search};
 use super::system::Scalars;
 use super::whole::search_graph;
 use super::{Answer, Blame, Invariant, Rules, System, Verdict, blame};
-use crate::campaign::Shelf;
 use crate::graph::Refusal;
 use crate::graph::explorer::Explorer;
 use crate::inputs::Matched;
 use crate::promela::{Kind, Node};
+use crate::results::Cache;
 use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::workers;
@@ -24,6 +25,9 @@ pub enum Aim {
     Verdict,
     Blame,
 }
+
+/// The name of each process, with the number of its valuations.
+pub type Costs<'a> = [(&'a str, u64)];
 
 pub struct Question<'a> {
     pub aim: Aim,
@@ -35,10 +39,10 @@ pub struct Question<'a> {
     pub ranges: &'a [(String, RangeInclusive<i32>)],
     /// If there are any, only these variables and those of the invariant are kept.
     pub kept: &'a [String],
-    pub cache: Option<Shelf>,
+    pub cache: Option<Cache>,
     pub jobs: Option<NonZeroUsize>,
-    /// Before the parts are explored, this gets the name and the number of valuations of each process.
-    pub on_costs: &'a dyn Fn(Vec<(&str, u64)>),
+    /// Before the parts are explored, this gets what they cost.
+    pub on_costs: &'a dyn Fn(&Costs<'_>),
 }
 
 /// What was found of one process by itself.
@@ -86,7 +90,7 @@ impl Question<'_> {
             tools: &tools,
             budget: explorer.options.budget,
             cancel: explorer.cancel,
-            shelf: self.cache.as_ref(),
+            cache: self.cache.as_ref(),
             limit: explorer.options.limit,
         };
         let (parts, mut answer) = match self.by_parts(&model, &property, &part_explorer) {
@@ -112,11 +116,7 @@ impl Question<'_> {
         Some(Conclusion { parts, answer, blame })
     }
 
-    fn property(
-        &self,
-        explorer: &mut Explorer<'_>,
-        model: &std::rc::Rc<Model>,
-    ) -> Option<Property> {
+    fn property(&self, explorer: &mut Explorer<'_>, model: &Rc<Model>) -> Option<Property> {
         let session = &mut *explorer.session;
         let invariant = match Invariant::read(model, self.invariant) {
             Ok(invariant) => invariant,
@@ -170,7 +170,7 @@ impl Question<'_> {
         }
         let costs = explorer.costs(&system).map_err(|error| Stop::Unfit(error.into()))?;
         let names = system.processes.iter().map(|process| &*process.name);
-        (self.on_costs)(names.zip(costs).collect());
+        (self.on_costs)(&Vec::from_iter(names.zip(costs)));
 
         let tables = explorer.tables(&system).map_err(Stop::Unfit)?;
         let mut numbers = IndexSet::new();

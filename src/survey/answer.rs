@@ -1,6 +1,6 @@
 //! The answer to a query: the parts that were asked for, and what they leave out.
 
-use super::{Clustering, Listed, Overview, Status, Table, Tally, Test};
+use super::{Clustering, Overview, RunList, Status, Table, Tally, Test};
 use crate::source::counted;
 
 pub struct Survey<'a> {
@@ -11,7 +11,7 @@ pub struct Survey<'a> {
     pub overview: Option<Overview<'a>>,
     pub tests: Option<Vec<Test<'a>>>,
     pub clustering: Option<&'a Clustering>,
-    pub listed: Option<Listed<'a>>,
+    pub listed: Option<RunList<'a>>,
 }
 
 impl Survey<'_> {

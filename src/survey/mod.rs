@@ -18,7 +18,7 @@ pub use answer::Survey;
 pub use clusters::{Cluster, Clustering, Cut, Tree};
 pub use column::{Column, Role};
 pub use events::Likeness;
-pub use query::{Axes, ClusterQuery, ListQuery, Listed, Query, RUNS_A_PAGE};
+pub use query::{Axes, ClusterQuery, ListQuery, Query, RUNS_A_PAGE, RunList};
 pub use ranking::{Test, best_tests};
 pub use table::{Status, Table};
 pub use tally::{Overview, Tally};

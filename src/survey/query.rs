@@ -1,8 +1,8 @@
 //! What a user asks of a database: which runs, and which parts of a survey of them.
 
 use super::{Clustering, Column, Cut, Likeness, Overview, Role, Survey, Table, Tally, best_tests};
-use crate::campaign::database::Database;
 use crate::cancel::Cancel;
+use crate::results::database::Database;
 use crate::source::Diagnostic;
 
 pub const RUNS_A_PAGE: usize = 100;
@@ -50,7 +50,7 @@ pub struct Selection {
 }
 
 /// The runs of a list, in their order.
-pub struct Listed<'a> {
+pub struct RunList<'a> {
     pub columns: Vec<&'a Column>,
     pub runs: Vec<usize>,
     /// Pages count from 1. Without one, all runs are there.
@@ -157,7 +157,7 @@ impl ListQuery {
         Ok(columns)
     }
 
-    fn of<'a>(&self, table: &'a Table) -> Result<Listed<'a>, Diagnostic> {
+    fn of<'a>(&self, table: &'a Table) -> Result<RunList<'a>, Diagnostic> {
         let columns = self.columns(table)?;
         let mut runs = Vec::from_iter(0..table.runs.len());
         if let Some(name) = &self.sort {
@@ -174,6 +174,6 @@ impl ListQuery {
             }
             runs = runs.into_iter().skip((page - 1) * RUNS_A_PAGE).take(RUNS_A_PAGE).collect();
         }
-        Ok(Listed { columns, runs, page: self.page })
+        Ok(RunList { columns, runs, page: self.page })
     }
 }

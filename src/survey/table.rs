@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::column::{Column, Draft, Role};
-use crate::campaign::database::{Database, RunId, StepPath, from_json};
-use crate::campaign::{self, Standing};
+use crate::results;
+use crate::results::Judgement;
+use crate::results::database::{Database, RunId, StepPath, from_json};
 use crate::source::Diagnostic;
 use crate::trace::Step;
 
@@ -115,12 +116,11 @@ impl Table {
         // Judging takes time, and tells nothing new where all runs are to pass.
         let ids = if database.expects_failures()? { database.all_cases()? } else { Vec::new() };
         let mut cases = Vec::from_iter(database.cases(&ids, false)?.into_iter().flatten());
-        campaign::join_families(&mut cases);
-        let judged = cases.iter().flat_map(|case| case.runs.iter().zip(campaign::judge(case)));
-        let judged =
-            FxHashMap::from_iter(judged.filter_map(|(run, (_, standing))| {
-                Some((run.id?, standing == Standing::AsExpected))
-            }));
+        results::join_families(&mut cases);
+        let judged = cases.iter().flat_map(|case| case.runs.iter().zip(results::judge(case)));
+        let judged = FxHashMap::from_iter(judged.filter_map(|(run, (_, judgement))| {
+            Some((run.id?, judgement == Judgement::AsExpected))
+        }));
         for entry in &mut table.runs {
             entry.is_expected =
                 entry.id.and_then(|id| judged.get(&id).copied()).unwrap_or(entry.is_expected);

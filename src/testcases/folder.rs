@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::Suite;
+use super::TestSuite;
 use super::programs::Programs;
 use crate::cancel::Cancel;
 use crate::disk::start_of;
@@ -103,7 +103,7 @@ impl Folder {
     }
 }
 
-fn write_list(path: &Path, suite: &Suite, cancel: &Cancel) -> io::Result<()> {
+fn write_list(path: &Path, suite: &TestSuite, cancel: &Cancel) -> io::Result<()> {
     let mut file = io::BufWriter::new(fs::File::create(path)?);
     for case in 0..suite.count() {
         if cancel.is_cancelled() {
@@ -117,7 +117,7 @@ fn write_list(path: &Path, suite: &Suite, cancel: &Cancel) -> io::Result<()> {
 /// Replaces the programs of an earlier run in the folder at `path`, and nothing else. Each program has
 /// `per_file` cases. Gives the number of programs.
 pub fn write_programs(
-    suite: &Suite,
+    suite: &TestSuite,
     sources: &Sources,
     template: &File,
     path: &Path,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::probe::{Probe, default_calls};
-use super::{Order, Suite};
+use super::{Order, TestSuite};
 use crate::graph::explorer::Explorer;
 use crate::graph::{Graph, violation};
 use crate::inputs::Session;
@@ -24,13 +24,13 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
-    pub fn generate(&self, explorer: &mut Explorer<'_>) -> Option<Suite> {
+    pub fn generate(&self, explorer: &mut Explorer<'_>) -> Option<TestSuite> {
         let suite = self.weave_and_explore(explorer);
         hide_probe(explorer.session);
         suite
     }
 
-    fn weave_and_explore(&self, explorer: &mut Explorer<'_>) -> Option<Suite> {
+    fn weave_and_explore(&self, explorer: &mut Explorer<'_>) -> Option<TestSuite> {
         let probe = self.probe(explorer.session)?;
         // The inputs are read again, and so give their warnings again.
         explorer.session.diagnostics = Diagnostics::default();
@@ -42,8 +42,12 @@ impl Request<'_> {
         if let Some(error) = failure(&graph) {
             return session.refuse(error);
         }
-        let suite =
-            session.diagnostics.keep(Suite::new(&graph, &probe, self.order, explorer.cancel))?;
+        let suite = session.diagnostics.keep(TestSuite::new(
+            &graph,
+            &probe,
+            self.order,
+            explorer.cancel,
+        ))?;
         if suite.calls.is_empty() {
             let message = "no run of the model gets to a call, so the tests would check nothing";
             return session.refuse(Diagnostic::error(message));
@@ -115,7 +119,7 @@ fn failure(graph: &Graph) -> Option<Diagnostic> {
     Some(no_oracle(text).note(HINT))
 }
 
-fn warn_of_doubts(suite: &Suite, diagnostics: &mut Diagnostics) {
+fn warn_of_doubts(suite: &TestSuite, diagnostics: &mut Diagnostics) {
     if let Some(calls) = suite.ambiguity {
         let mut warning =
             Diagnostic::warning("a call can end in several ways, so no program passes all cases");

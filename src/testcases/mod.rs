@@ -13,7 +13,7 @@ pub use folder::write_programs;
 pub use generate::Request;
 use probe::Probe;
 pub use programs::C_TEMPLATE;
-pub use tree::{Order, Suite};
+pub use tree::{Order, TestSuite};
 
 use indexmap::IndexMap;
 use serde::Serialize;

@@ -6,7 +6,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
 use rustc_hash::FxHashSet;
 
-use super::{Call, Suite};
+use super::{Call, TestSuite};
 use crate::source::{Diagnostic, File, Span};
 
 pub const C_TEMPLATE: &str = include_str!("../../templates/test.c.j2");
@@ -15,7 +15,7 @@ pub struct Programs<'a> {
     environment: Environment<'a>,
     /// The first byte of each line of the template.
     lines: Vec<Span>,
-    suite: &'a Suite,
+    suite: &'a TestSuite,
     calls: Vec<Value>,
     setup: Value,
 }
@@ -52,7 +52,7 @@ fn value((Call { call, arguments, caller, expected }, id): (&Call, usize)) -> Va
 }
 
 impl<'a> Programs<'a> {
-    pub fn new(template: &File, text: &'a str, suite: &'a Suite) -> Result<Self, Diagnostic> {
+    pub fn new(template: &File, text: &'a str, suite: &'a TestSuite) -> Result<Self, Diagnostic> {
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);

@@ -38,7 +38,7 @@ struct Progress {
     open: Open,
 }
 
-pub struct Suite {
+pub struct TestSuite {
     /// Each different call once, under its JSON.
     pub calls: IndexMap<String, Call>,
     /// The calls before the first choice, which all cases share.
@@ -54,7 +54,7 @@ pub struct Suite {
 struct Builder<'a> {
     graph: &'a Graph,
     probe: &'a Probe,
-    suite: Suite,
+    suite: TestSuite,
     /// What a route does after an open call: the calls that it ends, and the one that it leaves open.
     known: FxHashMap<(usize, Open), (Vec<usize>, Open)>,
     /// Each call that has ended, as it began.
@@ -97,7 +97,7 @@ impl Builder<'_> {
     }
 
     fn link(&mut self, earlier: Option<usize>, call: usize) -> Option<usize> {
-        let Suite { links, ambiguity, unended, .. } = &mut self.suite;
+        let TestSuite { links, ambiguity, unended, .. } = &mut self.suite;
         let (before, own) = (earlier.map(|earlier| links[earlier]), links.len());
         let twin = self.beginnings.get(&call).map_or(own, |beginning| {
             *self.twins.entry((before.map(|link| link.twin), *beginning)).or_insert(own)
@@ -141,7 +141,7 @@ fn end_of_setup(graph: &Graph) -> usize {
     if graph.states[last].edges.is_empty() { 0 } else { last }
 }
 
-impl Suite {
+impl TestSuite {
     pub fn new(
         graph: &Graph,
         probe: &Probe,

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::{Cases, Common, jobs};
-use crate::campaign::Shelf;
+use crate::results::Cache;
 use crate::source::has_extension;
 use crate::spin::{Budget, Flags};
 use crate::suite::{Searching, Shard, Slurm, Storage, Suite, Sweep};
@@ -35,7 +35,7 @@ pub struct Check {
     #[command(flatten)]
     pub showing: Showing,
     #[command(flatten)]
-    pub means: Means,
+    pub limits: SearchLimits,
     /// Neither read nor write cached verdicts
     #[arg(long)]
     pub no_cache: bool,
@@ -74,13 +74,13 @@ impl Check {
             cases: self.cases.plain(),
             searching: Searching {
                 flags,
-                budget: self.means.budget(),
-                compiler: self.means.compiler.clone(),
+                budget: self.limits.budget(),
+                compiler: self.limits.compiler.clone(),
                 jobs: self.jobs,
             },
             storage: Storage {
                 database: campaign.db.clone().or(campaign.slurm.then(|| SLURM_DATABASE.into())),
-                cache: Shelf::usual_folder(),
+                cache: Cache::usual_folder(),
                 caches_verdicts: !self.no_cache,
                 failures: self.showing.keep.clone(),
             },
@@ -102,7 +102,7 @@ impl Check {
 
 // What a search may use.
 #[derive(Args)]
-pub struct Means {
+pub struct SearchLimits {
     /// The time for one search of `check`, or for the whole of another command
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
@@ -114,7 +114,7 @@ pub struct Means {
     pub compiler: Option<PathBuf>,
 }
 
-impl Means {
+impl SearchLimits {
     pub fn budget(&self) -> Budget {
         Budget { time: self.timeout, memory_mb: self.memory }
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 
-use super::check::Means;
+use super::check::SearchLimits;
 use super::{Choice, Inputs};
 use crate::graph::explorer::{Options, Played};
 use crate::graph::{Pattern, View};
@@ -22,7 +22,7 @@ pub struct Exploring {
     #[arg(long, value_name = "STATES", default_value = "200000")]
     pub limit: NonZeroUsize,
     #[command(flatten)]
-    pub means: Means,
+    pub limits: SearchLimits,
 }
 
 impl Exploring {
@@ -30,8 +30,8 @@ impl Exploring {
         Options {
             variant: self.choice.variant,
             limit: self.limit.get(),
-            budget: self.means.budget(),
-            compiler: self.means.compiler.clone(),
+            budget: self.limits.budget(),
+            compiler: self.limits.compiler.clone(),
         }
     }
 }

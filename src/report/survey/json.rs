@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Listed, Survey};
+use super::{RunList, Survey};
 use crate::survey::{Cluster, Clustering, Column, Overview, Role};
 
 const TEXTS: [&str; 3] = ["file", "message", "statement"];
@@ -31,7 +31,7 @@ fn overview(Overview { rows, columns, cells }: &Overview<'_>) -> Value {
     json!({ "rows": rows, "columns": columns, "cells": Vec::from_iter(cells) })
 }
 
-fn listed(Listed { columns, runs, .. }: &Listed<'_>) -> Value {
+fn listed(RunList { columns, runs, .. }: &RunList<'_>) -> Value {
     let object = |run: &usize| {
         Value::from_iter(
             columns.iter().map(|column| (column.name.clone(), value(column, column.value(*run)))),

@@ -7,4 +7,4 @@ mod text;
 mod tree;
 
 use super::counted;
-use crate::survey::{Listed, RUNS_A_PAGE, Survey};
+use crate::survey::{RUNS_A_PAGE, RunList, Survey};

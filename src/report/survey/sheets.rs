@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Listed, Survey};
+use super::{RunList, Survey};
 use crate::survey::{Clustering, Overview, Test};
 
 /// The headings are its first row.
@@ -50,7 +50,7 @@ fn tests(tests: &[Test<'_>]) -> Sheet {
     )
 }
 
-pub fn listed(Listed { columns, runs, .. }: &Listed<'_>) -> Sheet {
+pub fn listed(RunList { columns, runs, .. }: &RunList<'_>) -> Sheet {
     let names = Vec::from_iter(columns.iter().map(|column| column.name.as_str()));
     headed(
         &names,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Listed, RUNS_A_PAGE, Survey, counted, sheets};
+use super::{RUNS_A_PAGE, RunList, Survey, counted, sheets};
 use crate::report::text::table;
 use crate::survey::{Clustering, Column, Overview, Tally, Test};
 
@@ -93,7 +93,7 @@ fn tests(tests: &[Test<'_>], totals: &Tally) -> String {
 }
 
 impl Survey<'_> {
-    fn listed_text(&self, listed: &Listed<'_>) -> String {
+    fn listed_text(&self, listed: &RunList<'_>) -> String {
         let pages = self.table.runs.len().div_ceil(RUNS_A_PAGE);
         let page = listed
             .page

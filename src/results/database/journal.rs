@@ -7,9 +7,9 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::stored::{Details, Path, Plan, pack};
-use super::{CaseId, CheckId, Database, Inputs, RunId, inputs, to_json};
-use crate::campaign::Run;
+use super::{CaseId, CheckId, Database, FileDigests, RunId, inputs, to_json};
 use crate::cancel::Cancel;
+use crate::results::Run;
 use crate::source::Diagnostic;
 use crate::spin;
 
@@ -63,7 +63,7 @@ pub struct Done {
 
 pub enum Change {
     /// The files from which the runs that follow are woven.
-    Read(CaseId, Inputs),
+    Read(CaseId, FileDigests),
     Due(Box<Due>),
     /// It counts only for a run that is due with the same key, so none is doubled.
     Done(Box<Done>),

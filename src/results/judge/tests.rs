@@ -1,5 +1,5 @@
-use super::Standing::{AsExpected, Error, Incomplete, Unexpected};
-use super::{Case, Fate, Run, Standing, join_families, judge, leave_to_merge};
+use super::Judgement::{AsExpected, Error, Incomplete, Unexpected};
+use super::{Case, Fate, Judgement, Run, join_families, judge, leave_to_merge};
 use crate::aspect::Expectation;
 use crate::spin::{Outcome, Reason, Verdict};
 
@@ -22,8 +22,8 @@ fn failure(reason: Option<&str>, text: Option<&str>) -> Expectation {
     Expectation::Fail { reason: reason.map(str::to_owned), text: text.map(str::to_owned) }
 }
 
-fn standings(expectation: Expectation, runs: &str) -> Vec<Standing> {
-    judge(&case(expectation, runs)).into_iter().map(|(_, standing)| standing).collect()
+fn judgements(expectation: Expectation, runs: &str) -> Vec<Judgement> {
+    judge(&case(expectation, runs)).into_iter().map(|(_, judgement)| judgement).collect()
 }
 
 /// Cases that each expect a failure, with the number of their family.
@@ -35,39 +35,39 @@ fn families(cases: &[(Option<usize>, &str)]) -> Vec<Case> {
     cases
 }
 
-fn standing_of_each(cases: &[Case]) -> Vec<Standing> {
-    cases.iter().map(Case::standing).collect()
+fn judgement_of_each(cases: &[Case]) -> Vec<Judgement> {
+    cases.iter().map(Case::judgement).collect()
 }
 
 #[test]
 fn only_a_pass_meets_the_usual_expectation() {
-    assert_eq!(standings(Expectation::Pass, "paie"), [AsExpected, Unexpected, Incomplete, Error]);
+    assert_eq!(judgements(Expectation::Pass, "paie"), [AsExpected, Unexpected, Incomplete, Error]);
 }
 
 #[test]
 fn a_case_without_runs_is_no_pass() {
     let empty = case(Expectation::Pass, "");
-    assert_eq!(empty.standing(), Error);
+    assert_eq!(empty.judgement(), Error);
     assert!(!empty.passes());
 }
 
 #[test]
 fn one_fitting_failure_meets_the_expectation_for_all_searches() {
     let assertion = || failure(Some("assertion"), None);
-    assert_eq!(standings(assertion(), "pad"), [AsExpected; 3]);
-    assert_eq!(standings(assertion(), "pd"), [Unexpected; 2]);
-    assert_eq!(standings(assertion(), "aie"), [AsExpected, Incomplete, Error]);
+    assert_eq!(judgements(assertion(), "pad"), [AsExpected; 3]);
+    assert_eq!(judgements(assertion(), "pd"), [Unexpected; 2]);
+    assert_eq!(judgements(assertion(), "aie"), [AsExpected, Incomplete, Error]);
 }
 
 #[test]
 fn an_incomplete_search_may_hide_the_expected_failure() {
-    assert_eq!(standings(failure(None, None), "pi"), [AsExpected, Incomplete]);
+    assert_eq!(judgements(failure(None, None), "pi"), [AsExpected, Incomplete]);
 }
 
 #[test]
 fn an_expected_text_is_found_whatever_its_blanks() {
-    assert_eq!(standings(failure(None, Some("x == 1")), "a"), [AsExpected]);
-    assert_eq!(standings(failure(None, Some("x == 2")), "a"), [Unexpected]);
+    assert_eq!(judgements(failure(None, Some("x == 1")), "a"), [AsExpected]);
+    assert_eq!(judgements(failure(None, Some("x == 2")), "a"), [Unexpected]);
 }
 
 #[test]
@@ -75,14 +75,14 @@ fn a_failure_counts_for_its_own_family_alone() {
     let cases =
         families(&[(Some(0), "p"), (Some(0), "a"), (Some(1), "p"), (None, "a"), (None, "p")]);
     let expected = [AsExpected, AsExpected, Unexpected, AsExpected, Unexpected];
-    assert_eq!(standing_of_each(&cases), expected);
+    assert_eq!(judgement_of_each(&cases), expected);
 }
 
 #[test]
 fn a_shard_leaves_only_a_family_without_its_failure_to_the_merge() {
     let mut open = families(&[(Some(0), "p"), (None, "p")]);
     assert!(leave_to_merge(&mut open));
-    assert_eq!(standing_of_each(&open), [AsExpected, Unexpected]);
+    assert_eq!(judgement_of_each(&open), [AsExpected, Unexpected]);
     assert!(!leave_to_merge(&mut families(&[(Some(0), "p"), (Some(0), "a"), (None, "p")])));
 }
 

@@ -1,15 +1,15 @@
 //! The results of checks, in SQLite. A check without `--db` has one in memory.
 //!
-//! A check *enrols* its cases, notes each run as *due* once that is woven, and fills it in when it is
+//! A check *registers* its cases, notes each run as *due* once that is woven, and fills it in when it is
 //! *done*. So at any moment the file tells what is missing.
 
-mod enrol;
 mod home;
 mod inputs;
 mod journal;
 mod load;
 mod lock;
 mod merge;
+mod register;
 mod stored;
 
 use std::fs;
@@ -19,12 +19,12 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
-pub use enrol::Enrolment;
 pub use home::Home;
-pub use inputs::{Digests, Inputs};
+pub use inputs::{Digests, FileDigests};
 pub use journal::{Change, Done, Due, Journal, Slot};
 use lock::Lock;
 pub use merge::Overlap;
+pub use register::NewCase;
 pub use stored::{Path as StepPath, Plan, pack, unpack};
 
 use crate::source::Diagnostic;
@@ -119,7 +119,7 @@ impl Database {
         let database = Self { connection, name, lock: None };
         let version =
             |sql: &Connection| sql.pragma_query_value(None, "user_version", |row| row.get(0));
-        let found: i32 = database.blame((|| {
+        let found: i32 = database.with_name((|| {
             database.connection.busy_timeout(PATIENCE)?;
             database.connection.pragma_update(None, "foreign_keys", true)?;
             version(&database.connection)
@@ -141,7 +141,7 @@ impl Database {
         Ok(database)
     }
 
-    fn blame<T>(&self, result: rusqlite::Result<T>) -> Result<T, Diagnostic> {
+    fn with_name<T>(&self, result: rusqlite::Result<T>) -> Result<T, Diagnostic> {
         result.map_err(|error| failure(&self.name, error))
     }
 
@@ -150,10 +150,12 @@ impl Database {
         behavior: TransactionBehavior,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Diagnostic> {
-        self.blame(Transaction::new_unchecked(&self.connection, behavior).and_then(|transaction| {
-            let result = work(&transaction)?;
-            transaction.commit().map(|()| result)
-        }))
+        self.with_name(Transaction::new_unchecked(&self.connection, behavior).and_then(
+            |transaction| {
+                let result = work(&transaction)?;
+                transaction.commit().map(|()| result)
+            },
+        ))
     }
 
     /// `work` sees one state of the file, even while a check writes to it.

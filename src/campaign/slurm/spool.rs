@@ -20,7 +20,7 @@ use super::frames;
 use super::queue::Queue;
 use super::submit::{Submitted, submit};
 use crate::campaign::Task;
-use crate::campaign::database::{Change, Database, Done, Slot};
+use crate::results::database::{Change, Database, Done, Slot};
 use crate::source::Diagnostic;
 use crate::spin::{Budget, Flags, Search};
 use crate::temporary::{clear_leftovers, write_whole};

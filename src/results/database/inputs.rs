@@ -7,12 +7,12 @@ use std::path::Path;
 use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
 
-use super::enrol::name;
+use super::register::name;
 use super::{CaseId, Database, Home, from_json, to_json};
 use crate::source::Diagnostic;
 
 /// The digest of each file, by its path.
-pub type Inputs = BTreeMap<String, String>;
+pub type FileDigests = BTreeMap<String, String>;
 
 /// Reads each file once.
 pub struct Digests {
@@ -36,7 +36,7 @@ impl Digests {
         self.of(path).is_some_and(|new| new != old)
     }
 
-    pub fn inputs<'a>(&mut self, paths: impl Iterator<Item = &'a Path>) -> Inputs {
+    pub fn inputs<'a>(&mut self, paths: impl Iterator<Item = &'a Path>) -> FileDigests {
         let input = |path: &Path| {
             let path = self.home.name(path.to_str()?);
             self.of(&path).cloned().map(|digest| (path, digest))
@@ -52,7 +52,7 @@ fn outdate(sql: &Connection, case: CaseId) -> rusqlite::Result<()> {
         .map(drop)
 }
 
-pub(super) fn note(sql: &Connection, case: CaseId, inputs: &Inputs) -> rusqlite::Result<()> {
+pub(super) fn note(sql: &Connection, case: CaseId, inputs: &FileDigests) -> rusqlite::Result<()> {
     let inputs = to_json(inputs);
     if sql
         .prepare_cached("SELECT 1 FROM cases WHERE id = ? AND inputs != ?")?
@@ -72,7 +72,7 @@ impl Database {
             let mut rows = select.query([])?;
             let mut changed: Vec<CaseId> = Vec::new();
             while let Some(row) = rows.next()? {
-                let inputs: Inputs = from_json(row, "inputs")?;
+                let inputs: FileDigests = from_json(row, "inputs")?;
                 if inputs.iter().any(|(path, old)| digests.has_changed(path, old)) {
                     changed.push(row.get("id")?);
                 }
@@ -91,7 +91,7 @@ impl Database {
     }
 
     /// Adds its inputs to those of other databases. Gives a file that they do not agree on.
-    pub fn join_inputs(&self, all: &mut Inputs) -> Result<Option<String>, Diagnostic> {
+    pub fn join_inputs(&self, all: &mut FileDigests) -> Result<Option<String>, Diagnostic> {
         for (path, digest) in self.inputs()? {
             if *all.entry(path.clone()).or_insert_with(|| digest.clone()) != digest {
                 return Ok(Some(path));

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::stored::{Details, Path, Plan, unpack};
 use super::{CaseId, Database, RunId, Slot, from_json};
 use crate::aspect::Expectation;
-use crate::campaign::{Case, Kept, Listed, Run, Title};
+use crate::results::{Case, Kept, Listed, Run, Title};
 use crate::source::Diagnostic;
 use crate::spin::{Figures, Outcome, Reason, Timing, Verdict};
 use crate::trace::Statement;

@@ -9,9 +9,10 @@ use std::time::Duration;
 use super::array::Array;
 use super::frames;
 use super::spool::{Job, Order, PACK_FILE, RESULTS, failure, read_json};
-use crate::campaign::database::Done;
-use crate::campaign::{Runner, Shelf, Subject, Task, corrections};
+use crate::campaign::{Runner, Subject, Task, corrections};
 use crate::cancel::Cancel;
+use crate::results::Cache;
+use crate::results::database::Done;
 use crate::source::Diagnostic;
 use crate::spin::{Tools, Verdict};
 use crate::trace::Listing;
@@ -56,7 +57,7 @@ pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
         flags: job.flags,
         budget: job.budget,
         cancel: cancel.clone(),
-        shelf: Shelf::new(None),
+        cache: Cache::new(None),
         uses_cache: job.uses_cache,
         jobs: workers(memory_mb, |name| variable(name).parse().ok()),
         site: format!("{}/{name}", variable("SLURMD_NODENAME")),

@@ -4,6 +4,7 @@
 //! from a folder beside it, the *spool*, and each writes its results into a file of its own there.
 
 mod array;
+mod cluster;
 mod commands;
 mod flags;
 mod frames;
@@ -13,6 +14,7 @@ mod spool;
 mod submit;
 mod task;
 
+pub use cluster::{Cluster, JobStatus};
 pub use flags::check_flags;
 pub use queue::Queue;
 pub use spool::{Job, Spool};

@@ -3,19 +3,20 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::conclusion::conclude;
-use super::database::Database;
-use super::{Ending, Event, Events, Shelf, Stage};
+use super::{Job, Queue, Spool, Submitted, check_flags};
+use crate::campaign::conclusion::conclude;
+use crate::campaign::{Ending, Event, Events, Stage};
 use crate::cancel::Cancel;
 use crate::disk::Disk;
-use crate::slurm::{self, Job, Queue, Spool};
+use crate::results::Cache;
+use crate::results::database::Database;
 use crate::source::{Diagnostic, counted};
 
 /// A controller that restarts is silent for a while, and its jobs go on.
 const MOST_SILENCE: Duration = Duration::from_secs(600);
 
 pub struct Cluster<'a> {
-    pub(super) spool: Spool,
+    pub(in crate::campaign) spool: Spool,
     database_path: &'a Path,
     events: &'a dyn Events,
     cancel: &'a Cancel,
@@ -52,7 +53,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// Judges the results so far, or all of them if it `waits` for the job to end.
-    pub fn collect(mut self, waits: bool, shelf: Shelf) -> Result<Ending, Diagnostic> {
+    pub fn collect(mut self, waits: bool, cache: Cache) -> Result<Ending, Diagnostic> {
         let database = Database::open(self.database_path)?;
         let has_ended = self.look(&database)?.is_empty();
         if waits && !has_ended {
@@ -61,7 +62,7 @@ impl<'a> Cluster<'a> {
         if waits || has_ended {
             self.close(&database)?;
         }
-        self.judge(database, shelf)
+        self.judge(database, cache)
     }
 
     /// Submits the runs that have no result, with `sbatch_flags` after those of the check.
@@ -69,10 +70,10 @@ impl<'a> Cluster<'a> {
         mut self,
         sbatch_flags: &[String],
         is_detached: bool,
-        shelf: Shelf,
+        cache: Cache,
     ) -> Result<Ending, Diagnostic> {
         let database = Database::open(self.database_path)?;
-        slurm::check_flags(sbatch_flags)?;
+        check_flags(sbatch_flags)?;
         if !self.look(&database)?.is_empty() {
             return Err(self.second_job_error());
         }
@@ -82,19 +83,19 @@ impl<'a> Cluster<'a> {
         };
         job.sbatch_flags.extend_from_slice(sbatch_flags);
         if self.submit(&database, &job, is_detached)? {
-            self.judge(database, shelf)
+            self.judge(database, cache)
         } else {
             Ok(Ending::Detached)
         }
     }
 
-    fn judge(&self, database: Database, shelf: Shelf) -> Result<Ending, Diagnostic> {
-        let results = conclude(database, shelf, Disk::default(), self.events, self.cancel)?;
+    fn judge(&self, database: Database, cache: Cache) -> Result<Ending, Diagnostic> {
+        let results = conclude(database, cache, Disk::default(), self.events, self.cancel)?;
         Ok(Ending::Judged(results.into()))
     }
 
     /// A database has one job at a time, so a new check waits for the earlier one.
-    pub(super) fn await_earlier(
+    pub(in crate::campaign) fn await_earlier(
         &mut self,
         database: &Database,
         is_detached: bool,
@@ -110,13 +111,13 @@ impl<'a> Cluster<'a> {
     }
 
     /// Submits what is missing. Tells whether there are verdicts to judge.
-    pub(super) fn submit(
+    pub(in crate::campaign) fn submit(
         &mut self,
         database: &Database,
         job: &Job,
         is_detached: bool,
     ) -> Result<bool, Diagnostic> {
-        let slurm::Submitted { runs, tasks, warnings } = self.spool.submit(database, job)?;
+        let Submitted { runs, tasks, warnings } = self.spool.submit(database, job)?;
         for warning in warnings {
             self.events.message(warning);
         }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::commands::{ask, cluster_flag};
 use super::queue::{self, JobId, Queue, QueuedTask};
 use super::spool::{failure, read_json};
-use crate::campaign::digest;
+use crate::results::digest;
 use crate::source::Diagnostic;
 use crate::temporary::write_whole;
 

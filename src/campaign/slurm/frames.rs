@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::campaign::database::{pack, unpack};
+use crate::results::database::{pack, unpack};
 
 /// Gives the bytes written.
 pub fn write(out: &mut impl Write, header: &impl Serialize, woven: &[u8]) -> io::Result<u64> {

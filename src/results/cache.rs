@@ -17,9 +17,9 @@ const KEPT_FILE: &str = "run.json";
 /// Holds the folder of the failure that was shown last.
 const LAST_FILE: &str = "last";
 
-pub struct Shelf {
-    /// `None` if the user has no home.
-    cache: Option<PathBuf>,
+pub struct Cache {
+    /// There is none if the user has no home.
+    folder: Option<PathBuf>,
     failures: Option<PathBuf>,
     /// The user has named the folder for failures.
     pub keeps_apart: bool,
@@ -34,7 +34,7 @@ pub fn digest(parts: &[&[u8]]) -> String {
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-impl Shelf {
+impl Cache {
     /// The folder that `WEAVE_CACHE` names, or else one in the user's cache.
     pub fn usual_folder() -> Option<PathBuf> {
         let named = env::var_os("WEAVE_CACHE").map(PathBuf::from);
@@ -52,11 +52,11 @@ impl Shelf {
         }
         let keeps_apart = keep.is_some();
         let failures = keep.or_else(|| Some(cache.as_ref()?.join("failures")));
-        Self { cache, failures, keeps_apart }
+        Self { folder: cache, failures, keeps_apart }
     }
 
     fn verdict_path(&self, key: &str) -> Option<PathBuf> {
-        Some(self.cache.as_ref()?.join("verdicts").join(key))
+        Some(self.folder.as_ref()?.join("verdicts").join(key))
     }
 
     /// An entry is a digest of its key and its text, and then that text. One that is damaged is passed over.
@@ -72,7 +72,7 @@ impl Shelf {
     pub fn remember(&self, key: &str, result: &impl Serialize) -> Option<()> {
         let text = serde_json::to_string(result).ok()?;
         write_whole_via(
-            self.cache.as_ref()?,
+            self.folder.as_ref()?,
             &self.verdict_path(key)?,
             format!("{}\n{text}", digest(&[key.as_bytes(), text.as_bytes()])).as_bytes(),
         )
@@ -90,7 +90,7 @@ impl Shelf {
         let trail_file = format!("{MODEL_FILE}.trail");
         // The record goes last, so a folder that has one is whole.
         let files = [(MODEL_FILE, woven), (&trail_file, trail.as_bytes()), (KEPT_FILE, &record)];
-        let place = match &self.cache {
+        let place = match &self.folder {
             Some(cache) if *failures == cache.join("failures") => cache,
             _ => failures,
         };
@@ -112,7 +112,7 @@ impl Shelf {
 
     pub fn note_last(&self, folder: &Path) -> Option<()> {
         write_whole(
-            &self.cache.as_ref()?.join(LAST_FILE),
+            &self.folder.as_ref()?.join(LAST_FILE),
             std::path::absolute(folder).ok()?.to_str()?.as_bytes(),
         )
         .ok()
@@ -120,7 +120,7 @@ impl Shelf {
 
     /// What `weave replay` is to be given for a kept folder.
     pub fn short_name<'a>(&self, folder: &'a Path) -> &'a Path {
-        self.cache
+        self.folder
             .as_ref()
             .and_then(|cache| folder.strip_prefix(cache.join("failures")).ok())
             .unwrap_or(folder)
@@ -129,7 +129,7 @@ impl Shelf {
     /// The failure in a folder, or with an id, or else the last. Also gives its folder.
     pub fn open(&self, name: Option<&Path>) -> Result<(Kept, PathBuf), Diagnostic> {
         let last =
-            || fs::read_to_string(self.cache.as_ref()?.join(LAST_FILE)).ok().map(PathBuf::from);
+            || fs::read_to_string(self.folder.as_ref()?.join(LAST_FILE)).ok().map(PathBuf::from);
         let by_name = |name: &Path| {
             self.failures
                 .as_ref()

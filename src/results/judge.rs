@@ -9,7 +9,7 @@ use crate::trace::Statement;
 
 /// How a verdict compares with what is expected. They are ordered from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum Judgement {
     AsExpected,
     Incomplete,
     Unexpected,
@@ -97,18 +97,18 @@ pub fn leave_to_merge(cases: &mut [Case]) -> bool {
 ///
 /// `expect fail` asks for one such failure among the searches of a case, or of its family. The others
 /// may then pass, or fail in another way.
-pub fn judge(case: &Case) -> Vec<(Verdict, Standing)> {
+pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
     let met = if case.expects_failure() { met(case).max(case.elsewhere) } else { Met::No };
     let expected = if case.expects_failure() { Verdict::Fail } else { Verdict::Pass };
-    let standing = |run: &Run| match run.outcome.verdict {
-        Verdict::Error => (expected, Standing::Error),
-        Verdict::Incomplete => (expected, Standing::Incomplete),
-        _ if case.wants(run) => (expected, Standing::AsExpected),
-        Verdict::Pass if met != Met::No => (Verdict::Pass, Standing::AsExpected),
-        Verdict::Fail if met == Met::Yes => (expected, Standing::AsExpected),
-        _ => (expected, Standing::Unexpected),
+    let judgement = |run: &Run| match run.outcome.verdict {
+        Verdict::Error => (expected, Judgement::Error),
+        Verdict::Incomplete => (expected, Judgement::Incomplete),
+        _ if case.wants(run) => (expected, Judgement::AsExpected),
+        Verdict::Pass if met != Met::No => (Verdict::Pass, Judgement::AsExpected),
+        Verdict::Fail if met == Met::Yes => (expected, Judgement::AsExpected),
+        _ => (expected, Judgement::Unexpected),
     };
-    case.runs.iter().map(standing).collect()
+    case.runs.iter().map(judgement).collect()
 }
 
 impl Case {
@@ -126,8 +126,8 @@ impl Case {
         }
     }
 
-    pub fn standing(&self) -> Standing {
-        judge(self).into_iter().map(|(_, standing)| standing).max().unwrap_or(Standing::Error)
+    pub fn judgement(&self) -> Judgement {
+        judge(self).into_iter().map(|(_, judgement)| judgement).max().unwrap_or(Judgement::Error)
     }
 
     /// Only a variant that could be woven has one.

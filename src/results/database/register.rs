@@ -5,13 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stored::Details;
 use super::{CaseId, CheckId, Database, Home, Slot, from_json, to_json};
-use crate::campaign::Title;
-use crate::campaign::cache::digest;
+use crate::results::Title;
+use crate::results::digest;
 use crate::source::Diagnostic;
 use crate::spin::Budget;
 
 /// A case as it is entered into the database.
-pub struct Enrolment {
+pub struct NewCase {
     title: Title,
     /// These flags change the model or its search, and are not in the title.
     options: String,
@@ -33,7 +33,7 @@ fn factors(title: &Title) -> String {
     title.listed.as_ref().map_or("{}".into(), |listed| to_json(&listed.factors))
 }
 
-impl Enrolment {
+impl NewCase {
     /// A case of a family has `swept`, which tells the families of one source and goal apart.
     pub fn new(
         home: &Home,
@@ -87,7 +87,7 @@ impl Enrolment {
 
 /// Removes the cases that a description or a manifest has no longer, and an error that stood for a
 /// whole family.
-fn remove_others(sql: &Connection, cases: &[Enrolment], ids: &[CaseId]) -> rusqlite::Result<()> {
+fn remove_others(sql: &Connection, cases: &[NewCase], ids: &[CaseId]) -> rusqlite::Result<()> {
     let scopes: FxHashSet<&String> = cases.iter().map(|case| &case.scope).collect();
     let families: FxHashSet<&String> = cases.iter().flat_map(|case| &case.family).collect();
     let ids = FxHashSet::from_iter(ids);
@@ -109,11 +109,11 @@ fn remove_others(sql: &Connection, cases: &[Enrolment], ids: &[CaseId]) -> rusql
 
 impl Database {
     /// Cases that are not wanted belong to another shard. They are noted so that they can be missed.
-    pub fn enrol(
+    pub fn register(
         &self,
         command: &str,
         tools: &str,
-        cases: &[Enrolment],
+        cases: &[NewCase],
         is_wanted: &[bool],
     ) -> Result<(CheckId, Vec<CaseId>), Diagnostic> {
         self.write(|sql| {
