@@ -121,6 +121,14 @@ fn patterns_of(model: &Model, graph: Value) -> Result<BTreeSet<String>, String> 
     Ok(patterns.map(|pattern| pattern.as_str().unwrap().to_owned()).collect())
 }
 
+/// The models for which Spin writes a `pan.c` that does not compile, with the compiler's words.
+const WITHOUT_PAN: &[(&str, &str)] = &[
+    // Spin uses the type of a channel that it never declares.
+    ("spins/case_studies/fluke/src/test/core/cond.pr", "'Q1' undeclared"),
+    // A variable has the name of a keyword of C.
+    ("reports/03-c-keyword.pml", "identifier expected"),
+];
+
 #[test]
 fn state_graphs_are_spins_own() {
     const MOST_STATES: usize = 20_000;
@@ -130,10 +138,17 @@ fn state_graphs_are_spins_own() {
             tally.note("with embedded C");
             return Ok(());
         }
+        let verifier = Verifier::generate(model.weave(&[], &[]).ok().bytes)?;
+        if let Some((_, error)) = WITHOUT_PAN.iter().find(|(end, _)| model.path.ends_with(end)) {
+            tally.note("in WITHOUT_PAN");
+            let found = verifier.explore(MOST_STATES);
+            let is_as_listed = found.as_ref().is_err_and(|printed| printed.contains(error));
+            return require(is_as_listed, || format!("it is in WITHOUT_PAN, but gives {found:?}"));
+        }
         let exploration = if model.figures.is_some_and(|known| known.states > MOST_STATES as u64) {
             Exploration::TooLarge
         } else {
-            Verifier::generate(model.weave(&[], &[]).ok().bytes)?.explore(MOST_STATES)?
+            verifier.explore(MOST_STATES)?
         };
         match exploration {
             Exploration::TooLarge => tally.note("too large"),

@@ -209,6 +209,13 @@ fn each_construct_has_the_graph_that_pan_has() {
 fn the_corpus_has_the_graphs_that_pan_has() {
     use rayon::prelude::*;
 
+    const WITHOUT_PAN: [&str; 2] = [
+        // Spin's `pan.c` uses the type of a channel that it never declares.
+        "spins/case_studies/fluke/src/test/core/cond.pr",
+        // Spin rejects the next-time operator of its formulas.
+        "Examples/LTL/patterns.pml",
+    ];
+
     let corpus =
         Path::new(&std::env::var_os("WEAVE_SHARED").expect("set WEAVE_SHARED")).join("corpus");
     let manifest = std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
@@ -221,7 +228,8 @@ fn the_corpus_has_the_graphs_that_pan_has() {
     let examples = examples.into_iter().map(|entry| entry.unwrap().into_path());
     let examples =
         examples.filter(|path| path.extension().is_some_and(|extension| extension == "pml"));
-    let paths = Vec::from_iter(paths.into_iter().chain(examples));
+    let mut paths = Vec::from_iter(paths.into_iter().chain(examples));
+    paths.retain(|path| !WITHOUT_PAN.iter().any(|end| path.ends_with(end)));
     let results: Vec<_> =
         paths.par_iter().map(|path| compare(path, std::fs::read(path).unwrap())).collect();
     let differences = Vec::from_iter(results.iter().filter_map(|result| result.clone().err()));
