@@ -52,14 +52,3 @@ pub fn has_extension(path: &Path, wanted: &[&str]) -> bool {
     let Some(extension) = path.extension() else { return false };
     wanted.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted))
 }
-
-/// Reads the disk, for unit tests.
-#[cfg(test)]
-pub struct DiskFiles;
-
-#[cfg(test)]
-impl Loader for DiskFiles {
-    fn read(&self, path: &Path, _: usize) -> io::Result<Vec<u8>> {
-        std::fs::read(path)
-    }
-}

@@ -10,8 +10,6 @@ mod words;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, nearest};
 pub use files::{Derivation, File, Position, Sources, Span, line_starts};
-#[cfg(test)]
-pub use loader::DiskFiles;
 pub use loader::{Loader, NoFiles, has_extension};
 pub use render::{render_human, render_json, render_short};
 pub use words::counted;

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::Command;
 
 use super::{Options, Token, preprocess};
+use crate::disk::Disk;
 use crate::promela::{Store, lexeme};
-use crate::source::DiskFiles;
 
 /// Spin's tokens of a text, a line at a time.
 fn lines(path: &Path, text: Vec<u8>) -> Option<Vec<Vec<String>>> {
@@ -16,7 +16,7 @@ fn lines(path: &Path, text: Vec<u8>) -> Option<Vec<Vec<String>>> {
         tokens.extend_from_slice(more);
         Ok(())
     };
-    preprocess(&store, &DiskFiles, &Options::default(), &[], text, &mut sink).ok()?;
+    preprocess(&store, &Disk::default(), &Options::default(), &[], text, &mut sink).ok()?;
     let lexemes = lexeme::lex(&store, &tokens).ok()?;
     let words = |line: &[lexeme::Lexeme]| {
         line.iter().map(|lexeme| store.symbols.text(lexeme.symbol).into()).collect()

@@ -7,10 +7,11 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::{Action, Flow, PointId, StepId};
+use crate::disk::Disk;
 use crate::promela::preprocess::Options;
 use crate::promela::{Kind, Store};
 use crate::semantics::{LabelKind, Model};
-use crate::source::{Diagnostics, DiskFiles};
+use crate::source::Diagnostics;
 use crate::spin::explore::{Explored, Request, Transition, explore};
 use crate::spin::{Budget, Tools};
 use crate::trace::Listing;
@@ -139,13 +140,13 @@ fn compare(path: &Path, text: Vec<u8>) -> Result<Option<usize>, String> {
     let store = Rc::new(Store::default());
     let options = Options::default();
     let text = store.sources.add(path, text).content();
-    let model =
-        Model::read(&store, &DiskFiles, &options, text).map_err(|error| blame(&error.message))?;
+    let model = Model::read(&store, &Disk::default(), &options, text)
+        .map_err(|error| blame(&error.message))?;
     let model = Rc::new(model);
     let job = Job {
         model: &model,
         aspects: &Default::default(),
-        loader: &DiskFiles,
+        loader: &Disk::default(),
         options: &options,
         line_markers: true,
     };
