@@ -207,6 +207,9 @@ fn a_job_of_an_earlier_version_is_known_by_its_script() {
         "cd r.db.slurm/array-1; rm array.json; mv weave-*.sh task.sh
          real --parsable --hold --array=0-1 --job-name=weave \"$PWD/task.sh\"",
     );
+    // A job that has ended had its script at the same path.
+    shell(&folder, PENDING).ok();
+    folder.weave(&["slurm", "cancel", "r.db"]).ok();
     shell(&folder, PENDING).ok();
     let id = job_id(&folder, 1);
 
@@ -218,6 +221,7 @@ fn a_job_of_an_earlier_version_is_known_by_its_script() {
 
     fs::remove_file(folder.join("r.db.slurm/array-1/id")).unwrap();
     assert!(folder.weave(&["slurm", "status", "r.db"]).ok().stdout.contains("2 waiting"));
+    assert_eq!(job_id(&folder, 1), id);
     folder.run("scontrol", &["release", &id]).ok();
     let collected = folder.weave(&["slurm", "collect", "r.db", "--wait", "--json"]).ok();
     assert_eq!(collected.json_lines().len(), 3);

@@ -132,7 +132,9 @@ impl Array {
         let clusters = self.record.as_ref().and_then(|record| record.clusters.as_deref());
         let mut tasks = queue::own_tasks(clusters)?;
         tasks.retain(|task| self.owns(task));
-        if let Some(id) = tasks.first().and_then(|task| task.id.as_ref()) {
+        // A script without a name of its own may have the path of an earlier job's, which has ended.
+        let task = tasks.iter().find(|task| !task.has_ended()).or(tasks.first());
+        if let Some(id) = task.and_then(|task| task.id.as_ref()) {
             self.note_id(id)?;
         }
         Ok(tasks)

@@ -40,7 +40,7 @@ impl Queue {
         for task in tasks {
             if WAITING.contains(&&*task.state) {
                 queue.waiting += 1;
-            } else if !ENDED.contains(&&*task.state) {
+            } else if !task.has_ended() {
                 queue.running += 1;
             }
         }
@@ -78,6 +78,12 @@ pub struct QueuedTask {
     pub id: Option<JobId>,
     /// The name of the job, a `|`, and the path of its script. Both may hold any character.
     pub name_and_script: String,
+}
+
+impl QueuedTask {
+    pub fn has_ended(&self) -> bool {
+        ENDED.contains(&&*self.state)
+    }
 }
 
 /// Lists the tasks of the job that has this id now.
