@@ -22,8 +22,8 @@
 
 use std::ops::Range;
 
-use crate::promela::{Code, Kind, Lexeme, Node, sym, write_lexemes};
-use crate::semantics::{counts_up, plain_select_width};
+use crate::promela::{Class, Code, Kind, Lexeme, Node, sym, write_lexemes};
+use crate::semantics::{Model, counts_up, plain_select_width};
 
 /// The lexemes from the start of one statement, or from its end, to the next such place.
 #[derive(Clone, Copy)]
@@ -92,12 +92,12 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn of(code: &'a Code) -> Self {
+    pub fn of(model: &'a Model) -> Self {
         let mut done = Self::default();
         let mut current = Self::default();
         // These are the unit and the inlines whose calls are being written, each up to its call.
         let mut callers = Vec::new();
-        for segment in segments(code) {
+        for segment in segments(&model.code) {
             let node = segment.node;
             if node.is(Kind::Call) && !segment.is_closing {
                 write_call(segment, &mut current.text);
@@ -107,9 +107,9 @@ impl<'a> Lines<'a> {
                 current.text.push(b'}');
                 current.end_line(segment);
                 done.append(std::mem::replace(&mut current, callers.pop().unwrap_or_default()));
-                segment.write_from(segment.start + 1, &mut current.text);
+                segment.write_from(model, segment.start + 1, &mut current.text);
             } else {
-                segment.write_from(segment.start, &mut current.text);
+                segment.write_from(model, segment.start, &mut current.text);
             }
             current.end_line(segment);
             // A process is held back until it ends, as its inlines have to come before it.
@@ -165,17 +165,17 @@ fn write_call(segment: Segment<'_>, out: &mut Vec<u8>) {
 }
 
 impl Segment<'_> {
-    fn write_from(self, start: u32, out: &mut Vec<u8>) {
+    fn write_from(self, model: &Model, start: u32, out: &mut Vec<u8>) {
         let all = self.node.code.lexemes(self.start..self.end);
         let separators = all.iter().rev().take_while(|lexeme| lexeme.is_separator()).count();
         let words = &all[..all.len() - separators];
         let opens_body = words.last().is_none_or(|last| last.symbol == sym::OPEN_BRACE);
         let ends_statement = (separators > 0 || self.precedes_closing) && !opens_body;
         if !ends_statement || !is_in_process(self.node) {
-            return self.write_words(start..self.end, out);
+            return self.write_words(model, start..self.end, out);
         }
         let end = self.end - separators as u32;
-        self.write_words(start..end, out);
+        self.write_words(model, start..end, out);
         // Spin's lexer writes a long `select` out with a separator of its own.
         let has_separator = end == self.node.range().end
             && counts_up(self.node)
@@ -183,12 +183,31 @@ impl Segment<'_> {
         out.extend_from_slice(if has_separator { b" ;" } else { b" ;;" });
     }
 
-    fn write_words(self, words: Range<u32>, out: &mut Vec<u8>) {
+    fn write_words(self, model: &Model, words: Range<u32>, out: &mut Vec<u8>) {
         let code = self.node.code;
+        let mut lexemes = code.lexemes(words.clone()).to_vec();
+        // A name that is printed keeps its `mtype`, which Spin does not check there.
+        if !matches!(self.node.kind(), Kind::Printf | Kind::Printm) {
+            number_arguments(model, &mut lexemes);
+        }
         // A line break inside a `select` keeps Spin's lexer from writing it out.
         let keeps_lines = self.node.is(Kind::Select);
         let own_end = if keeps_lines { self.node.range().end } else { words.end };
-        write_lexemes(&code.store, code.lexemes(words.start..own_end), keeps_lines, out);
-        write_lexemes(&code.store, code.lexemes(own_end..words.end), false, out);
+        let (own, following) = lexemes.split_at((own_end - words.start) as usize);
+        write_lexemes(&code.store, own, keeps_lines, out);
+        write_lexemes(&code.store, following, false, out);
+    }
+}
+
+/// Spin passes the name of an `mtype` value to an inline as its number, and so checks no type there.
+fn number_arguments(model: &Model, lexemes: &mut [Lexeme]) {
+    let store = &model.code.store;
+    for lexeme in lexemes {
+        if lexeme.class == Class::Constant
+            && store.origins.is_inline_argument(lexeme.origin)
+            && let Some(number) = model.mtypes().number(lexeme.symbol)
+        {
+            lexeme.symbol = store.symbols.intern(number.to_string().as_bytes());
+        }
     }
 }

@@ -89,7 +89,7 @@ impl Listing {
     /// `model_files` are the [`files_of`] the model before it was woven.
     pub fn of(woven: &Model, model_files: &[String]) -> Self {
         let claims = claims(&woven.code);
-        let Lines { text, segments, .. } = Lines::of(&woven.code);
+        let Lines { text, segments, .. } = Lines::of(woven);
         let line = |segment: &Segment<'_>| Line {
             node: segment.node.id,
             author: author(segment, model_files),

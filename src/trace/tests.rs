@@ -97,7 +97,9 @@ fn translation(model: &Path, flags: &[&str]) -> Option<String> {
         text += &String::from_utf8_lossy(&fs::read(folder.path().join(name)).ok()?);
     }
     let places = Regex::new(r"(?s:/\*.*?\*/)|//.*|D_STEP\d+|line \d+|tr_2_src.*|\s").unwrap();
-    Some(places.replace_all(&text, "").into_owned())
+    // Spin passes a number that is too large for an `int` to an inline as its negative value.
+    let large = Regex::new(r"\(* *-\(*(\d{9,})\)*").unwrap();
+    Some(large.replace_all(&places.replace_all(&text, ""), "-$1").into_owned())
 }
 
 /// It is `None` if Spin or `weave` refuses the model.
@@ -124,11 +126,12 @@ fn spin_makes_the_same_of_a_construct_and_of_its_listing() {
         inline pick(v, low) { select (v : low .. 3) }\n\
         inline count(v) { byte own = v; again: if :: own > 0 -> atomic { own--; goto again } :: else fi }\n\
         inline one() { x--\n return 1 }\n\
-        inline set(v) { v = 1 }\n\
+        mtype = { red }; mtype:fruit = { apple }\n\
+        inline set(v, value) { v = value }\n\
         inline wait() { timeout -> end: }\n";
     for body in [
         "pick(x, 1); pick(x, x); select (x : 1 .. 3); select (x : 1 .. (3\n))",
-        "set(unread)",
+        "set(unread, apple); set(unread, red)",
         "if :: select (x : 0 .. 99) :: select (x : 0 .. 99); fi; { select (x : 0 .. 99) }",
         "count(x); count(2); again: x = one(); wait(); goto again",
         "do :: byte y; :: byte z, w = 1 :: else; break; od",
