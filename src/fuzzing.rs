@@ -88,7 +88,8 @@ pub fn aspect(bytes: &[u8]) {
 }
 
 pub fn description(bytes: &[u8]) {
-    let (store, mut diagnostics) = (Rc::default(), Diagnostics::default());
+    let store = Rc::default();
+    let mut diagnostics = Diagnostics::default();
     let text = add(&store, "callers.env", bytes);
     let (description, _) = language::read(&store.sources, text, &mut diagnostics);
     let is_sound = !diagnostics.has_errors();
@@ -100,6 +101,8 @@ pub fn description(bytes: &[u8]) {
         text,
         &mut diagnostics,
     );
-    diagnostics.extend(is_sound.then(|| environment::sample(&description.into()).err()).flatten());
+    if is_sound {
+        diagnostics.keep(environment::sample(&description.into()));
+    }
     show(&store, diagnostics.list());
 }

@@ -10,7 +10,8 @@ pub fn predict(pieces: &[(u32, Option<f64>)]) -> Vec<f64> {
         Vec::from_iter(pieces.iter().filter_map(|(size, time)| Some((f64::from(*size), (*time)?))));
     let mean =
         |of: &dyn Fn(&(f64, f64)) -> f64| known.iter().map(of).sum::<f64>() / known.len() as f64;
-    let (size, time) = (mean(&|(size, _)| *size), mean(&|(_, time)| *time));
+    let size = mean(&|(size, _)| *size);
+    let time = mean(&|(_, time)| *time);
     // Where all sizes are equal, this is not a number, and `max` gives 0.
     let slope =
         (mean(&|(x, y)| (x - size) * (y - time)) / mean(&|(x, _)| (x - size).powi(2))).max(0.0);

@@ -20,7 +20,8 @@ fn tasks_have_each_run_once_and_keep_to_the_limit() {
     for seed in 0..300 {
         let mut random = fastrand::Rng::with_seed(seed);
         let costs = Vec::from_iter((0..random.usize(1..400)).map(|_| 0.01 + random.f64().powi(4)));
-        let (workers, most) = (random.usize(1..30), random.usize(1..100));
+        let workers = random.usize(1..30);
+        let most = random.usize(1..100);
         let shares = tasks(&costs, workers, most, random.bool().then(|| random.usize(1..200)));
         let mut all = shares.concat();
         all.sort_unstable();
@@ -29,7 +30,8 @@ fn tasks_have_each_run_once_and_keep_to_the_limit() {
         let loads = split(&costs, &vec![1.0; workers]).into_iter();
         let loads =
             Vec::from_iter(loads.map(|share| share.iter().map(|run| costs[*run]).sum::<f64>()));
-        let (order, largest) = (falling(&loads), costs[falling(&costs)[0]]);
+        let order = falling(&loads);
+        let largest = costs[falling(&costs)[0]];
         assert!(loads[order[0]] - loads[order[workers - 1]] <= largest + 1e-9, "seed {seed}");
     }
 }

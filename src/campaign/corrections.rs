@@ -80,7 +80,8 @@ fn shared_lines(model: &Model, listing: &Listing, hazards: &[Hazard<'_>]) -> Vec
 }
 
 fn notes(hazards: &[Hazard<'_>]) -> Vec<String> {
-    let (mut notes, mut told, mut untold) = (Vec::new(), FxHashSet::default(), 0);
+    let mut notes = Vec::new();
+    let mut told = FxHashSet::default();
     let mut shared = 0;
     for hazard in hazards {
         let done = match &hazard.remedy {
@@ -96,15 +97,14 @@ fn notes(hazards: &[Hazard<'_>]) -> Vec<String> {
             continue;
         }
         shared += usize::from(is_share);
-        if is_share && shared > MOST_NAMED {
-            untold += 1;
-        } else {
+        if !is_share || shared <= MOST_NAMED {
             notes.push(note);
         }
     }
-    notes.extend((untold > 0).then(|| {
-        format!("more steps that Spin takes for local were searched as global: {untold}")
-    }));
+    if shared > MOST_NAMED {
+        let more = shared - MOST_NAMED;
+        notes.push(format!("more steps that Spin takes for local were searched as global: {more}"));
+    }
     notes
 }
 

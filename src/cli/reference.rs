@@ -28,13 +28,15 @@ pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
 pub fn manual_page() -> io::Result<Vec<u8>> {
     let mut whole = definition().disable_help_subcommand(true);
     whole.build();
-    let (page, mut text) = (Man::new(whole.clone()), Vec::new());
+    let page = Man::new(whole.clone());
+    let mut text = Vec::new();
     page.render_title(&mut text)?;
     page.render_name_section(&mut text)?;
     page.render_synopsis_section(&mut text)?;
     page.render_options_section(&mut text)?;
     for command in whole.get_subcommands() {
-        let (part, mut section) = (Man::new(command.clone()), Vec::new());
+        let part = Man::new(command.clone());
+        let mut section = Vec::new();
         part.render_description_section(&mut section)?;
         part.render_synopsis_section(&mut section)?;
         part.render_options_section(&mut section)?;

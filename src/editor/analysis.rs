@@ -111,7 +111,8 @@ impl Analysis {
         path: &Path,
         read: impl FnOnce(&mut Self, Span, &mut Diagnostics) -> Option<Rc<Model>>,
     ) -> Self {
-        let (mut analysis, mut diagnostics) = (Self::default(), Diagnostics::default());
+        let mut analysis = Self::default();
+        let mut diagnostics = Diagnostics::default();
         let bytes = loader.read(path, limits::SOURCE_BYTES);
         let bytes = bytes.map_err(|error| {
             Diagnostic::error(format!("cannot read `{}`: {error}", path.display()))

@@ -83,9 +83,11 @@ pub fn cells(
         );
         return diagnostics.keep(Err(error.at(span).note("`--keep-isomorphic` keeps them all")));
     }
-    let (mut cells, mut total) = (Vec::new(), 0);
+    let mut cells = Vec::new();
+    let mut total = 0;
     for setting in diagnostics.keep(request.settings())? {
-        let (world, before) = (diagnostics.keep(World::new(description.clone(), &setting))?, total);
+        let world = diagnostics.keep(World::new(description.clone(), &setting))?;
+        let before = total;
         let drops_isomorphic = request.drops_isomorphic && is_symmetric(&world, diagnostics);
         let take = |found: Vec<()>| {
             total += found.len() as u64;
@@ -176,7 +178,8 @@ impl Case {
 pub fn sample(description: &Arc<Description>) -> Result<(), Diagnostic> {
     const GRAPHS: usize = 200;
     const STEPS: u64 = 500_000;
-    let (world, mut states_left) = (World::new(description.clone(), &IndexMap::new())?, 5_000);
+    let world = World::new(description.clone(), &IndexMap::new())?;
+    let mut states_left = 5_000;
     let (graphs, are_all) =
         graphs::first(&world, GRAPHS, STEPS).map_err(|error| world.blame(error))?;
     if graphs.is_empty() && are_all {

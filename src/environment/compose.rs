@@ -82,7 +82,8 @@ impl Composed {
         graph: &[Value],
         most_states: usize,
     ) -> Result<(), Diagnostic> {
-        let (mut scratch, mut state) = (Scratch::default(), vec![0; world.state_size]);
+        let mut scratch = Scratch::default();
+        let mut state = vec![0; world.state_size];
         let mut stepper = Stepper::new(world, graph, &[], &mut scratch);
         for (index, var) in world.description.vars.iter().enumerate() {
             for id in world.ids(var.class) {
@@ -102,7 +103,8 @@ impl Composed {
         self.states.insert(state);
         while !self.is_whole() && self.states.len() <= most_states && self.steps <= 10 * most_states
         {
-            let (from, mut node) = (self.nodes.len(), Node::default());
+            let from = self.nodes.len();
+            let mut node = Node::default();
             let mut stepper = Stepper::new(world, graph, &self.states[from], &mut scratch);
             for (class, id) in world.objects() {
                 stepper.visit(class, id, &mut node.assertions)?;
@@ -189,7 +191,8 @@ impl<'a> Stepper<'a> {
 
     /// The code, and the same on one line and without brackets around negative values.
     fn fill(&mut self, template: &Template) -> Result<(Code, String), Diagnostic> {
-        let (mut text, mut plain) = (String::new(), String::new());
+        let mut text = String::new();
+        let mut plain = String::new();
         for piece in &template.pieces {
             let (part, is_negative) = match piece {
                 Piece::Text(part, _) => (part.into(), false),
@@ -216,8 +219,8 @@ impl<'a> Stepper<'a> {
         id: i64,
         assertions: &mut Vec<Code>,
     ) -> Result<(), Diagnostic> {
-        let (machine, now) =
-            (&self.world.description.classes[class], self.state[self.slot(class, id)] as usize);
+        let machine = &self.world.description.classes[class];
+        let now = self.state[self.slot(class, id)] as usize;
         self.enter(id);
         for (_, template) in machine.assertions.iter().filter(|(states, _)| states.contains(&now)) {
             let code = self.fill(template)?.0;
@@ -285,14 +288,14 @@ impl<'a> Stepper<'a> {
         id: i64,
         transition: &Transition,
     ) -> Result<Vec<Change>, Diagnostic> {
-        let (world, mut changes) =
-            (self.world, vec![(self.slot(class, id), transition.to as i32, transition.span)]);
+        let world = self.world;
+        let mut changes = vec![(self.slot(class, id), transition.to as i32, transition.span)];
         let clash = |changes: &[Change], (slot, value, _): Change| {
             changes.iter().find(|other| other.0 == slot && other.1 != value).copied()
         };
         for update in &transition.updates {
-            let (owner, value) =
-                (self.evaluator.number(&update.object)?, self.evaluator.number(&update.value)?);
+            let owner = self.evaluator.number(&update.object)?;
+            let value = self.evaluator.number(&update.value)?;
             let span = update.object.span.to(update.value.span);
             let change = (
                 world.var_slots[update.var] + owner as usize - 1,

@@ -112,7 +112,8 @@ impl Writer<'_> {
     }
 
     fn steps(&mut self, steps: &[Step]) {
-        let (label, end) = (self.label, self.end);
+        let label = self.label;
+        let end = self.end;
         let Some(first) = steps.first() else {
             return self.put(format_args!("  goto {label}{end};\n"));
         };

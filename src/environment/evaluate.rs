@@ -130,7 +130,8 @@ impl<'a> Evaluator<'a> {
             Op::Local(index) => return self.scratch.locals[self.frame + index],
             _ => {}
         }
-        let (had_fault, unsettled) = (self.fault.is_some(), self.scratch.unsettled.len());
+        let had_fault = self.fault.is_some();
+        let unsettled = self.scratch.unsettled.len();
         let value = self.compound(term);
         if value.low == value.high {
             self.scratch.unsettled.truncate(unsettled);
@@ -153,7 +154,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn compound(&mut self, term: &Term) -> Value {
-        let (world, span) = (self.world, term.span);
+        let world = self.world;
+        let span = term.span;
         let computed = match &*term.op {
             Op::Number(_) | Op::Local(_) => Ok(self.value(term)),
             Op::Const(index) => world

@@ -84,10 +84,8 @@ pub fn is_generated(manifest: impl std::io::Read, file: &str) -> bool {
 
 fn read_line(line: &[u8], span: Span) -> Result<ManifestLine, Diagnostic> {
     let error = |error: serde_json::Error| {
-        let (at, text) = (
-            span.start + error.column().saturating_sub(1).min(line.len()) as u32,
-            error.to_string(),
-        );
+        let at = span.start + error.column().saturating_sub(1).min(line.len()) as u32;
+        let text = error.to_string();
         let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
         Diagnostic::error(format!("this is no line of a manifest: {cause}")).at(Span::new(at, at))
     };

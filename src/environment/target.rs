@@ -96,7 +96,8 @@ pub fn read_target(
     text: Span,
     diagnostics: &mut Diagnostics,
 ) -> Option<Target> {
-    let (sources, first) = (&store.sources, store.sources.size());
+    let sources = &store.sources;
+    let first = store.sources.size();
     let read = |process: &str, found: &mut Diagnostics| {
         let Probe { text: bytes, derivations } =
             Probe::of(description, Span::new(text.start, text.start), process);
@@ -123,8 +124,9 @@ pub fn read_target(
             .find(|name| !is_taken(name))
             .unwrap_or_default()
     };
-    let (process, label, path) =
-        (unlike("Env"), unlike("S"), files().next().map(|file| file.path.clone()));
+    let process = unlike("Env");
+    let label = unlike("S");
+    let path = files().next().map(|file| file.path.clone());
     if process != "Env" {
         found = Diagnostics::default();
         model = read(&process, &mut found);

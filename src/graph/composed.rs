@@ -46,8 +46,8 @@ impl Graph {
         places: &mut Places<'_>,
         states: &[usize],
     ) -> Vec<String> {
-        let (mut points, mut variables) =
-            (IndexMap::<_, IndexSet<String>>::new(), IndexMap::<_, Vec<_>>::new());
+        let mut points = IndexMap::<_, IndexSet<String>>::new();
+        let mut variables = IndexMap::<_, Vec<_>>::new();
         for &state in states {
             for (pid, process) in self.snapshot(state).processes.iter().enumerate() {
                 let automaton =
@@ -103,7 +103,8 @@ impl Graph {
     /// For each state, its marks: one for each of the user's and each process that is at it.
     fn marked(&self, style: &Style, names: &mut IndexSet<String>) -> Vec<Vec<usize>> {
         let mut of_state = |state| {
-            let (processes, mut found) = (self.snapshot(state).processes, Vec::new());
+            let processes = self.snapshot(state).processes;
+            let mut found = Vec::new();
             for (mark, (pid, process)) in style
                 .marks()
                 .iter()
@@ -128,8 +129,9 @@ impl Graph {
 
     /// Gives `None` if it is cancelled.
     pub fn draw(&self, values: &Values, style: &Style, cancel: &Cancel) -> Option<Drawing> {
-        let (mut drawing, mut places, mut names) =
-            (Drawing::default(), self.places(), IndexSet::new());
+        let mut drawing = Drawing::default();
+        let mut places = self.places();
+        let mut names = IndexSet::new();
         let marks = self.marked(style, &mut names);
         drawing.marks = names.into_iter().collect();
         for name in drawing.marks.clone() {
@@ -149,8 +151,8 @@ impl Graph {
         };
         drawing.note(Pattern::Interleaving, !grids.is_empty());
         let mut grids = FxHashMap::from_iter(grids.into_iter().map(|grid| (grid.states[0], grid)));
-        let (mut ends, mut is_drawn) =
-            (vec![None; self.states.len()], vec![false; self.edges.len()]);
+        let mut ends = vec![None; self.states.len()];
+        let mut is_drawn = vec![false; self.edges.len()];
         for (number, state) in self.states.iter().enumerate() {
             cancel.check().ok()?;
             if let Some(grid) = grids.remove(&number) {
@@ -161,7 +163,8 @@ impl Graph {
                     .for_each(|edge| is_drawn[*edge] = true);
             }
             if ends[number].is_none() {
-                let (is_deadlock, marks) = (self.is_deadlock(number), marks[number].clone());
+                let is_deadlock = self.is_deadlock(number);
+                let marks = marks[number].clone();
                 let heading =
                     format!("state {number}{}", if is_deadlock { ": deadlock" } else { "" });
                 ends[number] =

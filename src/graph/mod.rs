@@ -179,11 +179,14 @@ fn breadth_first(
     Log { states: mut values, edges: mut found, routes, mut failures, .. }: Log,
 ) -> (Vec<State>, Vec<Edge>, Vec<Route>) {
     found.sort_by_key(|edge| (edge.from, routes[edge.route].steps.first().map(|(pid, _)| *pid)));
-    let (mut numbers, mut queue) = (vec![None; values.len()], VecDeque::from([(0, None)]));
-    let (mut states, mut edges) = (Vec::new(), Vec::new());
+    let mut numbers = vec![None; values.len()];
+    let mut queue = VecDeque::from([(0, None)]);
+    let mut states = Vec::new();
+    let mut edges = Vec::new();
     numbers[0] = Some(0);
     while let Some((old, entry)) = queue.pop_front() {
-        let (from, first) = (states.len(), edges.len());
+        let from = states.len();
+        let first = edges.len();
         for edge in found[found.partition_point(|edge| edge.from < old)..]
             .iter()
             .take_while(|edge| edge.from == old)
@@ -194,7 +197,8 @@ fn breadth_first(
             });
             edges.push(Edge { from, to, route: edge.route });
         }
-        let (values, failure) = (std::mem::take(&mut values[old]), failures.remove(&old));
+        let values = std::mem::take(&mut values[old]);
+        let failure = failures.remove(&old);
         states.push(State { values, edges: first..edges.len(), entry, failure });
     }
     (states, edges, routes.into_iter().collect())

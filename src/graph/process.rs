@@ -51,12 +51,14 @@ impl Graph {
             ..DrawnNode::default()
         };
         let edge = |index: usize| {
-            let (step, statement) = (&self.transitions[index], &self.statements[index]);
+            let step = &self.transitions[index];
+            let statement = &self.statements[index];
             let [from, to] =
                 [step.from, step.to].map(|point| End::at(points.get_index_of(&point).unwrap_or(0)));
             let text = format!("{}{}", if step.is_escape { "unless " } else { "" }, statement.text);
             let label = wrapped(text.split_inclusive("; ").map(str::to_owned), "");
-            let (is_advice, fails) = (statement.is_advice, failing.contains(&index));
+            let is_advice = statement.is_advice;
+            let fails = failing.contains(&index);
             DrawnEdge {
                 from,
                 to,

@@ -35,7 +35,8 @@ pub struct SourceLine {
 
 impl SourceLine {
     fn of(sources: &Sources, span: Span) -> Self {
-        let (file, position) = (sources.file(sources.visible(span)), sources.position(span));
+        let file = sources.file(sources.visible(span));
+        let position = sources.position(span);
         let start =
             file.line_starts().get(position.line as usize - 1).map_or(0, |start| *start as usize);
         let text = file.bytes[start..].split(|byte| matches!(byte, b'\n' | b'\r')).next();

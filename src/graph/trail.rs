@@ -25,7 +25,7 @@ impl Graph {
             && self.leaving(step.proctype, step.from).count() == 1
     }
 
-    /// The place in the trail behind an edge, if that can follow at `place`.
+    /// The place in the trail after an edge, if that can follow at `place`.
     fn follow(&self, trail: &Trail, mut place: usize, edge: usize) -> Option<usize> {
         for &(pid, transition) in &self.route(edge).steps {
             match trail.steps.get(place) {
@@ -46,7 +46,8 @@ impl Graph {
 
     /// `reason` is why the check failed.
     pub fn walk(&self, trail: &Trail, reason: Reason, title: String) -> Option<Walk> {
-        let (mut queue, mut entries) = (VecDeque::from([(0, 0)]), FxHashMap::default());
+        let mut queue = VecDeque::from([(0, 0)]);
+        let mut entries = FxHashMap::default();
         let mut last = None;
         while let Some(here @ (state, place)) = queue.pop_front() {
             let has_failed = |&(_, edge): &(_, usize)| self.route(edge).failure.is_some();

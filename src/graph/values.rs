@@ -117,8 +117,9 @@ impl Values {
     pub fn of(graph: &Graph) -> Self {
         let mut speller =
             Speller { graph, declarations: FxHashMap::default(), messages: FxHashMap::default() };
-        let (mut all, mut names, mut scalars) =
-            (Self::default(), FxHashMap::default(), FxHashMap::default());
+        let mut all = Self::default();
+        let mut names = FxHashMap::default();
+        let mut scalars = FxHashMap::default();
         for state in 0..graph.states.len() {
             let snapshot = graph.snapshot(state);
             let locals = snapshot.processes.iter().enumerate().filter_map(|(pid, process)| {
@@ -129,7 +130,8 @@ impl Values {
                 ))
             });
             // A channel shows its messages under the first of its names.
-            let (mut pairs, mut holders) = (Vec::new(), FxHashMap::default());
+            let mut pairs = Vec::new();
+            let mut holders = FxHashMap::default();
             for (process, variables, values) in
                 [(None, &graph.layout.globals, snapshot.globals)].into_iter().chain(locals)
             {

@@ -212,7 +212,8 @@ impl<'a> Lowering<'a> {
             .get(&first)
             .ok_or_else(|| self.error(first, "syntax error: expected a statement"))?;
         let id = self.nodes.len() as u32;
-        let (lexemes, nodes) = (start - first, id - original);
+        let lexemes = start - first;
+        let nodes = id - original;
         for index in original..self.nodes[original as usize].next {
             let node = self.nodes[index as usize];
             self.nodes.push(NodeData {

@@ -159,7 +159,8 @@ impl Origins {
         enter: &mut dyn FnMut(CallId),
     ) -> Span {
         loop {
-            let (start, end) = (self.get(first), self.get(last));
+            let start = self.get(first);
+            let end = self.get(last);
             if let (Origin::Written(start), Origin::Written(end)) = (start, end) {
                 return start.to(end);
             }

@@ -7,7 +7,8 @@ use crate::source::Diagnostic;
 
 impl Code {
     pub(super) fn broken_restrictions(&self) -> Vec<Diagnostic> {
-        let (mut errors, mut symbols) = (Vec::new(), FxHashMap::default());
+        let mut errors = Vec::new();
+        let mut symbols = FxHashMap::default();
         for node in self.root().subtree() {
             errors.extend(match node.kind() {
                 Kind::Function => misplaced_test(node),

@@ -97,8 +97,9 @@ impl Input<'_> {
             let length = (starts_statement && !in_formula)
                 .then(|| simple_statement(&self.lexemes[index..unit.end]))
                 .flatten();
-            let (offset, row, end) =
-                (rows.text.len(), rows.starts.len(), index + length.unwrap_or(1));
+            let offset = rows.text.len();
+            let row = rows.starts.len();
+            let end = index + length.unwrap_or(1);
             for index in index..end {
                 rows.text.extend_from_slice(self.row(index, in_formula));
                 rows.text.push(b'\n');

@@ -19,7 +19,8 @@ impl Node<'_> {
     pub fn rule_name(self) -> String {
         let sources = &self.code.store.sources;
         let span = self.site();
-        let (file, own) = (sources.file(span), sources.file(span).local(span));
+        let file = sources.file(span);
+        let own = sources.file(span).local(span);
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let comment = |from: usize| {
             let rest = String::from_utf8_lossy(file.bytes[from..].split(is_break).next()?);

@@ -18,7 +18,8 @@ impl Code {
 
     fn own_text(&self, range: Range<u32>) -> Option<&[u8]> {
         let lexemes = self.lexemes(range.clone());
-        let (first, last) = (lexemes.first()?.own, lexemes.last()?.own);
+        let first = lexemes.first()?.own;
+        let last = lexemes.last()?.own;
         let outside = |index: Option<u32>| {
             self.stream.lexemes.get(index? as usize).filter(|next| !next.is_separator())
         };
@@ -82,7 +83,8 @@ pub fn canonical(text: &str) -> String {
     let mut bytes = text.as_bytes();
     let mut out = Vec::with_capacity(bytes.len());
     // Where each `(` of the leading run is closed.
-    let (mut open, mut closers) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut closers = Vec::new();
     while let [first, ..] = bytes {
         let (part, rest) = bytes.split_at(quoted_length(bytes).unwrap_or(1));
         match first {

@@ -28,7 +28,8 @@ macro_rules! known_symbols {
 /// A text of one byte is its own number.
 const SINGLE_BYTES: u32 = 256;
 static EACH_BYTE: [u8; SINGLE_BYTES as usize] = {
-    let (mut bytes, mut byte) = ([0; _], 0);
+    let mut bytes = [0; _];
+    let mut byte = 0;
     while byte < bytes.len() {
         bytes[byte] = byte as u8;
         byte += 1;

@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::markup;
-use super::text::assignments;
+use super::steps::assignments;
 use crate::results::Kept;
 use crate::source::width;
-use crate::trace::Step;
+use crate::trace::{Statement, Step, Trace};
 
 const ROW: usize = 30;
 const TOP: usize = 100;
 const LEFT: usize = 50;
-/// Of the monospaced font at 12 pixels.
+/// A character of the monospaced font at 12 pixels is this wide.
 const CHARACTER: f64 = 7.3;
 const LONGEST_LABEL: usize = 44;
 
@@ -20,136 +20,203 @@ const STYLE: &str = "text{font:12px monospace;text-anchor:middle;dominant-baseli
 .life{stroke:#bbb}rect{fill:#f6f8fa;stroke:#8c959f}.page{fill:#fff;stroke:none}.process{fill:#ddf4ff;stroke:#0969da}\
 .advice{fill:#fff8c5;stroke:#9a6700;stroke-dasharray:3 2}.fault{fill:#ffebe9;stroke:#cf222e;stroke-width:2}\
 .cycle{fill:#fbefff;stroke:none}.message{stroke:#0969da;stroke-width:1.5;marker-end:url(#head)}";
+const ARROW_HEAD: &str = "<marker id=\"head\" viewBox=\"0 0 8 8\" refX=\"8\" refY=\"4\" \
+    markerWidth=\"6\" markerHeight=\"6\" orient=\"auto\">\
+    <path d=\"M0 0L8 4L0 8z\" fill=\"#0969da\"/></marker>";
+const LEGEND: &str = "Dashed boxes are advice. Brackets show what a step sends, takes or changes.";
+/// The names of the processes stand at this height.
+const HEADS: usize = 66;
+const BETWEEN_COLUMNS: usize = 60;
+
+/// A row is a step, or after those a process that is blocked.
+struct Row<'a> {
+    step: &'a Step,
+    label: String,
+}
+
+struct Chart<'a> {
+    trace: &'a Trace,
+    title: String,
+    rows: Vec<Row<'a>>,
+    /// This has the middle of the column of each process, by its pid and name.
+    columns: BTreeMap<(u32, &'a str), usize>,
+    width: usize,
+    height: usize,
+}
+
+pub fn chart(kept: &Kept) -> String {
+    let chart = Chart::new(&kept.counterexample, format!("{}: {}", kept.title, kept.headline()));
+    let parts = [chart.heading(), chart.cycle(), chart.lifelines(), chart.arrows(), chart.boxes()];
+    parts.concat() + "</svg>\n"
+}
 
 fn label(step: &Step) -> String {
-    let text = &step.statement.text;
+    let mut label = step.statement.text.clone();
     let effect = match &step.transfer {
-        Some(transfer) => Some(transfer.fields.clone()),
-        None => Some(assignments(&step.changes)),
+        Some(transfer) => transfer.fields.clone(),
+        None => assignments(&step.changes),
     };
-    let effect = effect.filter(|effect| {
-        !effect.is_empty() && !text.replace(' ', "").ends_with(&effect.replace(' ', ""))
-    });
-    let whole = effect.map_or(text.clone(), |effect| format!("{text}  [{effect}]"));
-    width::shortened(whole, LONGEST_LABEL)
+    let is_evident = label.replace(' ', "").ends_with(&effect.replace(' ', ""));
+    if !is_evident {
+        label += &format!("  [{effect}]");
+    }
+    width::shortened(label, LONGEST_LABEL)
+}
+
+fn process_of(step: &Step) -> (u32, &str) {
+    (step.pid, &step.process)
+}
+
+fn process_name((pid, name): (u32, &str)) -> String {
+    format!("{name}[{pid}]")
 }
 
 fn text_width(text: &str) -> usize {
     (width::of(text) as f64 * CHARACTER) as usize + 12
 }
 
+fn y_of(row: usize) -> usize {
+    TOP + ROW * row
+}
+
 fn boxed(x: usize, y: usize, class: &str, text: &str, tip: &str) -> String {
-    let (width, text, tip) = (text_width(text), markup(text), markup(tip));
+    let width = text_width(text);
+    let left = x - width / 2;
+    let top = y - 10;
+    let text = markup(text);
+    let tip = markup(tip);
     format!(
-        "<g><title>{tip}</title><rect class=\"{class}\" x=\"{}\" y=\"{}\" width=\"{width}\" height=\"20\" rx=\"4\"/><text x=\"{x}\" y=\"{y}\">{text}</text></g>\n",
-        x - width / 2,
-        y - 10
+        "<g><title>{tip}</title>\
+         <rect class=\"{class}\" x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"20\" rx=\"4\"/>\
+         <text x=\"{x}\" y=\"{y}\">{text}</text></g>\n"
     )
 }
 
 /// Each message that is received, as the indices of its send and its receive.
 fn deliveries(steps: &[Step]) -> Vec<(usize, usize)> {
-    let (mut in_flight, mut pairs) = (BTreeMap::<_, VecDeque<usize>>::new(), Vec::new());
-    for (index, transfer) in
-        steps.iter().enumerate().filter_map(|(index, step)| Some((index, step.transfer.as_ref()?)))
-    {
+    let mut in_flight = BTreeMap::<_, VecDeque<usize>>::new();
+    let mut pairs = Vec::new();
+    for (index, step) in steps.iter().enumerate() {
+        let Some(transfer) = &step.transfer else { continue };
         let sends = in_flight.entry((transfer.queue, &transfer.fields)).or_default();
-        match transfer.is_send {
-            true => sends.push_back(index),
-            false => pairs.extend(sends.pop_front().map(|send| (send, index))),
+        if transfer.is_send {
+            sends.push_back(index);
+        } else if let Some(send) = sends.pop_front() {
+            pairs.push((send, index));
         }
     }
     pairs
 }
 
-pub fn chart(kept: &Kept) -> String {
-    let found = &kept.counterexample;
-    let steps: Vec<&Step> = found.steps.iter().chain(&found.blocked).collect();
-    let mut labels: Vec<String> = steps.iter().map(|step| label(step)).collect();
-    labels[found.steps.len()..].iter_mut().for_each(|label| {
-        *label = format!("blocked: {label}").trim_end_matches([':', ' ']).to_owned()
-    });
-    let name = |step: &Step| format!("{}[{}]", step.process, step.pid);
-    // The width of each process's column, and then its middle.
-    let mut columns: BTreeMap<(u32, String), usize> = BTreeMap::new();
-    for (step, label) in steps.iter().zip(&labels) {
-        let width = columns.entry((step.pid, name(step))).or_insert(text_width(&name(step)));
-        *width = text_width(label).max(*width);
+impl<'a> Chart<'a> {
+    fn new(trace: &'a Trace, title: String) -> Self {
+        let mut rows =
+            Vec::from_iter(trace.steps.iter().map(|step| Row { step, label: label(step) }));
+        for step in &trace.blocked {
+            let label = format!("blocked: {}", label(step));
+            rows.push(Row { step, label: label.trim_end_matches([':', ' ']).to_owned() });
+        }
+        let mut widths = BTreeMap::new();
+        for Row { step, label } in &rows {
+            let process = process_of(step);
+            let width = widths.entry(process).or_insert_with(|| text_width(&process_name(process)));
+            *width = text_width(label).max(*width);
+        }
+        let mut columns = BTreeMap::new();
+        let mut right = LEFT;
+        for (process, width) in widths {
+            columns.insert(process, right + width / 2);
+            right += width + BETWEEN_COLUMNS;
+        }
+        // The font of the title is a sixth larger.
+        let width = right.max(text_width(&title) * 7 / 6 + 20).max(text_width(LEGEND) + 20);
+        let height = y_of(rows.len()) + ROW;
+        Self { trace, title, rows, columns, width, height }
     }
-    let mut right = LEFT;
-    for place in columns.values_mut() {
-        (*place, right) = (right + *place / 2, right + *place + 60);
+
+    fn x_of(&self, row: usize) -> usize {
+        self.columns[&process_of(self.rows[row].step)]
     }
-    let (x, y) = (
-        |index: usize| columns[&(steps[index].pid, name(steps[index]))],
-        |index: usize| TOP + ROW * index,
-    );
-    let (title, remark) = (
-        format!("{}: {}", kept.title, kept.headline()),
-        "Dashed boxes are advice. Brackets show what a step sends, takes or changes.",
-    );
-    let (width, height) = (
-        right.max(text_width(&title) * 7 / 6 + 20).max(text_width(remark) + 20),
-        y(steps.len()) + ROW,
-    );
-    let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\">\n<style>{STYLE}</style>\n\
-         <marker id=\"head\" viewBox=\"0 0 8 8\" refX=\"8\" refY=\"4\" markerWidth=\"6\" markerHeight=\"6\" orient=\"auto\"><path d=\"M0 0L8 4L0 8z\" fill=\"#0969da\"/></marker>\n\
-         <rect class=\"page\" width=\"{width}\" height=\"{height}\"/>\n<text class=\"title\" x=\"10\" y=\"16\">{}</text>\n<text class=\"remark\" x=\"10\" y=\"36\">{remark}</text>\n",
-        markup(&title)
-    );
-    if let Some(top) = found.cycle_start.map(|start| y(start) - ROW / 2) {
-        svg += &format!(
-            "<rect class=\"cycle\" y=\"{top}\" width=\"{width}\" height=\"{}\"/>\n<text class=\"remark\" x=\"10\" y=\"{}\">the shaded part repeats for ever</text>\n",
-            height - top,
-            height - 14
-        );
+
+    fn heading(&self) -> String {
+        let Self { width, height, .. } = self;
+        let title = markup(&self.title);
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+             viewBox=\"0 0 {width} {height}\">\n\
+             <style>{STYLE}</style>\n\
+             {ARROW_HEAD}\n\
+             <rect class=\"page\" width=\"{width}\" height=\"{height}\"/>\n\
+             <text class=\"title\" x=\"10\" y=\"16\">{title}</text>\n\
+             <text class=\"remark\" x=\"10\" y=\"36\">{LEGEND}</text>\n"
+        )
     }
-    for ((_, name), &x) in &columns {
-        svg += &format!(
-            "<line class=\"life\" x1=\"{x}\" x2=\"{x}\" y1=\"66\" y2=\"{}\"/>\n{}",
-            height - ROW,
-            boxed(x, 66, "process", name, name)
-        );
+
+    fn cycle(&self) -> String {
+        let Some(start) = self.trace.cycle_start else { return String::new() };
+        let top = y_of(start) - ROW / 2;
+        format!(
+            "<rect class=\"cycle\" y=\"{top}\" width=\"{}\" height=\"{}\"/>\n\
+             <text class=\"remark\" x=\"10\" y=\"{}\">the shaded part repeats for ever</text>\n",
+            self.width,
+            self.height - top,
+            self.height - 14
+        )
     }
-    for (send, receive) in deliveries(&found.steps) {
-        let edge = |index: usize, is_right: bool| {
-            if is_right {
-                x(index) + text_width(&labels[index]) / 2
-            } else {
-                x(index) - text_width(&labels[index]) / 2
+
+    fn lifelines(&self) -> String {
+        let bottom = self.height - ROW;
+        let mut svg = String::new();
+        for (&process, &x) in &self.columns {
+            let name = process_name(process);
+            svg += &format!(
+                "<line class=\"life\" x1=\"{x}\" x2=\"{x}\" y1=\"{HEADS}\" y2=\"{bottom}\"/>\n"
+            );
+            svg += &boxed(x, HEADS, "process", &name, &name);
+        }
+        svg
+    }
+
+    /// The side of the box in `row` that faces the box in the row `other`.
+    fn side(&self, row: usize, other: usize) -> usize {
+        let middle = self.x_of(row);
+        let half = text_width(&self.rows[row].label) / 2;
+        if middle <= self.x_of(other) { middle + half } else { middle - half }
+    }
+
+    fn arrows(&self) -> String {
+        let mut svg = String::new();
+        for (send, receive) in deliveries(&self.trace.steps) {
+            svg += &format!(
+                "<line class=\"message\" x1=\"{}\" y1=\"{}\" x2=\"{}\" y2=\"{}\"/>\n",
+                self.side(send, receive),
+                y_of(send),
+                self.side(receive, send),
+                y_of(receive)
+            );
+        }
+        svg
+    }
+
+    fn boxes(&self) -> String {
+        let mut svg = String::new();
+        for (index, Row { step, label }) in self.rows.iter().enumerate() {
+            let y = y_of(index);
+            let is_blocked = index >= self.trace.steps.len();
+            if !is_blocked {
+                let number = self.trace.omitted + index + 1;
+                svg += &format!("<text class=\"number\" x=\"22\" y=\"{y}\">{number}</text>");
             }
-        };
-        let (from, to) = (edge(send, x(send) <= x(receive)), edge(receive, x(receive) <= x(send)));
-        svg += &format!(
-            "<line class=\"message\" x1=\"{from}\" y1=\"{}\" x2=\"{to}\" y2=\"{}\"/>\n",
-            y(send),
-            y(receive)
-        );
+            let class = if is_blocked || self.trace.is_failed(index) {
+                "fault"
+            } else if step.is_advice {
+                "advice"
+            } else {
+                "step"
+            };
+            let Statement { file, line, text } = &step.statement;
+            svg += &boxed(self.x_of(index), y, class, label, &format!("{file}:{line}: {text}"));
+        }
+        svg
     }
-    for (index, (step, label)) in steps.iter().zip(&labels).enumerate() {
-        let is_step = index < found.steps.len();
-        let class = if !is_step || found.is_failed(index) {
-            "fault"
-        } else if step.is_advice {
-            "advice"
-        } else {
-            "step"
-        };
-        svg.extend(is_step.then(|| {
-            format!(
-                "<text class=\"number\" x=\"22\" y=\"{}\">{}</text>",
-                y(index),
-                found.omitted + index + 1
-            )
-        }));
-        svg += &boxed(
-            x(index),
-            y(index),
-            class,
-            label,
-            &format!("{}:{}: {}", step.statement.file, step.statement.line, step.statement.text),
-        );
-    }
-    svg + "</svg>\n"
 }

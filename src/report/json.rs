@@ -1,38 +1,53 @@
 //! One JSON object for each run.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::results::{Case, Judgement, Run, judge};
 use crate::spin::Verdict;
 
 pub fn json_lines(cases: &[Case]) -> String {
-    let line = |case: &Case, run: &Run, (expected, judgement): (Verdict, Judgement)| {
-        let (title, outcome, search) = (&case.title, &run.outcome, run.search.as_ref());
-        let listed = title.listed.as_ref();
-        let object = json!({
-            "model": title.model, "goal": title.goal, "variant": title.variant,
-            "claim": search.and_then(|search| search.claim.as_ref()), "params": title.params,
-            "expected": expected, "verdict": outcome.verdict, "reason": outcome.reason,
-            "states": outcome.figures.map(|figures| figures.states),
-            "transitions": outcome.figures.map(|figures| figures.transitions),
-            "depth": outcome.figures.map(|figures| figures.depth),
-            "memory_mb": outcome.figures.map(|figures| figures.memory_mb),
-            "seconds": (run.seconds * 1e3).round() / 1e3,
-            "ok": judgement == Judgement::AsExpected,
-            "search": search.map(|search| search.property),
-            "reduction": outcome.figures.map(|_| outcome.is_reduced),
-            "cached": run.is_cached, "message": outcome.message, "notes": outcome.notes, "place": run.place,
-            "commands": run.commands, "kept": run.kept.as_ref().map(|folder| folder.to_string_lossy()), "diff": case.diff,
-            "source": listed.map(|listed| &listed.source), "case": listed.map(|listed| listed.case),
-            "factors": listed.map(|listed| listed.factors.clone()).unwrap_or_default(),
-            "dropped_isomorphic": case.dropped_isomorphic,
-        });
-        format!("{object}\n")
-    };
-    cases
-        .iter()
-        .flat_map(|case| {
-            case.runs.iter().zip(judge(case)).map(move |(run, judged)| line(case, run, judged))
-        })
-        .collect()
+    let mut text = String::new();
+    for case in cases {
+        for (run, (expected, judgement)) in case.runs.iter().zip(judge(case)) {
+            text += &format!("{}\n", object(case, run, expected, judgement));
+        }
+    }
+    text
+}
+
+fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Value {
+    let title = &case.title;
+    let listed = title.listed.as_ref();
+    let search = run.search.as_ref();
+    let outcome = &run.outcome;
+    let figures = outcome.figures;
+    json!({
+        "model": title.model,
+        "goal": title.goal,
+        "variant": title.variant,
+        "claim": search.and_then(|search| search.claim.as_ref()),
+        "params": title.params,
+        "expected": expected,
+        "verdict": outcome.verdict,
+        "reason": outcome.reason,
+        "states": figures.map(|figures| figures.states),
+        "transitions": figures.map(|figures| figures.transitions),
+        "depth": figures.map(|figures| figures.depth),
+        "memory_mb": figures.map(|figures| figures.memory_mb),
+        "seconds": (run.seconds * 1e3).round() / 1e3,
+        "ok": judgement == Judgement::AsExpected,
+        "search": search.map(|search| search.property),
+        "reduction": figures.map(|_| outcome.is_reduced),
+        "cached": run.is_cached,
+        "message": outcome.message,
+        "notes": outcome.notes,
+        "place": run.place,
+        "commands": run.commands,
+        "kept": run.kept.as_ref().map(|folder| folder.to_string_lossy()),
+        "diff": case.diff,
+        "source": listed.map(|listed| &listed.source),
+        "case": listed.map(|listed| listed.case),
+        "factors": listed.map(|listed| listed.factors.clone()).unwrap_or_default(),
+        "dropped_isomorphic": case.dropped_isomorphic,
+    })
 }

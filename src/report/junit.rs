@@ -4,7 +4,7 @@ use std::io;
 
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::text::{explanation, verdict_text};
+use super::failure::{explanation, verdict_text};
 use super::xml_characters;
 use crate::results::{Case, Judgement, Results, Run, judge};
 use crate::source::Diagnostic;

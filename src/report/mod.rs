@@ -3,23 +3,27 @@
 mod chart;
 mod depfile;
 mod diff;
+mod failure;
 pub mod graph;
 mod json;
 mod junit;
 mod matches;
 mod page;
+mod steps;
 pub mod stepwise;
+mod summary;
 mod survey;
-mod text;
+mod table;
 
 use crate::source::counted;
 pub use chart::chart;
 pub use depfile::depfile;
 pub use diff::diff;
+pub use failure::kept_failure;
 pub use json::json_lines;
 pub use junit::{is_junit, junit};
 pub use matches::MatchList;
-pub use text::{DROPPED_ISOMORPHIC, counterexample, factors, reproduction, summary};
+pub use summary::{DROPPED_ISOMORPHIC, summary};
 
 /// Replaces the characters that XML cannot hold, even when they are escaped, by `?`.
 fn xml_characters(text: &str) -> String {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::counted;
-use super::text::table;
+use super::table::table;
 use crate::source::{Diagnostic, Sources};
 use crate::stepwise::{Answer, Blame, Finding, FindingKind, Part, Verdict};
 
@@ -19,7 +19,7 @@ fn spelt<'a>(values: impl IntoIterator<Item = &'a (String, String)>) -> String {
     Vec::from_iter(values.into_iter().map(|(name, value)| format!("{name}={value}"))).join(" ")
 }
 
-/// To go behind a sentence about a state. One with no kept variable needs no words.
+/// To go after a sentence about a state. One with no kept variable needs no words.
 fn in_state(values: &[(String, String)]) -> String {
     if values.is_empty() { String::new() } else { format!(" where {}", spelt(values)) }
 }
@@ -92,10 +92,8 @@ impl Account<'_> {
     }
 
     fn finding_text(&self, Finding { kind, rules, step }: &Finding) -> String {
-        let (names, state) = (
-            Vec::from_iter(rules.iter().map(|rule| self.name(*rule))),
-            in_state(&self.answer.values[*step]),
-        );
+        let names = Vec::from_iter(rules.iter().map(|rule| self.name(*rule)));
+        let state = in_state(&self.answer.values[*step]);
         match kind {
             FindingKind::OneRule => format!("one rule: `{}` is safe nowhere", names[0]),
             FindingKind::Priority => {
@@ -182,7 +180,8 @@ impl Account<'_> {
         ));
         lines.extend(self.findings().map(|finding| self.finding_text(finding) + "\n"));
         lines.extend(self.blame.iter().filter_map(|blame| Some(format!("{}\n", blame.remark?))));
-        let (invariant, end) = (self.invariant, in_state(&values[path.len()]));
+        let invariant = self.invariant;
+        let end = in_state(&values[path.len()]);
         lines.push(match verdict {
             Verdict::Holds => format!(
                 "holds: {invariant}{}\n",

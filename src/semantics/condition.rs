@@ -171,7 +171,8 @@ impl Condition {
         model: &'a Model,
         is_replaced: &dyn Fn(Node<'_>) -> bool,
     ) -> Vec<Node<'a>> {
-        let (names, root) = (model.names(), model.code.root());
+        let names = model.names();
+        let root = model.code.root();
         let is_process = |unit: &Node<'_>| unit.kind().is_runnable();
         let processes: Vec<_> = root.children().filter(is_process).collect();
         let is_global = |name: &Symbol| names.member(root, *name).is_some();
@@ -207,7 +208,8 @@ impl Condition {
 
 /// Whether the text has a macro that does not mean the same in each process.
 fn has_changing_macro(model: &Model, source: Span) -> bool {
-    let (store, macros) = (&model.code.store, &model.code.preprocessed.macros);
+    let store = &model.code.store;
+    let macros = &model.code.preprocessed.macros;
     let text = store.sources.text(source);
     let names: Vec<_> = words(text).filter_map(|word| store.symbols.find(&text[word])).collect();
     let mut processes = model.code.root().children().filter(|unit| unit.kind().is_process());

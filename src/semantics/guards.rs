@@ -16,7 +16,8 @@ pub(super) fn relation(left: Node<'_>, right: Node<'_>) -> Relation {
     match (left.subject().filter(|_| condition(left)), right.subject().filter(|_| condition(right)))
     {
         (Some(left), Some(right)) => {
-            let (left, right) = (conjuncts(left), conjuncts(right));
+            let left = conjuncts(left);
+            let right = conjuncts(right);
             let mut found = left
                 .iter()
                 .flat_map(|a| right.iter().map(|b| compare(*a, *b)))
@@ -94,7 +95,8 @@ fn comparison(condition: Node<'_>) -> Comparison<'_> {
 }
 
 fn compare(left: Node<'_>, right: Node<'_>) -> Relation {
-    let (left, right) = (comparison(left), comparison(right));
+    let left = comparison(left);
+    let right = comparison(right);
     let value = |bound: Option<Node<'_>>| bound.map_or(Some(0), Node::constant_value);
     let text = |bound: Option<Node<'_>>| bound.map(|bound| canonical(&bound.text()));
     let is_symbol = |bound: Option<Node<'_>>| {

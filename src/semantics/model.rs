@@ -43,7 +43,8 @@ impl Model {
 
     /// The text of a flag, which can use the macros of the model. It is `None` unless it is one expression.
     pub fn read_expression(&self, text: Span) -> Result<Option<Code>, Vec<Diagnostic>> {
-        let (store, within) = (&self.code.store, [(&self.code, u32::MAX - 1)]);
+        let store = &self.code.store;
+        let within = [(&self.code, u32::MAX - 1)];
         let code =
             Code::read(store, &NoFiles, &Options::default(), text, &within, Shape::Statements)?;
         Ok(Some(code).filter(|code| code.root().steps().map(Node::kind).eq([Kind::Expr])))

@@ -12,7 +12,8 @@ const MOST_REPORTED: usize = 100;
 impl Model {
     /// What a variable, a field, a jump, a `run`, a type or a remote reference names.
     pub fn definition<'a>(&'a self, node: Node<'a>) -> Option<Node<'a>> {
-        let (names, code) = (self.names(), &self.code);
+        let names = self.names();
+        let code = &self.code;
         let proctype = |name| names.unit(code, Kind::Proctype, name);
         match node.kind() {
             Kind::Var if !node.is_variable() => proctype(node.name()?),
@@ -45,7 +46,8 @@ impl Model {
         let is_mention = |node: &Node<'_>| {
             matches!(node.kind(), Kind::Var | Kind::Field | Kind::Goto | Kind::Run | Kind::Remote)
         };
-        let (mut unread, mut seen) = (None, FxHashSet::default());
+        let mut unread = None;
+        let mut seen = FxHashSet::default();
         let undefined = self
             .code
             .root()
@@ -68,7 +70,9 @@ impl Model {
 
     /// The words in the gaps that syntax errors leave, any of which may be a definition.
     fn unread_words(&self) -> FxHashSet<Symbol> {
-        let (root, mut words, mut end) = (self.code.root(), FxHashSet::default(), 0);
+        let root = self.code.root();
+        let mut words = FxHashSet::default();
+        let mut end = 0;
         let mut add =
             |range| words.extend(self.code.lexemes(range).iter().map(|lexeme| lexeme.symbol));
         for unit in root.children() {
@@ -80,8 +84,11 @@ impl Model {
     }
 
     fn complaint(&self, node: Node<'_>) -> Option<Diagnostic> {
-        let (names, code, text) = (self.names(), &self.code, node.name_text());
-        let (name, index) = (node.name()?, node.name_index()?);
+        let names = self.names();
+        let code = &self.code;
+        let text = node.name_text();
+        let name = node.name()?;
+        let index = node.name_index()?;
         let span = code.store.origins.spelling(code.lexeme(index).origin);
         let error = |message: String, known: &mut dyn Iterator<Item = Symbol>| {
             Some(

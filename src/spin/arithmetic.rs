@@ -56,7 +56,8 @@ fn operator(text: &[u8]) -> Option<(usize, &'static str)> {
 
 /// The length of the text up to the first bracket that it has not opened.
 fn enclosed_length(text: &[u8]) -> Option<usize> {
-    let (mut depth, mut length) = (0, 0);
+    let mut depth = 0;
+    let mut length = 0;
     while length < text.len() {
         match text[length] {
             b'(' | b'{' => depth += 1,

@@ -108,7 +108,8 @@ impl Flags {
         model: &Translation<'_>,
     ) -> Option<&'static str> {
         let defines = |name| self.defines(name);
-        let (is_safety, is_claimed) = (search.property == Property::Safety, search.claim.is_some());
+        let is_safety = search.property == Property::Safety;
+        let is_claimed = search.claim.is_some();
         // Only the reduction rests on `xr` and `xs`, so only then does pan check them.
         let trusts_channel_claims = || is_reduced && model.has_channel_claims();
         let is_multi_core = ["NCORE", "DUAL_CORE", "QUAD_CORE"].into_iter().any(defines);

@@ -26,7 +26,8 @@ pub fn run(
     let mut child = group.spawn(command)?;
     let (sender, batches) = sync_channel::<Vec<u8>>(16);
     std::thread::spawn(move || {
-        let (mut reader, mut batch) = (BufReader::new(reader), Vec::new());
+        let mut reader = BufReader::new(reader);
+        let mut batch = Vec::new();
         while reader
             .by_ref()
             .take(LONGEST_LINE)

@@ -47,7 +47,9 @@ impl Tables {
             if &found[3] == b"0" && found.get(4).is_some() {
                 continue;
             }
-            let (proctype, point, id) = (&found[1], &found[2], &found[3]);
+            let proctype = &found[1];
+            let point = &found[2];
+            let id = &found[3];
             entries.push(OwnTransition {
                 proctype: number(proctype)?,
                 point: number(point)?,

@@ -34,7 +34,8 @@ pub struct Blame {
 }
 
 fn doomed(space: &Space) -> Vec<bool> {
-    let (mut is_doomed, mut earlier) = (space.is_bad.clone(), vec![Vec::new(); space.moves.len()]);
+    let mut is_doomed = space.is_bad.clone();
+    let mut earlier = vec![Vec::new(); space.moves.len()];
     for (from, moves) in space.moves.iter().enumerate() {
         moves.iter().for_each(|(_, to)| earlier[*to].push(from));
     }
@@ -89,7 +90,8 @@ fn unsafe_runs(
     rules: &[usize],
     cancel: &Cancel,
 ) -> Option<Vec<std::ops::Range<usize>>> {
-    let (mut runs, mut bound) = (Vec::new(), rules.len());
+    let mut runs = Vec::new();
+    let mut bound = rules.len();
     for start in (0..rules.len()).rev() {
         let end = start + safe_length(space, is_doomed, &rules[start..bound], cancel)?;
         if end < bound {
@@ -130,7 +132,8 @@ pub fn blame(Answer { verdict, space, path, .. }: &Answer, cancel: &Cancel) -> O
         rules: rules[run].into(),
     };
     let priorities = steps.iter().filter(|step| is_doomed[path[**step].1]).flat_map(|&step| {
-        let (own, is_doomed) = (path[step].0, &is_doomed);
+        let own = path[step].0;
+        let is_doomed = &is_doomed;
         let escapes = move |(other, to): &&(usize, usize)| {
             space.actions[*other].is_rule && *other != own && !is_doomed[*to]
         };

@@ -14,7 +14,7 @@ use crate::cancel::Cancel;
 
 /// The kept values, and what went wrong on the way to them.
 pub type State = (Box<[i32]>, Option<(usize, Fault)>);
-/// By the rank of an option's name: the values behind it, and its fault.
+/// By the rank of an option's name: the values after it, and its fault.
 type Outcomes = BTreeSet<(usize, Vec<i32>, Option<Box<Fault>>)>;
 
 struct Projection {
@@ -77,7 +77,9 @@ impl Composed {
         limit: usize,
         cancel: &Cancel,
     ) -> Self {
-        let (mut actions, mut sources, mut projections) = (Vec::new(), Vec::new(), Vec::new());
+        let mut actions = Vec::new();
+        let mut sources = Vec::new();
+        let mut projections = Vec::new();
         for (number, (process, table)) in system.processes.iter().zip(tables).enumerate() {
             let mut own = Vec::from_iter(
                 process.options.iter().map(|option| rules.action(*option)).enumerate(),

@@ -105,7 +105,7 @@ fn check_option(model: &Model, option: Node<'_>) -> Result<(), Diagnostic> {
             {
                 "a `goto` that leaves its option"
             }
-            Kind::Expr if can_block(node) => "a statement that can block behind the guard",
+            Kind::Expr if can_block(node) => "a statement that can block after the guard",
             // A scalar starts afresh each time, but these keep their contents.
             Kind::Decl
                 if node.child(Kind::Size).is_some() || model.names().structure(node).is_some() =>
@@ -155,5 +155,5 @@ pub fn loops(model: &Model) -> Result<Vec<Node<'_>>, Diagnostic> {
 }
 
 pub fn blocks_inside(option: Node<'_>) -> Diagnostic {
-    outside("an option that can block behind its guard", option)
+    outside("an option that can block after its guard", option)
 }

@@ -9,14 +9,15 @@ use crate::semantics::Model;
 /// Values are picked a digit at a time, so that no choice is long.
 const BASE: i64 = 32;
 
-fn put(out: &mut Vec<u8>, code: &Code, range: Range<u32>, behind: &str) {
+fn put(out: &mut Vec<u8>, code: &Code, range: Range<u32>, after: &str) {
     write_lexemes(&code.store, code.lexemes(range), false, out);
-    out.extend(behind.bytes());
+    out.extend(after.bytes());
 }
 
 /// The model with its declarations, and processes that do nothing. Its one state is the initial one.
 pub fn at_rest(model: &Model, loops: &[Node<'_>]) -> Vec<u8> {
-    let (code, mut text) = (&model.code, Vec::new());
+    let code = &model.code;
+    let mut text = Vec::new();
     for unit in code.root().children() {
         if matches!(unit.kind(), Kind::Typedef | Kind::Mtype | Kind::Declaration) {
             put(&mut text, code, unit.range(), ";\n");
@@ -32,7 +33,8 @@ pub fn at_rest(model: &Model, loops: &[Node<'_>]) -> Vec<u8> {
 }
 
 fn pick(Scalar { path, range, .. }: &Scalar) -> String {
-    let (low, high) = (i64::from(*range.start()), i64::from(*range.end()));
+    let low = i64::from(*range.start());
+    let high = i64::from(*range.end());
     let places = std::iter::successors(Some(1), |place| {
         Some(place * BASE).filter(|next| *next <= high - low)
     });
@@ -57,7 +59,8 @@ pub struct Harness {
 /// It picks any valuation of the variables of a process, and takes one of its options. It has nothing else
 /// of the model, so that it is the same as long as the process is.
 pub fn one_step(system: &System<'_>, process: &Process<'_>) -> Harness {
-    let (code, mut text) = (&system.model.code, Vec::new());
+    let code = &system.model.code;
+    let mut text = Vec::new();
     let scalars = || process.scalars.iter().map(|scalar| &system.scalars[*scalar]);
     let declare = |text: &mut Vec<u8>, declarations: &mut dyn Iterator<Item = Node<'_>>, owner| {
         let is_used = |decl: &Node<'_>| {

@@ -54,8 +54,8 @@ impl Invariant {
                 place.covers(&Place::parse(name))
                     && name.matches(['.', '[']).count() == path.matches(['.', '[']).count()
             };
-            let (before, meant) =
-                (found.len(), (0..globals.len()).filter(|place| is_meant(globals[*place])));
+            let before = found.len();
+            let meant = (0..globals.len()).filter(|place| is_meant(globals[*place]));
             found.extend(meant);
             if found.len() == before {
                 let error =

@@ -31,7 +31,7 @@ pub struct Row(pub u32, pub u16, pub u32, pub Option<Box<Fault>>);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Table {
-    /// Each is a valuation, an option, the valuation behind it, and what went wrong. They are in order.
+    /// Each is a valuation, an option, the valuation after it, and what went wrong. They are in order.
     pub rows: Vec<Row>,
     ranges: Vec<RangeInclusive<i32>>,
     #[serde(skip)]
@@ -66,7 +66,8 @@ impl Table {
 
     /// The error is a value outside its range.
     pub fn number(&self, values: impl Iterator<Item = i32>) -> Result<u32, Fault> {
-        let (mut number, mut place) = (0, 1);
+        let mut number = 0;
+        let mut place = 1;
         for (index, (value, range)) in values.zip(&self.ranges).enumerate() {
             range.contains(&value).then_some(()).ok_or(Fault::Range(index, value))?;
             number += place * value.abs_diff(*range.start());
@@ -127,7 +128,8 @@ impl Order {
             };
             Ok((table.number(places.iter().map(value)), process.point))
         };
-        let (mut rows, mut picked) = (Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut picked = 0;
         for edge in &log.edges {
             let (after, point) = look(edge.to)?;
             if edge.from == 0 {
@@ -171,7 +173,8 @@ fn refusal(outcome: Outcome) -> Refusal {
 
 impl Trouble {
     fn explain(self, system: &System<'_>, process: &Process<'_>, harness: &Harness) -> Refusal {
-        let (name, hint) = (&process.name, "need not be reachable; `--range` leaves some out");
+        let name = &process.name;
+        let hint = "need not be reachable; `--range` leaves some out";
         match self {
             Self::Blocks(option, values) => {
                 let scalars = process.scalars.iter().map(|scalar| &system.scalars[*scalar]);

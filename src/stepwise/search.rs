@@ -84,7 +84,8 @@ impl System<'_> {
 
 impl Searcher<'_> {
     fn rows<'t>(&'t self, process: usize, state: &[i32]) -> &'t [Row] {
-        let (table, scalars) = (&self.tables[process], &self.system.processes[process].scalars);
+        let table = &self.tables[process];
+        let scalars = &self.system.processes[process].scalars;
         table
             .number(scalars.iter().map(|scalar| state[*scalar]))
             .map_or(&[], |valuation| table.from(valuation))
@@ -109,8 +110,8 @@ impl Searcher<'_> {
                         && own_fault.as_deref() == fault.as_ref().map(|(_, fault)| fault)
                 };
                 self.rows(process, state).iter().filter(is_meant).map(move |Row(_, _, after, _)| {
-                    let (mut state, scalars) =
-                        (state.clone(), &self.system.processes[process].scalars);
+                    let mut state = state.clone();
+                    let scalars = &self.system.processes[process].scalars;
                     scalars
                         .iter()
                         .zip(self.tables[process].values(*after))
@@ -133,7 +134,8 @@ impl Searcher<'_> {
     /// The dropped variables that let this action seem possible.
     fn culprits(&self, composed: &Composed, action: usize, kept: &Scalars) -> Scalars {
         let (process, option) = composed.sources[action];
-        let (system, process) = (self.system, &self.system.processes[process]);
+        let system = self.system;
+        let process = &self.system.processes[process];
         let option = process.options[option];
         let suspects = [
             system.guard_reads(process, option),
@@ -159,7 +161,8 @@ impl Searcher<'_> {
                 format!("`{scalar}` becomes {value}, outside its range")
             }
             None => {
-                let (places, symbols) = (self.system.places(kept), &self.system.symbols);
+                let places = self.system.places(kept);
+                let symbols = &self.system.symbols;
                 self.invariant.breach(&places, symbols, values).unwrap_or_default().into()
             }
         }
@@ -167,15 +170,16 @@ impl Searcher<'_> {
 
     /// The verdict, its words, its path, and what else to keep.
     fn judge(&self, composed: &Composed, kept: &Scalars) -> (Verdict, String, Vec<Move>, Scalars) {
-        let (space, order, system) =
-            (&composed.space, Vec::from_iter(kept.iter().copied()), self.system);
+        let space = &composed.space;
+        let order = Vec::from_iter(kept.iter().copied());
+        let system = self.system;
         let fault = |state: usize| composed.states[state].1.as_ref();
         let bad = (0..space.is_bad.len()).filter(|state| space.is_bad[*state]);
         // Past a range, nothing is known of the invariant.
         let is_out_of_range = |state: &usize| matches!(fault(*state), Some((_, Fault::Range(..))));
         if let Some(state) = bad.min_by_key(is_out_of_range) {
-            let (path, text) =
-                (space.path(state), self.fault_text(&composed.states[state], &order));
+            let path = space.path(state);
+            let text = self.fault_text(&composed.states[state], &order);
             return match self.confirm(composed, &order, &path) {
                 Ok(_) if is_out_of_range(&state) => {
                     (Verdict::Unknown, format!("{text}; widen its `--range`"), path, Scalars::new())
@@ -183,8 +187,8 @@ impl Searcher<'_> {
                 Ok(_) => (Verdict::Fails, text, path, Scalars::new()),
                 Err(step) => {
                     let culprits = self.culprits(composed, path[step].0, kept);
-                    let (name, names) =
-                        (&space.actions[path[step].0].name, system.names(&culprits).join(", "));
+                    let name = &space.actions[path[step].0].name;
+                    let names = system.names(&culprits).join(", ");
                     (
                         Verdict::Unknown,
                         format!(
@@ -252,7 +256,8 @@ impl Searcher<'_> {
             Verdict::Holds => more.is_empty().then_some(true),
             _ => (verdict == Verdict::Deadlock).then_some(false),
         };
-        let (kept, projected) = (self.system.names(kept), composed.sizes());
+        let kept = self.system.names(kept);
+        let projected = composed.sizes();
         (
             Answer {
                 path,
@@ -278,7 +283,8 @@ pub fn search(
 ) -> Answer {
     let searcher = Searcher { system, tables, invariant, rules, limit, cancel };
     let Keeping { scalars: mut kept, is_fixed, is_exact } = keeping;
-    let (mut notes, mut proved) = (Vec::new(), None);
+    let mut notes = Vec::new();
+    let mut proved = None;
     loop {
         if is_exact {
             system.close(&mut kept);

@@ -62,15 +62,14 @@ impl Space {
         cancel: &Cancel,
         mut next: impl FnMut(&S) -> Option<Vec<(usize, S)>>,
     ) -> (Self, IndexSet<S, FxBuildHasher>) {
-        let (mut space, mut states) = (
-            Self { actions, entries: vec![None], ..Self::default() },
-            IndexSet::from_iter([initial]),
-        );
+        let mut space = Self { actions, entries: vec![None], ..Self::default() };
+        let mut states = IndexSet::from_iter([initial]);
         while let Some(state) = states
             .get_index(space.moves.len())
             .filter(|_| states.len() <= limit && !cancel.is_cancelled())
         {
-            let (found, from) = (next(state), space.moves.len());
+            let found = next(state);
+            let from = space.moves.len();
             space.is_bad.push(found.is_none());
             let moves = found.into_iter().flatten().map(|(action, state)| {
                 let (to, is_new) = states.insert_full(state);

@@ -110,7 +110,8 @@ impl<'a> System<'a> {
             return Err(Diagnostic::error("no process of the model runs from the start").into());
         }
         let explored = explorer.explore(&harness::at_rest(model, &loops), 1)?;
-        let (layout, root) = (&explored.layout, model.code.root());
+        let layout = &explored.layout;
+        let root = model.code.root();
         let snapshot = explored
             .log
             .states

@@ -33,12 +33,14 @@ fn actions(graph: &Graph, rules: &Rules) -> (Vec<Action>, Vec<usize>) {
             rules.has(**option)
                 && !option.ancestors().any(|outer| outer.is(Kind::Option) && rules.has(outer))
         };
-        let (statement, rule) = (route.steps[0].1, options.iter().find(is_rule));
+        let statement = route.steps[0].1;
+        let rule = options.iter().find(is_rule);
         let named = rule
             .or(options.first())
             .map(|option| Action { is_rule: rule.is_some(), ..rules.action(*option) });
         let action = named.unwrap_or_else(|| {
-            let (node, name) = (graph.node(statement), graph.statements[statement].text.clone());
+            let node = graph.node(statement);
+            let name = graph.statements[statement].text.clone();
             Action { name, span: node.span(), is_rule: false, option: node.id }
         });
         let entry = actions.entry(action.option);
@@ -89,7 +91,8 @@ pub fn search_graph(
         ))
     };
     let (end, verdict, message) = bad.or_else(stuck).unwrap_or((0, Verdict::Holds, String::new()));
-    let (path, all) = (space.path(end), Values::of(graph));
+    let path = space.path(end);
+    let all = Values::of(graph);
     let values = |state: usize| {
         all.varying(states[state].0).map(|(name, value)| (name.into(), value.into())).collect()
     };

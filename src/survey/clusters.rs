@@ -126,7 +126,8 @@ fn cluster(
         [*members.par_iter().map(|one| (remoteness(&one), one)).min().map_or(&0, |(_, one)| one)];
     let mut runs = Vec::from_iter(members.iter().flat_map(|member| &lists[*member].runs).copied());
     runs.sort_unstable();
-    let (message, mut counts) = (table.own("message"), BTreeMap::new());
+    let message = table.own("message");
+    let mut counts = BTreeMap::new();
     runs.iter().for_each(|run| *counts.entry(message.index(*run)).or_default() += 1);
     let mut messages = Vec::from_iter(
         counts.into_iter().map(|(index, count)| (message.values[index].clone(), count)),
@@ -206,8 +207,8 @@ impl Clustering {
         clusters.sort_by_key(|(_, cluster)| Reverse(cluster.runs.len()));
         let leaves =
             clusters.iter().zip(1..).map(|((name, _), cluster)| (*name, Tree::Leaf { cluster }));
-        let (tree, height) =
-            (tree(leaves.collect(), above), made.last().map_or(0, |join| join.height));
+        let tree = tree(leaves.collect(), above);
+        let height = made.last().map_or(0, |join| join.height);
         for join in &mut joins {
             (join.kept, join.absorbed) = (lists[join.kept].runs[0], lists[join.absorbed].runs[0]);
         }
@@ -225,7 +226,8 @@ impl Clustering {
 
     /// The number of each run's cluster.
     pub fn column(&self, runs: usize) -> Column {
-        let (mut cells, mut texts) = (vec![0; runs], vec![String::new()]);
+        let mut cells = vec![0; runs];
+        let mut texts = vec![String::new()];
         for (cluster, number) in self.clusters.iter().zip(1..) {
             cluster.runs.iter().for_each(|run| cells[*run] = number);
             texts.push(number.to_string());

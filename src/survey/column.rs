@@ -65,7 +65,8 @@ impl Column {
     pub fn new(name: String, role: Role, cells: Arc<[u32]>, texts: &[&str]) -> Self {
         let mut order = Vec::from_iter(0..texts.len());
         order.sort_by_cached_key(|index| natural(texts[*index]));
-        let (mut values, mut lookup) = (vec![String::new()], vec![0; texts.len()]);
+        let mut values = vec![String::new()];
+        let mut lookup = vec![0; texts.len()];
         for index in order {
             if values[values.len() - 1] != texts[index] {
                 values.push(texts[index].to_owned());

@@ -15,7 +15,8 @@ pub struct Distances(pub Vec<Vec<u16>>);
 
 impl Distances {
     pub fn between(&self, left: usize, right: usize) -> u16 {
-        let (first, second) = (left.min(right), left.max(right));
+        let first = left.min(right);
+        let second = left.max(right);
         if first == second { 0 } else { self.0[first][second - first - 1] }
     }
 

@@ -86,9 +86,11 @@ impl Likeness {
         let printing =
             failures().filter(|(_, path)| path.steps.iter().any(|id| prints.contains(id)));
         let printing: FxHashSet<usize> = printing.map(|(run, _)| model.index(run)).collect();
-        let (mut names, mut of_step) = (IndexSet::new(), FxHashMap::<_, Vec<u32>>::default());
-        let (mut lists, mut has_steps, mut is_shortened) =
-            (IndexMap::<_, Vec<usize>>::new(), false, false);
+        let mut names = IndexSet::new();
+        let mut of_step = FxHashMap::<_, Vec<u32>>::default();
+        let mut lists = IndexMap::<_, Vec<usize>>::new();
+        let mut has_steps = false;
+        let mut is_shortened = false;
         for (run, path) in failures() {
             let is_printed = self.pattern.is_some() || printing.contains(&model.index(run));
             has_steps |= !is_printed;

@@ -17,9 +17,11 @@ pub struct Join {
 /// A join only makes distances grow. So one pass over the pairs, in order, finds all joins of a height.
 pub fn joins(mut distances: Distances, cancel: &Cancel) -> Result<Vec<Join>, Diagnostic> {
     let count = distances.0.len();
-    let (mut alive, mut is_absorbed) = (Vec::from_iter(0..count), vec![false; count]);
+    let mut alive = Vec::from_iter(0..count);
+    let mut is_absorbed = vec![false; count];
     // For each row, no distance to a later cluster is less.
-    let (mut least, mut joins) = (vec![0; count], Vec::new());
+    let mut least = vec![0; count];
+    let mut joins = Vec::new();
     while alive.len() > 1 {
         let height = alive.iter().map(|cluster| least[*cluster]).min().unwrap_or(0);
         for (place, &kept) in alive.iter().enumerate() {

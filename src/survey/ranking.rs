@@ -61,7 +61,8 @@ pub fn best_tests(table: &Table) -> Vec<Test<'_>> {
             },
         )
     }));
-    let (mut all, mut tests) = (Side::default(), Vec::new());
+    let mut all = Side::default();
+    let mut tests = Vec::new();
     decided.iter().for_each(|(_, one)| all.add(*one));
     for column in table.columns.iter().filter(|column| column.role != Role::Result) {
         let mut sides = vec![Side::default(); column.values.len()];

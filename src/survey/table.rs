@@ -152,7 +152,8 @@ impl Table {
              LEFT JOIN counterexamples ON run_id = runs.id AND ? ORDER BY cases.id, variant != '', position",
             Vec::from_iter(own.iter().map(|((_, value), _)| *value)).join(", ")
         ))?;
-        let (mut table, mut rows) = (Self::default(), select.query([with_paths])?);
+        let mut table = Self::default();
+        let mut rows = select.query([with_paths])?;
         let mut own_drafts = Vec::from_iter(own.iter().map(|_| Draft::default()));
         let mut drafts: IndexMap<String, Draft> = IndexMap::new();
         while let Some(row) = rows.next()? {

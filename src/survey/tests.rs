@@ -53,8 +53,8 @@ fn joins_are_those_of_trying_every_pair() {
     for seed in 0..200 {
         let lists = lists(seed, 25, 7);
         let distances = Distances::of(&lists, KINDS as usize, &Cancel::default()).unwrap();
-        let (mut clusters, mut expected) =
-            (Vec::from_iter((0..lists.len()).map(|list| vec![list])), Vec::new());
+        let mut clusters = Vec::from_iter((0..lists.len()).map(|list| vec![list]));
+        let mut expected = Vec::new();
         while clusters.len() > 1 {
             let far = |i: usize, j: usize| {
                 let pairs = clusters[i]

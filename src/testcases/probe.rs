@@ -57,10 +57,14 @@ pub fn default_calls(model: &Model) -> Vec<NodeId> {
 
 /// An array, a structure and a channel have no one value, and what the call assigns to is its result.
 fn by_name(model: &Model, call: Node<'_>, argument: &[Lexeme]) -> Option<Name> {
-    let (names, store) = (model.names(), &model.code.store);
+    let names = model.names();
+    let store = &model.code.store;
     let mut decl = names.variable(argument.first()?.symbol, call, call.range().start)?;
-    let (mut texts, mut indices) = (vec![decl.name_text()], Vec::new());
-    let (mut depth, mut start, mut is_indexed) = (0, 0, false);
+    let mut texts = vec![decl.name_text()];
+    let mut indices = Vec::new();
+    let mut depth = 0;
+    let mut start = 0;
+    let mut is_indexed = false;
     for (place, pair) in (1..).zip(argument.windows(2)) {
         match (depth, pair[0].symbol, pair[1].symbol) {
             (0, _, sym::OPEN_BRACKET) => (depth, start, is_indexed) = (1, place + 1, true),
@@ -108,10 +112,8 @@ impl Probe {
         }
         // Each expression has a line of its own, which is all that a message about it quotes.
         let print = |mark: &str, values: Vec<String>| {
-            let (places, values) = (
-                " %d".repeat(values.len()),
-                String::from_iter(values.iter().map(|value| format!(", (\n{value}\n)"))),
-            );
+            let places = " %d".repeat(values.len());
+            let values = String::from_iter(values.iter().map(|value| format!(", (\n{value}\n)")));
             format!("{{# printf(\"\\n{mark}%d{places}\\n\", _pid{values}) #}}")
         };
         let pointcut =

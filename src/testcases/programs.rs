@@ -32,7 +32,8 @@ fn c_string(text: &str) -> String {
 
 /// The calls in turns: each has a `caller`, its `calls`, and the number of its `first`, from 1.
 fn by_caller(calls: Vec<Value>) -> Vec<Value> {
-    let (caller, mut first) = (|call: &Value| call.get_attr("caller").unwrap_or_default(), 1);
+    let caller = |call: &Value| call.get_attr("caller").unwrap_or_default();
+    let mut first = 1;
     let turn = |turn: &[Value]| {
         first += turn.len();
         context! { caller => caller(&turn[0]), first => first - turn.len(), calls => turn.to_vec() }
@@ -46,8 +47,8 @@ fn value((Call { call, arguments, caller, expected }, id): (&Call, usize)) -> Va
     };
     let expected =
         expected.iter().map(|(name, value)| context! { name => name.as_str(), value => *value });
-    let (arguments, expected) =
-        (Vec::from_iter(arguments.iter().map(argument)), Vec::from_iter(expected));
+    let arguments = Vec::from_iter(arguments.iter().map(argument));
+    let expected = Vec::from_iter(expected);
     context! { id, call => call.as_str(), caller => *caller, arguments, expected }
 }
 
@@ -96,10 +97,12 @@ impl<'a> Programs<'a> {
             different.extend(&calls);
             context! { number => index + 1, setup => self.setup.clone(), calls => values(&calls), ids }
         };
-        let (cases, mut different) = (Vec::from_iter(indices.map(case)), Vec::from_iter(different));
+        let cases = Vec::from_iter(indices.map(case));
+        let mut different = Vec::from_iter(different);
         different.sort_unstable();
-        let (case, setup, different) =
-            (cases.first().cloned(), self.setup.clone(), values(&different));
+        let case = cases.first().cloned();
+        let setup = self.setup.clone();
+        let different = values(&different);
         let values = context! { case, cases, setup, different };
         let template = self.environment.get_template("template");
         template.and_then(|template| template.render(values)).map_err(|error| self.failure(&error))

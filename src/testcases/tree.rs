@@ -98,7 +98,8 @@ impl Builder<'_> {
 
     fn link(&mut self, earlier: Option<usize>, call: usize) -> Option<usize> {
         let TestSuite { links, ambiguity, unended, .. } = &mut self.suite;
-        let (before, own) = (earlier.map(|earlier| links[earlier]), links.len());
+        let before = earlier.map(|earlier| links[earlier]);
+        let own = links.len();
         let twin = self.beginnings.get(&call).map_or(own, |beginning| {
             *self.twins.entry((before.map(|link| link.twin), *beginning)).or_insert(own)
         });
@@ -169,7 +170,8 @@ impl TestSuite {
         reached[0] = Some(Progress::default());
         while let Some((state, progress, edges)) = stack.last_mut() {
             cancel.check()?;
-            let (state, progress) = (*state, *progress);
+            let state = *state;
+            let progress = *progress;
             let Some(edge) = edges.next() else {
                 if graph.states[state].edges.is_empty() {
                     builder.leaf(progress);
@@ -177,7 +179,8 @@ impl TestSuite {
                 stack.pop();
                 continue;
             };
-            let (next, to) = (builder.follow(progress, edge)?, graph.edges[edge].to);
+            let next = builder.follow(progress, edge)?;
+            let to = graph.edges[edge].to;
             let is_in_tree = match order {
                 Order::DepthFirst => reached[to].is_none(),
                 Order::BreadthFirst => graph.states[to].entry == Some(edge),

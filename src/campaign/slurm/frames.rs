@@ -16,7 +16,8 @@ pub fn write(out: &mut impl Write, header: &impl Serialize, woven: &[u8]) -> io:
 
 /// zlib's checksum makes an error of a record that is cut short or damaged.
 pub fn read<T: DeserializeOwned>(source: &mut impl Read) -> io::Result<(T, Vec<u8>)> {
-    let (mut length, mut packed) = ([0; 8], Vec::new());
+    let mut length = [0; 8];
+    let mut packed = Vec::new();
     source.read_exact(&mut length)?;
     source.take(u64::from_le_bytes(length)).read_to_end(&mut packed)?;
     let bytes = unpack(&packed)?;

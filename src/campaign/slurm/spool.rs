@@ -100,7 +100,8 @@ impl Packer {
     pub fn add(&mut self, Task { slot, key, subject, search }: Task, cost: f64) {
         let Ok(offset) = self.end else { return };
         self.index.push(Packed { slot: slot.clone(), key: key.clone(), cost, offset });
-        let (model_files, c_folder) = (subject.model_files.clone(), subject.c_folder.clone());
+        let model_files = subject.model_files.clone();
+        let c_folder = subject.c_folder.clone();
         let glue_lines = subject.listing.glue_lines();
         let order = Order {
             slot,
@@ -174,7 +175,8 @@ impl Spool {
 
     /// The runs here that have no result in the database.
     fn missing(&self, database: &Database) -> Result<Vec<Packed>, Diagnostic> {
-        let (path, pending) = (self.folder.join(INDEX_FILE), database.pending()?);
+        let path = self.folder.join(INDEX_FILE);
+        let pending = database.pending()?;
         let mut index: Vec<Packed> =
             if path.exists() { self.blame(read_json(&path))? } else { Vec::new() };
         index.retain(|run| pending.get(&run.slot) == Some(&run.key));
@@ -229,9 +231,11 @@ impl Spool {
                 }
             }
         }
-        let (mut reached, mut trouble) = (self.collected.clone(), Ok(()));
+        let mut reached = self.collected.clone();
+        let mut trouble = Ok(());
         let mut results = |path: PathBuf| -> io::Result<Vec<Change>> {
-            let (mut file, start) = (File::open(&path)?, reached.entry(path).or_default());
+            let mut file = File::open(&path)?;
+            let start = reached.entry(path).or_default();
             let mut changes = Vec::new();
             file.seek(SeekFrom::Start(*start))?;
             // The last record may be under way, or its task may have been killed.

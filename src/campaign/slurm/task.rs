@@ -46,8 +46,8 @@ fn workers(memory_mb: Option<u64>, variable: impl Fn(&str) -> Option<u64>) -> us
 
 pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
     let variable = |name: &str| std::env::var(name).unwrap_or_default();
-    let (spool, name) =
-        (array.with_file_name(""), format!("task-{}", variable("SLURM_ARRAY_TASK_ID")));
+    let spool = array.with_file_name("");
+    let name = format!("task-{}", variable("SLURM_ARRAY_TASK_ID"));
     let blame = |error| failure(array, &error);
     let job = Job::read(&spool).map_err(blame)?;
     let offsets: Vec<u64> = read_json(&array.join(&name).with_extension("json")).map_err(blame)?;

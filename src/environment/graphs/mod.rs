@@ -78,7 +78,9 @@ pub fn enumerate<T: Send>(
     let plan = Plan::new(world, drops_isomorphic, |_| true);
     let whole = Walk::new(&plan)?;
     let mut starts = whole.down_to(depth_to_share(&whole, plan.choices.len()));
-    let (mut strands, mut barren_steps, mut has_more) = (Vec::new(), 0, true);
+    let mut strands = Vec::new();
+    let mut barren_steps = 0;
+    let mut has_more = true;
     while has_more || !strands.is_empty() {
         let start = starts.steps();
         while has_more && strands.len() < WALKS_AT_ONCE {
@@ -94,8 +96,8 @@ pub fn enumerate<T: Send>(
             }
         }
         strands.par_iter_mut().with_max_len(1).for_each(|strand| strand.go(&keep));
-        let (mut batch, ended) =
-            (Vec::new(), strands.iter().take_while(|strand| strand.end == Some(Ok(()))).count());
+        let mut batch = Vec::new();
+        let ended = strands.iter().take_while(|strand| strand.end == Some(Ok(()))).count();
         strands.iter_mut().take(ended + 1).for_each(|strand| batch.append(&mut strand.found));
         barren_steps += starts.steps() - start
             + strands.iter_mut().map(|strand| std::mem::take(&mut strand.steps)).sum::<u64>();
@@ -121,7 +123,8 @@ pub fn first(
     most_steps: u64,
 ) -> Result<(Vec<Graph>, bool), Diagnostic> {
     let plan = Plan::new(world, world.description.use_of_ids.is_none(), |_| true);
-    let (mut walk, mut found) = (Walk::new(&plan)?, Vec::new());
+    let mut walk = Walk::new(&plan)?;
+    let mut found = Vec::new();
     loop {
         match walk.go(most_steps)? {
             Stop::Found if found.len() < most => found.push(walk.graph.clone()),

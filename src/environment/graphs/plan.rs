@@ -117,7 +117,8 @@ impl<'a> Plan<'a> {
 
     /// The links between the last of `count` objects and all of them.
     fn add_links(&mut self, count: usize) {
-        let (world, last) = (self.world, self.objects[count - 1]);
+        let world = self.world;
+        let last = self.objects[count - 1];
         let end = |link: usize, id: i64, partner| End {
             link,
             slot: world.link_slots[link] + id as usize - 1,

@@ -19,7 +19,8 @@ pub fn has_isomorphic(world: &World, graph: &[Value]) -> bool {
         values.iter().any(|value| *value != values[0])
     });
     let links_differ = description.links.iter().zip(&world.link_slots).any(|(link, &slot)| {
-        let (mut among_loops, mut among_others) = (None, None);
+        let mut among_loops = None;
+        let mut among_others = None;
         world.ids(link.class).any(|from| {
             world.ids(link.partner).any(|to| {
                 let is_linked = graph[slot + from as usize - 1].low & bit(to) != 0;

@@ -46,9 +46,11 @@ pub enum Stop {
 
 impl<'a> Walk<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Result<Self, Diagnostic> {
-        let (world, ceiling) = (plan.world, plan.choices.len());
+        let world = plan.world;
+        let ceiling = plan.choices.len();
         let (made, floor, trail, scratch, symmetry) = Default::default();
-        let (graph, waiting) = (world.open.clone(), vec![Vec::new(); ceiling + 1]);
+        let graph = world.open.clone();
+        let waiting = vec![Vec::new(); ceiling + 1];
         let mut walk = Self {
             plan,
             graph,
@@ -119,7 +121,8 @@ impl<'a> Walk<'a> {
 
     /// Tells whether a graph can still come of it.
     fn choose(&mut self, option: usize) -> Result<bool, Diagnostic> {
-        let (plan, depth) = (self.plan, self.made.len());
+        let plan = self.plan;
+        let depth = self.made.len();
         self.made.push((option, self.trail.len()));
         let (is_possible, completes) = match &plan.choices[depth] {
             Choice::Attr { attr, id } => {
@@ -182,7 +185,8 @@ impl<'a> Walk<'a> {
     }
 
     fn can_fit(&self, link: usize, slot: usize) -> bool {
-        let (size, allowed) = (self.graph[slot].size(), &self.plan.multiplicities[link]);
+        let size = self.graph[slot].size();
+        let allowed = &self.plan.multiplicities[link];
         size.low.max(*allowed.start()) <= size.high.min(*allowed.end())
     }
 

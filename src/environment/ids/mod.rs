@@ -119,7 +119,8 @@ impl<'a> Inference<'a> {
         let locals = &mut vec![self.id(var.class, var.name.span)];
         let initial = self.term(&var.initial, locals);
         self.store_in_var(index, initial, var.initial.span);
-        let (held, member) = (self.vars[index], self.member(&var.domain, locals));
+        let held = self.vars[index];
+        let member = self.member(&var.domain, locals);
         match (held.sort, member.sort) {
             (Sort::Id(class), Sort::Number) if self.holds_all_ids(var, class) => {}
             (Sort::Id(_), Sort::Number) => self.warn(var.domain.span(), "it may lack some ids"),

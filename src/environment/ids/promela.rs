@@ -90,7 +90,8 @@ impl Inference<'_> {
         template: &'t Template,
         locals: &mut Vec<Sorted>,
     ) -> (Vec<Lexeme>, Vec<Inserted<'t>>) {
-        let (mut text, mut inserted) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut inserted = Vec::new();
         for piece in &template.pieces {
             match piece {
                 Piece::Text(part, _) => text += part,
@@ -157,7 +158,8 @@ impl CodeReader<'_, '_> {
             self.rest = &[];
         }
         self.depth += 1;
-        let (mut values, mut run) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut run = Vec::new();
         while let [lexeme, rest @ ..] = self.rest {
             self.rest = rest;
             if matches!(lexeme.symbol, sym::CLOSE_PAREN | sym::CLOSE_BRACKET) {

@@ -15,7 +15,8 @@ impl Inference<'_> {
             Op::Local(index) => locals[*index].sort,
             Op::Class(class) => self.id(*class, span).sort,
             Op::Object(class, id) => {
-                let (wanted, given) = (self.id(*class, span), self.term(id, locals));
+                let wanted = self.id(*class, span);
+                let given = self.term(id, locals);
                 self.join(wanted, given, span);
                 wanted.sort
             }
@@ -46,7 +47,8 @@ impl Inference<'_> {
             Op::SameSet(left, right) => self.binary(Binary::Equal, left, right, locals, span),
             Op::If { condition, then, otherwise, .. } => {
                 self.term(condition, locals);
-                let (then, otherwise) = (self.term(then, locals), self.term(otherwise, locals));
+                let then = self.term(then, locals);
+                let otherwise = self.term(otherwise, locals);
                 return self.join(then, otherwise, span);
             }
             Op::Quantified { members, body, .. } => {
@@ -57,7 +59,8 @@ impl Inference<'_> {
                 Sort::Number
             }
             Op::In(item, members) => {
-                let (item, member) = (self.term(item, locals), self.member(members, locals));
+                let item = self.term(item, locals);
+                let member = self.member(members, locals);
                 self.join(item, member, span);
                 Sort::Number
             }
@@ -96,7 +99,8 @@ impl Inference<'_> {
         locals: &mut Vec<Sorted>,
         span: Span,
     ) -> Sort {
-        let (left, right) = (self.term(left, locals), self.term(right, locals));
+        let left = self.term(left, locals);
+        let right = self.term(right, locals);
         match operator {
             Binary::And | Binary::Or | Binary::Implies => {}
             Binary::Equal | Binary::Unequal => _ = self.join(left, right, span),

@@ -74,7 +74,8 @@ impl Cursor<'_> {
     }
 
     fn operations(&mut self, weakest: u8) -> Parsed<Expr> {
-        let (start, mut left) = (self.peek().span, self.operand()?);
+        let start = self.peek().span;
+        let mut left = self.operand()?;
         while let Some(&(_, strength, infix)) =
             INFIXES.iter().find(|(text, strength, _)| *strength >= weakest && self.sees(text))
         {
@@ -119,7 +120,9 @@ impl Cursor<'_> {
 
     fn primary(&mut self) -> Parsed<Form> {
         let prefixes = [("!", Unary::Not), ("-", Unary::Minus), ("~", Unary::Complement)];
-        let (kind, is_all, is_true) = (self.peek().kind, self.sees("all"), self.sees("true"));
+        let kind = self.peek().kind;
+        let is_all = self.sees("all");
+        let is_true = self.sees("true");
         Ok(if let Some((_, operator)) = prefixes.into_iter().find(|(text, _)| self.takes(text)) {
             Form::Unary(operator, self.at_least(PREFIX)?)
         } else if kind == Kind::Number {
@@ -189,7 +192,10 @@ impl Cursor<'_> {
         };
         let copy =
             |start, end| Piece::Text(self.sources.string(part(start, end)), Some(part(start, end)));
-        let (mut pieces, mut copied, mut at, mut quoted_until) = (Vec::new(), 1, 1, 0);
+        let mut pieces = Vec::new();
+        let mut copied = 1;
+        let mut at = 1;
+        let mut quoted_until = 0;
         while at < text.len() {
             let rest = &text[at..];
             let (piece, length) = match comment_length(rest).filter(|_| at >= quoted_until) {

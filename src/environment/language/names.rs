@@ -52,10 +52,12 @@ impl Names {
         (0..)
             .zip(&file.defs)
             .for_each(|(index, def)| define(globals, &def.name, Meaning::Def(index)));
-        let (mut attrs, mut links, mut vars) = (0.., 0.., 0..);
+        let mut attrs = 0..;
+        let mut links = 0..;
+        let mut vars = 0..;
         for class in &file.classes {
-            let (members, states) =
-                (names.members.push_mut(Table::new()), names.states.push_mut(Table::new()));
+            let members = names.members.push_mut(Table::new());
+            let states = names.states.push_mut(Table::new());
             class
                 .attrs
                 .iter()

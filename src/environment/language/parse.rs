@@ -6,7 +6,8 @@ use super::tokens::{ITEM_WORDS, Kind, MEMBER_WORDS};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
 
 pub fn parse(sources: &Sources, text: Span, diagnostics: &mut Diagnostics) -> File {
-    let (mut cursor, mut file) = (Cursor::new(sources, text), File::default());
+    let mut cursor = Cursor::new(sources, text);
+    let mut file = File::default();
     while cursor.peek().kind != Kind::End {
         let start = cursor.at;
         if let Err(error) = cursor.item(&mut file, diagnostics) {
@@ -26,7 +27,8 @@ impl Cursor<'_> {
 
     /// Goes on to where `stops` holds, past the token at `start` and past whole braces.
     fn skip(&mut self, start: usize, stops: impl Fn(&Self) -> bool) {
-        let (failed_at, mut depth) = (std::mem::replace(&mut self.at, start), 0);
+        let failed_at = std::mem::replace(&mut self.at, start);
+        let mut depth = 0;
         while self.peek().kind != Kind::End {
             depth += i32::from(self.sees("{")) - i32::from(self.sees("}"));
             self.advance();
@@ -67,7 +69,9 @@ impl Cursor<'_> {
             let stops = |cursor: &Self| cursor.sees_any(&MEMBER_WORDS);
             self.block(diagnostics, stops, |cursor| cursor.member(class))?;
         } else if self.takes("machine") {
-            let (class, transitions, assertions) = (self.name("a class")?, Vec::new(), Vec::new());
+            let class = self.name("a class")?;
+            let transitions = Vec::new();
+            let assertions = Vec::new();
             let machine = file.machines.push_mut(Machine { class, transitions, assertions });
             self.block(diagnostics, |cursor| cursor.sees(";"), |cursor| cursor.rule(machine))?;
         } else if !self.takes(";") {
@@ -126,7 +130,8 @@ impl Cursor<'_> {
     /// `a..b]`, `a..*]`, `a]` or `*]`.
     fn multiplicity(&mut self) -> Parsed<(Option<Expr>, Option<Expr>)> {
         let bound = |cursor: &mut Self| (!cursor.takes("*")).then(|| cursor.bound()).transpose();
-        let (start, least) = (self.at, bound(self)?);
+        let start = self.at;
+        let least = bound(self)?;
         if least.is_none() || !self.takes("..") {
             self.at = start;
         }

@@ -137,7 +137,8 @@ impl Typer<'_> {
     }
 
     fn inverse(&mut self, class: usize, link: &syntax::Link, partner: usize) -> Option<usize> {
-        let (name, others) = (link.inverse.as_ref()?, &self.file.classes[partner].links);
+        let name = link.inverse.as_ref()?;
+        let others = &self.file.classes[partner].links;
         let other = others.iter().find(|other| other.name.text == name.text);
         let (Some(Meaning::Link(index, its_partner)), Some(other)) =
             (self.names.member(partner, name), other)
@@ -226,7 +227,8 @@ impl Typer<'_> {
             self.mismatch("objects", kind, written.objects.span);
             return None;
         };
-        let (from, to) = (self.state(class, &written.from), self.state(class, &written.to));
+        let from = self.state(class, &written.from);
+        let to = self.state(class, &written.to);
         Some(Sync { class, objects, filter, from, to, span: written.span })
     }
 }

@@ -42,7 +42,8 @@ pub fn word_length(text: &[u8]) -> usize {
 
 /// The length of `text` up to the bracket that closes its first.
 pub fn bracket_length(text: &[u8], [open, close]: [u8; 2]) -> Option<usize> {
-    let (mut depth, mut at) = (0, 0);
+    let mut depth = 0;
+    let mut at = 0;
     loop {
         let rest = &text[at..];
         depth += i32::from(*rest.first()? == open) - i32::from(rest[0] == close);
@@ -77,15 +78,20 @@ fn first_token(rest: &[u8], takes_code: bool) -> (Kind, usize) {
 
 /// The last is [`Kind::End`], right after the last that is no comment.
 pub fn tokens(sources: &Sources, span: Span) -> Vec<Token<'_>> {
-    let (whole, mut found) = (sources.text(span), Vec::new());
-    let (mut rest, mut starts_line, mut takes_code, mut end) = (whole, true, false, span.start);
+    let whole = sources.text(span);
+    let mut found = Vec::new();
+    let mut rest = whole;
+    let mut starts_line = true;
+    let mut takes_code = false;
+    let mut end = span.start;
     while let [first, after @ ..] = rest {
         if first.is_ascii_whitespace() {
             (rest, starts_line) = (after, starts_line || matches!(first, b'\n' | b'\r'));
             continue;
         }
         let (kind, length) = first_token(rest, takes_code);
-        let (text, start) = (&rest[..length], span.start + (whole.len() - rest.len()) as u32);
+        let text = &rest[..length];
+        let start = span.start + (whole.len() - rest.len()) as u32;
         found.push(Token {
             kind,
             text,

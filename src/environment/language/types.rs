@@ -271,7 +271,8 @@ impl<'a> Typer<'a> {
             Form::Unary(operator, operand) => Op::Unary(*operator, self.number(operand)),
             Form::Binary(operator, left, right) => self.binary(*operator, left, right, span),
             Form::Quantified { is_all, binder: Binder { name, set }, body } => {
-                let (members, body) = (self.bind(name, set).0, self.number(body));
+                let members = self.bind(name, set).0;
+                let body = self.number(body);
                 self.unbind();
                 Op::Quantified { is_all: *is_all, members, body }
             }

@@ -80,7 +80,8 @@ fn grid(graph: &Graph, movers: &[Option<u32>], states: Vec<usize>) -> Option<Gri
     let pids = BTreeSet::from_iter(edges.iter().map(|(_, pid)| *pid));
     let place = |state: usize| states.partition_point(|other| *other < state);
     let ends = |edge: usize| (place(graph.edges[edge].from), place(graph.edges[edge].to));
-    let (mut lanes, mut coordinates) = (Vec::new(), vec![Vec::new(); states.len()]);
+    let mut lanes = Vec::new();
+    let mut coordinates = vec![Vec::new(); states.len()];
     for pid in pids {
         let positions = pieces(
             states.len(),

@@ -57,8 +57,8 @@ pub fn fold(drawing: &mut Drawing, mut describe: impl FnMut(&[usize]) -> Vec<Str
     {
         let members = FxHashSet::from_iter(&chain);
         // An edge from outside touches an end, or else each member has it.
-        let (mut outside, mut inside) =
-            (FxHashMap::<(usize, usize, &End), FxHashSet<usize>>::default(), IndexSet::new());
+        let mut outside = FxHashMap::<(usize, usize, &End), FxHashSet<usize>>::default();
+        let mut inside = IndexSet::new();
         for (&member, way) in chain.iter().flat_map(|member| [(member, 0), (member, 1)]) {
             for &(label, other) in &links[member][way] {
                 match members.contains(&other.node) {

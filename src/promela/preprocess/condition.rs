@@ -153,7 +153,8 @@ impl Parser<'_> {
 fn apply(operator: &str, left: Number, right: Number) -> Option<Number> {
     let is_unsigned = left.is_unsigned || (right.is_unsigned && !matches!(operator, "<<" | ">>"));
     let widen = |bits: i64| if is_unsigned { i128::from(bits as u64) } else { i128::from(bits) };
-    let (a, b) = (widen(left.bits), widen(right.bits));
+    let a = widen(left.bits);
+    let b = widen(right.bits);
     let shift_left = |by: i128| if by < 0 { a >> (-by).min(127) } else { a << by.min(64) };
     let bits = match operator {
         "||" => return Some((a != 0 || b != 0).into()),

@@ -140,7 +140,8 @@ impl Preprocessor<'_> {
         original: &Macro,
         replacement: &Replacement,
     ) -> Result<(), Diagnostic> {
-        let (store, name) = (self.store, original.name);
+        let store = self.store;
+        let name = original.name;
         let text = format!(
             "#define {}{} {}",
             store.symbols.text(name),

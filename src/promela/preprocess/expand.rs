@@ -62,7 +62,8 @@ impl Preprocessor<'_> {
         let Some(definition) = self.lookup(token.symbol).cloned() else {
             return Ok(Some(self.builtin(token)));
         };
-        let (mut arguments, mut last) = (Vec::new(), token);
+        let mut arguments = Vec::new();
+        let mut last = token;
         if definition.parameters.is_some() {
             if !self.at_open_parenthesis()? {
                 return Ok(Some(token));
@@ -146,7 +147,9 @@ impl Preprocessor<'_> {
                 .at(store.origins.spelling(name.origin))
                 .label(definition.span, "defined here")
         };
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0_usize);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut depth = 0_usize;
         let close = loop {
             let next = match self.next_pending() {
                 None if self.pending.is_empty() => self.next_argument_token()?,
@@ -253,7 +256,8 @@ impl Preprocessor<'_> {
         at: usize,
         is_rest: bool,
     ) -> Result<(), Diagnostic> {
-        let (left, right) = (tokens[at - 1], tokens[at]);
+        let left = tokens[at - 1];
+        let right = tokens[at];
         // GCC's `, ## __VA_ARGS__` drops the comma when there are no further arguments.
         if is_rest && left.symbol == sym::COMMA {
             tokens.truncate(if right.symbol == sym::NOTHING { at - 1 } else { tokens.len() });
@@ -270,7 +274,8 @@ impl Preprocessor<'_> {
             tokens[at].at_seam = false;
             return Ok(());
         } else if !text.is_empty() {
-            let (left, right) = (symbols.text(left.symbol), symbols.text(right.symbol));
+            let left = symbols.text(left.symbol);
+            let right = symbols.text(right.symbol);
             let message = format!("pasting `{left}` and `{right}` does not give one token");
             return Err(Diagnostic::error(message).at(span));
         }
@@ -291,7 +296,8 @@ impl Preprocessor<'_> {
     fn defined(&mut self, operator: Token) -> Result<Token, Diagnostic> {
         let mut name = self.next_pending();
         if name.is_some_and(|token| token.symbol == sym::OPEN_PAREN) {
-            let (inside, close) = (self.next_pending(), self.next_pending());
+            let inside = self.next_pending();
+            let close = self.next_pending();
             name = inside.filter(|_| close.is_some_and(|close| close.symbol == sym::CLOSE_PAREN));
         }
         let name = name.filter(|name| name.kind == TokenKind::Word).ok_or_else(|| {

@@ -34,7 +34,8 @@ impl Macro {
         directive: Span,
         source: MacroSource,
     ) -> Result<Self, Diagnostic> {
-        let (name, rest) = (macro_name(tokens, directive)?, &tokens[1..]);
+        let name = macro_name(tokens, directive)?;
+        let rest = &tokens[1..];
         let span = name.site;
         let mut result = Self {
             name: name.symbol,

@@ -264,8 +264,10 @@ struct Preprocessor<'a> {
 impl Preprocessor<'_> {
     fn run(&mut self, sink: Sink<'_>) -> Result<(), Diagnostic> {
         self.out.flat.mark(self.frame.first_line, true);
-        let (mut output_line, mut owes_line_break) = (0, false);
-        let (mut tokens, mut braces) = (Vec::<Token>::new(), 0);
+        let mut output_line = 0;
+        let mut owes_line_break = false;
+        let mut tokens = Vec::<Token>::new();
+        let mut braces = 0;
         while let Some(first) = self.next_in_any_file()? {
             let start = tokens.len();
             let flat_start = self.flat_span(first.site).start;
@@ -325,7 +327,8 @@ impl Preprocessor<'_> {
 
     /// The next token of a macro call's arguments, which cannot leave their file.
     fn next_argument_token(&mut self) -> Result<Option<Token>, Diagnostic> {
-        let (site, site_line) = (self.site, self.site_line);
+        let site = self.site;
+        let site_line = self.site_line;
         self.in_arguments = true;
         while self.frame.scanner.at_directive()? {
             self.directive()?;

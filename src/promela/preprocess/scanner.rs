@@ -140,7 +140,8 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn next_in_line(&mut self) -> Result<Option<Token>, Diagnostic> {
         self.skip_blanks()?;
-        let (start, line) = (self.offset, self.line);
+        let start = self.offset;
+        let line = self.line;
         let Some(first) = self.eat_in_line() else { return Ok(None) };
         let kind = self.finish_token(first);
         let text = &self.bytes[start..self.offset];

@@ -10,7 +10,8 @@ use crate::promela::{Store, lexeme};
 
 /// Spin's tokens of a text, a line at a time.
 fn lines(path: &Path, text: Vec<u8>) -> Option<Vec<Vec<String>>> {
-    let (store, mut tokens) = (Store::default(), Vec::new());
+    let store = Store::default();
+    let mut tokens = Vec::new();
     let text = store.sources.add(path, text).content();
     let mut sink = |more: &[Token]| {
         tokens.extend_from_slice(more);
@@ -106,7 +107,9 @@ fn random_macros_agree_with_gcc() {
         let macros = ["A ", "B ", "F(x) ", "G(x, y) "]
             .map(|head| format!("#define {head}{}\n", soup(6)))
             .concat();
-        let (a, b, c) = (soup(5), soup(4), soup(4));
+        let a = soup(5);
+        let b = soup(4);
+        let c = soup(4);
         accepted += usize::from(text_agrees(&format!("{macros}{a} A\nF({b}\n) G(B,{c})-\nB end")));
     }
     assert!(accepted > 50, "only {accepted} texts were valid");

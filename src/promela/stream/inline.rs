@@ -117,7 +117,8 @@ impl Expander<'_> {
             return Err(wrong("calls itself, so it expands without end".into()));
         }
         let result = self.take_result();
-        let (first, last) = (*result.first().unwrap_or(&lexemes[0]), lexemes[close]);
+        let first = *result.first().unwrap_or(&lexemes[0]);
+        let last = lexemes[close];
         let call =
             Call { name: inline.name, is_inline: true, first: first.origin, last: last.origin };
         let instance = Instance {
@@ -166,7 +167,8 @@ impl Expander<'_> {
     }
 
     fn instantiate(&mut self, instance: &Instance<'_>) -> Result<Vec<Lexeme>, Diagnostic> {
-        let (origins, call) = (&self.store.origins, instance.call);
+        let origins = &self.store.origins;
+        let call = instance.call;
         let mut body: Vec<Lexeme> = Vec::with_capacity(instance.inline.body.len());
         for written in &instance.inline.body {
             let start = body.len();

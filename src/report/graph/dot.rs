@@ -82,8 +82,8 @@ fn edge(graph: &Graph, drawing: &Drawing, number: usize, purpose: Purpose) -> St
             if *fails { 3 } else { 2 }
         );
     }
-    let (label, dashes) =
-        (dot_string(&label.join("\n")), if *is_advice { ", style=dashed" } else { "" });
+    let label = dot_string(&label.join("\n"));
+    let dashes = if *is_advice { ", style=dashed" } else { "" };
     format!(
         "n{} -> n{} [class=\"e{number}\", label={label}, tooltip={places}{looks}{dashes}];\n",
         from.node, to.node
@@ -91,7 +91,7 @@ fn edge(graph: &Graph, drawing: &Drawing, number: usize, purpose: Purpose) -> St
 }
 
 pub fn dot(graph: &Graph, drawing: &Drawing, purpose: Purpose) -> String {
-    // A frame comes behind its parent, so each is whole when it is put into that.
+    // A frame comes after its parent, so each is whole when it is put into that.
     let mut insides = vec![String::new(); drawing.frames.len() + 1];
     let place = |frame: Option<usize>| frame.map_or(0, |frame| frame + 1);
     for (number, own) in drawing.nodes.iter().enumerate() {

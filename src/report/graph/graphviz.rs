@@ -19,7 +19,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 fn lay_out(text: &str, cancel: &Cancel) -> io::Result<Result<String, String>> {
     let scratch = Temporary::scratch()?;
     fs::write(scratch.path().join("graph.dot"), text)?;
-    let (mut command, mut complaint) = (Command::new("dot"), String::new());
+    let mut command = Command::new("dot");
+    let mut complaint = String::new();
     command.args(["-Tsvg", "-ograph.svg", "graph.dot"]).current_dir(scratch.path());
     let status = spin::run_child(command, Instant::now() + PATIENCE, cancel, &mut |line| {
         line.clone_into(&mut complaint);
@@ -40,7 +41,8 @@ pub fn svg(
     drawing: &Drawing,
     cancel: &Cancel,
 ) -> Result<Result<String, String>, Diagnostic> {
-    let (nodes, edges) = (drawing.nodes.len(), drawing.edges.len());
+    let nodes = drawing.nodes.len();
+    let edges = drawing.edges.len();
     if nodes > MOST_NODES || edges > MOST_EDGES {
         return Ok(Err(format!(
             "{nodes} nodes and {edges} edges pass the limit of {MOST_NODES} and {MOST_EDGES} for a picture"

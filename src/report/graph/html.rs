@@ -36,9 +36,11 @@ pub fn html(
     walk: Option<&Walk>,
     cancel: &Cancel,
 ) -> Result<(String, Vec<String>), Diagnostic> {
-    let (mut pictures, mut gaps) = (Vec::new(), Vec::new());
+    let mut pictures = Vec::new();
+    let mut gaps = Vec::new();
     for drawing in drawings {
-        let (title, proctype) = (title(graph, drawing), drawing.proctype);
+        let title = title(graph, drawing);
+        let proctype = drawing.proctype;
         pictures.push(match svg(graph, drawing, cancel)? {
             Ok(svg) => {
                 let nodes = Vec::from_iter(drawing.nodes.iter().map(|node| &node.states));
@@ -53,14 +55,16 @@ pub fn html(
     }
     let mut places = indexmap::IndexSet::new();
     let state = |number: usize| {
-        let (state, processes) = (&graph.states[number], graph.snapshot(number).processes);
+        let state = &graph.states[number];
+        let processes = graph.snapshot(number).processes;
         let own =
             processes.iter().map(|process| places.insert_full((process.proctype, process.point)).0);
         (&*values.states[number], own.collect(), state.edges.end, graph.fault(number))
     };
     let states = (0..graph.states.len()).map(state).collect();
     let place = |&(proctype, point): &(usize, u32)| {
-        let (name, at) = (&graph.layout.proctypes[proctype], graph.point_name(proctype, point));
+        let name = &graph.layout.proctypes[proctype];
+        let at = graph.point_name(proctype, point);
         json!({ "proctype": proctype, "point": point, "name": name, "at": at, "line": graph.point_line(proctype, point) })
     };
     let route = |route: &Route| {

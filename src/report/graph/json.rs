@@ -20,10 +20,8 @@ pub fn json(graph: &Graph, values: &Values, drawing: &Drawing) -> String {
         if let ([state], None) = (&node.states[..], drawing.proctype) {
             let processes = graph.snapshot(*state).processes.into_iter().zip(0..).map(
                 |(process, pid): (_, u32)| {
-                    let (name, at) = (
-                        &graph.layout.proctypes[process.proctype],
-                        places.of(process.proctype, process.point),
-                    );
+                    let name = &graph.layout.proctypes[process.proctype];
+                    let at = places.of(process.proctype, process.point);
                     json!({ "pid": pid, "process": name, "point": process.point, "at": at })
                 },
             );
@@ -37,7 +35,8 @@ pub fn json(graph: &Graph, values: &Values, drawing: &Drawing) -> String {
     };
     let edge = |edge: &DrawnEdge| {
         let steps = edge.steps.iter().map(|&(pid, transition)| {
-            let (step, process) = (&graph.statements[transition], &graph.layout.proctypes[graph.transitions[transition].proctype]);
+let step = &graph.statements[transition];
+let process = &graph.layout.proctypes[graph.transitions[transition].proctype];
             json!({ "pid": pid, "process": process, "file": step.file, "line": step.line, "text": step.text, "advice": step.is_advice })
         });
         let object = json!({

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::graph::stepper::{Reply, Stepper};
 use crate::graph::{Values, violation};
 use crate::report::counted;
-use crate::report::text::table;
+use crate::report::table::table;
 
 const HELP: &str = "\
     NUMBER  take that step\n\
@@ -24,7 +24,8 @@ pub struct StepperView<'a> {
 
 impl StepperView<'_> {
     fn edge_row(&self, mark: String, edge: usize) -> Vec<String> {
-        let (graph, route) = (self.stepper.graph, self.stepper.graph.route(edge));
+        let graph = self.stepper.graph;
+        let route = self.stepper.graph.route(edge);
         let place = route.steps.first().map(|(_, step)| &graph.statements[*step]);
         let lines = graph
             .route_lines(route)
@@ -68,8 +69,9 @@ impl StepperView<'_> {
     }
 
     fn view(&self) -> String {
-        let (graph, state, count) =
-            (self.stepper.graph, self.stepper.state(), self.stepper.history.len());
+        let graph = self.stepper.graph;
+        let state = self.stepper.state();
+        let count = self.stepper.history.len();
         let processes =
             graph.snapshot(state).processes.into_iter().zip(0..).map(|(process, pid): (_, u32)| {
                 let name = format!("  {}", graph.process_name(process.proctype, pid));

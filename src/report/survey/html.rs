@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Survey;
 use crate::report::page::page;
-use crate::report::text::{assignments, effects};
+use crate::report::steps::{assignments, effects};
 use crate::survey::Role;
 use crate::trace::{Failed, Step};
 
@@ -71,8 +71,9 @@ impl Survey<'_> {
             .map(|cluster| cluster.representative)
             .chain(0..self.table.runs.len())
             .collect();
-        let (mut all, mut places, mut bytes) =
-            (Paths::default(), rustc_hash::FxHashMap::default(), 0);
+        let mut all = Paths::default();
+        let mut places = rustc_hash::FxHashMap::default();
+        let mut bytes = 0;
         for (run, path) in
             runs.into_iter().filter_map(|run| Some((run, self.table.runs[run].path.as_ref()?)))
         {
@@ -99,7 +100,8 @@ impl Survey<'_> {
 
     /// `replay` is the command that shows a run, without its number.
     pub fn html(&self, replay: &str) -> String {
-        let (mut columns, mut cells) = (Vec::new(), Vec::new());
+        let mut columns = Vec::new();
+        let mut cells = Vec::new();
         for sharing in
             self.table.columns.chunk_by(|left, right| Arc::ptr_eq(&left.cells, &right.cells))
         {

@@ -18,7 +18,8 @@ pub fn overview(overview: &Overview<'_>) -> Sheet {
         Ok(Value::Object(fields)) => fields,
         _ => Default::default(),
     };
-    let (factors, figures) = ([overview.rows, overview.columns], fields(Default::default()));
+    let factors = [overview.rows, overview.columns];
+    let figures = fields(Default::default());
     let mut names = Vec::from_iter(factors.iter().flatten().map(|factor| factor.name.clone()));
     for figure in figures.keys() {
         names.push(if names.contains(figure) { format!("run.{figure}") } else { figure.clone() });

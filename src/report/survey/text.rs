@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{RUNS_A_PAGE, RunList, Survey, counted, sheets};
-use crate::report::text::table;
+use crate::report::table::table;
 use crate::survey::{Clustering, Column, Overview, Tally, Test};
 
 /// An overview that would be wider gets a row for each cell.
@@ -54,7 +54,8 @@ fn overview(overview: &Overview<'_>) -> String {
         lines.push(["", "", "failed/runs", "", "states", "seconds"].map(String::from).into());
         lines.extend(cells.iter().map(|(&(row, column), tally)| {
             let mark = if tally.fail > 0 { "fails" } else { "" };
-            let (states, seconds) = (tally.states.to_string(), format!("{:.1}", tally.seconds));
+            let states = tally.states.to_string();
+            let seconds = format!("{:.1}", tally.seconds);
             vec![
                 label(*rows, row),
                 label(*columns, column),
@@ -117,7 +118,8 @@ impl Survey<'_> {
         )];
         lines.extend(super::tree::lines(clustering).into_iter().filter(|_| clusters.len() > 1));
         for (cluster, number) in clusters.iter().zip(1..) {
-            let (run, events) = (cluster.representative, &cluster.events);
+            let run = cluster.representative;
+            let events = &cluster.events;
             lines.extend([
                 String::new(),
                 format!("cluster {number}: {}", counted(cluster.runs.len(), "run")),
@@ -148,7 +150,8 @@ impl Survey<'_> {
     pub fn text(&self) -> String {
         let totals = &self.totals;
         let verdicts = others(totals, &[(totals.pass, "pass"), (totals.fail, "fail")]);
-        let (runs, states) = (counted(totals.runs, "run"), counted(totals.states, "state"));
+        let runs = counted(totals.runs, "run");
+        let states = counted(totals.states, "state");
         let has_failures = totals.fail > 0 || self.overview.is_none();
         let parts = [
             Some(format!("{runs}: {}; {states} in {:.1} s\n", or_dash(&verdicts), totals.seconds)),

@@ -57,12 +57,13 @@ impl Survey<'_> {
         let mut nodes = Vec::from_iter(&clustering.tree);
         for number in 0.. {
             let Some(&tree) = nodes.get(number) else { break };
-            let (mut label, mut shape) = (label(clustering, tree), "");
+            let mut label = label(clustering, tree);
+            let mut shape = "";
             if let Tree::Leaf { cluster } = tree {
                 let cluster = &clustering.clusters[cluster - 1];
                 let first = cluster.events.len().saturating_sub(EVENTS_SHOWN);
-                let (earlier, events) =
-                    (if first > 0 { "…; " } else { "" }, cluster.events[first..].join("; "));
+                let earlier = if first > 0 { "…; " } else { "" };
+                let events = cluster.events[first..].join("; ");
                 label += &format!("\n{earlier}{events}\n{}", cluster.messages[0].0);
                 shape = ", shape=box";
             }

@@ -117,7 +117,9 @@ fn done(sql: &Connection, Done { slot, key, run }: Done) -> rusqlite::Result<()>
         reached,
         spellings: run.spellings,
     };
-    let (figures, timing, place) = (outcome.figures, outcome.timing, place.as_ref());
+    let figures = outcome.figures;
+    let timing = outcome.timing;
+    let place = place.as_ref();
     let count = |of: fn(spin::Figures) -> Option<u64>| figures.and_then(of).map(u64::cast_signed);
     let id: Option<RunId> = sql
         .prepare_cached(
@@ -193,7 +195,8 @@ impl Database {
         let (sender, changes) = sync_channel(BATCH);
         let mut written = Ok(());
         std::thread::scope(|scope| {
-            let (database, written) = (&mut *self, &mut written);
+            let database = &mut *self;
+            let written = &mut written;
             scope.spawn(move || {
                 *written = changes.iter().try_for_each(|first| {
                     let due = Instant::now() + LINGER;

@@ -72,7 +72,8 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         })
     };
     let timing = |translate| -> rusqlite::Result<_> {
-        let (compile, search) = (row.get("compile_seconds")?, row.get("search_seconds")?);
+        let compile = row.get("compile_seconds")?;
+        let search = row.get("search_seconds")?;
         Ok(Timing { translate, compile, search })
     };
     let Details { is_reduced, is_cached, notes, commands, unreached, reached, budget, spellings } =
@@ -118,7 +119,8 @@ fn case_and_variants(
     let mut select = sql.prepare_cached(
         "SELECT * FROM runs WHERE case_id = ? AND planned_by NOT NULL ORDER BY variant != '', position",
     )?;
-    let (mut rows, mut cases) = (select.query([id])?, Vec::<Case>::new());
+    let mut rows = select.query([id])?;
+    let mut cases = Vec::<Case>::new();
     while let Some(row) = rows.next()? {
         let (plan, variant): (Plan, _) = (from_json(row, "plan")?, variant(row)?);
         let run = run(row, &plan, is_interrupted)?;

@@ -62,7 +62,8 @@ fn weight(verdict: Option<&str>) -> usize {
 
 impl Merger<'_> {
     fn all(&mut self) -> rusqlite::Result<()> {
-        let (from, to) = (self.from, self.to);
+        let from = self.from;
+        let to = self.to;
         each_row(from, "checks", |row| {
             self.checks.insert(row.get("id")?, copy(to, "checks", row, &[("cases", Value::Null)])?);
             Ok(())

@@ -151,7 +151,8 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn sequence(&mut self, steps: &[Node<'a>], next: ElementId, context: &Context) -> ElementId {
-        let (mut first, mut own) = (next, context.clone());
+        let mut first = next;
+        let mut own = context.clone();
         for &step in steps.iter().rev() {
             let follower = first;
             first = self.statement(step, follower, &own);

@@ -111,7 +111,8 @@ impl Step<'_> {
     /// The lines of the model that Spin may name for this step, when it is given a `Listing`. A step that
     /// leaves a choice has none. A process waits there only after a rendezvous, which is global to Spin.
     pub fn lines(self) -> Vec<Line> {
-        let (code, whole) = (self.node.code, self.node.range());
+        let code = self.node.code;
+        let whole = self.node.range();
         let closing = whole.end - 1..whole.end;
         let parts = match self.node.kind() {
             Kind::For => {

@@ -56,7 +56,8 @@ impl Comparison<'_> {
 
     /// pan has the options in their order, and the escapes in one of its own.
     fn compare_point(&mut self, id: PointId) -> Result<(), String> {
-        let (point, state) = (&self.flow.points[id], self.states[&id]);
+        let point = &self.flow.points[id];
+        let state = self.states[&id];
         let leaving = self.transitions.iter().filter(|transition| transition.from == state);
         let (mut escapes, own): (Vec<_>, Vec<_>) =
             leaving.partition(|transition| transition.is_escape);
@@ -100,7 +101,8 @@ impl Comparison<'_> {
     }
 
     fn compare_step(&mut self, id: StepId, transition: &Transition) -> Result<(), String> {
-        let (step, store) = (self.flow.steps[id], &self.flow.process.code.store);
+        let step = self.flow.steps[id];
+        let store = &self.flow.process.code.store;
         let is_on_its_line =
             self.listing.line(transition.line).map(|line| &line.statement).is_some_and(|listed| {
                 step.lines().iter().any(|line| {

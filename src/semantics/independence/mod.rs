@@ -96,7 +96,8 @@ impl<'a, 'f> Independence<'a, 'f> {
     pub fn of(model: &'a Model, flows: &'f [Flow<'a>], watch: Watch) -> Self {
         let population = Population::of(model, flows);
         let units = model.code.root().children().filter(|unit| watch.includes(*unit));
-        let (mut labels, mut anonymous) = (FxHashSet::default(), FxHashSet::default());
+        let mut labels = FxHashSet::default();
+        let mut anonymous = FxHashSet::default();
         for remote in units.flat_map(Node::subtree).filter(|node| node.is(Kind::Remote)) {
             labels.extend(model.definition(remote).map(|label| label.id));
             let has_pid = remote.subject().is_some_and(|process| process.is(Kind::Index));

@@ -33,12 +33,12 @@ pub struct Transition {
 fn transition(proctype: usize, line: &str, lines: &FxHashMap<u32, u32>) -> Option<Transition> {
     let (head, text) = line.strip_prefix("\tstate ")?.split_once(" => ")?;
     let number = |rest: &str| rest.split_whitespace().next()?.parse().ok();
-    let behind = |mark: &str| number(head.split_once(mark)?.1);
-    let id = behind("[id ")?;
+    let after = |mark: &str| number(head.split_once(mark)?.1);
+    let id = after("[id ")?;
     Some(Transition {
         proctype,
         from: number(head)?,
-        to: behind(")-> state ")?,
+        to: after(")-> state ")?,
         id,
         is_escape: head.contains(" org "),
         #[cfg(test)]
@@ -54,8 +54,10 @@ pub(super) fn read(
     layout: &Layout,
     lines: &FxHashMap<u32, u32>,
 ) -> Attempt<(Vec<Automaton>, Vec<Transition>)> {
-    let (mut automata, mut all) = (vec![Automaton::default(); layout.proctypes.len()], Vec::new());
-    let (mut pan, mut current) = (verifier.command(&verifier.scratch.join("pan")), None);
+    let mut automata = vec![Automaton::default(); layout.proctypes.len()];
+    let mut all = Vec::new();
+    let mut pan = verifier.command(&verifier.scratch.join("pan"));
+    let mut current = None;
     pan.arg("-d");
     verifier.run(pan, &mut |line| {
         if !line.starts_with('\t') {

@@ -59,7 +59,9 @@ fn variables(lines: std::str::Lines<'_>) -> Option<BTreeMap<usize, Vec<Variable>
         Regex::new(r#"printf\("\t(\w+) .*", (?:l_in, )?(?:now\.|\(\(P\d+ \*\)pptr\(pid\)\)->)"#)
             .ok()?;
     let scope = Regex::new(r"^_(\d+_)+").ok()?;
-    let (mut all, mut owner, mut size) = (BTreeMap::<_, Vec<Variable>>::new(), 0, 1);
+    let mut all = BTreeMap::<_, Vec<Variable>>::new();
+    let mut owner = 0;
+    let mut size = 1;
     for line in lines {
         owner = case(line).unwrap_or(owner);
         size = between(line, "l_in < ", ";").map_or(Some(size), |size| size.parse().ok())?;
@@ -73,7 +75,8 @@ fn variables(lines: std::str::Lines<'_>) -> Option<BTreeMap<usize, Vec<Variable>
         };
         for index in 0..if path.contains("[l_in]") { size } else { 1 } {
             let path = path.replace("[l_in]", &format!("[{index}]"));
-            let (name, kind) = (scope.replace(&path, "").into(), found[1].into());
+            let name = scope.replace(&path, "").into();
+            let kind = found[1].into();
             all.entry(owner).or_default().push(Variable {
                 name,
                 kind,

@@ -1,6 +1,6 @@
 //! Rebuilds the state graph from the log of the search.
 //!
-//! `@d DEPTH` enters a depth, and `@s DEPTH PID PROCTYPE POINT ID` is a step from one, behind what that
+//! `@d DEPTH` enters a depth, and `@s DEPTH PID PROCTYPE POINT ID` is a step from one, after what that
 //! printed (`@p`) and failed (`@f`). `@v` has the values of the `New state` that follows; `Old state` and
 //! `Stack state` name a known one. Inside `atomic` or a rendezvous, a depth has no state.
 
@@ -181,7 +181,8 @@ impl LogParser {
         } else if states.len() as u64 != figures.states
             || edges.len() as u64 + 1 != figures.transitions
         {
-            let (nodes, edges) = (states.len(), edges.len());
+            let nodes = states.len();
+            let edges = edges.len();
             Err(format!(
                 "{nodes} nodes and {edges} edges, but {} states and {} transitions",
                 figures.states, figures.transitions

@@ -26,7 +26,7 @@ function routeOf(edge) {
 }
 
 /**
- * The state behind an edge, or the initial one.
+ * The state after an edge, or the initial one.
  * @param {number | undefined} edge
  */
 function stateAfter(edge) {

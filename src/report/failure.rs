@@ -1,0 +1,81 @@
+//! Says for a terminal why a run is not as expected, and how plain Spin repeats it.
+
+use std::path::Path;
+
+use super::steps;
+use crate::aspect::Expectation;
+use crate::results::{Case, Kept, Results, Run, Title};
+use crate::source::Diagnostic;
+use crate::spin::Verdict;
+
+pub(super) fn quoted(path: &Path) -> String {
+    shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+}
+
+pub(super) fn reproduction(folder: &Path, commands: &[String]) -> String {
+    format!("  with plain Spin: cd {} && {}\n", quoted(folder), commands.join(" && "))
+}
+
+pub(super) fn verdict_text(run: &Run) -> String {
+    let verdict = run.outcome.verdict.word();
+    match run.outcome.reason {
+        Some(reason) => format!("{verdict} ({reason})"),
+        None => verdict.to_owned(),
+    }
+}
+
+/// A line with the factors of a case that its title does not show, if there are any.
+fn factors(title: &Title) -> String {
+    let Some(listed) = &title.listed else { return String::new() };
+    let mut shown = Vec::new();
+    for (name, value) in &*listed.factors {
+        if !title.params.contains_key(name) {
+            shown.push(format!("{name}={value}"));
+        }
+    }
+    if shown.is_empty() {
+        return String::new();
+    }
+    format!("  where {}\n", shown.join(" ").replace(char::is_control, " "))
+}
+
+/// Why a run is not as expected.
+pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<String, Diagnostic> {
+    let mut text = factors(&case.title) + case.diff.as_deref().unwrap_or_default();
+    if let Expectation::Fail { reason, text: piece } = &case.expectation
+        && matches!(run.outcome.verdict, Verdict::Pass | Verdict::Fail)
+    {
+        text += "  expected: fail";
+        if let Some(reason) = reason {
+            text += &format!(" {reason}");
+        }
+        if let Some(piece) = piece {
+            text += &format!(" {piece:?}");
+        }
+        text += "\n";
+    }
+    let message = &run.outcome.message;
+    match &run.place {
+        _ if message.is_empty() => {}
+        Some(place) => text += &format!("  {}:{}: {message}\n", place.file, place.line),
+        None => text += &format!("  {message}\n"),
+    }
+    if let Some(trace) = results.counterexample(run)? {
+        text += &steps::excerpt(&trace);
+    }
+    Ok(text)
+}
+
+/// A kept failure with all its steps. `folder` has its files for plain Spin.
+pub fn kept_failure(kept: &Kept, folder: Option<&Path>) -> String {
+    let mut text = format!("{}, {}: {}\n", kept.title, kept.search, kept.headline());
+    text += &factors(&kept.title);
+    text += &steps::whole(&kept.counterexample);
+    for note in &kept.notes {
+        text += &format!("  {note}\n");
+    }
+    if let Some(folder) = folder {
+        text += &reproduction(folder, &kept.commands);
+    }
+    text
+}

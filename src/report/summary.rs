@@ -1,0 +1,187 @@
+//! The verdicts of a check, for a terminal.
+
+use indexmap::IndexMap;
+
+use super::failure::{explanation, quoted, reproduction, verdict_text};
+use super::table::table;
+use crate::results::{Case, Fate, Judgement, Results, Run, judge};
+use crate::source::{Diagnostic, counted};
+use crate::spin::{Reason, Verdict};
+
+const FAILURES_SHOWN: usize = 10;
+const FAILURES_OF_A_FAMILY: usize = 3;
+const HEADINGS: [&str; 9] =
+    ["model", "goal", "with", "variant", "search", "verdict", "cases", "states", "time"];
+
+/// A pass then rests on the target treating ids alike, which nothing has checked.
+pub const DROPPED_ISOMORPHIC: &str = "isomorphic graphs were dropped, which assumes that the target \
+    treats ids alike; `--keep-isomorphic` on the description keeps them";
+
+/// A run with what its goal expects of it.
+struct JudgedRun<'a> {
+    case: &'a Case,
+    run: &'a Run,
+    expected: Verdict,
+    judgement: Judgement,
+}
+
+/// The table of all runs, then what is not as expected, then the totals.
+pub fn summary(results: &Results) -> Result<String, Diagnostic> {
+    let cases = &results.cases;
+    let mut runs = Vec::new();
+    for case in cases {
+        for (run, (expected, judgement)) in case.runs.iter().zip(judge(case)) {
+            runs.push(JudgedRun { case, run, expected, judgement });
+        }
+    }
+    let mut text = verdicts(&runs) + &variants(cases) + &failures(results, &runs)?;
+    if cases.iter().any(|case| case.dropped_isomorphic) {
+        text += &format!("\n{DROPPED_ISOMORPHIC}\n");
+    }
+    Ok(text + &totals(&runs))
+}
+
+impl JudgedRun<'_> {
+    /// The cells of its row, up to the verdict.
+    fn cells(&self) -> Vec<String> {
+        let title = &self.case.title;
+        let outcome = &self.run.outcome;
+        let params = title.params.iter().map(|(name, value)| format!("{name}={value}"));
+        let mut search = String::new();
+        if let Some(own) = &self.run.search {
+            search = own.to_string();
+            if outcome.figures.is_some() && !outcome.is_reduced {
+                search += ", no reduction";
+            }
+        }
+        vec![
+            title.listed.as_ref().map_or(&title.model, |listed| &listed.source).clone(),
+            title.goal.clone().unwrap_or_default(),
+            Vec::from_iter(params).join(" "),
+            title.variant.clone().unwrap_or_default(),
+            search,
+            verdict_text(self.run) + self.remark(),
+        ]
+    }
+
+    fn remark(&self) -> &'static str {
+        if self.expected != Verdict::Fail {
+            return "";
+        }
+        match self.judgement {
+            Judgement::AsExpected if self.case.wants(self.run) => ", as expected",
+            Judgement::AsExpected => ", beside the expected failure",
+            Judgement::Unexpected => ", but another verdict is expected",
+            Judgement::Incomplete | Judgement::Error => "",
+        }
+    }
+
+    /// A variant that passes has been shown with its diff, and an error as a diagnostic.
+    fn needs_explanation(&self) -> bool {
+        let outcome = &self.run.outcome;
+        let is_shown_elsewhere = outcome.verdict == Verdict::Error
+            || outcome.reason == Some(Reason::Missing)
+            || (self.case.diff.is_some() && outcome.verdict == Verdict::Pass);
+        self.judgement != Judgement::AsExpected && !is_shown_elsewhere
+    }
+}
+
+fn states(runs: &[&Run]) -> String {
+    let counts = runs.iter().filter_map(|run| Some(run.outcome.figures?.states));
+    counts.reduce(u64::saturating_add).map(|sum| sum.to_string()).unwrap_or_default()
+}
+
+fn time(runs: &[&Run]) -> String {
+    if runs.iter().all(|run| run.is_cached) {
+        return "cached".into();
+    }
+    format!("{:.2} s", runs.iter().map(|run| run.seconds).sum::<f64>())
+}
+
+/// The cases of a description or a manifest share a row where they agree.
+fn verdicts(runs: &[JudgedRun<'_>]) -> String {
+    // Any other run has its index in the key, which keeps it apart.
+    let mut groups: IndexMap<(Option<usize>, Vec<String>), Vec<&Run>> = IndexMap::new();
+    for (index, judged) in runs.iter().enumerate() {
+        let apart = if judged.case.title.listed.is_some() { None } else { Some(index) };
+        groups.entry((apart, judged.cells())).or_default().push(judged.run);
+    }
+    let mut rows = Vec::new();
+    for ((apart, mut row), runs) in groups {
+        row.push(if apart.is_some() { String::new() } else { runs.len().to_string() });
+        row.push(states(&runs));
+        row.push(time(&runs));
+        rows.push(row);
+    }
+    let mut headings = Vec::new();
+    for (column, name) in HEADINGS.into_iter().enumerate() {
+        let is_used = rows.iter().any(|row| !row[column].is_empty());
+        headings.push(if is_used { name.to_owned() } else { String::new() });
+    }
+    rows.insert(0, headings);
+    table(&rows).concat()
+}
+
+fn variants(cases: &[Case]) -> String {
+    let mut text = String::new();
+    let mut fates = Vec::new();
+    for case in cases {
+        let (Some(fate), Some(diff)) = (case.fate(), &case.diff) else { continue };
+        let word = match fate {
+            Fate::Caught => "caught",
+            Fate::Survived => "survived",
+            Fate::Undecided => "undecided",
+        };
+        text += &format!("\n{word}: {}\n{diff}", case.title);
+        fates.push(fate);
+    }
+    if !fates.is_empty() {
+        let count = |wanted| fates.iter().filter(|fate| **fate == wanted).count();
+        let caught = count(Fate::Caught);
+        let survived = count(Fate::Survived);
+        text += &format!("\n{} variants: {caught} caught, {survived} survived\n", fates.len());
+    }
+    text
+}
+
+fn failures(results: &Results, runs: &[JudgedRun<'_>]) -> Result<String, Diagnostic> {
+    let unexpected = Vec::from_iter(runs.iter().filter(|judged| judged.needs_explanation()));
+    // The failures of one family tend to be alike.
+    let families = unexpected.chunk_by(|left, right| left.case.is_of_family(right.case));
+    let samples = families.flat_map(|family| family.iter().take(FAILURES_OF_A_FAMILY));
+    let shown = Vec::from_iter(samples.take(FAILURES_SHOWN));
+    let mut text = String::new();
+    for JudgedRun { case, run, .. } in &shown {
+        let search = run.search.as_ref().map(|search| format!(", {search}")).unwrap_or_default();
+        text += &format!("\n{}{search}: {}\n", case.title, verdict_text(run));
+        text += &explanation(results, case, run)?;
+        if let Some(folder) = &run.kept {
+            let name = quoted(results.cache.short_name(folder));
+            text += &format!("  all steps: weave replay {name}\n");
+            text += &reproduction(folder, &run.commands);
+        }
+    }
+    let more = unexpected.len() - shown.len();
+    if more > 0 {
+        text += &format!("\n… and {more} more; `--json` has them all\n");
+    }
+    Ok(text)
+}
+
+fn totals(runs: &[JudgedRun<'_>]) -> String {
+    let names = [
+        (Judgement::AsExpected, "as expected"),
+        (Judgement::Unexpected, "not as expected"),
+        (Judgement::Incomplete, "incomplete"),
+        (Judgement::Error, "in error"),
+    ];
+    let mut counts = Vec::new();
+    for (judgement, name) in names {
+        let count = runs.iter().filter(|judged| judged.judgement == judgement).count();
+        if count > 0 {
+            counts.push(format!("{count} {name}"));
+        }
+    }
+    let colon = if counts.is_empty() { "" } else { ": " };
+    format!("\n{}{colon}{}\n", counted(runs.len(), "run"), counts.join(", "))
+}

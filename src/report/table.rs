@@ -1,0 +1,28 @@
+//! Lines text up in columns, for a terminal.
+
+use crate::source::width;
+
+/// A wider cell does not widen its column.
+const WIDEST_COLUMN: usize = 60;
+
+/// Gives one line for each row. A column without any text is left out.
+pub(super) fn table(rows: &[Vec<String>]) -> Vec<String> {
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in rows {
+        for (widest, cell) in widths.iter_mut().zip(row) {
+            *widest = width::of(cell).min(WIDEST_COLUMN).max(*widest);
+        }
+    }
+    rows.iter().map(|row| line(row, &widths)).collect()
+}
+
+fn line(row: &[String], widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, &width) in row.iter().zip(widths) {
+        if width > 0 {
+            line += &width::padded(cell, width);
+            line += "  ";
+        }
+    }
+    line.trim_end().replace(char::is_control, " ") + "\n"
+}
