@@ -47,7 +47,8 @@ pub(super) fn conclude(
     let without_cases =
         if is_shard && ids.is_empty() { Judgement::AsExpected } else { Judgement::Error };
     let mut judgement = cases.iter().map(Case::judgement).max().unwrap_or(without_cases);
-    if is_left_to_merge {
+    // After cancelling, the cases that the check has not got to are not even listed.
+    if is_left_to_merge || cancel.is_cancelled() {
         judgement = judgement.max(Judgement::Incomplete);
     }
     if let Some(file) = database.file() {

@@ -1,19 +1,21 @@
-//! Weaves the cases of a check, notes their runs as due, and hands out the searches that lack a result.
+//! Weaves the cases of a check, notes their runs as due, and submits the searches that lack a result.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::agenda::Item;
+use super::matrix::Combination;
 use super::run::Campaign;
 use super::{Event, Subject, Task, subject};
+use crate::aspect::Advice;
 use crate::inputs::{Matched, Session};
 use crate::results::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
 use crate::results::{Run, Title, digest};
 use crate::spin::Search;
 
 /// Where the runs of a case go.
-pub(super) struct Outbox<'a> {
+pub(super) struct Destination<'a> {
     pub journal: &'a Journal,
     /// This takes each search, for a worker on this machine or for a Slurm job.
     pub submit: &'a mut dyn FnMut(Task),
@@ -30,52 +32,67 @@ pub(super) struct Dispatcher<'a> {
     pub digests: Option<Digests>,
     /// So many runs are due so far.
     pub count: u32,
+    /// Some case or variant could not be woven.
+    pub has_errors: bool,
+}
+
+/// An `each` advice that is not optional matches in some case of a family, or `family` has refused it.
+fn has_variants_in_other_cases(matched: &Matched, combination: &Combination) -> bool {
+    let must_vary = |advice: &Advice| advice.modifiers.is_each && !advice.modifiers.is_optional;
+    combination.family.is_some() && matched.aspects.advice.iter().any(must_vary)
 }
 
 impl Dispatcher<'_> {
-    /// Hands out the searches of a case without its `each` advice. Tells whether it has variants.
-    pub fn unvaried(&mut self, outbox: &mut Outbox<'_>, item: Item<'_>) -> bool {
+    /// Submits the searches of a case without its `each` advice. Tells whether it has variants.
+    pub fn unvaried(&mut self, destination: &mut Destination<'_>, item: Item<'_>) -> bool {
         let Item { case, combination, .. } = item;
         let mut session = combination.session();
         let matched = subject::read(&mut session, combination);
-        self.note_inputs(outbox.journal, item, &session);
+        self.note_inputs(destination.journal, item, &session);
         let has_variants = matched.as_ref().is_some_and(|matched| !matched.variants().is_empty());
         let mut plan =
             Plan { dropped_isomorphic: combination.model.dropped_isomorphic, ..Plan::default() };
         // Where there are variants, the goal's `expect` is about those, and this model is to pass.
         if let Some(matched) = &matched
             && !has_variants
+            && !has_variants_in_other_cases(matched, combination)
         {
             plan.expect = matched.aspects.expectation();
             plan.is_shared = true;
         }
         let prepared = matched.and_then(|matched| subject::prepare(&mut session, &matched, None));
-        self.hand_out(outbox, &mut session, Slot::unsearched(case, String::new()), plan, prepared);
+        self.submit_searches(
+            destination,
+            &mut session,
+            Slot::unsearched(case, String::new()),
+            plan,
+            prepared,
+        );
         self.campaign.disk.adopt(&session.disk);
         if !has_variants {
-            self.note_complete(outbox.journal, case);
+            self.note_complete(destination.journal, case);
         }
         has_variants
     }
 
-    /// Hands out the searches of each variant of a case.
-    pub fn variants(&mut self, outbox: &mut Outbox<'_>, item: Item<'_>) {
+    /// Submits the searches of each variant of a case.
+    pub fn variants(&mut self, destination: &mut Destination<'_>, item: Item<'_>) {
         let mut session = item.combination.session();
         match subject::read(&mut session, item.combination) {
-            Some(matched) => self.each_variant(outbox, item, &mut session, &matched),
+            Some(matched) => self.each_variant(destination, item, &mut session, &matched),
             // A file has changed since the unvaried model was read.
             None => {
                 let slot = Slot::unsearched(item.case, String::new());
-                self.hand_out(outbox, &mut session, slot, Plan::default(), None);
+                self.submit_searches(destination, &mut session, slot, Plan::default(), None);
             }
         }
         self.campaign.disk.adopt(&session.disk);
-        self.note_complete(outbox.journal, item.case);
+        self.note_complete(destination.journal, item.case);
     }
 
     fn each_variant(
         &mut self,
-        outbox: &mut Outbox<'_>,
+        destination: &mut Destination<'_>,
         Item { case, combination, .. }: Item<'_>,
         session: &mut Session,
         matched: &Matched,
@@ -96,8 +113,8 @@ impl Dispatcher<'_> {
                     Title { variant: Some(variant.to_string()), ..combination.title.clone() };
                 plan.diff = Some(subject::diff(&unvaried.text, &varied.woven, &title));
             }
-            self.hand_out(
-                outbox,
+            self.submit_searches(
+                destination,
                 session,
                 Slot::unsearched(case, variant.to_string()),
                 plan,
@@ -113,9 +130,9 @@ impl Dispatcher<'_> {
     }
 
     /// Notes a run for each search of one woven model, or a run in error if there is no such model.
-    fn hand_out(
+    fn submit_searches(
         &mut self,
-        outbox: &mut Outbox<'_>,
+        destination: &mut Destination<'_>,
         session: &mut Session,
         slot: Slot,
         plan: Plan,
@@ -124,7 +141,7 @@ impl Dispatcher<'_> {
         let events = self.campaign.events;
         let messages = session.take_messages();
         let Some((subject, searches)) = prepared else {
-            self.note_unwoven(outbox.journal, slot, plan, subject::unwoven_run(&messages));
+            self.note_unwoven(destination.journal, slot, plan, subject::unwoven_run(&messages));
             return events.messages(&session.store.sources, messages);
         };
         events.messages(&session.store.sources, messages);
@@ -137,10 +154,10 @@ impl Dispatcher<'_> {
             let slot = Slot { search: search.to_string(), ..slot.clone() };
             let key = digest(&[key_start.as_bytes(), slot.search.as_bytes()]);
             let plan = Plan { search: Some(search.clone()), ..plan.clone() };
-            self.note_due(outbox.journal, &slot, &key, plan, lines);
+            self.note_due(destination.journal, &slot, &key, plan, lines);
             if !self.is_settled(&slot, &key) {
                 events.send(Event::SearchDue);
-                (outbox.submit)(Task { slot, key, subject: subject.clone(), search });
+                (destination.submit)(Task { slot, key, subject: subject.clone(), search });
             }
         }
     }
@@ -171,6 +188,7 @@ impl Dispatcher<'_> {
     }
 
     fn note_unwoven(&mut self, journal: &Journal, slot: Slot, plan: Plan, run: Run) {
+        self.has_errors = true;
         self.note_due(journal, &slot, "", plan, 0);
         journal.note(Change::Done(Done { slot, key: String::new(), run }.into()));
     }

@@ -6,51 +6,62 @@
 use super::matrix::Combination;
 use super::run::Campaign;
 use super::subject::unwoven_run;
+use crate::inputs::Session;
 use crate::results::Run;
 use crate::source::{Diagnostic, Severity};
+
+/// The items of a goal that match nothing, each with its number and the message about that.
+type Unmatched = Vec<(usize, Diagnostic)>;
 
 /// Gives a run in error if the goal cannot be read with any case, or if one of its items matches in
 /// none. An alternative of a pattern that matches in none gets only a warning.
 pub(super) fn check_goal(campaign: &Campaign<'_>, family: &[Combination]) -> Option<Run> {
-    // The numbers of the items that have matched in no case so far, once a case could be read.
-    let mut unmatched: Option<Vec<usize>> = None;
-    let mut has_error = true;
-    // The last cases tend to be the largest.
-    for (index, combination) in family.iter().enumerate().rev() {
+    // This is `None` until some case could be read.
+    let mut so_far: Option<Unmatched> = None;
+    // The messages have their positions in this session.
+    let mut reporting = None;
+    // The last cases tend to be the largest, and so the most likely to match.
+    for combination in family.iter().rev() {
         let mut session = combination.session();
         let matched = session.read();
         campaign.disk.adopt(&session.disk);
-        let mut complaints: Vec<(usize, Diagnostic)> = Vec::new();
         if let Some(matched) = matched {
-            complaints = matched.selections.unmatched;
-            if let Some(numbers) = &unmatched {
-                complaints.retain(|(number, _)| numbers.contains(number));
-            }
-            if complaints.is_empty() {
-                return None;
-            }
-            unmatched = Some(complaints.iter().map(|(number, _)| *number).collect());
-            has_error = complaints.iter().any(|(_, found)| found.severity == Severity::Error);
+            so_far = Some(still_unmatched(matched.selections.unmatched, so_far));
+            reporting = Some(session);
+        } else if so_far.is_none() {
+            reporting = Some(session);
         }
-        if campaign.cancel.is_cancelled() {
+        if so_far.as_ref().is_some_and(Vec::is_empty) || campaign.cancel.is_cancelled() {
             return None;
         }
-        if index > 0 {
-            continue;
-        }
-
-        if !has_error {
-            // Each case reports its own messages when it is woven.
-            session.take_messages();
-        }
-        for (_, complaint) in complaints {
-            let note = format!("in none of the {} cases", family.len());
-            session.diagnostics.push(complaint.note(note));
-        }
-        let messages = session.take_messages();
-        let run = has_error.then(|| unwoven_run(&messages));
-        campaign.events.messages(&session.store.sources, messages);
-        return run;
     }
-    None
+    report(campaign, reporting?, so_far, family.len())
+}
+
+fn still_unmatched(mut here: Unmatched, earlier: Option<Unmatched>) -> Unmatched {
+    if let Some(earlier) = earlier {
+        here.retain(|(number, _)| earlier.iter().any(|(known, _)| known == number));
+    }
+    here
+}
+
+fn report(
+    campaign: &Campaign<'_>,
+    mut session: Session,
+    unmatched: Option<Unmatched>,
+    cases: usize,
+) -> Option<Run> {
+    let is_error = |(_, message): &(usize, Diagnostic)| message.severity == Severity::Error;
+    let has_error = unmatched.as_ref().is_none_or(|items| items.iter().any(is_error));
+    if !has_error {
+        // Each case reports its own messages when it is woven.
+        session.take_messages();
+    }
+    for (_, message) in unmatched.unwrap_or_default() {
+        session.diagnostics.push(message.note(format!("in none of the {cases} cases")));
+    }
+    let messages = session.take_messages();
+    let run = has_error.then(|| unwoven_run(&messages));
+    campaign.events.messages(&session.store.sources, messages);
+    run
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::agenda::{Agenda, Item};
 use super::conclusion::{conclude, unvaried_warning};
-use super::dispatch::{Dispatcher, Outbox};
+use super::dispatch::{Destination, Dispatcher};
 use super::matrix::{self, Combination};
 use super::slurm::Cluster;
 use super::slurm::{self, Job, Spool};
@@ -29,12 +29,12 @@ pub(super) struct Campaign<'a> {
 }
 
 pub enum Ending {
-    /// After cancelling, these are the results so far, and the other runs are `interrupted`.
+    /// After cancelling, these are the results so far, and they are judged incomplete at best.
     Judged(Box<Results>),
     /// Nothing was searched, because of errors that were sent as events, or because of cancelling.
     NotStarted,
-    /// A Slurm job is submitted, and nobody waits for it.
-    Detached,
+    /// A Slurm job is submitted, and nobody waits for it. It lacks the models that could not be woven.
+    Detached { has_errors: bool },
 }
 
 /// Weaves and searches all that `suite` asks for, and judges the verdicts.
@@ -73,6 +73,7 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
         settled: database.settled(runner.budget)?,
         digests: path.is_some().then_some(digests),
         count: 0,
+        has_errors: false,
     };
     database.record(cancel, |journal| {
         for (case, run) in agenda.refused {
@@ -83,7 +84,7 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
         let job = job(&suite.searching, slurm, &runner);
         campaign.pack(&mut dispatcher, &mut database, &mut cluster.spool, &job, &agenda.items)?;
         if !cancel.is_cancelled() && !cluster.submit(&database, &job, slurm.is_detached)? {
-            return Ok(Ending::Detached);
+            return Ok(Ending::Detached { has_errors: dispatcher.has_errors });
         }
     } else {
         campaign.search_here(&mut dispatcher, &mut database, &runner, &agenda.items)?;
@@ -164,9 +165,9 @@ impl Campaign<'_> {
     ) -> Result<(), Diagnostic> {
         self.events.send(Event::Stage(Stage::Searching));
         let mut varied = Vec::new();
-        self.search(database, runner, |outbox| {
+        self.search(database, runner, |destination| {
             for item in self.until_cancelled(items) {
-                if dispatcher.unvaried(outbox, item) {
+                if dispatcher.unvaried(destination, item) {
                     varied.push(item);
                 }
             }
@@ -188,19 +189,19 @@ impl Campaign<'_> {
             }
         }
         database.apply(ended)?;
-        self.search(database, runner, |outbox| {
+        self.search(database, runner, |destination| {
             for item in self.until_cancelled(&passing) {
-                dispatcher.variants(outbox, item);
+                dispatcher.variants(destination, item);
             }
         })
     }
 
-    /// Runs the searches that `dispatch` hands out, and stores each result as it comes.
+    /// Runs the searches that `dispatch` submits, and stores each result as it comes.
     fn search(
         &self,
         database: &mut Database,
         runner: &Runner,
-        dispatch: impl FnOnce(&mut Outbox<'_>),
+        dispatch: impl FnOnce(&mut Destination<'_>),
     ) -> Result<(), Diagnostic> {
         let events = self.events;
         database.record(self.cancel, |journal| {
@@ -209,7 +210,7 @@ impl Campaign<'_> {
                     events.send(Event::SearchDone(&done.run));
                     journal.note(Change::Done(done.into()));
                 },
-                |submit| dispatch(&mut Outbox { journal, submit }),
+                |submit| dispatch(&mut Destination { journal, submit }),
             );
         })
     }
@@ -228,9 +229,9 @@ impl Campaign<'_> {
         database.record(self.cancel, |journal| {
             for item in self.until_cancelled(items) {
                 let submit = &mut |task| packer.add(task, item.cost);
-                let outbox = &mut Outbox { journal, submit };
-                if dispatcher.unvaried(outbox, item) {
-                    dispatcher.variants(outbox, item);
+                let destination = &mut Destination { journal, submit };
+                if dispatcher.unvaried(destination, item) {
+                    dispatcher.variants(destination, item);
                 }
             }
         })?;

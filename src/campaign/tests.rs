@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::{Ending, Event, Events, Stage, run};
+use super::{Ending, Event, Events, Stage, merge, run};
 use crate::cancel::Cancel;
-use crate::results::{Judgement, Results};
+use crate::results::{Cache, Judgement, Results};
 use crate::spin::{Budget, Flags, Reason, Verdict};
 use crate::suite::{Searching, Storage, Suite, Sweep};
 
@@ -84,7 +84,7 @@ fn check(suite: &Suite, is_enough: fn(&[Seen]) -> bool) -> (Option<Box<Results>>
     let listener = Listener { seen: Mutex::default(), cancel: Cancel::default(), is_enough };
     let results = match run(suite, &listener, &listener.cancel).unwrap() {
         Ending::Judged(results) => Some(results),
-        Ending::NotStarted | Ending::Detached => None,
+        Ending::NotStarted | Ending::Detached { .. } => None,
     };
     (results, listener.seen.into_inner().unwrap())
 }
@@ -155,4 +155,30 @@ fn cancelling_ends_one_check_and_keeps_what_it_has_found() {
     let (results, seen) = check(&suite, |_| false);
     assert_eq!(count(&seen, Seen::Due), 1);
     assert_eq!(results.unwrap().judgement, Judgement::AsExpected);
+}
+
+#[test]
+fn a_check_that_is_cancelled_before_its_variants_is_no_pass_now_or_later() {
+    let folder = TempDir::new().unwrap();
+    let goal = "expect fail\neach around : assign() {# skip #}";
+    let mut suite = suite_of(&folder, &[("counter.pml", COUNTER), ("mutants.asp", goal)]);
+    let database = folder.path().join("results.db");
+    suite.storage.database = Some(database.clone());
+    // While the unvaried model has no verdict, its case is complete without variants.
+    let enough_time = std::mem::take(&mut suite.searching.budget.time);
+    let (results, _) = check(&suite, |_| false);
+    assert_eq!(verdicts(&results.unwrap()), [(Verdict::Incomplete, Some(Reason::Timeout))]);
+
+    suite.searching.budget.time = enough_time;
+    let (results, _) = check(&suite, |seen| seen.contains(&Seen::Done(Verdict::Pass)));
+    let results = results.unwrap();
+    assert_eq!(verdicts(&results), [(Verdict::Pass, None)]);
+    assert_eq!(results.judgement, Judgement::Incomplete);
+    drop(results);
+
+    let listener =
+        Listener { seen: Mutex::default(), cancel: Cancel::default(), is_enough: |_| false };
+    let output = folder.path().join("merged.db");
+    let merged = merge(&[database], &output, Cache::at(None, None), &listener, &listener.cancel);
+    assert_eq!(merged.unwrap().judgement, Judgement::Incomplete);
 }

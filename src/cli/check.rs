@@ -81,8 +81,8 @@ fn judged(
             show_results(&results, showing, cancel)?;
             Ok(results.judgement.into())
         }
-        Ending::Detached if !console.has_shown_error() => Ok(Status::Success),
-        Ending::Detached | Ending::NotStarted => Ok(Status::BadInput),
+        Ending::Detached { has_errors: false } => Ok(Status::Success),
+        Ending::Detached { has_errors: true } | Ending::NotStarted => Ok(Status::BadInput),
     })
 }
 

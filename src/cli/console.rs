@@ -1,8 +1,8 @@
 //! Draws messages and progress on standard error.
 
 use std::io::{self, IsTerminal, Write};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::args::{MessageFormat, MessageStyle};
 use crate::campaign::{Event, Events, Stage};
-use crate::source::{Diagnostic, Severity, Sources, render_human, render_json, render_short};
+use crate::source::{Diagnostic, Sources, render_human, render_json, render_short};
 use crate::spin::Verdict;
 
 /// More messages than this are counted, not drawn.
@@ -70,7 +70,6 @@ pub struct Console {
     style: MessageStyle,
     pub bar: ProgressBar,
     shown: Mutex<FxHashSet<String>>,
-    has_shown_error: AtomicBool,
     failures: AtomicU64,
 }
 
@@ -80,13 +79,8 @@ impl Console {
             style,
             bar: ProgressBar::new(0),
             shown: Mutex::default(),
-            has_shown_error: AtomicBool::new(false),
             failures: AtomicU64::new(0),
         }
-    }
-
-    pub fn has_shown_error(&self) -> bool {
-        self.has_shown_error.load(Relaxed)
     }
 
     pub fn start_bar(&self, template: &str, length: u64) {
@@ -112,15 +106,16 @@ impl Console {
         }
     }
 
-    fn show_new(&self, sources: &Sources, mut diagnostics: Vec<Diagnostic>) {
-        if let Ok(mut shown) = self.shown.lock() {
-            diagnostics.retain(|diagnostic| shown.insert(render_short(sources, diagnostic)));
+    fn show_new(&self, sources: &Sources, diagnostics: Vec<Diagnostic>) {
+        let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut new = Vec::new();
+        for diagnostic in diagnostics {
+            if shown.insert(render_short(sources, &diagnostic)) {
+                new.push(diagnostic);
+            }
         }
-        if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-            self.has_shown_error.store(true, Relaxed);
-        }
-        if !diagnostics.is_empty() {
-            self.bar.suspend(|| show(sources, &diagnostics, self.style));
+        if !new.is_empty() {
+            self.bar.suspend(|| show(sources, &new, self.style));
         }
     }
 }

@@ -37,8 +37,9 @@ pub fn env(arguments: &Env, cancel: &Cancel) -> Status {
     }
     if let Err(error) = disk::print(counts(&summary.cells)) {
         console.message(error);
+        return Status::BadInput;
     }
-    if console.has_shown_error() { Status::BadInput } else { Status::Success }
+    if diagnostics.has_errors() { Status::BadInput } else { Status::Success }
 }
 
 fn generate(

@@ -5,7 +5,7 @@ use super::console;
 use crate::campaign::slurm::Spool;
 use crate::cancel::Cancel;
 use crate::disk::{Disk, Outputs};
-use crate::results::database::{Database, Digests};
+use crate::results::database::Database;
 use crate::source::{Diagnostic, Sources};
 
 pub fn report(arguments: &Report, cancel: &Cancel) -> Result<(), Diagnostic> {
@@ -35,16 +35,14 @@ pub fn report(arguments: &Report, cancel: &Cancel) -> Result<(), Diagnostic> {
             disk.count_as_read(file.as_ref());
         }
     }
-    let inputs = database.inputs()?;
-    let mut digests = Digests::new(database.home()?);
-    for (file, _) in &inputs {
-        disk.count_as_read(&digests.home.file(file));
+    for file in database.input_files()? {
+        disk.count_as_read(&file);
     }
     cancel.check()?;
     Outputs::write_one(&disk, arguments.output.as_deref(), bytes)?;
 
     let mut warnings = survey.gaps();
-    if let Some((file, _)) = inputs.iter().find(|(file, old)| digests.has_changed(file, old)) {
+    if let Some(file) = database.changed_input()? {
         warnings.push(format!("`{file}` has changed since its runs were checked"));
     }
     if query.leaves_no_event(&selection) {

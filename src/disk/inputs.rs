@@ -1,10 +1,11 @@
 //! Reads input files, and remembers which, so that no output replaces one of them.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
 use crate::source::{Diagnostic, File, Loader, Sources};
 
@@ -24,10 +25,21 @@ pub fn start_of(path: &Path, length: usize) -> io::Result<Vec<u8>> {
     if path.is_file() { read_up_to(fs::File::open(path)?, length, length) } else { Ok(Vec::new()) }
 }
 
+/// A check reads its inputs once for each case, but a pipe gives its bytes only the first time.
+fn read_once(path: &Path, read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Result<Vec<u8>> {
+    static STREAMS: Mutex<BTreeMap<PathBuf, Vec<u8>>> = Mutex::new(BTreeMap::new());
+    let mut streams = STREAMS.lock().unwrap_or_else(PoisonError::into_inner);
+    if !streams.contains_key(path) {
+        streams.insert(path.to_owned(), read()?);
+    }
+    Ok(streams[path].clone())
+}
+
 impl Loader for Disk {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        let file = fs::File::open(path)?;
-        let bytes = read_up_to(&file, limit, file.metadata()?.len() as usize)?;
+        let metadata = fs::metadata(path)?;
+        let read = || read_up_to(fs::File::open(path)?, limit, metadata.len() as usize);
+        let bytes = if metadata.is_file() { read()? } else { read_once(path, read)? };
         self.count_as_read(path);
         Ok(bytes)
     }
@@ -50,22 +62,13 @@ impl Disk {
         limit: usize,
     ) -> Result<&'s File, Diagnostic> {
         let (name, bytes) = if path == Path::new("-") {
-            (Path::new("<stdin>"), self.read_standard_input(limit))
+            (Path::new("<stdin>"), read_once(path, || read_up_to(io::stdin().lock(), limit, 0)))
         } else {
             (path, self.read(path, limit))
         };
         let failure =
             |error| Diagnostic::error(format!("cannot read `{}`: {error}", name.display()));
         Ok(sources.add(name, bytes.map_err(failure)?))
-    }
-
-    fn read_standard_input(&self, limit: usize) -> io::Result<Vec<u8>> {
-        // `check` reads its model once for each goal.
-        static INPUT: OnceLock<Vec<u8>> = OnceLock::new();
-        if INPUT.get().is_none() {
-            let _ = INPUT.set(read_up_to(io::stdin().lock(), limit, 0)?);
-        }
-        Ok(INPUT.get().cloned().unwrap_or_default())
     }
 
     pub fn count_as_read(&self, path: &Path) {
@@ -77,7 +80,7 @@ impl Disk {
         self.read.borrow_mut().extend(other.files_read());
     }
 
-    /// In the order of first reading.
+    /// The files are in the order in which they were first read.
     pub fn files_read(&self) -> Vec<PathBuf> {
         let mut seen = rustc_hash::FxHashSet::default();
         self.read.borrow().iter().filter(|path| seen.insert(*path)).cloned().collect()

@@ -207,7 +207,8 @@ impl Verifier<'_> {
         }
         let limit = Instant::now() + PATIENCE;
         let table_bits = strategy.table_bits.min(QUICK_TABLE_BITS);
-        for depth in (3..).map(|power| 1 << power).take_while(|depth| 2 * depth <= steps) {
+        let mut depth = SHORT_TRAIL / 2;
+        while 2 * depth <= steps {
             let shallow = Strategy { depth, table_bits, ..strategy };
             let mut report = Report::default();
             let status = self.watch(self.pan(shallow), limit, &mut |line| {
@@ -221,6 +222,7 @@ impl Verifier<'_> {
                 return shallow;
             }
             let _ = fs::remove_file(self.trail());
+            depth *= 2;
         }
         // Without its own trail, a failure must have none.
         let _ = fs::rename(first, self.trail()).or_else(|_| fs::remove_file(self.trail()));

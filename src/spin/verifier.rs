@@ -259,7 +259,7 @@ impl Verifier<'_> {
     }
 
     /// Builds pan and has `run_pan` run it, with one strategy after another, until there is a verdict
-    /// or no strategy is left. This is the only place where a search is repeated.
+    /// or no strategy is left.
     pub fn retry<T>(
         &self,
         mut strategy: Strategy,

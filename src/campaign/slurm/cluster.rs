@@ -85,7 +85,7 @@ impl<'a> Cluster<'a> {
         if self.submit(&database, &job, is_detached)? {
             self.judge(database, cache)
         } else {
-            Ok(Ending::Detached)
+            Ok(Ending::Detached { has_errors: false })
         }
     }
 

@@ -2,7 +2,7 @@
 //! they count as missing, and are kept only in case the same text is woven again.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
 use rustc_hash::FxHashMap;
@@ -32,7 +32,7 @@ impl Digests {
     }
 
     /// A file that cannot be read from here is taken to be as it was.
-    pub fn has_changed(&mut self, path: &str, old: &str) -> bool {
+    fn has_changed(&mut self, path: &str, old: &str) -> bool {
         self.of(path).is_some_and(|new| new != old)
     }
 
@@ -82,12 +82,29 @@ impl Database {
     }
 
     /// The path and the digest of each file that a case was woven from.
-    pub fn inputs(&self) -> Result<Vec<(String, String)>, Diagnostic> {
+    fn inputs(&self) -> Result<Vec<(String, String)>, Diagnostic> {
         self.read(|sql| {
             sql.prepare("SELECT DISTINCT key, value FROM (SELECT DISTINCT inputs FROM cases), json_each(inputs)")?
                 .query_map([], |row| row.try_into())?
                 .collect()
         })
+    }
+
+    /// Where the files that its cases were woven from are now.
+    pub fn input_files(&self) -> Result<Vec<PathBuf>, Diagnostic> {
+        let home = self.home()?;
+        Ok(self.inputs()?.iter().map(|(name, _)| home.file(name)).collect())
+    }
+
+    /// The name of a file that is no longer as it was when its cases were woven.
+    pub fn changed_input(&self) -> Result<Option<String>, Diagnostic> {
+        let mut digests = Digests::new(self.home()?);
+        for (name, old) in self.inputs()? {
+            if digests.has_changed(&name, &old) {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
     }
 
     /// Adds its inputs to those of other databases. Gives a file that they do not agree on.

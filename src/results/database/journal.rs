@@ -95,6 +95,9 @@ fn due(sql: &Connection, due: &Due) -> rusqlite::Result<()> {
     if !due.is_settled {
         sql.prepare_cached("DELETE FROM runs WHERE case_id = ? AND variant = ? AND search = ?")?
             .execute(params![case, variant, search])?;
+        // A new verdict of the unvaried model may call for variants that the old one has ruled out.
+        sql.prepare_cached("UPDATE cases SET is_planned = 0 WHERE id = ? AND is_planned")?
+            .execute([case])?;
     }
     sql.prepare_cached(
         "INSERT INTO runs (case_id, variant, search, position, key, plan, lines, planned_by, searched_by)

@@ -122,11 +122,13 @@ fn case_and_variants(
     let mut rows = select.query([id])?;
     let mut cases = Vec::<Case>::new();
     while let Some(row) = rows.next()? {
-        let (plan, variant): (Plan, _) = (from_json(row, "plan")?, variant(row)?);
+        let plan: Plan = from_json(row, "plan")?;
+        let variant = variant(row)?;
         let run = run(row, &plan, is_interrupted)?;
         if cases.last().is_none_or(|case| case.title.variant != variant) {
             let mut case = Case::new(Title { variant, ..title.clone() }, plan.expect);
-            (case.diff, case.family) = (plan.diff, family.filter(|_| plan.is_shared));
+            case.diff = plan.diff;
+            case.family = family.filter(|_| plan.is_shared);
             case.dropped_isomorphic = plan.dropped_isomorphic;
             cases.push(case);
         }
@@ -138,7 +140,8 @@ fn case_and_variants(
     let lacks_run = cases.iter().flat_map(|case| &case.runs).any(|run| run.id.is_none());
     if !is_planned && !lacks_run && !is_interrupted {
         let mut case = Case::new(title, Expectation::Pass);
-        (case.runs, case.family) = (vec![missing(is_interrupted)], family);
+        case.runs = vec![missing(is_interrupted)];
+        case.family = family;
         cases.push(case);
     }
     Ok(cases)
@@ -148,7 +151,8 @@ fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence
     let mut select = sql.prepare_cached("SELECT step FROM steps WHERE id = ?")?;
     let unpacked =
         |packed: Vec<u8>| unpack(&packed).map_err(|error| FromSqlError::Other(error.into()));
-    let (path, details): (Path, Details) = (from_json(row, "path")?, from_json(row, "details")?);
+    let path: Path = from_json(row, "path")?;
+    let details: Details = from_json(row, "details")?;
     let Some(search) = from_json::<Plan>(row, "plan")?.search else { return Ok(None) };
     let counterexample = path.try_map(|id| select.query_row([id], |row| from_json(row, "step")))?;
     let mut kept = Kept {
@@ -184,7 +188,7 @@ impl Database {
         })
     }
 
-    /// Its cases, and whether it is a shard. A merge has none.
+    /// The last check has these cases, and may be a shard. A merged database has no last check.
     pub fn last_check(&self) -> Result<Option<(Vec<CaseId>, bool)>, Diagnostic> {
         let select =
             "SELECT * FROM checks WHERE id = (SELECT max(id) FROM checks) AND cases NOT NULL";
