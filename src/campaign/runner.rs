@@ -112,7 +112,7 @@ impl Runner {
         if outcome.verdict != Verdict::Error {
             outcome.notes.extend(search.corrections.notes.iter().cloned());
         }
-        if subject.c_folder.is_some() && trace.is_some() {
+        if subject.c_folder.is_some() && outcome.verdict == Verdict::Fail {
             outcome.notes.push("this replay does not run embedded C; `./pan -r` does".into());
         }
         let commands = if outcome.pan_flags.is_empty() {

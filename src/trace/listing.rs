@@ -6,12 +6,13 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Lines, Segment};
 use super::{Statement, wording};
 use crate::promela::preprocess::Options;
-use crate::promela::{Code, Kind, Lexeme, Node, NodeId, Shape, Store};
+use crate::promela::{Code, Kind, Lexeme, Node, NodeId, Shape, Store, Symbol, sym};
 use crate::semantics::{LabelKind, Model, claims};
 use crate::source::{Diagnostic, NoFiles};
 
@@ -85,16 +86,37 @@ pub fn files_of(model: &Code) -> Vec<String> {
     files
 }
 
+/// A file that the woven model is made of.
+struct File {
+    name: String,
+    is_model: bool,
+}
+
+/// This has each file by the name that line markers give it.
+type Files = FxHashMap<Symbol, File>;
+
+fn files(woven: &Code, model_files: &[String]) -> Files {
+    let mut files = Files::default();
+    for mark in &woven.preprocessed.flat.marks {
+        files.entry(mark.at.file).or_insert_with(|| {
+            let name = woven.store.marked_name(mark.at.file);
+            File { is_model: model_files.binary_search(&name).is_ok(), name }
+        });
+    }
+    files
+}
+
 impl Listing {
     /// `model_files` are the [`files_of`] the model before it was woven.
     pub fn of(woven: &Model, model_files: &[String]) -> Self {
         let claims = claims(&woven.code);
         let Lines { text, segments, .. } = Lines::of(woven);
+        let files = files(&woven.code, model_files);
         let line = |segment: &Segment<'_>| Line {
             node: segment.node.id,
-            author: author(segment, model_files),
+            author: author(segment, &files),
             role: role(segment, &claims),
-            statement: statement(segment),
+            statement: statement(segment, &files),
             parts: wording::parts(woven, segment.node),
         };
         let lines = segments.iter().map(line).collect();
@@ -171,7 +193,7 @@ fn first_lexeme<'a>(segment: &Segment<'a>) -> &'a Lexeme {
     node.code.lexeme(if is_at_end { segment.start } else { node.written_range().start })
 }
 
-fn statement(segment: &Segment<'_>) -> Statement {
+fn statement(segment: &Segment<'_>, files: &Files) -> Statement {
     let code = segment.node.code;
     let place = code.preprocessed.flat.line(first_lexeme(segment).own.start);
     let text = match segment.node.kind() {
@@ -180,16 +202,13 @@ fn statement(segment: &Segment<'_>) -> Statement {
         kind if segment.is_closing && kind.is_process() => "(ends)".into(),
         _ => wording::text(segment.node),
     };
-    Statement { file: code.store.marked_name(place.file), line: place.number, text }
+    Statement { file: files[&place.file].name.clone(), line: place.number, text }
 }
 
-fn author(segment: &Segment<'_>, model_files: &[String]) -> Author {
+fn author(segment: &Segment<'_>, files: &Files) -> Author {
     let code = segment.node.code;
     let first = first_lexeme(segment);
-    let is_in_model = |offset: u32| {
-        let file = code.store.marked_name(code.preprocessed.flat.line(offset).file);
-        model_files.binary_search(&file).is_ok()
-    };
+    let is_in_model = |offset: u32| files[&code.preprocessed.flat.line(offset).file].is_model;
     if is_glue(segment.node, first) {
         Author::Weaver
     } else if is_in_model(first.own.start) && is_in_model(first.site.start) {
@@ -208,7 +227,23 @@ fn is_glue(node: Node<'_>, first: &Lexeme) -> bool {
     if node.kind().is_scoped() {
         return is_woven(first);
     }
+    if tests_channel(node) {
+        // The weaver makes such a test of the words of a send or a receive, but the last one is its own.
+        return node.lexemes().last().is_some_and(is_woven);
+    }
     is_woven(first) && node.lexemes().iter().all(is_woven) && node.writes().iter().all(is_invented)
+}
+
+/// Whether a statement is `nfull(c)`, `c?[m]` or `c?<m>`, which wait for a channel and leave it as it is.
+fn tests_channel(statement: Node<'_>) -> bool {
+    let is_test = |test: Node<'_>| {
+        test.is(Kind::Poll) || (test.is(Kind::Function) && test.keyword() == sym::NFULL)
+    };
+    match statement.kind() {
+        Kind::Expr => statement.subject().is_some_and(is_test),
+        Kind::Receive => statement.keeps_message(),
+        _ => false,
+    }
 }
 
 fn role(segment: &Segment<'_>, claims: &[(String, Node<'_>)]) -> Role {

@@ -15,7 +15,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +52,8 @@ pub(super) struct BadIndex {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Replay {
-    omitted: usize,
+    /// This counts for each line the actions that come before the first which is kept.
+    omitted: BTreeMap<u32, usize>,
     actions: VecDeque<Action>,
     /// These processes end in no valid end state.
     waiting: Vec<Action>,
@@ -64,6 +65,10 @@ pub struct Replay {
     pub(super) bad_index: Option<BadIndex>,
 }
 
+fn is_glue(listing: &Listing, line: u32) -> bool {
+    listing.line(line).is_some_and(|line| line.author == Author::Weaver)
+}
+
 impl Action {
     fn at(pid: u32, process: &str, line: u32) -> Self {
         Self { pid, process: process.into(), line, ..Self::default() }
@@ -71,8 +76,12 @@ impl Action {
 
     /// Spin's way out of a choice is no statement, and the weaver's glue is none of the user's.
     fn is_shown(&self, listing: &Listing) -> bool {
-        let is_glue = listing.line(self.line).is_some_and(|line| line.author == Author::Weaver);
-        !self.output.is_empty() || !(is_glue || self.form == Form::Join)
+        !self.output.is_empty() || !(is_glue(listing, self.line) || self.form == Form::Join)
+    }
+
+    /// Such an action is never shown, and marks nothing.
+    fn is_empty_join(&self) -> bool {
+        self.form == Form::Join && self.output.is_empty() && !self.starts_cycle
     }
 
     fn step(&self, listing: &Listing) -> Step {
@@ -124,10 +133,11 @@ impl Replay {
             }
         }
         // The cycle has started in the steps that are left out, or it has no step at all.
-        let unseen_start = if self.omitted > 0 { 0 } else { steps.len() };
+        let unseen_start = if self.omitted.is_empty() { steps.len() } else { 0 };
+        let omitted = self.omitted.iter().filter(|(line, _)| !is_glue(listing, **line));
         let blocked = if reason == Reason::InvalidEnd { &self.waiting[..] } else { &[] };
         Trace {
-            omitted: self.omitted,
+            omitted: omitted.map(|(_, count)| count).sum(),
             cycle_start: reason.is_cycle().then(|| cycle_start.unwrap_or(unseen_start)),
             steps,
             blocked: blocked.iter().map(|action| action.step(listing)).collect(),

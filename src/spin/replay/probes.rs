@@ -94,6 +94,9 @@ impl<'a> Probed<'a> {
             probes_in_statement: 0,
         };
         let mut statements = FxHashMap::default();
+        for declaration in model.code.root().subtree().filter(|node| node.is(Kind::Declaration)) {
+            editor.widen_bit_arrays(declaration);
+        }
         for unit in model.code.root().children() {
             if unit.is(Kind::Declaration) {
                 editor.settle_globals(unit);
@@ -140,6 +143,26 @@ impl Editor<'_> {
             {
                 self.edits.push((bytes_of(expression), value.to_string()));
             }
+        }
+    }
+
+    /// pan keeps an array of bits as one of bytes, but the simulator would cut each value to one bit.
+    fn widen_bit_arrays(&mut self, declaration: Node<'_>) {
+        let Some(own_type) = declaration.child(Kind::Type) else { return };
+        let code = declaration.code;
+        let mut was_widened = false;
+        for decl in declaration.children().filter(|child| child.is(Kind::Decl)) {
+            let is_widened = Type::stored(decl) != Type::of(decl);
+            if is_widened == was_widened {
+                continue;
+            }
+            was_widened = is_widened;
+            let keyword = if is_widened { "byte" } else { "bit" };
+            // The type or a comma stands in front of each name. A comma gives way to a new declaration.
+            let before = code.lexeme(decl.range().start - 1);
+            let is_first = decl.range().start == own_type.range().end;
+            let text = if is_first { keyword.to_owned() } else { format!("; {keyword} ") };
+            self.edits.push((before.own.range(), text));
         }
     }
 

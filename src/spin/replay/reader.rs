@@ -152,7 +152,8 @@ impl<'a> Reader<'a> {
             Printed::TrailEnd => self.has_ended = true,
             Printed::Waiting(position) => self.replay.waiting.push(action_at(&position)),
             Printed::Global(name, value) if self.has_ended => {
-                self.replay.values.push((name.into(), value.into()));
+                let stored = self.state.stored_value(name, value).map(|value| value.to_string());
+                self.replay.values.push((name.into(), stored.unwrap_or(value.into())));
             }
             Printed::Queue { number, name, contents } if self.has_ended => {
                 let (_, places) = self.queues.entry(number).or_insert((name.into(), Vec::new()));
@@ -199,6 +200,9 @@ impl<'a> Reader<'a> {
         };
         let failure = self.take_failure(position.depth, action.line);
         let has_failed = failure.is_some();
+        if action.is_empty_join() && !has_failed {
+            return;
+        }
         if let Some(overrun) = &mut self.overrun {
             overrun.actions += 1;
         } else if let Some(failure) = failure {
@@ -280,9 +284,12 @@ impl<'a> Reader<'a> {
     fn push(&mut self, action: Action) {
         self.actions_at_depth += 1;
         self.replay.actions.push_back(action);
-        if self.replay.actions.len() > MOST_ACTIONS && self.overrun.is_none() {
-            self.replay.actions.pop_front();
-            self.replay.omitted += 1;
+        if self.replay.actions.len() > MOST_ACTIONS
+            && self.overrun.is_none()
+            && let Some(first) = self.replay.actions.pop_front()
+            && first.form != Form::Join
+        {
+            *self.replay.omitted.entry(first.line).or_default() += 1;
         }
     }
 

@@ -55,13 +55,20 @@ pub struct State<'a> {
     probed: &'a Probed<'a>,
     /// These are the scalars that steps have written. The globals have no pid.
     known: FxHashMap<Option<u32>, FxHashMap<(NodeId, String), i32>>,
+    /// These are the fields of global structures that steps have written, by their names.
+    written_fields: FxHashMap<String, Node<'a>>,
     /// These are the types of the fields of each queue that was used.
     message_types: FxHashMap<u32, Option<Vec<Option<Mtype>>>>,
 }
 
 impl<'a> State<'a> {
     pub fn new(probed: &'a Probed<'a>) -> Self {
-        Self { probed, known: FxHashMap::default(), message_types: FxHashMap::default() }
+        Self {
+            probed,
+            known: FxHashMap::default(),
+            written_fields: FxHashMap::default(),
+            message_types: FxHashMap::default(),
+        }
     }
 
     /// A later process can get the same pid.
@@ -80,8 +87,11 @@ impl<'a> State<'a> {
     /// The first value of a plain variable is always shown, and that of an element unless it was 0 anyway.
     fn write(&mut self, pid: u32, target: Target<'a>, value: i32) -> Option<Change> {
         let model = self.probed.model;
-        let value = Type::of(target.leaf)?.truncate(value)?;
+        let value = Type::stored(target.leaf)?.truncate(value)?;
         let is_global = target.variable.is_global();
+        if is_global && target.variable != target.leaf {
+            self.written_fields.insert(target.name.clone(), target.leaf);
+        }
         let scope = self.known.entry((!is_global).then_some(pid)).or_default();
         let known = scope.insert((target.variable.id, target.name.clone()), value);
         let initial = self.initial_value(target.leaf);
@@ -99,9 +109,15 @@ impl<'a> State<'a> {
         })
     }
 
+    /// Spin prints an element of an array in a structure as it was assigned, even if that does not fit.
+    pub fn stored_value(&self, name: &str, printed: &str) -> Option<i32> {
+        let field = *self.written_fields.get(name)?;
+        Type::stored(field)?.truncate(printed.parse().ok()?)
+    }
+
     fn initial_value(&self, decl: Node<'_>) -> Option<i32> {
         match decl.subject() {
-            Some(value) => Type::of(decl)?.truncate(constant(self.probed.model, value)?),
+            Some(value) => Type::stored(decl)?.truncate(constant(self.probed.model, value)?),
             None => decl.child(Kind::Values).is_none().then_some(0),
         }
     }
