@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matrix::Combination;
 use super::run::Campaign;
@@ -25,6 +25,8 @@ pub(super) struct Agenda<'a> {
 pub(super) struct Item<'a> {
     pub case: CaseId,
     pub combination: &'a Combination,
+    /// These are all the combinations of its family, or else only its own.
+    pub family: &'a [Combination],
     pub cost: f64,
 }
 
@@ -125,19 +127,21 @@ impl<'a> Agenda<'a> {
         let suite = campaign.suite;
         let options = options(suite, home);
         let mut new_cases = Vec::new();
-        let mut cases: Vec<(&Combination, Option<Box<Run>>)> = Vec::new();
+        let mut cases = Vec::new();
+        let mut refusals = FxHashMap::default();
         let is_same_family = |left: &Combination, right: &Combination| {
             left.family.is_some() && left.family == right.family
         };
         for family in combinations.chunk_by(is_same_family) {
             if let Some((title, run)) = refusal(campaign, family) {
                 new_cases.push(new_case(home, &family[0], title, &options));
-                cases.push((&family[0], Some(run.into())));
+                refusals.insert(cases.len(), run);
+                cases.push((&family[0], family));
                 continue;
             }
             for combination in family {
                 new_cases.push(new_case(home, combination, combination.title.clone(), &options));
-                cases.push((combination, None));
+                cases.push((combination, family));
             }
         }
 
@@ -159,10 +163,10 @@ impl<'a> Agenda<'a> {
             if !is_wanted[index] || !seen.insert(case) {
                 continue;
             }
-            let (combination, refusal) = &mut cases[index];
-            match refusal.take() {
-                Some(run) => agenda.refused.push((case, *run)),
-                None => agenda.items.push(Item { case, combination, cost: costs[index] }),
+            let (combination, family) = cases[index];
+            match refusals.remove(&index) {
+                Some(run) => agenda.refused.push((case, run)),
+                None => agenda.items.push(Item { case, combination, family, cost: costs[index] }),
             }
         }
         Ok(agenda)

@@ -5,10 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::agenda::Item;
-use super::matrix::Combination;
 use super::run::Campaign;
-use super::{Event, Subject, Task, subject};
-use crate::aspect::Advice;
+use super::{Event, Subject, Task, family, subject};
 use crate::inputs::{Matched, Session};
 use crate::results::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
 use crate::results::{Run, Title, digest};
@@ -34,12 +32,8 @@ pub(super) struct Dispatcher<'a> {
     pub count: u32,
     /// Some case or variant could not be woven.
     pub has_errors: bool,
-}
-
-/// An `each` advice that is not optional matches in some case of a family, or `family` has refused it.
-fn has_variants_in_other_cases(matched: &Matched, combination: &Combination) -> bool {
-    let must_vary = |advice: &Advice| advice.modifiers.is_each && !advice.modifiers.is_optional;
-    combination.family.is_some() && matched.aspects.advice.iter().any(must_vary)
+    /// This tells for each family that was looked at whether any of its cases has a variant.
+    pub varied_families: FxHashMap<usize, bool>,
 }
 
 impl Dispatcher<'_> {
@@ -55,7 +49,7 @@ impl Dispatcher<'_> {
         // Where there are variants, the goal's `expect` is about those, and this model is to pass.
         if let Some(matched) = &matched
             && !has_variants
-            && !has_variants_in_other_cases(matched, combination)
+            && !self.has_variants_in_family(item, matched)
         {
             plan.expect = matched.aspects.expectation();
             plan.is_shared = true;
@@ -73,6 +67,14 @@ impl Dispatcher<'_> {
             self.note_complete(destination.journal, case);
         }
         has_variants
+    }
+
+    fn has_variants_in_family(&mut self, item: Item<'_>, matched: &Matched) -> bool {
+        let Some(number) = item.combination.family else { return false };
+        if !matched.aspects.advice.iter().any(|advice| advice.modifiers.is_each) {
+            return false;
+        }
+        *self.varied_families.entry(number).or_insert_with(|| family::has_variants(item.family))
     }
 
     /// Submits the searches of each variant of a case.

@@ -38,6 +38,14 @@ pub(super) fn check_goal(campaign: &Campaign<'_>, family: &[Combination]) -> Opt
     report(campaign, reporting?, so_far, family.len())
 }
 
+/// Whether an `each` advice matches in any case, also in those of other shards.
+pub(super) fn has_variants(family: &[Combination]) -> bool {
+    family.iter().rev().any(|combination| {
+        let matched = combination.session().read();
+        matched.is_some_and(|matched| !matched.variants().is_empty())
+    })
+}
+
 fn still_unmatched(mut here: Unmatched, earlier: Option<Unmatched>) -> Unmatched {
     if let Some(earlier) = earlier {
         here.retain(|(number, _)| earlier.iter().any(|(known, _)| known == number));

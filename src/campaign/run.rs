@@ -7,8 +7,7 @@ use super::agenda::{Agenda, Item};
 use super::conclusion::{conclude, unvaried_warning};
 use super::dispatch::{Destination, Dispatcher};
 use super::matrix::{self, Combination};
-use super::slurm::Cluster;
-use super::slurm::{self, Job, Spool};
+use super::slurm::{self, Cluster, Job, Spool};
 use super::{Event, Events, Runner, Stage};
 use crate::cancel::Cancel;
 use crate::disk::Disk;
@@ -74,6 +73,7 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
         digests: path.is_some().then_some(digests),
         count: 0,
         has_errors: false,
+        varied_families: Default::default(),
     };
     database.record(cancel, |journal| {
         for (case, run) in agenda.refused {
