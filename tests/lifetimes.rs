@@ -5,12 +5,12 @@ mod support;
 use std::fs;
 use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, getsid, kill_process, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use support::campaign::wait_for;
 use support::{Folder, Run, WEAVE, check_all, require, seeds};
 
@@ -57,8 +57,9 @@ impl Site {
         command.env("TMPDIR", self.0.join("tmp")).env("WEAVE_CACHE", self.0.join("cache"));
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
         let child = command.spawn().unwrap();
-        let pid = Pid::from_child(&child);
-        wait_for(|| (getsid(Some(pid)) == Ok(pid)).then_some(()));
+        // rustix's `getsid` panics on session 0, which is ours if the first process never made one.
+        let stat = format!("/proc/{}/stat", child.id());
+        wait_for(|| Process::read(Path::new(&stat)).filter(|found| found.session == child.id()));
         child
     }
 
@@ -108,19 +109,29 @@ impl Site {
     }
 }
 
+struct Process {
+    name: String,
+    has_ended: bool,
+    session: u32,
+}
+
+impl Process {
+    /// The file reads `PID (NAME) STATE PARENT GROUP SESSION …`.
+    fn read(stat: &Path) -> Option<Self> {
+        let line = fs::read_to_string(stat).ok()?;
+        let (start, rest) = line.rsplit_once(") ")?;
+        let fields = Vec::from_iter(rest.split(' '));
+        let name = start.split_once('(')?.1.to_owned();
+        Some(Self { name, has_ended: fields[0] == "Z", session: fields[3].parse().ok()? })
+    }
+}
+
 /// The names of the processes in a session that have not ended.
 fn processes(session: u32) -> Vec<String> {
-    let mut names = Vec::new();
-    for entry in fs::read_dir("/proc").unwrap().flatten() {
-        // The line reads `PID (NAME) STATE PARENT GROUP SESSION …`.
-        let line = fs::read_to_string(entry.path().join("stat")).unwrap_or_default();
-        let Some((start, rest)) = line.rsplit_once(") ") else { continue };
-        let fields = Vec::from_iter(rest.split(' '));
-        if fields[0] != "Z" && fields[3] == session.to_string() {
-            names.push(start.split_once('(').unwrap().1.to_owned());
-        }
-    }
-    names
+    let entries = fs::read_dir("/proc").unwrap().flatten();
+    let all = entries.filter_map(|entry| Process::read(&entry.path().join("stat")));
+    let running = all.filter(|process| !process.has_ended && process.session == session);
+    running.map(|process| process.name).collect()
 }
 
 fn await_process(child: &Child, name: &str) {
