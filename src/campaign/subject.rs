@@ -9,7 +9,7 @@ use crate::promela::code_words;
 use crate::results::{Run, Title, digest};
 use crate::source::{Diagnostic, Severity};
 use crate::spin::{Outcome, Reason, Search, Verdict};
-use crate::trace::{Listing, files_of};
+use crate::trace::{Line, Listing, files_of};
 use crate::weaving::Variant;
 
 /// One woven model, which may need several searches.
@@ -27,8 +27,16 @@ pub struct Subject {
 impl Subject {
     /// It covers the places of the statements too, as results speak of those.
     pub fn fingerprint(&self) -> String {
-        let places = serde_json::to_vec(&(&self.listing.lines, &self.model_files));
-        digest(&[&self.listing.text, &places.unwrap_or_default()])
+        let mut places = Vec::new();
+        for Line { statement, author, .. } in &self.listing.lines {
+            places.extend_from_slice(statement.file.as_bytes());
+            places.push(0);
+            places.extend_from_slice(&statement.line.to_le_bytes());
+            places.push(*author as u8);
+            places.extend_from_slice(statement.text.as_bytes());
+            places.push(0);
+        }
+        digest(&[&self.listing.text, &places, self.model_files.join("\0").as_bytes()])
     }
 }
 

@@ -182,7 +182,7 @@ impl Verifier<'_> {
         let _ = fs::remove_file(self.trail());
         fs::write(self.trail(), trail).map_err(no_scratch)?;
         let mut reader = Reader::new(&probed, Trail::has_claim(self.search), ending);
-        let spin = self.spin(&["-t", "-T", "-p", "-s", "-r"]);
+        let spin = self.spin(&["-t", "-T", "-p", "-s", "-r"])?;
         let status = self.run(spin, &mut |line| reader.read(line))?;
         if status.is_some_and(was_told_to_end) {
             return Err(Outcome::new(Verdict::Incomplete, Reason::Interrupted, "").into());

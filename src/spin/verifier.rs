@@ -91,10 +91,13 @@ impl Verifier<'_> {
         command
     }
 
-    pub fn spin(&self, flags: &[&str]) -> Command {
+    /// Spin has a shell run its preprocessor, and then reads `pan.pre`. A listing needs no preprocessor,
+    /// so it is put there, and the shell gets a comment in place of a command.
+    pub fn spin(&self, flags: &[&str]) -> Attempt<Command> {
+        self.write("pan.pre", &self.read(MODEL_FILE)?)?;
         let mut command = self.command(&self.tools.spin);
-        command.arg("-Pcat").args(&self.flags.spin).args(flags).arg(MODEL_FILE);
-        command
+        command.arg("-P#").args(&self.flags.spin).args(flags).arg(MODEL_FILE);
+        Ok(command)
     }
 
     pub fn pan(&self, strategy: Strategy) -> Command {
@@ -148,7 +151,7 @@ impl Verifier<'_> {
     pub fn translate(&self) -> Attempt<()> {
         let mut complaint = None;
         let mut last_line = String::new();
-        let status = self.run(self.spin(&["-a"]), &mut |line| {
+        let status = self.run(self.spin(&["-a"])?, &mut |line| {
             if complaint.is_none() && is_complaint(line) {
                 complaint = Some(line.to_owned());
             }

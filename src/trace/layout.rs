@@ -4,25 +4,31 @@
 //! inline twice(v) { v++; v++ }               inline weave_call_9(weave_0) {
 //! init {                                     y++ ;;
 //!   twice(y);                                y++ ;;
-//!   for (i : 0 .. 1) { a[i] = 7 }            }
-//! }                                          init {
-//!                                            weave_call_9(y) ;;
+//!   twice(y);                                }
+//!   for (i : 0 .. 1) { a[i] = 7 }            init {
+//! }                                          weave_call_9(y) ;;
+//!                                            {
+//!                                            y++ ;;
+//!                                            y++ ;;
+//!                                            } ;;
 //!                                            for (i : 0 .. 1) {
 //!                                            a[i] = 7 ;;
 //!                                            } ;;
 //!                                            }
 //! ```
 //!
-//! Each call gets an inline of its own, whose body has the arguments put in. The call still has them, as
-//! they have effects of their own in Spin: a global that is an argument stays in the state, even if
-//! nothing reads it.
+//! Each call gets a body of its own, which has the arguments put in. Where Spin can tell a call from
+//! braces, that body is an inline. Elsewhere it stands in braces, as Spin looks each name up in a list of
+//! all inlines.
 //!
 //! Spin gives some steps the line that its lexer has got to, and after a separator the lexer reads one
 //! token ahead. It takes `;;` for one separator, so that keeps it on the line.
 
 use std::ops::Range;
 
-use crate::promela::{Class, Code, Kind, Lexeme, Node, sym, write_lexemes};
+use rustc_hash::FxHashSet;
+
+use crate::promela::{Class, Code, Kind, Lexeme, Node, NodeId, sym, write_lexemes};
 use crate::semantics::{Model, counts_up, plain_select_width};
 
 /// The lexemes from the start of one statement, or from its end, to the next such place.
@@ -97,13 +103,15 @@ impl<'a> Lines<'a> {
         let mut current = Self::default();
         // These are the unit and the inlines whose calls are being written, each up to its call.
         let mut callers = Vec::new();
+        let inlined = calls_that_need_an_inline(&model.code);
         for segment in segments(&model.code) {
             let node = segment.node;
-            if node.is(Kind::Call) && !segment.is_closing {
+            let has_inline = node.is(Kind::Call) && inlined.contains(&node.id);
+            if has_inline && !segment.is_closing {
                 write_call(segment, &mut current.text);
                 callers.push(std::mem::take(&mut current));
                 write_inline_heading(node, &mut current.text);
-            } else if node.is(Kind::Call) {
+            } else if has_inline {
                 current.text.push(b'}');
                 current.end_line(segment);
                 done.append(std::mem::replace(&mut current, callers.pop().unwrap_or_default()));
@@ -137,6 +145,31 @@ impl<'a> Lines<'a> {
 
 fn arguments<'a>(call: Node<'a>) -> &'a [Vec<Lexeme>] {
     call.code.stream.arguments.get(&call.range().start).map_or(&[], |arguments| arguments)
+}
+
+/// In an inline, Spin keeps labels apart, makes a step of each declaration, and does not write a `select`
+/// out. It also takes each argument for a use, which keeps a global in the state even if nothing reads it.
+/// One such use in a process is enough.
+fn calls_that_need_an_inline(code: &Code) -> FxHashSet<NodeId> {
+    let mut calls = FxHashSet::default();
+    for unit in code.root().children() {
+        let mut passed = FxHashSet::default();
+        for call in unit.subtree().filter(|node| node.is(Kind::Call)) {
+            let mut needs_inline = !unit.kind().is_runnable()
+                || call.subtree().any(|node| {
+                    matches!(node.kind(), Kind::Label | Kind::Goto | Kind::Decl | Kind::Select)
+                });
+            for word in arguments(call).iter().flatten() {
+                if matches!(word.class, Class::Name | Class::Keyword) {
+                    needs_inline |= passed.insert(word.symbol);
+                }
+            }
+            if needs_inline {
+                calls.insert(call.id);
+            }
+        }
+    }
+    calls
 }
 
 fn inline_name(call: Node<'_>) -> String {

@@ -1,4 +1,4 @@
-//! A model as Spin gets it: preprocessed, with one statement a line, and an inline for each call.
+//! A model as Spin gets it: preprocessed, with one statement a line, and a body for each call.
 //!
 //! Spin then needs no preprocessor of its own, and each line number that it prints leads to one node of
 //! the tree. Its transitions keep their numbers, so a trail also fits the model as it is written.
@@ -16,7 +16,7 @@ use crate::promela::{Code, Kind, Lexeme, Node, NodeId, Shape, Store, Symbol, sym
 use crate::semantics::{LabelKind, Model, claims};
 use crate::source::{Diagnostic, NoFiles};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
     Model,
     Advice,
@@ -49,7 +49,7 @@ pub enum Form {
 }
 
 /// What a line is to a failure.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
     Assertion { condition: String },
     Formula { name: String, formula: String },
@@ -57,10 +57,9 @@ pub enum Role {
     Other,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Line {
     /// This is its node in the tree that was listed.
-    #[serde(skip)]
     pub node: NodeId,
     pub author: Author,
     pub role: Role,

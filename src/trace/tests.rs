@@ -58,9 +58,16 @@ fn advice_is_known_by_its_file_also_where_it_calls_the_model() {
     let text = "#line 1 \"m.pml\"\nbyte a; inline up() { a++ }\ninit { up();\n\
                 #line 1 \"g.asp\"\nup() }";
     let lines = listing(text).lines;
-    // Each call has an inline of three lines, after the declaration.
-    assert_eq!([&lines[2].statement.text, &lines[5].statement.text], ["a++", "a++"]);
-    assert_eq!([lines[2].author, lines[5].author], [Author::Model, Author::Advice]);
+    // Each call has three lines, after those of the declaration and of `init`.
+    assert_eq!([&lines[3].statement.text, &lines[6].statement.text], ["a++", "a++"]);
+    assert_eq!([lines[3].author, lines[6].author], [Author::Model, Author::Advice]);
+}
+
+#[test]
+fn many_plain_calls_need_one_inline_for_each_new_argument() {
+    let calls = "set(a, 1); set(b, 2); ".repeat(100);
+    let listing = listing(&format!("byte a, b; inline set(v, n) {{ v = n }} init {{ {calls} }}"));
+    assert_eq!(String::from_utf8(listing.text).unwrap().matches("inline ").count(), 2);
 }
 
 #[test]
@@ -132,6 +139,7 @@ fn spin_makes_the_same_of_a_construct_and_of_its_listing() {
     for body in [
         "pick(x, 1); pick(x, x); select (x : 1 .. 3); select (x : 1 .. (3\n))",
         "set(unread, apple); set(unread, red)",
+        "set(x, 1); if :: set(x, 2) :: atomic { x > 0 -> set(x, 3) } fi; set(x, 4) unless set(x, 5)",
         "if :: select (x : 0 .. 99) :: select (x : 0 .. 99); fi; { select (x : 0 .. 99) }",
         "count(x); count(2); again: x = one(); wait(); goto again",
         "do :: byte y; :: byte z, w = 1 :: else; break; od",

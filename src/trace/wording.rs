@@ -17,7 +17,8 @@ fn share_their_text(left: &Lexeme, right: &Lexeme) -> bool {
 /// These lexemes with the arguments of an inline put in. A macro stays a call if they cover all of it.
 pub fn written(code: &Code, range: Range<u32>) -> String {
     let all = &code.stream.lexemes;
-    let mut text = Vec::new();
+    let mut text = Vec::with_capacity(8 * range.len());
+    let mut words = Vec::new();
     let mut start = range.start as usize;
     for group in code.lexemes(range).chunk_by(share_their_text) {
         let end = start + group.len();
@@ -27,7 +28,6 @@ pub fn written(code: &Code, range: Range<u32>) -> String {
             || all.get(end).is_some_and(|after| share_their_text(last, after));
         let has_argument =
             group.iter().any(|lexeme| code.store.origins.is_inline_argument(lexeme.origin));
-        let mut words = Vec::new();
         if is_part || has_argument || first.class == Class::Implied {
             write_lexemes(&code.store, group, false, &mut words);
         } else {
