@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::source::Diagnostic;
 
@@ -10,6 +11,7 @@ use crate::source::Diagnostic;
 #[derive(Clone, Default)]
 pub struct Cancel {
     is_cancelled: Arc<AtomicBool>,
+    parent: Option<Arc<Cancel>>,
 }
 
 impl Cancel {
@@ -20,6 +22,25 @@ impl Cancel {
 
     pub fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Ordering::Relaxed)
+            || self.parent.as_ref().is_some_and(|parent| parent.is_cancelled())
+    }
+
+    /// A token for a part of the work. It is cancelled with this one, or by itself.
+    pub fn child(&self) -> Self {
+        Self { is_cancelled: Arc::default(), parent: Some(Arc::new(self.clone())) }
+    }
+
+    /// Waits until `time`, and tells whether it has come without a cancelling.
+    pub fn sleep_until(&self, time: Instant) -> bool {
+        const NOTICE_WITHIN: Duration = Duration::from_millis(10);
+        while !self.is_cancelled() {
+            let left = time.saturating_duration_since(Instant::now());
+            if left.is_zero() {
+                return true;
+            }
+            std::thread::sleep(left.min(NOTICE_WITHIN));
+        }
+        false
     }
 
     /// Lets a loop end by `?` once the token is cancelled.

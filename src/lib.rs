@@ -20,6 +20,7 @@ mod promela;
 mod report;
 mod results;
 mod semantics;
+mod simplify;
 mod source;
 mod spin;
 mod stepwise;

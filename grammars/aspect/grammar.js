@@ -56,7 +56,10 @@ export default grammar({
         repeat(choice("fair", "ignore-end", seq("claim", $.name))),
       ),
     expect: ($) =>
-      seq("expect", choice("pass", seq("fail", optional($.name), optional($.string)))),
+      seq(
+        "expect",
+        choice("pass", "no-failure", seq("fail", optional($.name), optional($.string))),
+      ),
 
     _value: ($) => choice($._argument, $.code, $.name),
     _argument: ($) => choice($._pointcut, $.string, $.regex, $.number),

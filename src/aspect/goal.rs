@@ -36,6 +36,9 @@ pub struct SearchItem {
 pub enum Expectation {
     #[default]
     Pass,
+    /// A search may also be incomplete, as long as it has searched.
+    #[serde(rename = "no-failure")]
+    NoFailure,
     Fail {
         reason: Option<String>,
         text: Option<String>,

@@ -54,6 +54,9 @@ fn options(suite: &Suite, home: &Home) -> String {
     for (tool, flags) in [("spin", &flags.spin), ("cc", &flags.compiler), ("pan", &flags.pan)] {
         words.extend(flags.iter().map(|flag| format!("--{tool}-flag={flag}")));
     }
+    if flags.hunt.is_some() {
+        words.push("--hunt".into());
+    }
     words.join(" ")
 }
 

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::aspect::Property;
-use crate::semantics::{Hazard, LabelKind, Model, Remedy, Watch, claims, hazards};
+use crate::semantics::{Hazard, Model, Remedy, Watch, claims, hazards};
 use crate::source::Diagnostic;
 use crate::spin::Search;
 use crate::trace::Listing;
@@ -16,16 +15,7 @@ pub fn correct(model: &Model, listing: &Listing, searches: &mut [Search]) {
     let claim_of = |search: &Search| {
         claims.iter().find(|(name, _)| search.claim.as_ref() == Some(name)).map(|(_, claim)| *claim)
     };
-    let watch = |search: &Search| Watch::Search {
-        claim: claim_of(search).map(|claim| claim.id),
-        is_fair: search.is_fair,
-        cycles: match search.property {
-            Property::Safety => None,
-            Property::Acceptance => Some(LabelKind::Accept),
-            Property::NonProgress => Some(LabelKind::Progress),
-        },
-    };
-    let watches = Vec::from_iter(searches.iter().map(watch));
+    let watches = Vec::from_iter(searches.iter().map(|search| search.watch(model)));
     let suits_reduction = model.suits_reduction();
     for (search, mut hazards) in searches.iter_mut().zip(hazards(model, &watches)) {
         let counts_steps = claim_of(search).is_some_and(|claim| !claim.ignores_stuttering());
@@ -133,7 +123,8 @@ pub fn warning(model: &Model) -> Option<Diagnostic> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Listing, Property, Search, renumber};
+    use super::{Listing, Search, renumber};
+    use crate::aspect::Property;
 
     #[test]
     fn the_shared_lines_of_another_listing_are_found_anew() {

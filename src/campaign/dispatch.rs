@@ -55,13 +55,7 @@ impl Dispatcher<'_> {
             plan.is_shared = true;
         }
         let prepared = matched.and_then(|matched| subject::prepare(&mut session, &matched, None));
-        self.submit_searches(
-            destination,
-            &mut session,
-            Slot::unsearched(case, String::new()),
-            plan,
-            prepared,
-        );
+        self.submit_searches(destination, &mut session, item, None, plan, prepared);
         self.campaign.disk.adopt(&session.disk);
         if !has_variants {
             self.note_complete(destination.journal, case);
@@ -84,8 +78,7 @@ impl Dispatcher<'_> {
             Some(matched) => self.each_variant(destination, item, &mut session, &matched),
             // A file has changed since the unvaried model was read.
             None => {
-                let slot = Slot::unsearched(item.case, String::new());
-                self.submit_searches(destination, &mut session, slot, Plan::default(), None);
+                self.submit_searches(destination, &mut session, item, None, Plan::default(), None);
             }
         }
         self.campaign.disk.adopt(&session.disk);
@@ -95,10 +88,11 @@ impl Dispatcher<'_> {
     fn each_variant(
         &mut self,
         destination: &mut Destination<'_>,
-        Item { case, combination, .. }: Item<'_>,
+        item: Item<'_>,
         session: &mut Session,
         matched: &Matched,
     ) {
+        let combination = item.combination;
         let unvaried = session.weave(matched, None);
         for variant in matched.variants() {
             if self.campaign.cancel.is_cancelled() {
@@ -118,7 +112,8 @@ impl Dispatcher<'_> {
             self.submit_searches(
                 destination,
                 session,
-                Slot::unsearched(case, variant.to_string()),
+                item,
+                Some(variant.to_string()),
                 plan,
                 prepared,
             );
@@ -136,10 +131,12 @@ impl Dispatcher<'_> {
         &mut self,
         destination: &mut Destination<'_>,
         session: &mut Session,
-        slot: Slot,
+        item: Item<'_>,
+        variant: Option<String>,
         plan: Plan,
         prepared: Option<(Subject, Vec<Search>)>,
     ) {
+        let slot = Slot::unsearched(item.case, variant.clone().unwrap_or_default());
         let events = self.campaign.events;
         let messages = session.take_messages();
         let Some((subject, searches)) = prepared else {
@@ -152,14 +149,18 @@ impl Dispatcher<'_> {
         let key_start = format!("{} {} {check:?}", subject.fingerprint(), self.setting);
         let lines = subject.listing.lines.len();
         let subject = Arc::new(subject);
-        for search in searches {
+        let title = Title { variant, ..item.combination.title.clone() }.to_string();
+        for mut search in searches {
+            search.first_seed = item.combination.first_seed;
             let slot = Slot { search: search.to_string(), ..slot.clone() };
             let key = digest(&[key_start.as_bytes(), slot.search.as_bytes()]);
             let plan = Plan { search: Some(search.clone()), ..plan.clone() };
             self.note_due(destination.journal, &slot, &key, plan, lines);
             if !self.is_settled(&slot, &key) {
                 events.send(Event::SearchDue);
-                (destination.submit)(Task { slot, key, subject: subject.clone(), search });
+                let task =
+                    Task { slot, key, title: title.clone(), subject: subject.clone(), search };
+                (destination.submit)(task);
             }
         }
     }

@@ -1,5 +1,6 @@
 //! What a campaign tells its front end while it runs.
 
+use super::Running;
 use super::slurm::Queue;
 use crate::results::Run;
 use crate::source::{Diagnostic, Sources};
@@ -17,6 +18,8 @@ pub enum Event<'a> {
     GraphsFound(u64),
     /// A model is woven for one more search.
     SearchDue,
+    /// These searches run on this machine, the oldest first. It comes once a second.
+    Running(&'a [Running]),
     /// A search on this machine has ended.
     SearchDone(&'a Run),
     /// Slurm has these tasks left, and so many searches have a result.

@@ -19,6 +19,7 @@ use crate::suite::{MOST_COMBINATIONS, Suite, Sweep};
 type Values = BTreeMap<String, String>;
 
 /// One model with one goal, and one value for each swept name.
+#[derive(Clone)]
 pub(super) struct Combination {
     pub title: Title,
     pub inputs: Inputs,
@@ -27,6 +28,8 @@ pub(super) struct Combination {
     pub family: Option<usize>,
     /// These swept names are no parameter of any aspect, and so must be macros.
     pub macros: Vec<String>,
+    /// The seeds of its hunts count up from this one.
+    pub first_seed: u32,
 }
 
 impl Combination {
@@ -53,7 +56,7 @@ impl Combination {
             listed: model.listed.clone(),
         };
         let inputs = Inputs { model: model.path.clone(), aspects: goal.aspects.clone(), settings };
-        Self { title, inputs, model: model.clone(), family: None, macros }
+        Self { title, inputs, model: model.clone(), family: None, macros, first_seed: 0 }
     }
 
     pub fn session(&self) -> Session {
@@ -244,5 +247,29 @@ pub(super) fn combinations(
     for block in blocks {
         block.add_to(&mut combinations, suite);
     }
-    Some(combinations)
+    Some(split_hunts(suite, combinations))
+}
+
+/// Hunts with different seeds are independent. So if a suite that only hunts has fewer cases than shards or
+/// tasks, each case is made into several.
+fn split_hunts(suite: &Suite, combinations: Vec<Combination>) -> Vec<Combination> {
+    const SEEDS_PER_PART: u32 = 1_000_000;
+    const MOST_PARTS: usize = 4000;
+    let shards = suite.shard.as_ref().map_or(1, |shard| shard.count);
+    let tasks = suite.slurm.as_ref().and_then(|slurm| slurm.tasks).map_or(1, usize::from);
+    let parts = shards.saturating_mul(tasks).div_ceil(combinations.len().max(1)).min(MOST_PARTS);
+    let has_family = combinations.iter().any(|combination| combination.family.is_some());
+    if suite.searching.flags.hunt.is_none() || parts == 1 || has_family {
+        return combinations;
+    }
+    let mut split = Vec::new();
+    for combination in combinations {
+        for part in 0..parts as u32 {
+            let mut own = Combination { first_seed: part * SEEDS_PER_PART, ..combination.clone() };
+            // No macro or parameter can have this name.
+            own.title.params.insert("first-seed".into(), own.first_seed.to_string());
+            split.push(own);
+        }
+    }
+    split
 }

@@ -13,13 +13,14 @@ mod balance;
 #[cfg(test)]
 mod balance_tests;
 mod conclusion;
-pub mod corrections;
+mod corrections;
 mod dispatch;
 mod events;
 mod family;
 mod matrix;
 mod merge;
 mod models;
+pub mod plain;
 mod remarks;
 mod run;
 mod runner;
@@ -28,6 +29,7 @@ pub mod slurm;
 mod subject;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 pub use events::{Event, Events, Stage};
 pub use merge::merge;
@@ -35,3 +37,4 @@ pub use run::{Ending, run};
 use runner::{Runner, Task};
 use searches::searches;
 use subject::Subject;
+pub use watch::Running;

@@ -206,6 +206,7 @@ impl Campaign<'_> {
         let events = self.events;
         database.record(self.cancel, |journal| {
             runner.run_all(
+                events,
                 |done| {
                     events.send(Event::SearchDone(&done.run));
                     journal.note(Change::Done(done.into()));

@@ -2,16 +2,19 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::mpsc::sync_channel;
+use std::sync::mpsc::{channel, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use super::Subject;
+use super::watch::Watchlist;
+use super::{Events, Subject};
 use crate::cancel::Cancel;
 use crate::results::database::{Done, Slot};
 use crate::results::digest;
 use crate::results::{Cache, Run};
-use crate::spin::{self, Budget, Explanation, Flags, Outcome, Reason, Search, Tools, Verdict};
+use crate::spin::{
+    self, Budget, Claims, Cores, Explanation, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict,
+};
 use crate::trace::{Author, Line, Listing, Role, Statement};
 
 /// One search that is to be done.
@@ -19,6 +22,8 @@ pub struct Task {
     pub slot: Slot,
     /// This tells its result from that of another text, or of other flags or tools.
     pub key: String,
+    /// This names its case while it runs.
+    pub title: String,
     pub subject: Arc<Subject>,
     pub search: Search,
 }
@@ -35,19 +40,32 @@ pub struct Runner {
     pub site: String,
 }
 
+/// What the searches of one batch share.
+struct Shared {
+    cores: Cores,
+    claims: Claims,
+}
+
 impl Runner {
     /// Runs what `produce` hands in, in that order. A search that is interrupted is not done.
     pub fn run_all(
         &self,
+        events: &dyn Events,
         on_done: impl Fn(Done) + Sync,
         produce: impl FnOnce(&mut dyn FnMut(Task)),
     ) {
         // The short queue keeps few woven models in memory.
         let (sender, queue) = sync_channel::<Task>(self.jobs);
         let queue = Mutex::new(queue);
+        let shared = Shared { cores: Cores::new(self.jobs), claims: Claims::default() };
+        let watchlist = &Watchlist::default();
+        let (is_working, end) = channel::<()>();
         let work = &|number: usize| {
             while let Some(task) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-                let mut run = self.run(&task);
+                let _core = shared.cores.take();
+                let title = format!("{}, {}", task.title, task.search);
+                let mut run =
+                    watchlist.watching(number, title, |gauge| self.run(&task, &shared, gauge));
                 run.worker = Some(format!("{}/{number}", self.site));
                 run.budget = Some(self.budget);
                 if run.outcome.reason != Some(Reason::Interrupted) {
@@ -56,14 +74,19 @@ impl Runner {
             }
         };
         std::thread::scope(|scope| {
+            scope.spawn(move || watchlist.report(events, &end));
             let mut unstarted = 1..=self.jobs;
             produce(&mut |task| {
                 if let Some(number) = unstarted.next() {
-                    scope.spawn(move || work(number));
+                    let is_working = is_working.clone();
+                    scope.spawn(move || {
+                        work(number);
+                        drop(is_working);
+                    });
                 }
                 let _ = sender.send(task);
             });
-            drop(sender);
+            drop((sender, is_working));
         });
     }
 
@@ -80,7 +103,7 @@ impl Runner {
             .then(|| digest(&[&subject.listing.text, &options]))
     }
 
-    fn run(&self, task: &Task) -> Run {
+    fn run(&self, task: &Task, shared: &Shared, gauge: &Gauge) -> Run {
         let start = Instant::now();
         let key = self.key(task);
         let Task { subject, search, .. } = task;
@@ -94,8 +117,11 @@ impl Runner {
                 cancel: &self.cancel,
                 search,
                 c_folder: subject.c_folder.as_deref(),
+                cores: &shared.cores,
+                claims: &shared.claims,
+                gauge,
             };
-            spin::verify(&request, &subject.listing.text)
+            spin::verify(&request, &subject.listing)
         });
         let is_final = outcome.verdict == Verdict::Pass || outcome.replay.is_some();
         if let Some(key) = key.filter(|_| is_final && !is_cached) {
@@ -120,6 +146,11 @@ impl Runner {
         } else {
             spin::commands(&self.flags, search, &outcome)
         };
+        let woven = match outcome.searched_text.take() {
+            _ if trace.is_none() => Vec::new(),
+            Some(text) => subject.listing.with_line_markers(&text),
+            None => subject.woven.clone(),
+        };
         let unreached_lines = &outcome.unreached_assertions;
         Run {
             place,
@@ -133,7 +164,7 @@ impl Runner {
             },
             search: Some(search.clone()),
             outcome,
-            woven: if trace.is_some() { subject.woven.clone() } else { Vec::new() },
+            woven,
             counterexample: trace,
             commands,
             ..Run::default()

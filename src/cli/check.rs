@@ -31,8 +31,8 @@ pub fn merge(Merge { parts, output, showing }: &Merge) -> Status {
 pub fn slurm(action: &Slurm) -> Status {
     let style = MessageStyle::default();
     match action {
-        Slurm::Task { array } => interruptible(style, |_, cancel| {
-            slurm::work(array, cancel)?;
+        Slurm::Task { array } => interruptible(style, |console, cancel| {
+            slurm::work(array, console, cancel)?;
             Ok(Status::Success)
         }),
         Slurm::Status { db } => interruptible(style, |console, cancel| {

@@ -10,12 +10,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashSet;
 
 use super::args::{MessageFormat, MessageStyle};
-use crate::campaign::{Event, Events, Stage};
+use crate::campaign::{Event, Events, Running, Stage};
+use crate::report;
 use crate::source::{Diagnostic, Sources, render_human, render_json, render_short};
 use crate::spin::Verdict;
 
 /// More messages than this are counted, not drawn.
 const MOST_DRAWN: usize = 50;
+/// Of the searches that run, so many get a line.
+const MOST_RUNNING: usize = 4;
+/// A log gets its first line about a search after this time. The pauses then double, up to the second.
+const FIRST_PAUSE: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pub fn show(sources: &Sources, diagnostics: &[Diagnostic], style: MessageStyle) {
     // With nowhere to write a message, the status still tells.
@@ -71,6 +77,8 @@ pub struct Console {
     pub bar: ProgressBar,
     shown: Mutex<FxHashSet<String>>,
     failures: AtomicU64,
+    /// A log gets its next lines about the searches that run at this time.
+    next_log: Mutex<Duration>,
 }
 
 impl Console {
@@ -80,6 +88,7 @@ impl Console {
             bar: ProgressBar::new(0),
             shown: Mutex::default(),
             failures: AtomicU64::new(0),
+            next_log: Mutex::new(FIRST_PAUSE),
         }
     }
 
@@ -94,7 +103,7 @@ impl Console {
     }
 
     fn start_stage(&self, stage: Stage) {
-        const SEARCHES: &str = "{bar:30} {pos}/{len} searches, {elapsed}{msg}";
+        const SEARCHES: &str = "{bar:30} {pos}/{len} searches, {elapsed}{msg}{prefix}";
         match stage {
             Stage::FindingGraphs => {
                 self.start_bar("{spinner} {human_pos} graphs found, {elapsed}", 0)
@@ -103,6 +112,32 @@ impl Console {
             Stage::Packing => self.start_bar("{spinner} {human_len} runs woven, {elapsed}", 0),
             Stage::WaitingForJob { searches } => self.start_bar(SEARCHES, searches),
             Stage::Judging => self.bar.finish_and_clear(),
+        }
+    }
+
+    fn show_running(&self, searches: &[Running]) {
+        let line = |search: &Running| {
+            format!(
+                "{}: {} s, {}",
+                search.title,
+                search.time.as_secs(),
+                report::progress(&search.progress)
+            )
+        };
+        if !self.bar.is_hidden() {
+            let lines = searches.iter().take(MOST_RUNNING).map(line);
+            return self
+                .bar
+                .set_prefix(String::from_iter(lines.flat_map(|line| ["\n".into(), line])));
+        }
+        let long = Vec::from_iter(
+            searches.iter().take(MOST_RUNNING).filter(|search| search.time >= FIRST_PAUSE),
+        );
+        let mut next_log = self.next_log.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = self.bar.elapsed();
+        if !long.is_empty() && now >= *next_log {
+            *next_log = now + now.min(LONGEST_PAUSE);
+            long.into_iter().for_each(|search| notice(&line(search), self.style));
         }
     }
 
@@ -128,6 +163,7 @@ impl Events for Console {
             Event::Stage(stage) => self.start_stage(stage),
             Event::GraphsFound(count) => self.bar.set_position(count),
             Event::SearchDue => self.bar.inc_length(1),
+            Event::Running(searches) => self.show_running(searches),
             Event::SearchDone(run) => {
                 if run.outcome.verdict == Verdict::Fail {
                     let failures = self.failures.fetch_add(1, Relaxed) + 1;

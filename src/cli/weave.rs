@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::{Weave, Xml};
 use super::invocation::Invocation;
-use crate::campaign::corrections;
+use crate::campaign::plain;
 use crate::inputs::{Matched, Session};
 use crate::source::Diagnostic;
 use crate::weaving::Variant;
@@ -21,12 +21,12 @@ pub fn weave(invocation: &mut Invocation<'_>, arguments: &Weave) -> Option<()> {
         chosen = vec![session.diagnostics.keep(matched.choose(asked))?];
     }
     let targets = if let Some(folder) = &arguments.out_dir {
-        write_all(invocation, &matched, &chosen, folder)?
+        write_all(invocation, &matched, &chosen, folder, arguments)?
     } else {
         let text = if arguments.diff {
             diffs(session, &matched, &chosen)?.into_bytes()
         } else {
-            weave_for_spin(session, &matched, chosen[0])?
+            weave_for_spin(session, &matched, chosen[0], arguments)?
         };
         invocation.write_result(text)?;
         Vec::from_iter(arguments.inputs.output.clone())
@@ -40,19 +40,14 @@ pub fn weave(invocation: &mut Invocation<'_>, arguments: &Weave) -> Option<()> {
     Some(())
 }
 
-/// The woven text, with a warning if Spin's usual flags are not enough for it.
 fn weave_for_spin(
     session: &mut Session,
     matched: &Matched,
     variant: Option<Variant>,
+    arguments: &Weave,
 ) -> Option<Vec<u8>> {
-    let woven = session.weave(matched, variant)?;
-    if session.inputs.aspects.is_empty() {
-        session.diagnostics.extend(corrections::warning(&matched.model));
-    } else if let Ok(code) = woven.parse(&matched.model) {
-        session.diagnostics.extend(corrections::warning(&code.into()));
-    }
-    Some(woven.text)
+    let weave = if arguments.simplify { plain::simplified } else { plain::woven };
+    weave(session, matched, variant)
 }
 
 fn write_all(
@@ -60,6 +55,7 @@ fn write_all(
     matched: &Matched,
     variants: &[Option<Variant>],
     folder: &Path,
+    arguments: &Weave,
 ) -> Option<Vec<PathBuf>> {
     let model = invocation.session.inputs.model.clone();
     let stem = model.file_stem().filter(|_| model != Path::new("-")).unwrap_or("model".as_ref());
@@ -67,7 +63,8 @@ fn write_all(
     let mut printed = Vec::new();
     for &variant in variants {
         // A refusal does not end the loop, so that one run tells them all.
-        let Some(text) = weave_for_spin(&mut invocation.session, matched, variant) else {
+        let Some(text) = weave_for_spin(&mut invocation.session, matched, variant, arguments)
+        else {
             continue;
         };
         if let Err(error) = std::fs::create_dir_all(folder) {

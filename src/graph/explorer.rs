@@ -10,7 +10,7 @@ use crate::promela::{Kind, Node, sym};
 use crate::results::Cache;
 use crate::semantics::Model;
 use crate::source::Diagnostic;
-use crate::spin::{Budget, MODEL_FILE, Tools, Trail, explore};
+use crate::spin::{Budget, MODEL_FILE, Tools, Trail, explore, without_slow_ones};
 use crate::trace::{Listing, files_of};
 use crate::weaving::Variant;
 
@@ -125,14 +125,29 @@ impl<'a> Explorer<'a> {
     }
 }
 
+/// The layout and the names of the files may differ. With a slow formula, a failure is kept with the
+/// listing that was searched.
+fn is_kept_text_of(kept: &[u8], woven: &[u8], claim: Option<&str>) -> bool {
+    let listing = |text: &[u8]| Some(Listing::of(&Listing::read_model(text).ok()?, &[]));
+    let Some(own) = listing(woven) else { return false };
+    let lines = kept.split_inclusive(|byte| *byte == b'\n');
+    let unmarked =
+        Vec::from_iter(lines.filter(|line| !line.starts_with(b"#line ")).flatten().copied());
+    let is_searched = |needed| {
+        let searched = without_slow_ones(&own, needed);
+        searched != own.text && unmarked.starts_with(&searched)
+    };
+    listing(kept).is_some_and(|kept| kept.text == own.text)
+        || is_searched(claim)
+        || is_searched(None)
+}
+
 impl Explored {
     pub fn walk(&self, played: Played<'_>) -> Result<Option<Walk>, Diagnostic> {
         let Played::Kept(name) = played else { return Ok(self.graph.nearest_fault()) };
         let (kept, folder) = Cache::new(None).open(name)?;
         let read = |name: &str| std::fs::read(folder.join(name)).unwrap_or_default();
-        // The layout and the names of the files may differ.
-        let words = |text: &[u8]| Some(Listing::of(&Listing::read_model(text).ok()?, &[]).text);
-        if words(&read(MODEL_FILE)) != words(&self.woven) {
+        if !is_kept_text_of(&read(MODEL_FILE), &self.woven, kept.search.claim.as_deref()) {
             let error = Diagnostic::error(format!(
                 "that failure is of another model, or of an earlier text: {}",
                 kept.title

@@ -31,6 +31,7 @@ use crate::source::Diagnostic;
 use crate::spin::explore::{
     self, Automaton, Edge, Explored, Layout, Log, Route, Snapshot, Transition,
 };
+use crate::spin::without_slow_ones;
 use crate::spin::{NamedPrints, Outcome, Reason, Verdict};
 use crate::trace::Listing;
 
@@ -93,8 +94,9 @@ impl Graph {
             }
             Refusal { error, is_incomplete: verdict == Verdict::Incomplete }
         };
-        let named_prints = NamedPrints::of(&listing.text);
-        let text = named_prints.as_ref().map_or(&listing.text, |prints| &prints.text);
+        let quick_text = without_slow_ones(&listing, None);
+        let named_prints = NamedPrints::of(&quick_text);
+        let text = named_prints.as_ref().map_or(&quick_text, |prints| &prints.text);
         let Explored { layout, automata, transitions, log } =
             explore::explore(request, text).map_err(refusal)?;
         let statements =

@@ -61,6 +61,28 @@ fn simple_statement(lexemes: &[Lexeme]) -> Option<usize> {
     (is_whole && !is_declaration).then_some(length)
 }
 
+/// Whether a statement can follow these lexemes. Other braces than those of statements hold lists.
+fn precedes_statement(lexemes: &[Lexeme]) -> bool {
+    let ends_statement = |lexeme: &Lexeme| lexeme.is_separator() || lexeme.symbol == sym::OPTION;
+    match lexemes {
+        [.., before, last] if last.symbol == sym::OPEN_BRACE => {
+            ends_statement(before)
+                || before.class == Class::Call
+                || matches!(before.symbol, sym::ATOMIC | sym::D_STEP)
+        }
+        [.., last] => ends_statement(last),
+        [] => false,
+    }
+}
+
+/// Spin reads `;;` as one separator, and a listing has one after each statement.
+fn doubles_semicolon(earlier: &[Lexeme], lexeme: &Lexeme) -> bool {
+    let is_semicolon = |own: &Lexeme| own.class == Class::Separator && own.symbol == sym::SEMICOLON;
+    let follows_one =
+        matches!(earlier, [.., word, last] if is_semicolon(last) && !word.is_separator());
+    follows_one && is_semicolon(lexeme) && !lexeme.spaced
+}
+
 impl Input<'_> {
     /// The rows of one unit. Each `skipped` range is one row, and without `forms` so is each other lexeme.
     pub fn rows(
@@ -91,10 +113,12 @@ impl Input<'_> {
                 (index, skipped) = (first.end, rest);
                 continue;
             }
-            let previous = self.lexemes[unit.start..index].last();
-            let starts_statement =
-                previous.is_some_and(|last| last.is_separator() || last.symbol == sym::OPTION);
-            let length = (starts_statement && !in_formula)
+            let earlier = &self.lexemes[unit.start..index];
+            if forms.is_some() && doubles_semicolon(earlier, &self.lexemes[index]) {
+                index += 1;
+                continue;
+            }
+            let length = (precedes_statement(earlier) && !in_formula)
                 .then(|| simple_statement(&self.lexemes[index..unit.end]))
                 .flatten();
             let offset = rows.text.len();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::steps;
+use super::{extent, steps};
 use crate::aspect::Expectation;
 use crate::results::{Case, Kept, Results, Run, Title};
 use crate::source::Diagnostic;
@@ -59,6 +59,12 @@ pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<S
         _ if message.is_empty() => {}
         Some(place) => text += &format!("  {}:{}: {message}\n", place.file, place.line),
         None => text += &format!("  {message}\n"),
+    }
+    if run.outcome.verdict == Verdict::Incomplete {
+        text += &extent::of_cut_search(&run.outcome, &run.commands);
+    }
+    if let Some(seed) = run.outcome.method.hunts.and_then(|hunts| hunts.failing_seed) {
+        text += &format!("  the hunt with seed {seed} has found this\n");
     }
     if let Some(trace) = results.counterexample(run)? {
         text += &steps::excerpt(&trace);

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::aspect::Expectation;
 use crate::results::{Case, Judgement, Run, judge};
 use crate::spin::Verdict;
 
@@ -21,13 +22,15 @@ fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Va
     let search = run.search.as_ref();
     let outcome = &run.outcome;
     let figures = outcome.figures;
+    let method = &outcome.method;
+    let accepts_incomplete = matches!(case.expectation, Expectation::NoFailure);
     json!({
         "model": title.model,
         "goal": title.goal,
         "variant": title.variant,
         "claim": search.and_then(|search| search.claim.as_ref()),
         "params": title.params,
-        "expected": expected,
+        "expected": if accepts_incomplete { "no-failure" } else { expected.word() },
         "verdict": outcome.verdict,
         "reason": outcome.reason,
         "states": figures.map(|figures| figures.states),
@@ -49,5 +52,11 @@ fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Va
         "case": listed.map(|listed| listed.case),
         "factors": listed.map(|listed| listed.factors.clone()).unwrap_or_default(),
         "dropped_isomorphic": case.dropped_isomorphic,
+        "simplified": method.simplified,
+        "compression": method.compression,
+        "hash_factor": method.hash_factor,
+        "hunts": method.hunts,
+        "growth": method.growth,
+        "spot": method.uses_spot,
     })
 }

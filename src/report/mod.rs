@@ -3,6 +3,7 @@
 mod chart;
 mod depfile;
 mod diff;
+mod extent;
 mod failure;
 pub mod graph;
 mod json;
@@ -19,6 +20,7 @@ use crate::source::counted;
 pub use chart::chart;
 pub use depfile::depfile;
 pub use diff::diff;
+pub use extent::progress;
 pub use failure::kept_failure;
 pub use json::json_lines;
 pub use junit::{is_junit, junit};

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use super::extent;
 use super::failure::{explanation, quoted, reproduction, verdict_text};
 use super::table::table;
 use crate::results::{Case, Fate, Judgement, Results, Run, judge};
@@ -53,6 +54,7 @@ impl JudgedRun<'_> {
             if outcome.figures.is_some() && !outcome.is_reduced {
                 search += ", no reduction";
             }
+            search += &extent::method(&outcome.method);
         }
         vec![
             title.listed.as_ref().map_or(&title.model, |listed| &listed.source).clone(),
@@ -65,6 +67,11 @@ impl JudgedRun<'_> {
     }
 
     fn remark(&self) -> &'static str {
+        if self.run.outcome.verdict == Verdict::Incomplete
+            && self.judgement == Judgement::AsExpected
+        {
+            return ", no failure, as expected";
+        }
         if self.expected != Verdict::Fail {
             return "";
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Case, Run};
 use crate::aspect::Expectation;
-use crate::spin::Verdict;
+use crate::spin::{Reason, Verdict};
 use crate::trace::Statement;
 
 /// How a verdict compares with what is expected. They are ordered from the best to the worst.
@@ -36,6 +36,20 @@ fn is_the_failure(run: &Run, reason: Option<&String>, text: Option<&String>) -> 
         && text.is_none_or(|text| {
             messages.into_iter().any(|message| bare(message).contains(&bare(text)))
         })
+}
+
+/// A run that was never made, that was killed, or that has seen no state has not looked for a failure.
+fn has_found_nothing(run: &Run) -> bool {
+    let outcome = &run.outcome;
+    let has_searched =
+        outcome.figures.is_some_and(|figures| figures.states > 0) || outcome.method.hunts.is_some();
+    let is_abandoned =
+        matches!(outcome.reason, Some(Reason::Crash | Reason::Interrupted | Reason::Missing));
+    match outcome.verdict {
+        Verdict::Pass => true,
+        Verdict::Incomplete => has_searched && !is_abandoned,
+        Verdict::Fail | Verdict::Error => false,
+    }
 }
 
 /// How far an `expect fail` is met.
@@ -102,8 +116,8 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
     let expected = if case.expects_failure() { Verdict::Fail } else { Verdict::Pass };
     let judgement = |run: &Run| match run.outcome.verdict {
         Verdict::Error => (expected, Judgement::Error),
-        Verdict::Incomplete => (expected, Judgement::Incomplete),
         _ if case.wants(run) => (expected, Judgement::AsExpected),
+        Verdict::Incomplete => (expected, Judgement::Incomplete),
         Verdict::Pass if met != Met::No => (Verdict::Pass, Judgement::AsExpected),
         Verdict::Fail if met == Met::Yes => (expected, Judgement::AsExpected),
         _ => (expected, Judgement::Unexpected),
@@ -120,6 +134,7 @@ impl Case {
     pub fn wants(&self, run: &Run) -> bool {
         match &self.expectation {
             Expectation::Pass => run.outcome.verdict == Verdict::Pass,
+            Expectation::NoFailure => has_found_nothing(run),
             Expectation::Fail { reason, text } => {
                 is_the_failure(run, reason.as_ref(), text.as_ref())
             }

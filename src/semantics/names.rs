@@ -28,9 +28,7 @@ fn owner(node: Node<'_>) -> NodeId {
 
 /// The index of the first lexeme at which `decl` is no longer known.
 pub fn scope_end(decl: Node<'_>) -> u32 {
-    let braces =
-        decl.ancestors().find(|node| node.kind().holds_sequence() && !node.is(Kind::Option));
-    braces.map_or(u32::MAX, |braces| braces.range().end)
+    decl.braces().map_or(u32::MAX, |braces| braces.range().end)
 }
 
 impl Names {
@@ -154,6 +152,11 @@ impl Names {
 }
 
 impl Node<'_> {
+    /// The innermost braces around it. Those of a process count, and an option has none.
+    pub fn braces(self) -> Option<Self> {
+        self.ancestors().find(|node| node.kind().holds_sequence() && !node.is(Kind::Option))
+    }
+
     /// Whether it is a variable's name, and not the proctype of a remote reference.
     pub fn is_variable(self) -> bool {
         let mut whole = self;

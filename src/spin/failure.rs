@@ -6,7 +6,7 @@ use std::process::ExitStatus;
 use super::explanation::{is_bad_index, near_line};
 use super::replay::{self, Ending, Probed, Reader, Replay};
 use super::verifier::{Attempt, MODEL_FILE, Verifier, no_scratch};
-use super::{Outcome, Reason, Trail, Verdict, arithmetic};
+use super::{Activity, Outcome, Reason, Trail, Verdict, arithmetic};
 use crate::semantics::Model;
 use crate::trace::Listing;
 
@@ -46,6 +46,7 @@ impl Verifier<'_> {
         if outcome.verdict != Verdict::Fail {
             return Ok(outcome);
         }
+        self.gauge.start(Activity::Replaying);
         let replay = self.fit_trail(&mut outcome).and_then(|()| self.replay(&outcome, listing));
         match replay {
             Ok(Some(replay)) => outcome.replay = Some(replay),

@@ -1,11 +1,12 @@
 //! What the user passes on to each tool, and what that does to a verdict.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Search;
 use super::translation::Translation;
+use super::{Search, Simplify};
 use crate::aspect::Property;
 use crate::source::Diagnostic;
 
@@ -39,7 +40,7 @@ const SOUND_FOR_PAN: &str = "\
 /// How pan's sound flags start that end in a name: of the stack file, the claim, and the trail.
 const NAMING_FOR_PAN: [&str; 3] = ["-F", "-N", "-t"];
 
-fn is_listed(list: &str, flag: &str) -> bool {
+pub(super) fn is_listed(list: &str, flag: &str) -> bool {
     let stem = flag.trim_end_matches(|c: char| c.is_ascii_digit());
     list.split(' ').any(|listed| listed == flag || listed == stem)
 }
@@ -49,6 +50,11 @@ pub struct Flags {
     pub spin: Vec<String>,
     pub compiler: Vec<String>,
     pub pan: Vec<String>,
+    #[serde(default)]
+    pub simplify: Simplify,
+    /// With this, each search only hunts, for this long.
+    #[serde(default)]
+    pub hunt: Option<Duration>,
 }
 
 impl Flags {
@@ -72,7 +78,7 @@ impl Flags {
     }
 
     /// The macros that the compiler is told to define (`true`) or undefine.
-    fn macros(&self) -> impl Iterator<Item = (bool, &str)> {
+    pub(super) fn macros(&self) -> impl Iterator<Item = (bool, &str)> {
         let mut words = self.compiler.iter().flat_map(|flag| flag.split(','));
         std::iter::from_fn(move || {
             let flag = words.find(|word| word.starts_with("-D") || word.starts_with("-U"))?;
@@ -81,7 +87,7 @@ impl Flags {
         })
     }
 
-    fn defines(&self, name: &str) -> bool {
+    pub(super) fn defines(&self, name: &str) -> bool {
         self.macros().any(|found| found == (true, name))
     }
 

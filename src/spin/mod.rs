@@ -2,11 +2,22 @@
 //! what they print is read.
 
 mod arithmetic;
+mod attempt;
+mod automata;
+mod cores;
 mod dialect;
 mod explanation;
 pub mod explore;
+mod extension;
 mod failure;
 mod flags;
+mod forecast;
+mod formulas;
+mod gauge;
+mod hunt;
+mod method;
+mod outcome;
+pub mod pairing;
 mod patch;
 mod process;
 #[cfg_attr(not(unix), path = "no_process_group.rs")]
@@ -15,6 +26,7 @@ mod reason;
 mod replay;
 mod report;
 mod search;
+mod setup;
 mod strategy;
 mod tables;
 mod tools;
@@ -26,8 +38,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use cores::Cores;
 pub use explanation::{Explanation, explain};
 pub use flags::Flags;
+pub use formulas::{Claims, without_slow_ones};
+pub use gauge::{Activity, Gauge, Progress};
+pub use method::{Compression, Growth, Hunts, Method, Simplify};
 pub use process::{output as child_output, run as run_child};
 pub use process_group::end_idle_groups;
 pub use reason::Reason;
@@ -38,6 +54,7 @@ pub use trail::Trail;
 pub use verifier::MODEL_FILE;
 
 use crate::aspect::Property;
+use crate::semantics::{LabelKind, Model, Watch, claims};
 
 /// One search of one model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +67,13 @@ pub struct Search {
     pub may_reduce: bool,
     #[serde(default, skip_serializing_if = "Corrections::is_empty")]
     pub corrections: Corrections,
+    /// The seeds of its hunts count up from this one.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub first_seed: u32,
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }
 
 impl Search {
@@ -62,6 +86,22 @@ impl Search {
             ignores_end: false,
             may_reduce: false,
             corrections: Corrections::default(),
+            first_seed: 0,
+        }
+    }
+
+    /// What it looks at in a model.
+    pub fn watch(&self, model: &Model) -> Watch {
+        let claims = claims(&model.code);
+        let claim = claims.iter().find(|(name, _)| self.claim.as_ref() == Some(name));
+        Watch::Search {
+            claim: claim.map(|(_, claim)| claim.id),
+            is_fair: self.is_fair,
+            cycles: match self.property {
+                Property::Safety => None,
+                Property::Acceptance => Some(LabelKind::Accept),
+                Property::NonProgress => Some(LabelKind::Progress),
+            },
         }
     }
 }
@@ -169,6 +209,11 @@ pub struct Outcome {
     pub pan_flags: Vec<String>,
     pub trail: Option<String>,
     pub replay: Option<replay::Replay>,
+    #[serde(default)]
+    pub method: Method,
+    /// If Spin was not given the formulas as they stand, the trail fits only this text.
+    #[serde(default)]
+    pub searched_text: Option<Vec<u8>>,
 }
 
 impl Outcome {

@@ -14,6 +14,8 @@ impl ProcessGroup {
         command.spawn()
     }
 
+    pub fn interrupt(&self) {}
+
     pub fn release(self) {}
 }
 

@@ -52,7 +52,7 @@ pub(super) fn unfit(what: &str) -> Box<Outcome> {
 }
 
 impl Patch {
-    fn apply(&self, text: &mut Vec<u8>) -> Attempt<()> {
+    pub fn apply(&self, text: &mut Vec<u8>) -> Attempt<()> {
         let found = Vec::from_iter(memmem::find_iter(text, self.old));
         let [start] = found[..] else { return Err(unfit(self.what)) };
         text.splice(start..start + self.old.len(), self.new.bytes());

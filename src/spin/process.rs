@@ -10,13 +10,34 @@ use crate::cancel::Cancel;
 
 /// Embedded C can print without end.
 const LONGEST_LINE: u64 = 64 << 10;
-const NOTICE_WITHIN: Duration = Duration::from_millis(50);
+const NOTICE_WITHIN: Duration = Duration::from_millis(10);
+/// An interrupted child has this long for its last words.
+const LAST_WORDS_WITHIN: Duration = Duration::from_millis(300);
+
+/// How a child is stopped when its time is up, or when no more of its output is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    Kill,
+    /// On SIGINT, pan prints its figures and ends.
+    Interrupt,
+}
 
 /// Gives `take` each line of both output streams. There is no status if `take` wants no more,
 /// time ran out or the work is cancelled.
 pub fn run(
+    command: Command,
+    deadline: Instant,
+    cancel: &Cancel,
+    take: &mut dyn FnMut(&str) -> bool,
+) -> io::Result<Option<ExitStatus>> {
+    run_and_stop(command, deadline, Stop::Kill, cancel, take)
+}
+
+/// The same. After an interrupt, `take` also gets what the child still prints.
+pub fn run_and_stop(
     mut command: Command,
     deadline: Instant,
+    stop: Stop,
     cancel: &Cancel,
     take: &mut dyn FnMut(&str) -> bool,
 ) -> io::Result<Option<ExitStatus>> {
@@ -42,7 +63,7 @@ pub fn run(
     });
     while !cancel.is_cancelled() && Instant::now() < deadline {
         match batches.recv_timeout(NOTICE_WITHIN) {
-            Ok(batch) if !String::from_utf8_lossy(&batch).lines().all(&mut *take) => break,
+            Ok(batch) if !take_lines(&batch, take) => break,
             Ok(_) | Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => match child.try_wait()? {
                 Some(status) => {
@@ -53,10 +74,28 @@ pub fn run(
             },
         }
     }
+    if stop == Stop::Interrupt && !cancel.is_cancelled() {
+        group.interrupt();
+        let end = Instant::now() + LAST_WORDS_WITHIN;
+        while let Some(left) = end.checked_duration_since(Instant::now())
+            && let Ok(batch) = batches.recv_timeout(left)
+        {
+            take_lines(&batch, take);
+        }
+    }
     drop(group);
     // The child may have left its group.
     child.kill()?;
     child.wait().map(|_| None)
+}
+
+/// Gives `take` all lines of a batch, and tells whether it wants more after each.
+fn take_lines(batch: &[u8], take: &mut dyn FnMut(&str) -> bool) -> bool {
+    let mut wants_more = true;
+    for line in String::from_utf8_lossy(batch).lines() {
+        wants_more &= take(line);
+    }
+    wants_more
 }
 
 /// Waits for all that a command prints. This is for commands that answer a question.

@@ -55,6 +55,12 @@ impl ProcessGroup {
         command.process_group(Pid::from_child(&self.guardian).as_raw_pid()).spawn()
     }
 
+    /// Sends SIGINT to its child. The guardian ignores that.
+    pub fn interrupt(&self) {
+        // A child that has ended meanwhile needs no signal.
+        let _ = kill_process_group(Pid::from_child(&self.guardian), Signal::INT);
+    }
+
     /// Keeps the group for the next child, once this one has ended.
     pub fn release(self) {
         idle().push(self);

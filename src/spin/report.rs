@@ -2,9 +2,9 @@
 
 use std::process::ExitStatus;
 
-use super::strategy::Need;
+use super::strategy::{Need, Usage};
 use super::verifier::MODEL_FILE;
-use super::{Figures, Reason, Search, Verdict};
+use super::{Figures, Growth, Reason, Search, Verdict};
 use crate::aspect::Property;
 
 #[derive(Default)]
@@ -25,7 +25,11 @@ pub struct Report {
     pub figures: Option<Figures>,
     pub unreached_assertions: Vec<u32>,
     pub is_reduced: bool,
+    pub hash_factor: Option<f64>,
+    /// An extended pan prints these.
+    pub growth: Vec<Growth>,
     needed_vector: Option<u64>,
+    needed_automaton: Option<u64>,
     /// The kind of cycle that pan says it has looked for, or that the model cannot have.
     cycles: Option<Property>,
     is_exhaustive: bool,
@@ -145,8 +149,32 @@ fn count(text: &str) -> Option<u64> {
     text.trim().parse::<f64>().ok().map(|number| number as u64)
 }
 
+/// The figures on a line that pan prints now and then, such as
+/// `Depth= 99 States= 1e+06 Transitions= 3e+06 Memory= 183.4 t= 1.1 R= 9e+05`.
+pub(super) fn snapshot(line: &str) -> Option<Figures> {
+    let rest = line.strip_prefix("Depth=")?;
+    let after = |name: &str| rest.split_once(name)?.1.split_whitespace().next();
+    Some(Figures {
+        depth: count(rest.split_whitespace().next()?)?,
+        states: count(after("States=")?)?,
+        transitions: count(after("Transitions=")?)?,
+        memory_mb: after("Memory=")?.parse().ok()?,
+        ..Figures::default()
+    })
+}
+
+/// Reads `weave: values 4711 variable sent`.
+fn growth(line: &str) -> Option<Growth> {
+    let (values, rest) = line.strip_prefix("weave: values ")?.split_once(' ')?;
+    let (kind, name) = rest.split_once(' ')?;
+    Some(Growth { name: name.into(), is_channel: kind == "channel", values: count(values)? })
+}
+
 impl Report {
     pub fn read(&mut self, line: &str) {
+        if let Some(growth) = growth(line) {
+            return self.growth.push(growth);
+        }
         let has = |text: &str| line.contains(text);
         self.first_line.get_or_insert_with(|| line.to_owned());
         if let Some(unit) = line.strip_prefix("unreached in ") {
@@ -187,6 +215,12 @@ impl Report {
             self.needed_vector.or_else(|| count(line.split_once("-DVECTORSZ=N with N>")?.1));
         // Where a channel does not fit, pan does not say how much is needed.
         self.needed_vector = self.needed_vector.or(has("VECTORSZ is too small").then_some(0));
+        self.needed_automaton =
+            self.needed_automaton.or_else(|| count(line.split_once("-DMA=N with N>")?.1));
+        if let Some(rest) = line.strip_prefix("hash factor:") {
+            self.hash_factor =
+                rest.split_whitespace().next().and_then(|factor| factor.parse().ok());
+        }
         self.is_reduced |= has("+ Partial Order Reduction");
         self.is_exhaustive |= line.starts_with("Full statespace search");
         self.is_approximate |=
@@ -269,13 +303,20 @@ impl Report {
             Some(Need::NoReduction(why.unwrap_or("pan says so").into()))
         } else if let Some(bytes) = self.needed_vector {
             Some(Need::Vector(bytes))
+        } else if let Some(bytes) = self.needed_automaton {
+            Some(Need::Automaton(bytes))
         } else if self.lacks_memory {
-            Some(Need::Memory)
+            Some(Need::Memory(self.usage()))
         } else if self.is_too_deep {
             Some(Need::Depth)
         } else {
             None
         }
+    }
+
+    pub(super) fn usage(&self) -> Usage {
+        let Figures { states, depth, vector_bytes, .. } = self.figures.unwrap_or_default();
+        Usage { states, depth, vector_bytes: vector_bytes.unwrap_or(0) }
     }
 
     fn is_whole_search(&self) -> bool {

@@ -17,6 +17,11 @@ fn find(name: &Path) -> Option<PathBuf> {
     std::path::absolute(which::which(name).ok()?).ok()
 }
 
+/// Spot's translator of formulas. It is looked for only when Spin has trouble with one.
+pub(super) fn spot() -> Option<PathBuf> {
+    find(Path::new("ltl2tgba"))
+}
+
 impl Tools {
     /// With a `compiler`, no other is used.
     pub fn find(compiler: Option<&Path>) -> Result<Self, Diagnostic> {

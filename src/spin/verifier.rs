@@ -1,19 +1,24 @@
 //! Runs Spin, the C compiler and pan in the temporary folder of one search.
 
-use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
+use super::extension::Extension;
+use super::process::Stop;
 use super::report::Finding;
-use super::strategy::{Limits, Need, Strategy};
-use super::{Budget, Flags, Outcome, Reason, Search, Tools, Verdict, process};
+use super::strategy::{LARGE_SEARCH, Limits, Need, Source, Storage, Strategy};
+use super::{Activity, Budget, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict, process};
 use crate::aspect::Property;
 use crate::cancel::Cancel;
 use crate::temporary::Temporary;
 
 pub const MODEL_FILE: &str = "woven.pml";
+const EXTENDED_FILE: &str = "extended.c";
+/// A pan is built under this name, as the one before it may still run.
+const NEXT_PAN: &str = "pan.next";
 
 /// Without these, an optimiser may fold a division by zero or too wide a shift, and the search passes.
 const TRAP_UNDEFINED: [&str; 2] =
@@ -30,15 +35,29 @@ pub(super) struct Verifier<'a> {
     pub cancel: &'a Cancel,
     pub deadline: Instant,
     pub scratch: &'a Path,
+    pub limits: Limits,
+    pub gauge: &'a Gauge,
+    /// Without one, pan is always built from Spin's own source.
+    pub extension: Option<&'a Extension<'a>>,
     pub builds: Builds,
 }
 
 /// What the compiler has done so far.
 #[derive(Default)]
-pub(super) struct Builds {
+pub(super) struct Builds(Mutex<Built>);
+
+#[derive(Default)]
+pub(super) struct Built {
     /// The pan in the folder was built for this strategy.
-    last: Cell<Option<Strategy>>,
-    pub time: Cell<Duration>,
+    strategy: Option<Strategy>,
+    /// The search has waited this long for the compiler.
+    pub time: Duration,
+}
+
+impl Builds {
+    pub fn last(&self) -> MutexGuard<'_, Built> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// The last attempt of a search.
@@ -85,6 +104,11 @@ fn refusal(complaint: &str) -> Outcome {
 }
 
 impl Verifier<'_> {
+    /// A verifier for the same search, for work beside this one's.
+    pub fn beside<'b>(&'b self, scratch: &'b Path, cancel: &'b Cancel) -> Verifier<'b> {
+        Verifier { scratch, cancel, builds: Builds::default(), ..*self }
+    }
+
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.scratch).env("TMPDIR", self.scratch);
@@ -110,10 +134,6 @@ impl Verifier<'_> {
         self.scratch.join(MODEL_FILE).with_extension("pml.trail")
     }
 
-    pub fn limits(&self) -> Limits {
-        Limits::new(self.budget, self.flags.has_pan("-m"))
-    }
-
     /// There is no status if `take` or `limit` ended the command before the budget did.
     pub fn watch(
         &self,
@@ -121,8 +141,19 @@ impl Verifier<'_> {
         limit: Instant,
         take: &mut dyn FnMut(&str) -> bool,
     ) -> Attempt<Option<ExitStatus>> {
+        self.watch_and_stop(command, limit, Stop::Kill, take)
+    }
+
+    pub fn watch_and_stop(
+        &self,
+        command: Command,
+        limit: Instant,
+        stop: Stop,
+        take: &mut dyn FnMut(&str) -> bool,
+    ) -> Attempt<Option<ExitStatus>> {
         let name = command.get_program().to_owned();
-        let outcome = match process::run(command, limit.min(self.deadline), self.cancel, take) {
+        let limit = limit.min(self.deadline);
+        let outcome = match process::run_and_stop(command, limit, stop, self.cancel, take) {
             Err(error) => {
                 let message = format!("cannot run `{}`: {error}", name.display());
                 Outcome::new(Verdict::Error, Reason::Tool, message)
@@ -149,13 +180,19 @@ impl Verifier<'_> {
 
     /// Has Spin write the source of pan.
     pub fn translate(&self) -> Attempt<()> {
+        self.translate_until(self.deadline).map(drop)
+    }
+
+    /// Tells whether Spin was done by `limit`.
+    pub fn translate_until(&self, limit: Instant) -> Attempt<bool> {
         let mut complaint = None;
         let mut last_line = String::new();
-        let status = self.run(self.spin(&["-a"])?, &mut |line| {
+        let status = self.watch(self.spin(&["-a"])?, limit, &mut |line| {
             if complaint.is_none() && is_complaint(line) {
                 complaint = Some(line.to_owned());
             }
             line.clone_into(&mut last_line);
+            true
         })?;
         if let Some(complaint) = complaint {
             return Err(refusal(&complaint).into());
@@ -164,7 +201,7 @@ impl Verifier<'_> {
             Some(status) if !status.success() => {
                 Err(refusal(&format!("Spin ended with {status}: {last_line}")).into())
             }
-            _ => Ok(()),
+            _ => Ok(status.is_some()),
         }
     }
 
@@ -189,6 +226,20 @@ impl Verifier<'_> {
         if let Some(size) = strategy.vector {
             flags.push(format!("-DVECTORSZ={size}"));
         }
+        match strategy.storage {
+            Storage::Collapsed { .. } if !self.flags.defines("COLLAPSE") => {
+                flags.push("-DCOLLAPSE".into())
+            }
+            Storage::Automaton(bytes) => flags.push(format!("-DMA={bytes}")),
+            _ => {}
+        }
+        if strategy.seed.is_some() {
+            flags.extend(["-DBITSTATE".into(), "-DT_RAND".into()]);
+            // pan's check of fairness counts on its own order of processes.
+            if !self.search.is_fair {
+                flags.push("-DWEAVE_HUNT".into());
+            }
+        }
         flags.extend_from_slice(&self.flags.compiler);
         flags
     }
@@ -210,7 +261,15 @@ impl Verifier<'_> {
             flags.extend(["-N".into(), claim.clone()]);
         }
         flags.push(format!("-m{}", strategy.depth));
-        flags.push(format!("-w{}", strategy.table_bits));
+        if strategy.storage == Storage::Bits && strategy.is_long {
+            flags.push(format!("-M{}", self.limits.bit_state_megabytes()));
+        } else {
+            flags.push(format!("-w{}", strategy.table_bits));
+        }
+        if let Some(seed) = strategy.seed {
+            // pan has 100 functions for hashing.
+            flags.extend([format!("-RS{seed}"), format!("-h{}", seed % 100)]);
+        }
         flags.extend_from_slice(&self.flags.pan);
         flags
     }
@@ -218,20 +277,37 @@ impl Verifier<'_> {
     /// Compiles pan, unless the one that is there suits this strategy too.
     pub fn build(&self, strategy: Strategy) -> Attempt<()> {
         let suits = |built: Strategy| {
-            built.is_optimised == strategy.is_optimised
+            (built.is_optimised, built.source) == (strategy.is_optimised, strategy.source)
                 && self.compiler_flags(built) == self.compiler_flags(strategy)
         };
-        if self.builds.last.get().is_some_and(suits) {
+        if self.builds.last().strategy.is_some_and(suits) {
             return Ok(());
         }
+        self.gauge.start(Activity::Compiling);
         let start = Instant::now();
-        let compiled = self.compile(strategy);
-        self.builds.time.update(|earlier| earlier + start.elapsed());
-        self.builds.last.set(Some(strategy));
-        compiled
+        let compiled = self.write_source(strategy).and_then(|()| self.compile(strategy));
+        self.builds.last().time += start.elapsed();
+        compiled.and_then(|()| self.install(strategy))
     }
 
-    fn compile(&self, strategy: Strategy) -> Attempt<()> {
+    fn write_source(&self, strategy: Strategy) -> Attempt<()> {
+        let Some(extension) = self.extension.filter(|_| strategy.source != Source::Spin) else {
+            return Ok(());
+        };
+        match extension.pan(self, strategy.source) {
+            Ok(pan) => self.write(EXTENDED_FILE, &pan.text),
+            Err(why) => Err(Outcome::new(Verdict::Error, Reason::Build, why).into()),
+        }
+    }
+
+    /// Puts the pan that `compile` has made in place of the one before.
+    pub fn install(&self, strategy: Strategy) -> Attempt<()> {
+        self.builds.last().strategy = Some(strategy);
+        fs::rename(self.scratch.join(NEXT_PAN), self.scratch.join("pan")).map_err(no_scratch)
+    }
+
+    pub fn compile(&self, strategy: Strategy) -> Attempt<()> {
+        let source = if strategy.source == Source::Spin { "pan.c" } else { EXTENDED_FILE };
         let Tools { quick, optimising, .. } = self.tools;
         let quick = if strategy.is_optimised { None } else { quick.as_ref() };
         let mut failure = String::new();
@@ -241,7 +317,9 @@ impl Verifier<'_> {
             command
                 .args(["-w", if strategy.is_optimised { "-O2" } else { "-O0" }])
                 .arg(format!("-DMEMLIM={}", self.budget.memory_mb))
-                .args(["-o", "pan", "pan.c"])
+                // pan prints its figures each time that it has stored so many more states.
+                .arg(format!("-DFREQ={LARGE_SEARCH}"))
+                .args(["-o", NEXT_PAN, source])
                 .args(TRAP_UNDEFINED)
                 .args(self.compiler_flags(strategy));
             failure.clear();
@@ -263,17 +341,24 @@ impl Verifier<'_> {
 
     /// Builds pan and has `run_pan` run it, with one strategy after another, until there is a verdict
     /// or no strategy is left.
-    pub fn retry<T>(
+    pub fn retry<T: Default>(
         &self,
         mut strategy: Strategy,
         mut run_pan: impl FnMut(Strategy) -> Attempt<(Finding, T)>,
     ) -> Attempt<LastAttempt<T>> {
         let mut answered = Vec::new();
         loop {
-            self.build(strategy)?;
-            let (finding, output) = run_pan(strategy)?;
+            let (finding, output) = match self.build(strategy) {
+                Ok(()) => run_pan(strategy)?,
+                Err(stop)
+                    if stop.reason == Some(Reason::Build) && strategy.source != Source::Spin =>
+                {
+                    (Finding::Needs(Need::PlainerSource(stop.message)), T::default())
+                }
+                Err(stop) => return Err(stop),
+            };
             if let Finding::Needs(need) = &finding
-                && let Some(next) = strategy.next(need, self.limits())
+                && let Some(next) = strategy.next(need, self.limits)
             {
                 answered.push(need.clone());
                 strategy = next;

@@ -164,12 +164,20 @@ fn calls_that_need_an_inline(code: &Code) -> FxHashSet<NodeId> {
                     needs_inline |= passed.insert(word.symbol);
                 }
             }
-            if needs_inline {
-                calls.insert(call.id);
+            if needs_inline && calls.insert(call.id) && may_be_too_long(call) {
+                calls.extend(call.subtree().filter(|node| node.is(Kind::Call)).map(|node| node.id));
             }
         }
     }
     calls
+}
+
+/// Spin takes 64 KB for the text of an inline. With the bodies of its own calls in it, it may have more.
+fn may_be_too_long(call: Node<'_>) -> bool {
+    const MOST_BYTES: usize = 60_000;
+    // A word may get a blank in front, and ` ;;` with a line break after it.
+    let length = |word: &Lexeme| call.code.store.symbols.bytes(word.symbol).len() + 5;
+    call.lexemes().iter().map(length).sum::<usize>() > MOST_BYTES
 }
 
 fn inline_name(call: Node<'_>) -> String {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Lines, Segment};
-use super::{Statement, wording};
+use super::{Formula, Statement, wording};
 use crate::promela::preprocess::Options;
 use crate::promela::{Code, Kind, Lexeme, Node, NodeId, Shape, Store, Symbol, sym};
 use crate::semantics::{LabelKind, Model, claims};
@@ -74,6 +74,8 @@ pub struct Listing {
     pub lines: Vec<Line>,
     /// Whether a process has one, and not only a claim.
     pub has_accept_label: bool,
+    /// A formula that cannot be taken apart is not among these.
+    pub formulas: Vec<Formula>,
 }
 
 /// The files that an unwoven model is read from, in order. A statement from any other is advice.
@@ -119,7 +121,9 @@ impl Listing {
             parts: wording::parts(woven, segment.node),
         };
         let lines = segments.iter().map(line).collect();
-        Self { text, lines, has_accept_label: has_accept_label(&woven.code) }
+        let ltls = claims.iter().filter(|(_, claim)| claim.is(Kind::Ltl));
+        let formulas = ltls.filter_map(|(name, ltl)| Formula::of(name, *ltl)).collect();
+        Self { text, lines, has_accept_label: has_accept_label(&woven.code), formulas }
     }
 
     /// Reads a text that stands alone: a woven model, or a listing.
@@ -156,6 +160,26 @@ impl Listing {
                 line.author = Author::Weaver;
             }
         }
+    }
+
+    /// `text`, whose lines stand for those of the listing, with the markers by which Spin names the
+    /// user's own lines.
+    pub fn with_line_markers(&self, text: &[u8]) -> Vec<u8> {
+        let store = Store::default();
+        let mut marked = Vec::new();
+        let mut previous = None;
+        for (index, words) in text.split_inclusive(|byte| *byte == b'\n').enumerate() {
+            let line = self.lines.get(index);
+            // A statement of several lines must stay in one piece.
+            if let Some(Line { statement, .. }) = line.filter(|line| Some(line.node) != previous) {
+                let file = store.symbols.text(store.marker_name(&statement.file));
+                marked
+                    .extend_from_slice(format!("#line {} \"{file}\"\n", statement.line).as_bytes());
+            }
+            previous = line.map(|line| line.node);
+            marked.extend_from_slice(words);
+        }
+        marked
     }
 
     /// The first line of the claim that Spin knows by this name.

@@ -3,6 +3,7 @@
 //! Spin speaks of the lines of a [`Listing`], which knows the statement and the author of each. `spin`
 //! makes a trace from those. Text, JSON, charts, pages and the database only draw it.
 
+mod formula;
 mod layout;
 mod listing;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod wording;
 
 use serde::{Deserialize, Serialize};
 
+pub use formula::{Formula, PROPOSITION};
 pub use listing::{Author, Form, Line, Listing, Role, files_of};
 pub use wording::{condition, whole};
 

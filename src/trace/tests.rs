@@ -71,6 +71,16 @@ fn many_plain_calls_need_one_inline_for_each_new_argument() {
 }
 
 #[test]
+fn the_calls_in_an_inline_do_not_make_it_too_long_for_spin() {
+    let file = tempfile::NamedTempFile::with_suffix(".pml").unwrap();
+    let print = format!("printf(\"{}\")", "x".repeat(500));
+    let calls = "say(); ".repeat(200);
+    let text = format!("inline say() {{ {print} }}\ninline all() {{ again: {calls} }}\ninit {{ all() }}\n");
+    fs::write(&file, text).unwrap();
+    assert_eq!(translates_as_its_listing(file.path()), Some(Ok(())));
+}
+
+#[test]
 fn only_a_record_without_the_field_has_its_failed_step_guessed() {
     let read = |field: &str| {
         let json = format!(

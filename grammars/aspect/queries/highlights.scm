@@ -3,7 +3,7 @@
   "require" "model" "search" "expect" "contains" (modifier)
 ] @keyword
 
-["safety" "acceptance" "non-progress" "fair" "ignore-end" "claim" "pass" "fail"] @constant
+["safety" "acceptance" "non-progress" "fair" "ignore-end" "claim" "pass" "no-failure" "fail"] @constant
 (expect (name) @constant)
 
 (call (name) @function)

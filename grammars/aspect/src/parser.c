@@ -9,9 +9,9 @@
 #define LANGUAGE_VERSION 15
 #define STATE_COUNT 104
 #define LARGE_STATE_COUNT 2
-#define SYMBOL_COUNT 69
+#define SYMBOL_COUNT 70
 #define ALIAS_COUNT 0
-#define TOKEN_COUNT 45
+#define TOKEN_COUNT 46
 #define EXTERNAL_TOKEN_COUNT 0
 #define FIELD_COUNT 0
 #define MAX_ALIAS_SEQUENCE_LENGTH 7
@@ -51,43 +51,44 @@ enum ts_symbol_identifiers {
   anon_sym_claim = 29,
   anon_sym_expect = 30,
   anon_sym_pass = 31,
-  anon_sym_fail = 32,
-  anon_sym_BANG = 33,
-  anon_sym_contains = 34,
-  anon_sym_AMP_AMP = 35,
-  anon_sym_PIPE_PIPE = 36,
-  sym_code = 37,
-  sym_text = 38,
-  sym_arithmetic = 39,
-  sym_parameter = 40,
-  sym_number = 41,
-  sym_string = 42,
-  sym_regex = 43,
-  sym_comment = 44,
-  sym_aspect = 45,
-  sym_advice = 46,
-  sym_declare = 47,
-  sym_modifier = 48,
-  sym_pointcut = 49,
-  sym_param = 50,
-  sym_define = 51,
-  sym_import = 52,
-  sym_argument = 53,
-  sym_rule = 54,
-  sym_model = 55,
-  sym_search = 56,
-  sym_expect = 57,
-  sym__value = 58,
-  sym__argument = 59,
-  sym__pointcut = 60,
-  sym_call = 61,
-  sym_operation = 62,
-  aux_sym_aspect_repeat1 = 63,
-  aux_sym_advice_repeat1 = 64,
-  aux_sym_param_repeat1 = 65,
-  aux_sym_import_repeat1 = 66,
-  aux_sym_search_repeat1 = 67,
-  aux_sym_call_repeat1 = 68,
+  anon_sym_no_DASHfailure = 32,
+  anon_sym_fail = 33,
+  anon_sym_BANG = 34,
+  anon_sym_contains = 35,
+  anon_sym_AMP_AMP = 36,
+  anon_sym_PIPE_PIPE = 37,
+  sym_code = 38,
+  sym_text = 39,
+  sym_arithmetic = 40,
+  sym_parameter = 41,
+  sym_number = 42,
+  sym_string = 43,
+  sym_regex = 44,
+  sym_comment = 45,
+  sym_aspect = 46,
+  sym_advice = 47,
+  sym_declare = 48,
+  sym_modifier = 49,
+  sym_pointcut = 50,
+  sym_param = 51,
+  sym_define = 52,
+  sym_import = 53,
+  sym_argument = 54,
+  sym_rule = 55,
+  sym_model = 56,
+  sym_search = 57,
+  sym_expect = 58,
+  sym__value = 59,
+  sym__argument = 60,
+  sym__pointcut = 61,
+  sym_call = 62,
+  sym_operation = 63,
+  aux_sym_aspect_repeat1 = 64,
+  aux_sym_advice_repeat1 = 65,
+  aux_sym_param_repeat1 = 66,
+  aux_sym_import_repeat1 = 67,
+  aux_sym_search_repeat1 = 68,
+  aux_sym_call_repeat1 = 69,
 };
 
 static const char * const ts_symbol_names[] = {
@@ -123,6 +124,7 @@ static const char * const ts_symbol_names[] = {
   [anon_sym_claim] = "claim",
   [anon_sym_expect] = "expect",
   [anon_sym_pass] = "pass",
+  [anon_sym_no_DASHfailure] = "no-failure",
   [anon_sym_fail] = "fail",
   [anon_sym_BANG] = "!",
   [anon_sym_contains] = "contains",
@@ -195,6 +197,7 @@ static const TSSymbol ts_symbol_map[] = {
   [anon_sym_claim] = anon_sym_claim,
   [anon_sym_expect] = anon_sym_expect,
   [anon_sym_pass] = anon_sym_pass,
+  [anon_sym_no_DASHfailure] = anon_sym_no_DASHfailure,
   [anon_sym_fail] = anon_sym_fail,
   [anon_sym_BANG] = anon_sym_BANG,
   [anon_sym_contains] = anon_sym_contains,
@@ -360,6 +363,10 @@ static const TSSymbolMetadata ts_symbol_metadata[] = {
     .named = false,
   },
   [anon_sym_pass] = {
+    .visible = true,
+    .named = false,
+  },
+  [anon_sym_no_DASHfailure] = {
     .visible = true,
     .named = false,
   },
@@ -1175,368 +1182,393 @@ static bool ts_lex_keywords(TSLexer *lexer, TSStateId state) {
       if (lookahead == 'd') ADVANCE(53);
       END_STATE();
     case 30:
-      if (lookahead == 'n') ADVANCE(54);
+      if (lookahead == '-') ADVANCE(54);
+      if (lookahead == 'n') ADVANCE(55);
       END_STATE();
     case 31:
-      if (lookahead == 't') ADVANCE(55);
+      if (lookahead == 't') ADVANCE(56);
       END_STATE();
     case 32:
-      if (lookahead == 'r') ADVANCE(56);
-      if (lookahead == 's') ADVANCE(57);
+      if (lookahead == 'r') ADVANCE(57);
+      if (lookahead == 's') ADVANCE(58);
       END_STATE();
     case 33:
-      if (lookahead == 'i') ADVANCE(58);
+      if (lookahead == 'i') ADVANCE(59);
       END_STATE();
     case 34:
-      if (lookahead == 'q') ADVANCE(59);
+      if (lookahead == 'q') ADVANCE(60);
       END_STATE();
     case 35:
-      if (lookahead == 'f') ADVANCE(60);
+      if (lookahead == 'f') ADVANCE(61);
       END_STATE();
     case 36:
-      if (lookahead == 'a') ADVANCE(61);
+      if (lookahead == 'a') ADVANCE(62);
       END_STATE();
     case 37:
-      if (lookahead == 'r') ADVANCE(62);
+      if (lookahead == 'r') ADVANCE(63);
       END_STATE();
     case 38:
-      if (lookahead == 'e') ADVANCE(63);
-      END_STATE();
-    case 39:
       if (lookahead == 'e') ADVANCE(64);
       END_STATE();
+    case 39:
+      if (lookahead == 'e') ADVANCE(65);
+      END_STATE();
     case 40:
-      if (lookahead == 'u') ADVANCE(65);
+      if (lookahead == 'u') ADVANCE(66);
       END_STATE();
     case 41:
-      if (lookahead == 'm') ADVANCE(66);
+      if (lookahead == 'm') ADVANCE(67);
       END_STATE();
     case 42:
-      if (lookahead == 'o') ADVANCE(67);
+      if (lookahead == 'o') ADVANCE(68);
       END_STATE();
     case 43:
-      if (lookahead == 'i') ADVANCE(68);
+      if (lookahead == 'i') ADVANCE(69);
       END_STATE();
     case 44:
-      if (lookahead == 't') ADVANCE(69);
+      if (lookahead == 't') ADVANCE(70);
       END_STATE();
     case 45:
-      if (lookahead == 'l') ADVANCE(70);
+      if (lookahead == 'l') ADVANCE(71);
       END_STATE();
     case 46:
-      if (lookahead == 'i') ADVANCE(71);
+      if (lookahead == 'i') ADVANCE(72);
       END_STATE();
     case 47:
-      if (lookahead == 'h') ADVANCE(72);
+      if (lookahead == 'h') ADVANCE(73);
       END_STATE();
     case 48:
-      if (lookahead == 'o') ADVANCE(73);
+      if (lookahead == 'o') ADVANCE(74);
       END_STATE();
     case 49:
-      if (lookahead == 'e') ADVANCE(74);
+      if (lookahead == 'e') ADVANCE(75);
       END_STATE();
     case 50:
-      if (lookahead == 'l') ADVANCE(75);
-      if (lookahead == 'r') ADVANCE(76);
+      if (lookahead == 'l') ADVANCE(76);
+      if (lookahead == 'r') ADVANCE(77);
       END_STATE();
     case 51:
-      if (lookahead == 'o') ADVANCE(77);
-      END_STATE();
-    case 52:
       if (lookahead == 'o') ADVANCE(78);
       END_STATE();
+    case 52:
+      if (lookahead == 'o') ADVANCE(79);
+      END_STATE();
     case 53:
-      if (lookahead == 'e') ADVANCE(79);
+      if (lookahead == 'e') ADVANCE(80);
       END_STATE();
     case 54:
-      if (lookahead == '-') ADVANCE(80);
+      if (lookahead == 'f') ADVANCE(81);
       END_STATE();
     case 55:
-      if (lookahead == 'i') ADVANCE(81);
+      if (lookahead == '-') ADVANCE(82);
       END_STATE();
     case 56:
-      if (lookahead == 'a') ADVANCE(82);
+      if (lookahead == 'i') ADVANCE(83);
       END_STATE();
     case 57:
-      if (lookahead == 's') ADVANCE(83);
+      if (lookahead == 'a') ADVANCE(84);
       END_STATE();
     case 58:
-      if (lookahead == 'n') ADVANCE(84);
+      if (lookahead == 's') ADVANCE(85);
       END_STATE();
     case 59:
-      if (lookahead == 'u') ADVANCE(85);
+      if (lookahead == 'n') ADVANCE(86);
       END_STATE();
     case 60:
-      if (lookahead == 'e') ADVANCE(86);
+      if (lookahead == 'u') ADVANCE(87);
       END_STATE();
     case 61:
-      if (lookahead == 'r') ADVANCE(87);
+      if (lookahead == 'e') ADVANCE(88);
       END_STATE();
     case 62:
-      if (lookahead == 'n') ADVANCE(88);
+      if (lookahead == 'r') ADVANCE(89);
       END_STATE();
     case 63:
-      if (lookahead == 'p') ADVANCE(89);
+      if (lookahead == 'n') ADVANCE(90);
       END_STATE();
     case 64:
-      if (lookahead == 'r') ADVANCE(90);
+      if (lookahead == 'p') ADVANCE(91);
       END_STATE();
     case 65:
-      if (lookahead == 'n') ADVANCE(91);
+      if (lookahead == 'r') ADVANCE(92);
       END_STATE();
     case 66:
-      if (lookahead == 'i') ADVANCE(92);
+      if (lookahead == 'n') ADVANCE(93);
       END_STATE();
     case 67:
-      if (lookahead == 'r') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(94);
       END_STATE();
     case 68:
-      if (lookahead == 'm') ADVANCE(94);
+      if (lookahead == 'r') ADVANCE(95);
       END_STATE();
     case 69:
-      if (lookahead == 'a') ADVANCE(95);
+      if (lookahead == 'm') ADVANCE(96);
       END_STATE();
     case 70:
-      if (lookahead == 'a') ADVANCE(96);
+      if (lookahead == 'a') ADVANCE(97);
       END_STATE();
     case 71:
-      if (lookahead == 'n') ADVANCE(97);
+      if (lookahead == 'a') ADVANCE(98);
       END_STATE();
     case 72:
-      ACCEPT_TOKEN(anon_sym_each);
+      if (lookahead == 'n') ADVANCE(99);
       END_STATE();
     case 73:
-      if (lookahead == 'r') ADVANCE(98);
+      ACCEPT_TOKEN(anon_sym_each);
       END_STATE();
     case 74:
-      if (lookahead == 'c') ADVANCE(99);
-      END_STATE();
-    case 75:
-      ACCEPT_TOKEN(anon_sym_fail);
-      END_STATE();
-    case 76:
-      ACCEPT_TOKEN(anon_sym_fair);
-      END_STATE();
-    case 77:
       if (lookahead == 'r') ADVANCE(100);
       END_STATE();
+    case 75:
+      if (lookahead == 'c') ADVANCE(101);
+      END_STATE();
+    case 76:
+      ACCEPT_TOKEN(anon_sym_fail);
+      END_STATE();
+    case 77:
+      ACCEPT_TOKEN(anon_sym_fair);
+      END_STATE();
     case 78:
-      if (lookahead == 'r') ADVANCE(101);
+      if (lookahead == 'r') ADVANCE(102);
       END_STATE();
     case 79:
-      if (lookahead == 'l') ADVANCE(102);
+      if (lookahead == 'r') ADVANCE(103);
       END_STATE();
     case 80:
-      if (lookahead == 'p') ADVANCE(103);
+      if (lookahead == 'l') ADVANCE(104);
       END_STATE();
     case 81:
-      if (lookahead == 'o') ADVANCE(104);
+      if (lookahead == 'a') ADVANCE(105);
       END_STATE();
     case 82:
-      if (lookahead == 'm') ADVANCE(105);
+      if (lookahead == 'p') ADVANCE(106);
       END_STATE();
     case 83:
-      ACCEPT_TOKEN(anon_sym_pass);
+      if (lookahead == 'o') ADVANCE(107);
       END_STATE();
     case 84:
-      if (lookahead == 't') ADVANCE(106);
+      if (lookahead == 'm') ADVANCE(108);
       END_STATE();
     case 85:
-      if (lookahead == 'i') ADVANCE(107);
+      ACCEPT_TOKEN(anon_sym_pass);
       END_STATE();
     case 86:
-      if (lookahead == 't') ADVANCE(108);
+      if (lookahead == 't') ADVANCE(109);
       END_STATE();
     case 87:
-      if (lookahead == 'c') ADVANCE(109);
-      END_STATE();
-    case 88:
       if (lookahead == 'i') ADVANCE(110);
       END_STATE();
-    case 89:
+    case 88:
       if (lookahead == 't') ADVANCE(111);
       END_STATE();
+    case 89:
+      if (lookahead == 'c') ADVANCE(112);
+      END_STATE();
     case 90:
-      ACCEPT_TOKEN(anon_sym_after);
+      if (lookahead == 'i') ADVANCE(113);
       END_STATE();
     case 91:
-      if (lookahead == 'd') ADVANCE(112);
+      if (lookahead == 't') ADVANCE(114);
       END_STATE();
     case 92:
-      if (lookahead == 'c') ADVANCE(113);
+      ACCEPT_TOKEN(anon_sym_after);
       END_STATE();
     case 93:
-      if (lookahead == 'e') ADVANCE(114);
+      if (lookahead == 'd') ADVANCE(115);
       END_STATE();
     case 94:
-      ACCEPT_TOKEN(anon_sym_claim);
+      if (lookahead == 'c') ADVANCE(116);
       END_STATE();
     case 95:
-      if (lookahead == 'i') ADVANCE(115);
-      END_STATE();
-    case 96:
-      if (lookahead == 'r') ADVANCE(116);
-      END_STATE();
-    case 97:
       if (lookahead == 'e') ADVANCE(117);
       END_STATE();
+    case 96:
+      ACCEPT_TOKEN(anon_sym_claim);
+      END_STATE();
+    case 97:
+      if (lookahead == 'i') ADVANCE(118);
+      END_STATE();
     case 98:
-      ACCEPT_TOKEN(anon_sym_error);
+      if (lookahead == 'r') ADVANCE(119);
       END_STATE();
     case 99:
-      if (lookahead == 't') ADVANCE(118);
+      if (lookahead == 'e') ADVANCE(120);
       END_STATE();
     case 100:
-      if (lookahead == 'e') ADVANCE(119);
+      ACCEPT_TOKEN(anon_sym_error);
       END_STATE();
     case 101:
-      if (lookahead == 't') ADVANCE(120);
+      if (lookahead == 't') ADVANCE(121);
       END_STATE();
     case 102:
-      ACCEPT_TOKEN(anon_sym_model);
+      if (lookahead == 'e') ADVANCE(122);
       END_STATE();
     case 103:
-      if (lookahead == 'r') ADVANCE(121);
+      if (lookahead == 't') ADVANCE(123);
       END_STATE();
     case 104:
-      if (lookahead == 'n') ADVANCE(122);
+      ACCEPT_TOKEN(anon_sym_model);
       END_STATE();
     case 105:
-      ACCEPT_TOKEN(anon_sym_param);
+      if (lookahead == 'i') ADVANCE(124);
       END_STATE();
     case 106:
-      if (lookahead == 'c') ADVANCE(123);
+      if (lookahead == 'r') ADVANCE(125);
       END_STATE();
     case 107:
-      if (lookahead == 'r') ADVANCE(124);
+      if (lookahead == 'n') ADVANCE(126);
       END_STATE();
     case 108:
-      if (lookahead == 'y') ADVANCE(125);
+      ACCEPT_TOKEN(anon_sym_param);
       END_STATE();
     case 109:
-      if (lookahead == 'h') ADVANCE(126);
+      if (lookahead == 'c') ADVANCE(127);
       END_STATE();
     case 110:
-      if (lookahead == 'n') ADVANCE(127);
+      if (lookahead == 'r') ADVANCE(128);
       END_STATE();
     case 111:
-      if (lookahead == 'a') ADVANCE(128);
+      if (lookahead == 'y') ADVANCE(129);
       END_STATE();
     case 112:
-      ACCEPT_TOKEN(anon_sym_around);
+      if (lookahead == 'h') ADVANCE(130);
       END_STATE();
     case 113:
-      ACCEPT_TOKEN(anon_sym_atomic);
+      if (lookahead == 'n') ADVANCE(131);
       END_STATE();
     case 114:
-      ACCEPT_TOKEN(anon_sym_before);
+      if (lookahead == 'a') ADVANCE(132);
       END_STATE();
     case 115:
-      if (lookahead == 'n') ADVANCE(129);
+      ACCEPT_TOKEN(anon_sym_around);
       END_STATE();
     case 116:
-      if (lookahead == 'e') ADVANCE(130);
+      ACCEPT_TOKEN(anon_sym_atomic);
       END_STATE();
     case 117:
-      ACCEPT_TOKEN(anon_sym_define);
+      ACCEPT_TOKEN(anon_sym_before);
       END_STATE();
     case 118:
-      ACCEPT_TOKEN(anon_sym_expect);
+      if (lookahead == 'n') ADVANCE(133);
       END_STATE();
     case 119:
-      if (lookahead == '-') ADVANCE(131);
+      if (lookahead == 'e') ADVANCE(134);
       END_STATE();
     case 120:
-      ACCEPT_TOKEN(anon_sym_import);
+      ACCEPT_TOKEN(anon_sym_define);
       END_STATE();
     case 121:
-      if (lookahead == 'o') ADVANCE(132);
+      ACCEPT_TOKEN(anon_sym_expect);
       END_STATE();
     case 122:
-      if (lookahead == 'a') ADVANCE(133);
+      if (lookahead == '-') ADVANCE(135);
       END_STATE();
     case 123:
-      if (lookahead == 'u') ADVANCE(134);
+      ACCEPT_TOKEN(anon_sym_import);
       END_STATE();
     case 124:
-      if (lookahead == 'e') ADVANCE(135);
+      if (lookahead == 'l') ADVANCE(136);
       END_STATE();
     case 125:
-      ACCEPT_TOKEN(anon_sym_safety);
+      if (lookahead == 'o') ADVANCE(137);
       END_STATE();
     case 126:
-      ACCEPT_TOKEN(anon_sym_search);
+      if (lookahead == 'a') ADVANCE(138);
       END_STATE();
     case 127:
-      if (lookahead == 'g') ADVANCE(136);
+      if (lookahead == 'u') ADVANCE(139);
       END_STATE();
     case 128:
-      if (lookahead == 'n') ADVANCE(137);
+      if (lookahead == 'e') ADVANCE(140);
       END_STATE();
     case 129:
-      if (lookahead == 's') ADVANCE(138);
+      ACCEPT_TOKEN(anon_sym_safety);
       END_STATE();
     case 130:
-      ACCEPT_TOKEN(anon_sym_declare);
+      ACCEPT_TOKEN(anon_sym_search);
       END_STATE();
     case 131:
-      if (lookahead == 'e') ADVANCE(139);
+      if (lookahead == 'g') ADVANCE(141);
       END_STATE();
     case 132:
-      if (lookahead == 'g') ADVANCE(140);
+      if (lookahead == 'n') ADVANCE(142);
       END_STATE();
     case 133:
-      if (lookahead == 'l') ADVANCE(141);
+      if (lookahead == 's') ADVANCE(143);
       END_STATE();
     case 134:
-      if (lookahead == 't') ADVANCE(142);
+      ACCEPT_TOKEN(anon_sym_declare);
       END_STATE();
     case 135:
-      ACCEPT_TOKEN(anon_sym_require);
+      if (lookahead == 'e') ADVANCE(144);
       END_STATE();
     case 136:
-      ACCEPT_TOKEN(anon_sym_warning);
+      if (lookahead == 'u') ADVANCE(145);
       END_STATE();
     case 137:
-      if (lookahead == 'c') ADVANCE(143);
+      if (lookahead == 'g') ADVANCE(146);
       END_STATE();
     case 138:
-      ACCEPT_TOKEN(anon_sym_contains);
+      if (lookahead == 'l') ADVANCE(147);
       END_STATE();
     case 139:
-      if (lookahead == 'n') ADVANCE(144);
+      if (lookahead == 't') ADVANCE(148);
       END_STATE();
     case 140:
-      if (lookahead == 'r') ADVANCE(145);
+      ACCEPT_TOKEN(anon_sym_require);
       END_STATE();
     case 141:
-      ACCEPT_TOKEN(anon_sym_optional);
+      ACCEPT_TOKEN(anon_sym_warning);
       END_STATE();
     case 142:
-      ACCEPT_TOKEN(anon_sym_pointcut);
+      if (lookahead == 'c') ADVANCE(149);
       END_STATE();
     case 143:
-      if (lookahead == 'e') ADVANCE(146);
+      ACCEPT_TOKEN(anon_sym_contains);
       END_STATE();
     case 144:
-      if (lookahead == 'd') ADVANCE(147);
+      if (lookahead == 'n') ADVANCE(150);
       END_STATE();
     case 145:
-      if (lookahead == 'e') ADVANCE(148);
+      if (lookahead == 'r') ADVANCE(151);
       END_STATE();
     case 146:
-      ACCEPT_TOKEN(anon_sym_acceptance);
+      if (lookahead == 'r') ADVANCE(152);
       END_STATE();
     case 147:
-      ACCEPT_TOKEN(anon_sym_ignore_DASHend);
+      ACCEPT_TOKEN(anon_sym_optional);
       END_STATE();
     case 148:
-      if (lookahead == 's') ADVANCE(149);
+      ACCEPT_TOKEN(anon_sym_pointcut);
       END_STATE();
     case 149:
-      if (lookahead == 's') ADVANCE(150);
+      if (lookahead == 'e') ADVANCE(153);
       END_STATE();
     case 150:
+      if (lookahead == 'd') ADVANCE(154);
+      END_STATE();
+    case 151:
+      if (lookahead == 'e') ADVANCE(155);
+      END_STATE();
+    case 152:
+      if (lookahead == 'e') ADVANCE(156);
+      END_STATE();
+    case 153:
+      ACCEPT_TOKEN(anon_sym_acceptance);
+      END_STATE();
+    case 154:
+      ACCEPT_TOKEN(anon_sym_ignore_DASHend);
+      END_STATE();
+    case 155:
+      ACCEPT_TOKEN(anon_sym_no_DASHfailure);
+      END_STATE();
+    case 156:
+      if (lookahead == 's') ADVANCE(157);
+      END_STATE();
+    case 157:
+      if (lookahead == 's') ADVANCE(158);
+      END_STATE();
+    case 158:
       ACCEPT_TOKEN(anon_sym_non_DASHprogress);
       END_STATE();
     default:
@@ -1626,8 +1658,8 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [78] = {.lex_state = 29},
   [79] = {.lex_state = 29},
   [80] = {.lex_state = 29},
-  [81] = {.lex_state = 16},
-  [82] = {.lex_state = 29},
+  [81] = {.lex_state = 29},
+  [82] = {.lex_state = 16},
   [83] = {.lex_state = 29},
   [84] = {.lex_state = 29},
   [85] = {.lex_state = 29},
@@ -1685,6 +1717,7 @@ static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {
     [anon_sym_claim] = ACTIONS(1),
     [anon_sym_expect] = ACTIONS(1),
     [anon_sym_pass] = ACTIONS(1),
+    [anon_sym_no_DASHfailure] = ACTIONS(1),
     [anon_sym_fail] = ACTIONS(1),
     [anon_sym_BANG] = ACTIONS(1),
     [anon_sym_contains] = ACTIONS(1),
@@ -2916,7 +2949,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_BANG,
     ACTIONS(195), 1,
       sym_parameter,
-    STATE(84), 2,
+    STATE(85), 2,
       sym__value,
       sym__argument,
     STATE(13), 3,
@@ -3345,7 +3378,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
     ACTIONS(264), 1,
       anon_sym_RPAREN,
-    STATE(79), 1,
+    STATE(80), 1,
       aux_sym_import_repeat1,
   [1932] = 4,
     ACTIONS(3), 1,
@@ -3397,151 +3430,152 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_RPAREN,
     ACTIONS(278), 1,
       anon_sym_COMMA,
-    STATE(80), 1,
+    STATE(81), 1,
       aux_sym_call_repeat1,
-  [2006] = 4,
+  [2006] = 3,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(280), 1,
+    ACTIONS(282), 1,
+      anon_sym_fail,
+    ACTIONS(280), 2,
+      anon_sym_pass,
+      anon_sym_no_DASHfailure,
+  [2017] = 4,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(284), 1,
       anon_sym_COMMA,
-    ACTIONS(283), 1,
+    ACTIONS(287), 1,
       anon_sym_RPAREN,
-    STATE(79), 1,
+    STATE(80), 1,
       aux_sym_import_repeat1,
-  [2019] = 4,
+  [2030] = 4,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(285), 1,
+    ACTIONS(289), 1,
       anon_sym_COMMA,
-    ACTIONS(288), 1,
-      anon_sym_RPAREN,
-    STATE(80), 1,
-      aux_sym_call_repeat1,
-  [2032] = 3,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(290), 1,
-      sym_code,
     ACTIONS(292), 1,
-      sym_text,
-  [2042] = 2,
+      anon_sym_RPAREN,
+    STATE(81), 1,
+      aux_sym_call_repeat1,
+  [2043] = 3,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(294), 2,
+    ACTIONS(294), 1,
+      sym_code,
+    ACTIONS(296), 1,
+      sym_text,
+  [2053] = 2,
+    ACTIONS(3), 1,
+      sym_comment,
+    ACTIONS(298), 2,
       sym_name,
       sym_string,
-  [2050] = 3,
+  [2061] = 3,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(296), 1,
+    ACTIONS(300), 1,
       anon_sym_COLON,
-    ACTIONS(298), 1,
+    ACTIONS(302), 1,
       sym_code,
-  [2060] = 2,
+  [2071] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(300), 2,
+    ACTIONS(304), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [2068] = 3,
-    ACTIONS(3), 1,
-      sym_comment,
-    ACTIONS(302), 1,
-      anon_sym_COLON,
-    ACTIONS(304), 1,
-      sym_code,
-  [2078] = 3,
+  [2079] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(306), 1,
-      anon_sym_pass,
+      anon_sym_COLON,
     ACTIONS(308), 1,
-      anon_sym_fail,
-  [2088] = 2,
+      sym_code,
+  [2089] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(288), 2,
+    ACTIONS(292), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [2096] = 2,
+  [2097] = 2,
     ACTIONS(3), 1,
       sym_comment,
-    ACTIONS(283), 2,
+    ACTIONS(287), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [2104] = 3,
+  [2105] = 3,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(272), 1,
       sym_name,
     STATE(88), 1,
       sym_argument,
-  [2114] = 2,
+  [2115] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(102), 1,
       anon_sym_LPAREN,
-  [2121] = 2,
+  [2122] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(310), 1,
       sym_name,
-  [2128] = 2,
+  [2129] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(312), 1,
       ts_builtin_sym_end,
-  [2135] = 2,
+  [2136] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(314), 1,
       anon_sym_EQ,
-  [2142] = 2,
+  [2143] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(316), 1,
       sym_name,
-  [2149] = 2,
+  [2150] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(318), 1,
       anon_sym_EQ,
-  [2156] = 2,
+  [2157] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(320), 1,
       anon_sym_COLON,
-  [2163] = 2,
+  [2164] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(322), 1,
       anon_sym_EQ,
-  [2170] = 2,
+  [2171] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(324), 1,
       anon_sym_COLON,
-  [2177] = 2,
+  [2178] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(326), 1,
       sym_name,
-  [2184] = 2,
+  [2185] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(328), 1,
       anon_sym_COLON,
-  [2191] = 2,
+  [2192] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(330), 1,
       anon_sym_COLON,
-  [2198] = 2,
+  [2199] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(332), 1,
       sym_name,
-  [2205] = 2,
+  [2206] = 2,
     ACTIONS(3), 1,
       sym_comment,
     ACTIONS(334), 1,
@@ -3627,30 +3661,30 @@ static const uint32_t ts_small_parse_table_map[] = {
   [SMALL_STATE(77)] = 1980,
   [SMALL_STATE(78)] = 1993,
   [SMALL_STATE(79)] = 2006,
-  [SMALL_STATE(80)] = 2019,
-  [SMALL_STATE(81)] = 2032,
-  [SMALL_STATE(82)] = 2042,
-  [SMALL_STATE(83)] = 2050,
-  [SMALL_STATE(84)] = 2060,
-  [SMALL_STATE(85)] = 2068,
-  [SMALL_STATE(86)] = 2078,
-  [SMALL_STATE(87)] = 2088,
-  [SMALL_STATE(88)] = 2096,
-  [SMALL_STATE(89)] = 2104,
-  [SMALL_STATE(90)] = 2114,
-  [SMALL_STATE(91)] = 2121,
-  [SMALL_STATE(92)] = 2128,
-  [SMALL_STATE(93)] = 2135,
-  [SMALL_STATE(94)] = 2142,
-  [SMALL_STATE(95)] = 2149,
-  [SMALL_STATE(96)] = 2156,
-  [SMALL_STATE(97)] = 2163,
-  [SMALL_STATE(98)] = 2170,
-  [SMALL_STATE(99)] = 2177,
-  [SMALL_STATE(100)] = 2184,
-  [SMALL_STATE(101)] = 2191,
-  [SMALL_STATE(102)] = 2198,
-  [SMALL_STATE(103)] = 2205,
+  [SMALL_STATE(80)] = 2017,
+  [SMALL_STATE(81)] = 2030,
+  [SMALL_STATE(82)] = 2043,
+  [SMALL_STATE(83)] = 2053,
+  [SMALL_STATE(84)] = 2061,
+  [SMALL_STATE(85)] = 2071,
+  [SMALL_STATE(86)] = 2079,
+  [SMALL_STATE(87)] = 2089,
+  [SMALL_STATE(88)] = 2097,
+  [SMALL_STATE(89)] = 2105,
+  [SMALL_STATE(90)] = 2115,
+  [SMALL_STATE(91)] = 2122,
+  [SMALL_STATE(92)] = 2129,
+  [SMALL_STATE(93)] = 2136,
+  [SMALL_STATE(94)] = 2143,
+  [SMALL_STATE(95)] = 2150,
+  [SMALL_STATE(96)] = 2157,
+  [SMALL_STATE(97)] = 2164,
+  [SMALL_STATE(98)] = 2171,
+  [SMALL_STATE(99)] = 2178,
+  [SMALL_STATE(100)] = 2185,
+  [SMALL_STATE(101)] = 2192,
+  [SMALL_STATE(102)] = 2199,
+  [SMALL_STATE(103)] = 2206,
 };
 
 static const TSParseActionEntry ts_parse_actions[] = {
@@ -3660,33 +3694,33 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [5] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_aspect, 0, 0, 0),
   [7] = {.entry = {.count = 1, .reusable = true}}, SHIFT(2),
   [9] = {.entry = {.count = 1, .reusable = true}}, SHIFT(101),
-  [11] = {.entry = {.count = 1, .reusable = true}}, SHIFT(83),
+  [11] = {.entry = {.count = 1, .reusable = true}}, SHIFT(84),
   [13] = {.entry = {.count = 1, .reusable = true}}, SHIFT(52),
   [15] = {.entry = {.count = 1, .reusable = true}}, SHIFT(102),
   [17] = {.entry = {.count = 1, .reusable = true}}, SHIFT(91),
   [19] = {.entry = {.count = 1, .reusable = true}}, SHIFT(94),
-  [21] = {.entry = {.count = 1, .reusable = true}}, SHIFT(82),
+  [21] = {.entry = {.count = 1, .reusable = true}}, SHIFT(83),
   [23] = {.entry = {.count = 1, .reusable = true}}, SHIFT(98),
   [25] = {.entry = {.count = 1, .reusable = true}}, SHIFT(100),
   [27] = {.entry = {.count = 1, .reusable = true}}, SHIFT(103),
   [29] = {.entry = {.count = 1, .reusable = true}}, SHIFT(74),
-  [31] = {.entry = {.count = 1, .reusable = true}}, SHIFT(86),
+  [31] = {.entry = {.count = 1, .reusable = true}}, SHIFT(79),
   [33] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_aspect, 1, 0, 0),
   [35] = {.entry = {.count = 1, .reusable = true}}, SHIFT(3),
   [37] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0),
   [39] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(3),
   [42] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(101),
-  [45] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(83),
+  [45] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(84),
   [48] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(52),
   [51] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(102),
   [54] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(91),
   [57] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(94),
-  [60] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(82),
+  [60] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(83),
   [63] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(98),
   [66] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(100),
   [69] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(103),
   [72] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(74),
-  [75] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(86),
+  [75] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_aspect_repeat1, 2, 0, 0), SHIFT_REPEAT(79),
   [78] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_operation, 2, 0, 0),
   [80] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_call, 4, 0, 0),
   [82] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__pointcut, 3, 0, 0),
@@ -3743,7 +3777,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [187] = {.entry = {.count = 1, .reusable = true}}, SHIFT(14),
   [189] = {.entry = {.count = 1, .reusable = true}}, SHIFT(58),
   [191] = {.entry = {.count = 1, .reusable = true}}, SHIFT(59),
-  [193] = {.entry = {.count = 1, .reusable = true}}, SHIFT(84),
+  [193] = {.entry = {.count = 1, .reusable = true}}, SHIFT(85),
   [195] = {.entry = {.count = 1, .reusable = true}}, SHIFT(13),
   [197] = {.entry = {.count = 1, .reusable = true}}, SHIFT(21),
   [199] = {.entry = {.count = 1, .reusable = true}}, SHIFT(90),
@@ -3753,7 +3787,7 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [207] = {.entry = {.count = 1, .reusable = true}}, SHIFT(87),
   [209] = {.entry = {.count = 1, .reusable = true}}, SHIFT(12),
   [211] = {.entry = {.count = 1, .reusable = true}}, SHIFT(96),
-  [213] = {.entry = {.count = 1, .reusable = true}}, SHIFT(85),
+  [213] = {.entry = {.count = 1, .reusable = true}}, SHIFT(86),
   [215] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_advice_repeat1, 2, 0, 0),
   [217] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_advice_repeat1, 2, 0, 0), SHIFT_REPEAT(52),
   [220] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_modifier, 1, 0, 0),
@@ -3786,25 +3820,25 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [274] = {.entry = {.count = 1, .reusable = true}}, SHIFT(40),
   [276] = {.entry = {.count = 1, .reusable = true}}, SHIFT(42),
   [278] = {.entry = {.count = 1, .reusable = true}}, SHIFT(48),
-  [280] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_import_repeat1, 2, 0, 0), SHIFT_REPEAT(89),
-  [283] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_import_repeat1, 2, 0, 0),
-  [285] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_call_repeat1, 2, 0, 0), SHIFT_REPEAT(49),
-  [288] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_call_repeat1, 2, 0, 0),
-  [290] = {.entry = {.count = 1, .reusable = true}}, SHIFT(41),
-  [292] = {.entry = {.count = 1, .reusable = false}}, SHIFT(41),
-  [294] = {.entry = {.count = 1, .reusable = true}}, SHIFT(26),
-  [296] = {.entry = {.count = 1, .reusable = true}}, SHIFT(62),
-  [298] = {.entry = {.count = 1, .reusable = true}}, SHIFT(29),
-  [300] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument, 3, 0, 0),
-  [302] = {.entry = {.count = 1, .reusable = true}}, SHIFT(64),
-  [304] = {.entry = {.count = 1, .reusable = true}}, SHIFT(34),
-  [306] = {.entry = {.count = 1, .reusable = true}}, SHIFT(35),
-  [308] = {.entry = {.count = 1, .reusable = true}}, SHIFT(23),
+  [280] = {.entry = {.count = 1, .reusable = true}}, SHIFT(35),
+  [282] = {.entry = {.count = 1, .reusable = true}}, SHIFT(23),
+  [284] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_import_repeat1, 2, 0, 0), SHIFT_REPEAT(89),
+  [287] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_import_repeat1, 2, 0, 0),
+  [289] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_call_repeat1, 2, 0, 0), SHIFT_REPEAT(49),
+  [292] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_call_repeat1, 2, 0, 0),
+  [294] = {.entry = {.count = 1, .reusable = true}}, SHIFT(41),
+  [296] = {.entry = {.count = 1, .reusable = false}}, SHIFT(41),
+  [298] = {.entry = {.count = 1, .reusable = true}}, SHIFT(26),
+  [300] = {.entry = {.count = 1, .reusable = true}}, SHIFT(62),
+  [302] = {.entry = {.count = 1, .reusable = true}}, SHIFT(29),
+  [304] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument, 3, 0, 0),
+  [306] = {.entry = {.count = 1, .reusable = true}}, SHIFT(64),
+  [308] = {.entry = {.count = 1, .reusable = true}}, SHIFT(34),
   [310] = {.entry = {.count = 1, .reusable = true}}, SHIFT(25),
   [312] = {.entry = {.count = 1, .reusable = true}},  ACCEPT_INPUT(),
   [314] = {.entry = {.count = 1, .reusable = true}}, SHIFT(44),
   [316] = {.entry = {.count = 1, .reusable = true}}, SHIFT(95),
-  [318] = {.entry = {.count = 1, .reusable = true}}, SHIFT(81),
+  [318] = {.entry = {.count = 1, .reusable = true}}, SHIFT(82),
   [320] = {.entry = {.count = 1, .reusable = true}}, SHIFT(63),
   [322] = {.entry = {.count = 1, .reusable = true}}, SHIFT(60),
   [324] = {.entry = {.count = 1, .reusable = true}}, SHIFT(56),

@@ -86,7 +86,9 @@ fn expectation(input: Input<'_>) -> Outcome<'_, Expectation> {
     let text = opt(preceded(blanks, delimited("\"")).map(|text| lossy(text).replace("\\\"", "\"")));
     let failure = preceded(keyword("fail"), (reason, text))
         .map(|(reason, text)| Expectation::Fail { reason, text });
-    expect("`pass` or `fail`", alt((keyword("pass").map(|_| Expectation::Pass), failure)))(input)
+    let pass = keyword("pass").map(|_| Expectation::Pass);
+    let no_failure = keyword("no-failure").map(|_| Expectation::NoFailure);
+    expect("`pass`, `no-failure` or `fail`", alt((pass, no_failure, failure)))(input)
 }
 
 impl<'a> Text<'a> {

@@ -59,6 +59,8 @@ impl Job {
 pub(super) struct Order {
     pub slot: Slot,
     pub key: String,
+    #[serde(default)]
+    pub title: String,
     pub search: Search,
     pub model_files: Vec<String>,
     /// The woven text does not tell which lines of its listing the weaver wrote.
@@ -97,7 +99,7 @@ pub(super) fn failure(folder: &Path, error: &io::Error) -> Diagnostic {
 }
 
 impl Packer {
-    pub fn add(&mut self, Task { slot, key, subject, search }: Task, cost: f64) {
+    pub fn add(&mut self, Task { slot, key, title, subject, search }: Task, cost: f64) {
         let Ok(offset) = self.end else { return };
         self.index.push(Packed { slot: slot.clone(), key: key.clone(), cost, offset });
         let model_files = subject.model_files.clone();
@@ -106,6 +108,7 @@ impl Packer {
         let order = Order {
             slot,
             key,
+            title,
             search,
             model_files,
             glue_lines,

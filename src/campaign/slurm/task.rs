@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::array::Array;
 use super::frames;
 use super::spool::{Job, Order, PACK_FILE, RESULTS, failure, read_json};
-use crate::campaign::{Runner, Subject, Task, corrections};
+use crate::campaign::{Events, Runner, Subject, Task, corrections};
 use crate::cancel::Cancel;
 use crate::results::Cache;
 use crate::results::database::Done;
@@ -22,14 +22,16 @@ const LAST_SIGNAL_WITHIN: Duration = Duration::from_millis(200);
 
 fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
     pack.seek(SeekFrom::Start(offset))?;
-    let (Order { slot, key, mut search, model_files, glue_lines, c_folder, is_listed }, woven) =
-        frames::read(pack)?;
+    let (
+        Order { slot, key, title, mut search, model_files, glue_lines, c_folder, is_listed },
+        woven,
+    ) = frames::read(pack)?;
     let model = Listing::read_model(&woven).map_err(|error| io::Error::other(error.message))?;
     let mut listing = Listing::of(&model, &model_files);
     listing.mark_glue(&glue_lines);
     corrections::renumber(&model, &listing, &mut search);
     let subject = Subject { woven, listing, model_files, c_folder, is_listed }.into();
-    Ok(Task { slot, key, subject, search })
+    Ok(Task { slot, key, title, subject, search })
 }
 
 /// A task searches with all its CPUs. But where one CPU may not have `memory_mb`, Slurm adds CPUs to make up
@@ -44,7 +46,7 @@ fn workers(memory_mb: Option<u64>, variable: impl Fn(&str) -> Option<u64>) -> us
     workers.max(1) as usize
 }
 
-pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
+pub fn work(array: &Path, events: &dyn Events, cancel: &Cancel) -> Result<(), Diagnostic> {
     let variable = |name: &str| std::env::var(name).unwrap_or_default();
     let spool = array.with_file_name("");
     let name = format!("task-{}", variable("SLURM_ARRAY_TASK_ID"));
@@ -85,7 +87,7 @@ pub fn work(array: &Path, cancel: &Cancel) -> Result<(), Diagnostic> {
         }
     };
     let mut read = Ok(());
-    runner.run_all(keep, |hand_in| {
+    runner.run_all(events, keep, |hand_in| {
         let mut offsets = offsets.into_iter().take_while(|_| !cancel.is_cancelled());
         read = offsets.try_for_each(|offset| task_at(&mut pack, offset).map(&mut *hand_in));
     });

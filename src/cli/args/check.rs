@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::{Cases, Common, jobs};
 use crate::results::Cache;
 use crate::source::has_extension;
-use crate::spin::{Budget, Flags};
+use crate::spin::{self, Budget, Flags};
 use crate::suite::{Searching, Shard, Slurm, Storage, Suite, Sweep};
 
 const MOST_SHARDS: usize = 100_000;
@@ -36,6 +36,12 @@ pub struct Check {
     pub showing: Showing,
     #[command(flatten)]
     pub limits: SearchLimits,
+    /// When to simplify the model for each search
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    simplify: Simplify,
+    /// Only run varied partial searches, for this long: 90, 90s, 5m or 2h
+    #[arg(long, value_name = "TIME", value_parser = seconds)]
+    hunt: Option<Duration>,
     /// Neither read nor write cached verdicts
     #[arg(long)]
     pub no_cache: bool,
@@ -54,6 +60,14 @@ pub struct Check {
     pub campaign: Campaign,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Simplify {
+    /// Once a search has stored 50,000 states
+    Auto,
+    Always,
+    Never,
+}
+
 impl Check {
     pub fn suite(&self) -> Suite {
         let campaign = &self.campaign;
@@ -63,6 +77,12 @@ impl Check {
             spin: self.spin_flag.clone(),
             compiler: self.cc_flag.clone(),
             pan: self.pan_flag.clone(),
+            simplify: match self.simplify {
+                Simplify::Auto => spin::Simplify::Auto,
+                Simplify::Always => spin::Simplify::Always,
+                Simplify::Never => spin::Simplify::Never,
+            },
+            hunt: self.hunt,
         };
         let words = Vec::from_iter(std::env::args_os().map(|word| word.display().to_string()));
         Suite {
@@ -177,10 +197,14 @@ fn speed(text: &str) -> Result<f64, &'static str> {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let number = text
-        .trim_end_matches('s')
+    let units = [('h', 3600.0), ('m', 60.0)];
+    let in_unit =
+        units.into_iter().find_map(|(letter, unit)| Some((text.strip_suffix(letter)?, unit)));
+    let (digits, unit) = in_unit.unwrap_or((text.trim_end_matches('s'), 1.0));
+    let number = digits
         .parse::<f64>()
         .ok()
+        .map(|number| number * unit)
         .filter(|number| *number > 0.0 && *number < 1e9);
     number.map(Duration::from_secs_f64).ok_or("expected seconds above 0")
 }

@@ -192,6 +192,9 @@ pub struct Weave {
     /// Show what the aspects change, as a unified diff, in place of the model
     #[arg(long)]
     pub diff: bool,
+    /// Rewrite the woven model so that Spin stores fewer states, and finds the same verdicts
+    #[arg(long, conflicts_with = "diff")]
+    pub simplify: bool,
     /// Leave out the #line markers by which Spin names the model and the aspect
     #[arg(long)]
     pub no_line_markers: bool,

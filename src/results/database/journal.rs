@@ -119,6 +119,7 @@ fn done(sql: &Connection, Done { slot, key, run }: Done) -> rusqlite::Result<()>
         unreached,
         reached,
         spellings: run.spellings,
+        method: outcome.method,
     };
     let figures = outcome.figures;
     let timing = outcome.timing;

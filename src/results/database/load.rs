@@ -76,8 +76,17 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         let search = row.get("search_seconds")?;
         Ok(Timing { translate, compile, search })
     };
-    let Details { is_reduced, is_cached, notes, commands, unreached, reached, budget, spellings } =
-        from_json(row, "details")?;
+    let Details {
+        is_reduced,
+        is_cached,
+        notes,
+        commands,
+        unreached,
+        reached,
+        budget,
+        spellings,
+        method,
+    } = from_json(row, "details")?;
     let outcome = Outcome {
         verdict,
         reason: from_word(row, "reason")?,
@@ -86,6 +95,7 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         timing: row.get::<_, Option<f64>>("translate_seconds")?.map(timing).transpose()?,
         is_reduced,
         notes,
+        method,
         ..Outcome::default()
     };
     Ok(Run {

@@ -7,7 +7,7 @@ use flate2::Compression;
 use serde::{Deserialize, Serialize};
 
 use crate::aspect::Expectation;
-use crate::spin::{Budget, Search};
+use crate::spin::{Budget, Method, Search};
 use crate::trace::{Statement, Trace};
 
 /// What is known of a run before it is done.
@@ -35,6 +35,8 @@ pub struct Details {
     pub reached: BTreeSet<(String, u32)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spellings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Method::is_plain")]
+    pub method: Method,
 }
 
 /// A counterexample with ids for its steps, as the failures of a campaign share most of theirs.

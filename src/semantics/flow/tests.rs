@@ -4,136 +4,17 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
-
-use super::{Action, Flow, PointId, StepId};
+use super::{Flow, Step};
 use crate::disk::Disk;
 use crate::promela::preprocess::Options;
 use crate::promela::{Kind, Store};
-use crate::semantics::{LabelKind, Model};
+use crate::semantics::Model;
 use crate::source::Diagnostics;
-use crate::spin::explore::{Explored, Request, Transition, explore};
+use crate::spin::explore::{Explored, Request, explore};
+use crate::spin::pairing::states_of;
 use crate::spin::{Budget, Tools};
 use crate::trace::Listing;
 use crate::weaving::{Job, Selections, weave};
-
-/// Walks both graphs of one process in step.
-struct Comparison<'a> {
-    flow: &'a Flow<'a>,
-    listing: &'a Listing,
-    transitions: &'a [Transition],
-    /// pan's state for each point that has been met.
-    states: FxHashMap<PointId, u32>,
-    pending: Vec<PointId>,
-}
-
-impl Comparison<'_> {
-    fn run(&mut self) -> Result<(), String> {
-        self.pair(0, self.transitions.first().map_or(0, |first| first.from))?;
-        while let Some(point) = self.pending.pop() {
-            self.compare_point(point)?;
-        }
-        let mut states = Vec::from_iter(self.states.values());
-        states.sort();
-        states.dedup();
-        if states.len() == self.states.len() && self.states.len() == self.flow.points.len() {
-            Ok(())
-        } else {
-            Err(format!("{} points, but {} states", self.flow.points.len(), states.len()))
-        }
-    }
-
-    fn pair(&mut self, point: PointId, state: u32) -> Result<(), String> {
-        match self.states.insert(point, state) {
-            None => self.pending.push(point),
-            Some(known) if known != state => {
-                return Err(format!("one point is both state {known} and {state}"));
-            }
-            Some(_) => {}
-        }
-        Ok(())
-    }
-
-    /// pan has the options in their order, and the escapes in one of its own.
-    fn compare_point(&mut self, id: PointId) -> Result<(), String> {
-        let point = &self.flow.points[id];
-        let state = self.states[&id];
-        let leaving = self.transitions.iter().filter(|transition| transition.from == state);
-        let (mut escapes, own): (Vec<_>, Vec<_>) =
-            leaving.partition(|transition| transition.is_escape);
-        escapes.sort_by_key(|transition| (transition.line, transition.id));
-        let mut own_escapes = point.escapes.clone();
-        own_escapes.sort_by_key(|&step| (self.listed_line(step), self.flow.steps[step].node.id));
-        let place = point.node.position();
-        if (own.len(), escapes.len()) != (point.steps.len(), point.escapes.len()) {
-            let counts = (point.steps.len(), point.escapes.len(), own.len(), escapes.len());
-            return Err(format!(
-                "line {}, state {state}: steps and escapes here and in pan: {counts:?}",
-                place.line
-            ));
-        }
-        for (&step, transition) in
-            point.steps.iter().chain(&own_escapes).zip(own.into_iter().chain(escapes))
-        {
-            let kinds =
-                [(LabelKind::Accept, 'a'), (LabelKind::End, 'e'), (LabelKind::Progress, 'p')];
-            let is_end = point.node.kind().is_process();
-            if kinds.iter().any(|(kind, mark)| {
-                point.kinds.contains(kind) != transition.marks.contains(*mark) && !is_end
-            }) {
-                return Err(format!(
-                    "line {}: {:?}, but [{}]",
-                    place.line, point.kinds, transition.marks
-                ));
-            }
-            self.compare_step(step, transition)?;
-        }
-        Ok(())
-    }
-
-    fn listed_line(&self, step: StepId) -> Option<usize> {
-        let line = self.flow.steps[step].lines().pop()?;
-        let file = self.flow.process.code.store.marked_name(line.file);
-        self.listing
-            .lines
-            .iter()
-            .position(|own| own.statement.file == file && own.statement.line == line.number)
-    }
-
-    fn compare_step(&mut self, id: StepId, transition: &Transition) -> Result<(), String> {
-        let step = self.flow.steps[id];
-        let store = &self.flow.process.code.store;
-        let is_on_its_line =
-            self.listing.line(transition.line).map(|line| &line.statement).is_some_and(|listed| {
-                step.lines().iter().any(|line| {
-                    line.number == listed.line && store.marked_name(line.file) == listed.file
-                })
-            });
-        let is_exit =
-            step.leaves_choice() || (step.action == Action::Jump && step.node.is(Kind::For));
-        let agreements = [
-            // A transition without a line is always taken for global where any other is.
-            ("line", is_on_its_line || transition.line == 0 || is_exit),
-            ("`else`", step.is_else() == (transition.text == "else")),
-            (
-                "`atomic`",
-                step.keeps_control == transition.marks.starts_with('A')
-                    || step.node.is(Kind::DStep),
-            ),
-        ];
-        if let Some((what, _)) = agreements.iter().find(|(_, agrees)| !agrees) {
-            let (line, listed) = (
-                step.node.position().line,
-                self.listing.line(transition.line).map(|line| &line.statement),
-            );
-            return Err(format!(
-                "line {line}: {:?} differs from `{}` at {listed:?} in its {what}",
-                step.action, transition.text
-            ));
-        }
-        step.to.map_or(Ok(()), |to| self.pair(to, transition.to))
-    }
-}
 
 /// The number of steps that were compared. It is `None` if the model has embedded C and no pan can be
 /// built, as that C may need files which are not here.
@@ -168,19 +49,18 @@ fn compare(path: &Path, text: Vec<u8>) -> Result<Option<usize>, String> {
         Err(_) if model.code.root().subtree().any(|node| node.is(Kind::CCode)) => return Ok(None),
         Err(outcome) => return Err(blame(&outcome.message)),
     };
+    let is_on_line = |step: Step<'_>, number: u32| {
+        let Some(listed) = listing.line(number).map(|line| &line.statement) else { return false };
+        let mut lines = step.lines().into_iter();
+        lines.any(|line| line.number == listed.line && store.marked_name(line.file) == listed.file)
+    };
     let mut steps = 0;
     for flow in Flow::all(&model).iter().filter(|flow| flow.process.kind().is_runnable()) {
         let name = flow.process.process_name().unwrap();
         let proctype = layout.proctypes.iter().position(|known| *known == name).unwrap();
         let transitions = &transitions[automata[proctype].transitions.clone()];
-        let mut comparison = Comparison {
-            flow,
-            listing: &listing,
-            transitions,
-            states: FxHashMap::default(),
-            pending: Vec::new(),
-        };
-        comparison.run().map_err(|difference| blame(&format!("{name}: {difference}")))?;
+        states_of(flow, transitions, &is_on_line)
+            .map_err(|difference| blame(&format!("{name}: {difference}")))?;
         steps += flow.steps.len();
     }
     Ok(Some(steps))

@@ -52,7 +52,7 @@ impl Watch {
         !matches!(self, Self::Search { cycles: None, .. })
     }
 
-    fn is_fair(self) -> bool {
+    pub fn is_fair(self) -> bool {
         matches!(self, Self::Search { is_fair: true, .. })
     }
 }
@@ -94,6 +94,16 @@ pub struct Independence<'a, 'f> {
 
 impl<'a, 'f> Independence<'a, 'f> {
     pub fn of(model: &'a Model, flows: &'f [Flow<'a>], watch: Watch) -> Self {
+        Self::ignoring(model, flows, watch, FxHashSet::default())
+    }
+
+    /// `unused` are references whose reading or writing the search cannot depend on.
+    pub fn ignoring(
+        model: &'a Model,
+        flows: &'f [Flow<'a>],
+        watch: Watch,
+        unused: FxHashSet<NodeId>,
+    ) -> Self {
         let population = Population::of(model, flows);
         let units = model.code.root().children().filter(|unit| watch.includes(*unit));
         let mut labels = FxHashSet::default();
@@ -105,7 +115,7 @@ impl<'a, 'f> Independence<'a, 'f> {
                 model.proctype_of(remote).filter(|process| population.has_several(*process));
             anonymous.extend(process.filter(|_| !has_pid).map(|process| process.id));
         }
-        let variables = VariableUses::of(model, flows, &population, watch);
+        let variables = VariableUses::of(model, flows, &population, watch, unused);
         let channels = ChannelUses::of(model, flows, &population, watch);
         let has_racing_runs = population.has_racing_runs(flows);
         let are_pids_seen = model.code.pid_readers().any(|reader| match reader.keyword() {
@@ -123,6 +133,11 @@ impl<'a, 'f> Independence<'a, 'f> {
             anonymous,
             are_pids_seen,
         }
+    }
+
+    /// Whether a global is private to one process, or constant once there are several.
+    pub fn is_unshared(&self, decl: Node<'a>) -> bool {
+        self.variables.is_unshared(decl)
     }
 
     /// Why others can tell that a process is at this point. No step into it or out of it is independent.
@@ -186,7 +201,7 @@ impl<'a, 'f> Independence<'a, 'f> {
 }
 
 /// Whether the value of a node depends on more than the variables in it.
-fn is_query(node: Node<'_>) -> bool {
+pub fn is_query(node: Node<'_>) -> bool {
     match node.kind() {
         Kind::Function | Kind::Poll | Kind::Remote => true,
         Kind::Const => matches!(node.keyword(), sym::TIMEOUT | sym::NP),
@@ -201,7 +216,7 @@ fn is_overlooked(node: Node<'_>) -> bool {
 
 /// Whether `_nr_pr` stands in the statement `_nr_pr == 1`, at which a process only waits. Once that
 /// is true, no other process is left to change it.
-fn waits_to_be_last(count: Node<'_>) -> bool {
+pub fn waits_to_be_last(count: Node<'_>) -> bool {
     let Some(statement) = count.ancestors().find(|outer| outer.kind().is_step()) else {
         return false;
     };

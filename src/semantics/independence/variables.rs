@@ -28,6 +28,8 @@ pub struct VariableUses<'a> {
     assigned: FxHashSet<NodeId>,
     /// Those whose embedded C may touch any global.
     opaque: FxHashSet<User>,
+    /// These references do not count.
+    unused: FxHashSet<NodeId>,
 }
 
 /// Whether it is embedded C with any other name than the locals of its own process, as in `PP->i`.
@@ -57,7 +59,13 @@ fn is_opaque(node: Node<'_>) -> bool {
 }
 
 impl<'a> VariableUses<'a> {
-    pub fn of(model: &'a Model, flows: &[Flow<'a>], population: &Population, watch: Watch) -> Self {
+    pub fn of(
+        model: &'a Model,
+        flows: &[Flow<'a>],
+        population: &Population,
+        watch: Watch,
+        unused: FxHashSet<NodeId>,
+    ) -> Self {
         let several = flows
             .iter()
             .map(|flow| flow.process)
@@ -68,6 +76,7 @@ impl<'a> VariableUses<'a> {
             globals: FxHashMap::default(),
             assigned: FxHashSet::default(),
             opaque: FxHashSet::default(),
+            unused,
         };
         for unit in model.code.root().children().filter(|unit| watch.includes(*unit)) {
             let is_claim = !unit.kind().is_runnable();
@@ -111,7 +120,8 @@ impl<'a> VariableUses<'a> {
 
     /// A `run` also evaluates the first declarations of the new process, where `_pid` is that one's.
     fn accesses(&self, step: Step<'a>) -> Vec<Access<'a>> {
-        let mut accesses = self.model.accesses(step.nodes(), &step.writes());
+        let used = step.nodes().filter(|node| !self.unused.contains(&node.id));
+        let mut accesses = self.model.accesses(used, &step.writes());
         let runs = step.nodes().filter(|node| node.is(Kind::Run));
         for child in runs.filter_map(|run| self.model.proctype_of(run)) {
             let of_child = self.model.accesses(child.start_nodes(), &[]).into_iter();
@@ -119,6 +129,15 @@ impl<'a> VariableUses<'a> {
                 .extend(of_child.map(|access| Access { place: access.place.whole(), ..access }));
         }
         accesses
+    }
+
+    pub fn is_unshared(&self, decl: Node<'a>) -> bool {
+        let uses = || self.globals.get(&decl.id).into_iter().flatten();
+        let first_user = uses().next().map(|(user, ..)| *user);
+        let is_constant = uses().all(|(user, _, is_write)| !is_write && *user != User::Observer);
+        let is_private =
+            uses().all(|(user, ..)| matches!(user, User::Single(_)) && Some(*user) == first_user);
+        self.opaque.is_empty() && (is_constant || is_private)
     }
 
     /// Whether a reference always names the same place and finds the same value there.

@@ -171,3 +171,17 @@ pub fn merged_steps(flow: &Flow<'_>, is_global: &[bool]) -> Vec<Option<StepId>> 
     };
     (0..flow.steps.len()).map(follower).collect()
 }
+
+/// Which steps Spin may merge in the processes of one model.
+pub struct Merging<'a>(Locality<'a>);
+
+impl<'a> Merging<'a> {
+    pub fn of(model: &'a Model) -> Self {
+        Self(Locality::of(model))
+    }
+
+    /// For each step, the one that Spin may append to it.
+    pub fn followers(&self, flow: &Flow<'a>) -> Vec<Option<StepId>> {
+        merged_steps(flow, &self.0.global_steps(flow))
+    }
+}

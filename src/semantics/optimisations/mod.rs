@@ -11,11 +11,12 @@ mod steps;
 mod variables;
 
 pub use super::independence::Watch;
+pub use locality::Merging;
 
-use super::Model;
 use super::flow::Flow;
-use crate::promela::Node;
+use super::{Model, has_preemption};
 use crate::promela::preprocess::Line;
+use crate::promela::{Kind, Node};
 use crate::source::Span;
 
 #[derive(Clone)]
@@ -62,6 +63,19 @@ impl Remedy {
             Self::NoMerging => Some("-o3"),
             Self::NoCaching => Some("-o5"),
         }
+    }
+}
+
+impl Model {
+    /// Whether a search cannot tell when an independent step is taken, so that it may be taken at once.
+    pub fn hides_independent_steps<'a>(&'a self, flows: &[Flow<'a>], watch: Watch) -> bool {
+        let is_claim = |unit: &Node<'_>| matches!(unit.kind(), Kind::Ltl | Kind::Never);
+        let mut claims = self.code.root().children().filter(is_claim);
+        !watch.is_fair()
+            && !has_preemption(&self.code)
+            && !observers::is_unoptimised(self)
+            && observers::hazards(self, flows, watch).is_empty()
+            && claims.all(|claim| !watch.includes(claim) || claim.ignores_stuttering())
     }
 }
 

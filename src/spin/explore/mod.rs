@@ -1,22 +1,21 @@
 //! Takes the whole state graph, with values, from a pan that logs its search.
 
-mod automata;
 mod hooks;
 mod layout;
 mod log;
 
 use std::time::Instant;
 
-pub use automata::{Automaton, Transition};
+pub use super::automata::{Automaton, Transition};
 pub use layout::{Layout, Snapshot, Variable};
 pub use log::{Edge, Log, Route};
 
 use super::explanation::near_line;
 use super::patch::unfit;
 use super::report::{Finding, Report};
-use super::strategy::Strategy;
+use super::strategy::{Limits, Strategy};
 use super::verifier::{Attempt, Builds, Verifier, scratch_with};
-use super::{Budget, Flags, Outcome, Reason, Search, Tools, Verdict, dialect};
+use super::{Budget, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict, automata, dialect};
 use crate::aspect::Property;
 use crate::cancel::Cancel;
 
@@ -25,13 +24,7 @@ const FAITHFUL: [&str; 3] = ["-o1", "-o2", "-o3"];
 /// The values of all states take 1 GB at most.
 const MOST_VALUES: usize = 1 << 28;
 /// pan prints each state, which takes longer than any compiler could save.
-const FIRST_STRATEGY: Strategy = Strategy {
-    is_optimised: false,
-    may_reduce: false,
-    vector: None,
-    depth: 50_000,
-    table_bits: 18,
-};
+const FIRST_STRATEGY: Strategy = Strategy { depth: 50_000, table_bits: 18, ..Strategy::QUICK };
 
 pub struct Explored {
     pub layout: Layout,
@@ -62,6 +55,7 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
             .chain(include)
             .collect(),
         pan: ["-A", "-n"].map(String::from).into(),
+        ..Flags::default()
     };
     let search = Search { ignores_end: true, ..Search::of(Property::Safety) };
     let verifier = Verifier {
@@ -72,6 +66,9 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
         deadline: Instant::now() + request.budget.time,
         scratch: scratch.path(),
         cancel: request.cancel,
+        limits: Limits::new(request.budget),
+        gauge: &Gauge::default(),
+        extension: None,
         builds: Builds::default(),
     };
     verifier.translate()?;
@@ -79,7 +76,7 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
     let lines = verifier.tables()?.lines_by_id();
     hooks::install(&verifier, &layout)?;
     verifier.build(FIRST_STRATEGY)?;
-    let (automata, transitions) = automata::read(&verifier, &layout, &lines)?;
+    let (automata, transitions) = automata::read(&verifier, &layout.proctypes, &lines)?;
     let log = match request.most_states {
         Some(most_states) => {
             let has_c = request.c_folder.is_some();
@@ -117,19 +114,18 @@ fn search_graph(
             let message = format!("the state graph passes the limit of {states} states");
             return Err(Outcome::new(Verdict::Error, Reason::Limit, message).into());
         }
-        Ok((report.finding(verifier.search, false, status), (reader, report)))
+        Ok((report.finding(verifier.search, false, status), Some((reader, report))))
     })?;
-    let (reader, report) = last.output;
-    let refusal = match last.finding {
-        Finding::Pass => match reader.finish(&report, !has_c) {
+    let refusal = match (last.finding, last.output) {
+        (Finding::Pass, Some((reader, report))) => match reader.finish(&report, !has_c) {
             Ok(log) => return Ok(log),
             Err(why) => {
                 let message = format!("the graph does not agree with pan: {why}");
                 Outcome::new(Verdict::Error, Reason::Pan, message)
             }
         },
-        Finding::Settled(verdict, _, message) => cut_short(verdict, message),
-        Finding::Needs(_) => {
+        (Finding::Settled(verdict, _, message), _) => cut_short(verdict, message),
+        _ => {
             let message = "the search needs more than `--memory` allows";
             Outcome::new(Verdict::Incomplete, Reason::Memory, message)
         }

@@ -1,7 +1,7 @@
 //! Makes Spin's simulator report a division by zero or too wide a shift as it reports a bad index.
 //! Left alone, it crashes at the one and goes on after the other.
 
-use super::probes::{bytes_of, constant};
+use super::probes::constant;
 use crate::promela::{Kind, Node};
 use crate::semantics::Model;
 
@@ -14,15 +14,15 @@ pub fn checked(model: &Model) -> Vec<u8> {
     let processes = model.code.root().children().filter(|unit| unit.kind().is_runnable());
     let mut operations = Vec::from_iter(processes.flat_map(Node::subtree));
     operations.retain(|node| may_fail(model, *node));
-    operations.sort_by_key(|node| bytes_of(*node).start);
+    operations.sort_by_key(|node| node.bytes().start);
     let mut text = format!("local byte {FAULT}[1]; ").into_bytes();
     let mut copied = 0;
     for operation in operations {
         // One that is inside another has been written with that.
-        if bytes_of(operation).start >= copied {
-            text.extend_from_slice(&listing[copied..bytes_of(operation).start]);
+        if operation.bytes().start >= copied {
+            text.extend_from_slice(&listing[copied..operation.bytes().start]);
             text.extend_from_slice(checked_text(operation).as_bytes());
-            copied = bytes_of(operation).end;
+            copied = operation.bytes().end;
         }
     }
     text.extend_from_slice(&listing[copied..]);

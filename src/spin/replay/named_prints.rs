@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::lines::{self, Printed};
 use super::printing::{self, PRINT_START};
-use super::probes::{bytes_of, line_of};
+use super::probes::line_of;
 use crate::promela::{Kind, NodeId};
 use crate::semantics::Model;
 use crate::trace::Listing;
@@ -28,15 +28,15 @@ impl NamedPrints {
         let mut prints = Vec::from_iter(model.code.root().subtree());
         prints.retain(|node| matches!(node.kind(), Kind::Printf | Kind::Printm));
         prints.retain(|print| printing::prints_a_name(*print));
-        prints.sort_by_key(|print| bytes_of(*print).start);
+        prints.sort_by_key(|print| print.bytes().start);
         let source = &model.code.preprocessed.flat.bytes;
         let mut text = Vec::new();
         let mut by_line = FxHashMap::default();
         let mut copied = 0;
         for print in prints {
-            text.extend_from_slice(&source[copied..bytes_of(print).start]);
+            text.extend_from_slice(&source[copied..print.bytes().start]);
             text.extend_from_slice(printing::reporting(print).as_bytes());
-            copied = bytes_of(print).end;
+            copied = print.bytes().end;
             by_line.insert(line_of(print), print.id);
         }
         text.extend_from_slice(&source[copied..]);

@@ -49,12 +49,6 @@ pub fn line_of(node: Node<'_>) -> u32 {
     line_at(node.code, node.written_range().start)
 }
 
-/// In a listing, each inline is called once, so each node has its own bytes.
-pub fn bytes_of(node: Node<'_>) -> Range<usize> {
-    let last = node.code.lexeme(node.range().end - 1);
-    node.code.lexeme(node.range().start).own.to(last.own).range()
-}
-
 /// Whether evaluating it a second time changes nothing.
 fn is_repeatable(expression: Node<'_>) -> bool {
     !expression.subtree().any(|part| matches!(part.kind(), Kind::Run | Kind::CExpr))
@@ -141,7 +135,7 @@ impl Editor<'_> {
                 && constant(model, expression).is_none()
                 && let Some(value) = model.initial_value(expression, &lookup)
             {
-                self.edits.push((bytes_of(expression), value.to_string()));
+                self.edits.push((expression.bytes(), value.to_string()));
             }
         }
     }
@@ -187,7 +181,7 @@ impl Editor<'_> {
             Kind::Select if plain_select_width(node).is_some() => {}
             Kind::For | Kind::Select => self.probe_loop(node),
             Kind::Printf | Kind::Printm => {
-                self.edits.push((bytes_of(node), printing::reporting(node)))
+                self.edits.push((node.bytes(), printing::reporting(node)))
             }
             // Spin does not say which option a choice inside a `d_step` takes.
             Kind::Expr if node.ancestors().any(|outer| outer.is(Kind::DStep)) => {
@@ -211,7 +205,7 @@ impl Editor<'_> {
             let sign = if assignment.operator() == sym::INCREMENT { '+' } else { '-' };
             let name = target.text();
             let text = format!(" = {name} {sign} 1 + {}[{name}]", self.new_probe(target));
-            self.edits.push((bytes_of(target).end..bytes_of(assignment).end, text));
+            self.edits.push((target.bytes().end..assignment.bytes().end, text));
         }
     }
 
@@ -246,7 +240,7 @@ impl Editor<'_> {
         } else if self.needs_probe(expression) && variable.is_none_or(is_number) {
             let text = expression.text();
             let probed = format!("({text}) + {}[{text}]", self.new_probe(expression));
-            self.edits.push((bytes_of(expression), probed));
+            self.edits.push((expression.bytes(), probed));
         }
     }
 
@@ -254,7 +248,7 @@ impl Editor<'_> {
     fn probe_truth(&mut self, condition: Node<'_>) {
         if self.needs_probe(condition) {
             let probed = format!("({}) && !{}[1]", condition.text(), self.new_probe(condition));
-            self.edits.push((bytes_of(condition), probed));
+            self.edits.push((condition.bytes(), probed));
         }
     }
 
@@ -266,21 +260,11 @@ impl Editor<'_> {
     }
 
     fn edited_text(&mut self) -> Vec<u8> {
-        let listing = &self.model.code.preprocessed.flat.bytes;
         let mut text = Vec::new();
         for number in 0..self.probes.values().max().map_or(0, |most| most + 1) {
             text.extend_from_slice(format!("local byte {PROBE}{number}[1]; ").as_bytes());
         }
-        self.edits.sort_by_key(|(range, _)| range.start);
-        let mut copied = 0;
-        for (range, replacement) in &self.edits {
-            text.extend_from_slice(&listing[copied..range.start]);
-            text.extend_from_slice(replacement.as_bytes());
-            // A `select` and embedded C can have line breaks.
-            text.extend(listing[range.clone()].iter().filter(|byte| **byte == b'\n'));
-            copied = range.end;
-        }
-        text.extend_from_slice(&listing[copied..]);
+        text.extend(self.model.code.edited(&mut self.edits));
         text
     }
 }

@@ -1,4 +1,4 @@
-use super::{Finding, Need, Reason, Report, Search, Verdict};
+use super::{Finding, Need, Reason, Report, Search, Usage, Verdict};
 use crate::aspect::Property;
 
 /// These are the lines of a report that tell of a whole search for safety, as pan 6.5.2 words them.
@@ -99,7 +99,11 @@ fn a_failure_stands_even_if_the_search_was_too_deep() {
 fn a_lack_of_room_is_a_need() {
     let needs = [
         ("error: max search depth too small", Need::Depth),
-        ("pan: reached -DMEMLIM bound", Need::Memory),
+        (
+            "pan: reached -DMEMLIM bound",
+            Need::Memory(Usage { states: 1_500_000, depth: 7, vector_bytes: 20 }),
+        ),
+        ("pan: error, MA too small, recompile pan.c with -DMA=N with N>47", Need::Automaton(47)),
         ("pan: error, recompile pan.c with -DVECTORSZ=N with N>3000", Need::Vector(3000)),
         ("pan:1: VECTORSZ is too small, edit pan.h (at depth 0)", Need::Vector(0)),
     ];

@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Layout;
-use crate::spin::replay::form_of;
-use crate::spin::verifier::{Attempt, Verifier};
+use super::replay::form_of;
+use super::verifier::{Attempt, Verifier};
 use crate::trace::Form;
 
-/// One for each of the layout's proctypes. That of a claim has no transitions.
+/// There is one for each proctype. That of a claim has no transitions.
 #[derive(Clone, Default)]
 pub struct Automaton {
     /// Among those of all. The first leaves the initial point.
@@ -22,7 +21,6 @@ pub struct Transition {
     pub id: u32,
     pub is_escape: bool,
     /// pan's letters for the transition and its state, such as `A` for atomic and `e` for an end state.
-    #[cfg(test)]
     pub marks: String,
     pub line: u32,
     pub form: Form,
@@ -41,7 +39,6 @@ fn transition(proctype: usize, line: &str, lines: &FxHashMap<u32, u32>) -> Optio
         to: after(")-> state ")?,
         id,
         is_escape: head.contains(" org "),
-        #[cfg(test)]
         marks: head.split_once("] [")?.1.split_once(']')?.0.into(),
         line: lines.get(&id).copied().unwrap_or(0),
         form: form_of(text),
@@ -51,10 +48,10 @@ fn transition(proctype: usize, line: &str, lines: &FxHashMap<u32, u32>) -> Optio
 
 pub(super) fn read(
     verifier: &Verifier<'_>,
-    layout: &Layout,
+    proctypes: &[String],
     lines: &FxHashMap<u32, u32>,
 ) -> Attempt<(Vec<Automaton>, Vec<Transition>)> {
-    let mut automata = vec![Automaton::default(); layout.proctypes.len()];
+    let mut automata = vec![Automaton::default(); proctypes.len()];
     let mut all = Vec::new();
     let mut pan = verifier.command(&verifier.scratch.join("pan"));
     let mut current = None;
@@ -62,7 +59,7 @@ pub(super) fn read(
     verifier.run(pan, &mut |line| {
         if !line.starts_with('\t') {
             let name = line.strip_prefix("proctype ").or(Some(line).filter(|line| *line == "init"));
-            current = name.and_then(|name| layout.proctypes.iter().position(|known| known == name));
+            current = name.and_then(|name| proctypes.iter().position(|known| known == name));
             current
                 .iter()
                 .for_each(|proctype| automata[*proctype].transitions = all.len()..all.len());

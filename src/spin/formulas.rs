@@ -1,0 +1,201 @@
+//! Has only that formula translated which a search needs.
+//!
+//! Spin translates each formula of a model whenever it reads it, in a time that doubles with each
+//! operator. So a formula that may be slow gives way to a *stand-in* without temporal operators. That
+//! still has its propositions, as Spin keeps the variables and labels that any formula names.
+//!
+//! If the needed formula is slow too, its never claim is made once, by Spot if that is installed. All
+//! later runs of Spin get that claim.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
+
+use super::verifier::{Attempt, MODEL_FILE, Verifier};
+use super::{Outcome, Reason, Verdict, tools};
+use crate::trace::{Formula, Listing, PROPOSITION, Role};
+
+/// Spin translates a formula with no more operators within milliseconds.
+const MOST_QUICK_OPERATORS: usize = 4;
+/// Spin has this long for a formula, and a second more for each so many bytes of the model.
+const PATIENCE: Duration = Duration::from_millis(500);
+const BYTES_PER_SECOND: f64 = 200_000.0;
+/// Spin leaves the claims of all formulas in this file.
+const CLAIMS_FILE: &str = "_spin_nvr.tmp";
+const INSTALL_SPOT: &str = "install Spot, whose `ltl2tgba` is then used: `conda install -c conda-forge spot`, or see https://spot.lre.epita.fr";
+
+#[derive(Clone)]
+struct Claim {
+    /// This is all after its opening brace.
+    body: String,
+    is_by_spot: bool,
+}
+
+/// The claims of the slow formulas of one check, by their shapes and propositions.
+#[derive(Default)]
+pub struct Claims(Mutex<FxHashMap<(String, Vec<String>), Claim>>);
+
+impl Claims {
+    fn get(&self, formula: &Formula) -> Option<Claim> {
+        let key = (formula.shape.clone(), formula.propositions.clone());
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned()
+    }
+
+    fn insert(&self, formula: &Formula, claim: Claim) {
+        let key = (formula.shape.clone(), formula.propositions.clone());
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(key, claim);
+    }
+}
+
+/// The text that Spin has translated.
+pub(super) struct Translated {
+    pub text: Vec<u8>,
+    pub uses_spot: bool,
+}
+
+fn may_be_slow(formula: &Formula) -> bool {
+    formula.has_next || formula.operators > MOST_QUICK_OPERATORS
+}
+
+/// The listing with a stand-in for each formula that may be slow, other than the one called `needed`.
+pub fn without_slow_ones(listing: &Listing, needed: Option<&str>) -> Vec<u8> {
+    let mut stand_ins = FxHashMap::default();
+    for (number, formula) in listing.formulas.iter().enumerate() {
+        if may_be_slow(formula) && Some(&*formula.name) != needed {
+            let propositions = formula.propositions.join(") || (");
+            let stand_in = format!("ltl weave_stand_in_{number} {{ ({propositions}) }}");
+            stand_ins.insert(&*formula.name, stand_in);
+        }
+    }
+    if stand_ins.is_empty() {
+        return listing.text.clone();
+    }
+    let mut text = Vec::new();
+    let mut previous = None;
+    for (words, line) in listing.text.split_inclusive(|byte| *byte == b'\n').zip(&listing.lines) {
+        let is_first = previous.replace(line.node) != Some(line.node);
+        match &line.role {
+            Role::Formula { name, .. } if let Some(stand_in) = stand_ins.get(&**name) => {
+                // Embedded C can give a formula several lines.
+                text.extend(stand_in.replace('\n', " ").bytes().filter(|_| is_first));
+                text.push(b'\n');
+            }
+            // Spin numbers the formulas that have no name, and now has fewer of those.
+            Role::Formula { name, .. }
+                if is_first && let Some(brace) = memchr::memchr(b'{', words) =>
+            {
+                text.extend_from_slice(format!("ltl {name} ").as_bytes());
+                text.extend_from_slice(&words[brace..]);
+            }
+            _ => text.extend_from_slice(words),
+        }
+    }
+    text
+}
+
+impl Verifier<'_> {
+    /// Has Spin write the source of pan for the claim of this search.
+    pub(super) fn translate_listing(
+        &self,
+        listing: &Listing,
+        claims: &Claims,
+    ) -> Attempt<Translated> {
+        let name = self.search.claim.as_deref();
+        let text = without_slow_ones(listing, name);
+        self.write(MODEL_FILE, &text)?;
+        let needed = listing.formulas.iter().find(|formula| Some(&*formula.name) == name);
+        let Some(formula) = needed.filter(|formula| may_be_slow(formula)) else {
+            return self.translate().map(|()| Translated { text, uses_spot: false });
+        };
+        let claim = match claims.get(formula) {
+            Some(claim) => claim,
+            None => match self
+                .slow_claim(listing, formula)
+                .map_err(|stop| blame(listing, formula, stop))?
+            {
+                Some(claim) => claim,
+                None => return Ok(Translated { text, uses_spot: false }),
+            },
+        };
+        let mut text = without_slow_ones(listing, None);
+        text.extend_from_slice(format!("never {} {{{}", formula.name, claim.body).as_bytes());
+        let uses_spot = claim.is_by_spot;
+        claims.insert(formula, claim);
+        self.write(MODEL_FILE, &text)?;
+        self.translate().map(|()| Translated { text, uses_spot })
+    }
+
+    /// There is none if Spin has been quick after all. It has then translated the model.
+    fn slow_claim(&self, listing: &Listing, formula: &Formula) -> Attempt<Option<Claim>> {
+        let spot = tools::spot();
+        let allowance = Duration::from_secs_f64(listing.text.len() as f64 / BYTES_PER_SECOND);
+        let patience_ends = Instant::now() + PATIENCE + allowance;
+        let limit = if spot.is_some() { patience_ends } else { self.deadline };
+        let is_refused = match self.translate_until(limit) {
+            Ok(true) if Instant::now() < patience_ends => return Ok(None),
+            Ok(true) => return Ok(self.claim_by_spin(formula)),
+            Ok(false) => false,
+            Err(stop) if stop.reason == Some(Reason::Spin) && formula.has_next => true,
+            Err(stop) => return Err(stop),
+        };
+        if let Some(spot) = spot
+            && let Some(claim) = self.claim_by_spot(&spot, formula)?
+        {
+            return Ok(Some(claim));
+        }
+        if is_refused {
+            // If Spin refuses the model without the formula too, that is the error to tell.
+            self.write(MODEL_FILE, &without_slow_ones(listing, None))?;
+            self.translate()?;
+            let message = "this Spin cannot translate the next-time operator `X`";
+            let mut outcome = Outcome::new(Verdict::Error, Reason::Spin, message);
+            outcome.notes.push(INSTALL_SPOT.into());
+            return Err(outcome.into());
+        }
+        self.translate()?;
+        Ok(self.claim_by_spin(formula))
+    }
+
+    fn claim_by_spin(&self, formula: &Formula) -> Option<Claim> {
+        let claims = String::from_utf8(self.read(CLAIMS_FILE).ok()?).ok()?;
+        let (_, rest) = claims.split_once(&format!("never {} {{", formula.name))?;
+        let body = rest.split_inclusive("\n}\n").next()?;
+        Some(Claim { body: body.into(), is_by_spot: false })
+    }
+
+    /// There is none if Spot refuses the formula.
+    fn claim_by_spot(&self, spot: &std::path::Path, formula: &Formula) -> Attempt<Option<Claim>> {
+        let mut command = self.command(spot);
+        // In this form, a violation without a cycle fails an assertion, as it does in Spin's own claims.
+        command.args(["--spin=6", "--formula", &format!("!({})", formula.shape)]);
+        let mut printed = String::new();
+        let status = self.run(command, &mut |line| printed.extend([line, "\n"]))?;
+        let body = printed.strip_prefix("never {").and_then(|rest| rest.split_once('\n'));
+        let Some((_, body)) = body.filter(|_| status.is_some_and(|status| status.success())) else {
+            return Ok(None);
+        };
+        let Ok(names) = Regex::new(&format!(r"{PROPOSITION}(\d+)")) else { return Ok(None) };
+        let body = names.replace_all(body, |found: &Captures<'_>| {
+            let proposition =
+                found[1].parse().ok().and_then(|number: usize| formula.propositions.get(number));
+            format!("({})", proposition.map_or(&found[0], String::as_str))
+        });
+        Ok(Some(Claim { body: format!("\n{body}"), is_by_spot: true }))
+    }
+}
+
+/// Puts an outcome without a line at the formula, and says so if its translation has taken all the time.
+fn blame(listing: &Listing, formula: &Formula, mut stop: Box<Outcome>) -> Box<Outcome> {
+    let is_own = |role: &Role| matches!(role, Role::Formula { name, .. } if *name == formula.name);
+    let line = listing.numbered().find(|(_, line)| is_own(&line.role)).map(|(number, _)| number);
+    stop.line = stop.line.or(line);
+    if stop.reason == Some(Reason::Timeout) {
+        stop.message = format!("this formula was still being translated: {}", stop.message);
+        if tools::spot().is_none() {
+            stop.message += &format!("; or {INSTALL_SPOT}");
+        }
+    }
+    stop
+}

@@ -1,0 +1,96 @@
+//! A formula of the listing, taken apart so that Spin can be spared its translation.
+
+use indexmap::IndexSet;
+
+use crate::promela::{Kind, Node};
+
+/// The name of a proposition in a [`Formula::shape`] is this and its position.
+pub const PROPOSITION: &str = "weave_proposition_";
+
+pub struct Formula {
+    /// Spin knows its claim by this name.
+    pub name: String,
+    /// These are its largest parts without a temporal operator, each once.
+    pub propositions: Vec<String>,
+    /// This is the formula in the syntax of Spot, with a name for each proposition.
+    pub shape: String,
+    /// The number of temporal operators, once Spin has spelt `W` and `<->` out.
+    pub operators: usize,
+    pub has_next: bool,
+}
+
+/// Spot's symbol for an operator that only a formula has.
+fn temporal_operator(node: Node<'_>) -> Option<&'static str> {
+    let symbols = &node.code.store.symbols;
+    match node.kind() {
+        Kind::Unary => match symbols.bytes(node.keyword()) {
+            b"[]" | b"always" => Some("G"),
+            b"<>" | b"eventually" => Some("F"),
+            b"X" | b"next" => Some("X"),
+            _ => None,
+        },
+        Kind::Binary => match symbols.bytes(node.operator()) {
+            b"U" | b"until" | b"stronguntil" => Some("U"),
+            b"W" | b"weakuntil" => Some("W"),
+            b"V" | b"release" => Some("R"),
+            b"->" | b"implies" => Some("->"),
+            b"<->" | b"equivalent" => Some("<->"),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn logical_operator(node: Node<'_>) -> Option<&'static str> {
+    let symbols = &node.code.store.symbols;
+    match node.kind() {
+        Kind::Parentheses => Some(""),
+        Kind::Unary if symbols.bytes(node.keyword()) == b"!" => Some("!"),
+        Kind::Binary if symbols.bytes(node.operator()) == b"&&" => Some("&"),
+        Kind::Binary if symbols.bytes(node.operator()) == b"||" => Some("|"),
+        _ => None,
+    }
+}
+
+/// The shape of a part of a formula, and its number of operators. There is none if a temporal
+/// operator stands under arithmetic, which only Spin can judge.
+fn shape(part: Node<'_>, propositions: &mut IndexSet<String>) -> Option<(String, usize)> {
+    if part.subtree().all(|node| temporal_operator(node).is_none()) {
+        let (position, _) = propositions.insert_full(part.without_parentheses().text());
+        return Some((format!("{PROPOSITION}{position}"), 0));
+    }
+    let operator = temporal_operator(part).or_else(|| logical_operator(part))?;
+    let mut operands = part.operands();
+    let (mut text, mut count) = shape(operands.next()?, propositions)?;
+    if !part.is(Kind::Binary) {
+        let own = usize::from(matches!(operator, "G" | "F" | "X"));
+        return Some((format!("{operator}({text})"), count + own));
+    }
+    // A chain of one operator groups to the left.
+    for operand in operands {
+        let (right, inner) = shape(operand, propositions)?;
+        text = format!("({text}) {operator} ({right})");
+        count = match operator {
+            "U" | "R" => count + inner + 1,
+            "W" => 2 * count + inner + 2,
+            "<->" => 2 * (count + inner),
+            _ => count + inner,
+        };
+        count = count.min(u16::MAX.into());
+    }
+    Some((text, count))
+}
+
+impl Formula {
+    pub(super) fn of(name: &str, ltl: Node<'_>) -> Option<Self> {
+        let mut propositions = IndexSet::new();
+        let (shape, operators) = shape(ltl.subject()?, &mut propositions)?;
+        Some(Self {
+            name: name.to_owned(),
+            propositions: propositions.into_iter().collect(),
+            shape,
+            operators,
+            has_next: !ltl.ignores_stuttering(),
+        })
+    }
+}
