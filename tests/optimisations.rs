@@ -7,60 +7,9 @@ mod support;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use support::concurrent::{Case, Property, case};
+use support::concurrent::case;
+use support::judge::{reference, search};
 use support::{Folder, WEAVE, check_all, seeds};
-
-/// pan misses some fair cycles, whatever its flags are; `verdicts/optimisations.toml` has a small one. This
-/// mends that in another way than `weave` does: where it tries the processes again, it takes the same ones
-/// as at first.
-const MEND_FAIRNESS: &str =
-    " && sed -i 's/II = INI_P;/II = ((trpt->tau \\& (8|32)) ? To : FROM_P) + 1;/' pan.c";
-
-/// The goal's `search` item, and the flags of the compiler and of pan for the same search.
-fn search(case: &Case) -> (String, &'static str, String) {
-    let (item, defines, flags) = match case.property {
-        Property::Assertions => ("safety ignore-end", "-DSAFETY", "-E"),
-        Property::Safety => ("safety", "-DSAFETY", ""),
-        Property::Claim | Property::AcceptLabels => ("acceptance", "", "-a"),
-        Property::NonProgress => ("non-progress ignore-end", "-DNP", "-l -E"),
-    };
-    match case.is_fair {
-        true => (format!("search {item} fair\n"), defines, format!("{flags} -f")),
-        false => (format!("search {item}\n"), defines, flags.into()),
-    }
-}
-
-/// `pass` or `fail`. It is `None` if Spin refuses the model, or cannot search all of it.
-fn reference(folder: &Folder, case: &Case, is_mended: bool) -> Option<&'static str> {
-    let (_, defines, flags) = search(case);
-    let mut script = String::from("spin -o1 -o2 -o3 -Pcat -a model.pml");
-    if !case.advice.is_empty() {
-        folder.weave(&["model.pml", "goal.asp", "--no-line-markers", "-o", "out.pml"]).ok();
-        script = script.replace("model.pml", "out.pml");
-    }
-    // Embedded C has a directive, which Spin gets right only behind a real preprocessor.
-    if case.model.contains("c_decl") {
-        script = script.replace("-Pcat", "");
-    }
-    if is_mended {
-        script += MEND_FAIRNESS;
-    }
-    script += &format!(
-        " && tcc -w -DNOREDUCE -DNFAIR=4 {defines} pan.c -o pan && ./pan -n -w12 -m3000 {flags}"
-    );
-    let run = folder.run("sh", &["-c", &script]);
-    let printed = run.stdout + &run.stderr;
-    if printed.contains("Error:") || printed.starts_with("error:") {
-        None
-    } else if printed.contains("pan:1: ")
-        || printed.contains("Floating point exception")
-        || run.status.is_none()
-    {
-        Some("fail")
-    } else {
-        (printed.contains("errors: 0") && !printed.contains("too small")).then_some("pass")
-    }
-}
 
 #[test]
 fn generated_models_have_the_verdict_of_spin_without_optimisations() {

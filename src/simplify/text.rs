@@ -234,7 +234,10 @@ impl<'a> Editor<'a, '_> {
             _ => false,
         };
         let is_labelled_guard = statement.labels().next().is_some() && statement.is_guard();
+        // Spin refuses a remote reference in a `d_step`.
+        let is_remote = statement.subtree().any(|node| node.is(Kind::Remote));
         is_of_its_kind
+            && (!is_remote || self.allows(Rewrite::Join))
             && !is_labelled_guard
             && can_be_wrapped(statement)
             && !statement.subtree().any(may_hand_over)

@@ -5,6 +5,8 @@
 
 use fastrand::Rng;
 
+use super::simplifiable;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
     GlobalIndex,
@@ -27,6 +29,9 @@ pub enum Feature {
     Arithmetic,
     Counting,
     Timeout,
+    /// These two are only in the cases for simplifying.
+    Twins,
+    Scratch,
 }
 
 use Feature::*;
@@ -85,11 +90,17 @@ struct Generator {
 }
 
 pub fn case(seed: u64) -> Case {
+    case_with(seed, &[])
+}
+
+/// `more` are further features. Each counts twice, as a statement is of one feature.
+pub fn case_with(seed: u64, more: &[Feature]) -> Case {
     let mut random = Rng::with_seed(seed);
     let mut features = vec![FEATURES[seed as usize % FEATURES.len()]];
     for _ in 0..[0, 0, 1, 1, 2][random.usize(..5)] {
         features.push(FEATURES[random.usize(..FEATURES.len())]);
     }
+    features.extend(more.repeat(2));
     let is_for_claim =
         matches!(features[0], RunToLabel | RemoteLabel | LocalKeyword) && random.bool();
     let property = match random.usize(..10) {
@@ -147,6 +158,8 @@ impl Generator {
             (LocalKeyword, "local byte loc;\n"),
             (Rendezvous, "chan r = [0] of { byte };\n"),
             (DeadChannel, "chan post = [1] of { chan };\n"),
+            (Twins, simplifiable::TWINS_GLOBALS),
+            (Scratch, simplifiable::SCRATCH_GLOBALS),
             (CMacro, "c_decl { \\#define G now.g\n}\n"),
         ] {
             if self.has(feature) {
@@ -161,6 +174,9 @@ impl Generator {
         for process in 0..2 + usize::from(has_third) {
             self.process = process;
             text += &self.proctype();
+        }
+        if self.has(Twins) && self.one_in(2) {
+            text += &self.pick(simplifiable::WATCHERS);
         }
         if self.has(Trace) {
             text += &self.pick(
@@ -188,7 +204,8 @@ impl Generator {
     fn proctype(&mut self) -> String {
         let number = self.process;
         let mut head = format!("proctype P{number}()");
-        let is_twin = number == 1 && !self.has_claims_on_channels() && self.one_in(6);
+        let can_be_twin = number == 1 && !self.has_claims_on_channels();
+        let is_twin = can_be_twin && (self.has(Twins) || self.one_in(6));
         if self.has(Priority) && self.one_in(2) {
             head += " priority 2";
         }
@@ -208,6 +225,10 @@ impl Generator {
                 1 => self.pick("xr c;\n | xr c;\n | xr c;\nxs d;\n | xs d;\n"),
                 _ => String::new(),
             };
+        }
+        if is_twin && self.has(Twins) && self.one_in(2) {
+            let starter = self.pick(simplifiable::STARTERS);
+            return format!("{head} {{\n{declarations}{}\n}}\n{starter}", self.body());
         }
         let active = if is_twin { "active [2]" } else { "active" };
         format!("{active} {head} {{\n{declarations}{}\n}}\n", self.body())
@@ -397,9 +418,13 @@ impl Generator {
                 "for (i : 0 .. g) {\nj = 1 - j\n};\ni = 0 | select ($ : 0 .. 1) | select ($ : g .. 1) | for (i in a) {\nj = a[i]\n};\ni = 1"
             }
             (Timeout, _) => "timeout | c!# | c?$ | g == #",
+            (Twins, _) => simplifiable::TWINS_STATEMENTS,
+            (Scratch, _) => simplifiable::SCRATCH_STATEMENTS,
             _ => "$ = 1 - $ | $ = 1 | g = 1 | $ = g | $ = h",
         };
-        self.pick(alternatives).replace("OWN", &own)
+        self.pick(alternatives)
+            .replace("OWN", &own)
+            .replace("MINE", &format!("own{}", self.process))
     }
 
     fn proposition(&mut self) -> String {
