@@ -74,3 +74,15 @@ fn the_pan_that_logs_its_graph_builds() {
         require(run.stdout.starts_with("digraph"), || format!("{model}\n{}", run.stderr))
     });
 }
+
+#[test]
+fn an_extended_pan_builds() {
+    let model = "typedef S { bit b; short a[200] }; S s[2]; chan c = [1] of { byte }; byte n;
+        active [2] proctype P() { unsigned u : 3; S own; u = n; c!u; c?own.a[1]; n = own.a[1] + s[u].b + 1 }
+        active proctype Q() { assert(n != 1) }";
+    check_all(&["--simplify=always", "--hunt=60"], |flag| {
+        let (status, runs) = Folder::with(model, "").check(&["model.pml", flag]);
+        let is_simplified = runs[0]["simplified"].to_string().contains("symmetry");
+        require(status == 1 && is_simplified, || format!("{flag}: {}", runs[0]))
+    });
+}

@@ -12,8 +12,18 @@ use support::files_under;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// These modules get their files through a `Loader`, and start no process.
-const WITHOUT_IO: [&str; 9] =
-    ["source", "promela", "semantics", "tree", "aspect", "pointcut", "weaving", "trace", "editor"];
+const WITHOUT_IO: [&str; 10] = [
+    "source",
+    "promela",
+    "semantics",
+    "tree",
+    "aspect",
+    "pointcut",
+    "weaving",
+    "trace",
+    "simplify",
+    "editor",
+];
 
 /// Each of these crates or modules may be named only in the modules that stand beside it.
 const CONFINED: [(&str, &[&str]); 6] = [

@@ -76,3 +76,13 @@ fn a_fault_of_the_model_has_its_line_and_steps() {
 fn a_counterexample_shows_what_happened() {
     check_file(include_str!("verdicts/traces.toml"));
 }
+
+#[test]
+fn a_simplification_loses_no_failure() {
+    check_file(include_str!("verdicts/simplify.toml"));
+}
+
+#[test]
+fn large_searches_end_with_a_verdict_or_a_hint() {
+    check_file(include_str!("verdicts/large.toml"));
+}

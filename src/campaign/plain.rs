@@ -44,7 +44,12 @@ pub fn simplified(
         }
     };
     let text = if session.line_markers { listing.with_line_markers(&text) } else { text };
-    Some([heading(&rewrites).into_bytes(), text].concat())
+    let mut start = heading(&rewrites);
+    // A `-D` that is given to Spin must not be passed over in silence. But a listing needs no macro.
+    for settled in &woven.settled {
+        start += &format!("{}#undef {}\n", settled.guard(), settled.name);
+    }
+    Some([start.into_bytes(), text].concat())
 }
 
 fn purpose(modules: &Modules) -> Purpose {

@@ -188,7 +188,7 @@ fn items(analysis: &Analysis, previous: &[u8]) -> Vec<Completion> {
             .collect(),
         b"search" => words(&["safety", "acceptance", "non-progress"]),
         b"fail" => words(&REASONS),
-        b"expect" => words(&["pass", "fail"]),
+        b"expect" => words(&["pass", "no-failure", "fail"]),
         b":" | b"=" | b"(" | b"!" | b"&&" | b"||" | b"contains" => {
             let named = analysis.aspects.modules.items().filter_map(|item| match item.kind {
                 ItemKind::Pointcut { name, .. }

@@ -43,7 +43,7 @@ pub struct Lowering<'a> {
     depth: usize,
     /// The first lexemes of labels that wait for their statement.
     labels: Vec<u32>,
-    /// The simple statements that were parsed, by their first lexeme.
+    /// The simple statements, calls and blocks that were parsed, by their first lexeme.
     statements: FxHashMap<u32, u32>,
     pub errors: Vec<Diagnostic>,
 }
@@ -190,7 +190,7 @@ impl<'a> Lowering<'a> {
             return Err(limits::too_deep(self.input.store.origins.spelling(first)));
         }
         let id = self.open_labelled(kind, range.clone(), parent);
-        if kind.is_step() && !kind.is_scoped() {
+        if kind == Kind::Block || (kind.is_step() && !kind.is_scoped()) {
             self.statements.insert(range.start, id);
         }
         match kind {

@@ -2,7 +2,7 @@
 //!
 //! Names and constants do not change how a statement parses, and a model repeats few *forms* of
 //! simple statement many times. Each form is parsed once. Later statements of that form are one
-//! placeholder row, and get a copy of the first one's nodes.
+//! placeholder row, and get a copy of the first one's nodes. The calls of an inline repeat a form too.
 
 use std::ops::Range;
 
@@ -54,11 +54,38 @@ fn is_simple(lexeme: &Lexeme) -> bool {
 fn simple_statement(lexemes: &[Lexeme]) -> Option<usize> {
     let length =
         lexemes.iter().position(|lexeme| !is_simple(lexeme)).filter(|&length| length > 1)?;
-    let end = &lexemes[length];
     let is_declaration = lexemes[1].class == Class::Name && lexemes[0].class == Class::Name;
-    let is_whole = end.is_separator()
-        || matches!(end.symbol, sym::OPTION | sym::FI | sym::OD | sym::CLOSE_BRACE);
-    (is_whole && !is_declaration).then_some(length)
+    (follows_statement(&lexemes[length]) && !is_declaration).then_some(length)
+}
+
+fn follows_statement(lexeme: &Lexeme) -> bool {
+    lexeme.is_separator()
+        || matches!(lexeme.symbol, sym::OPTION | sym::FI | sym::OD | sym::CLOSE_BRACE)
+}
+
+/// The length of the short call or block that `lexemes` start with, if they do. One that names a type is
+/// left out, as that name has to be checked.
+fn short_braces(earlier: &[Lexeme], lexemes: &[Lexeme]) -> Option<usize> {
+    const MOST_LEXEMES: usize = 1000;
+    // The body of a `for` can follow a separator.
+    let may_be_body = matches!(earlier, [.., header, _] if header.symbol == sym::CLOSE_PAREN);
+    let is_block = lexemes[0].symbol == sym::OPEN_BRACE && !may_be_body;
+    if lexemes[0].class != Class::Call && !is_block {
+        return None;
+    }
+    let mut depth = 0;
+    for (index, pair) in lexemes.windows(2).take(MOST_LEXEMES).enumerate() {
+        match pair[0].symbol {
+            _ if pair[0].class == Class::Name && pair[1].class == Class::Name => return None,
+            sym::OPEN_BRACE => depth += 1,
+            sym::CLOSE_BRACE if depth == 1 => {
+                return follows_statement(&pair[1]).then_some(index + 1);
+            }
+            sym::CLOSE_BRACE => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }
 
 /// Whether a statement can follow these lexemes. Other braces than those of statements hold lists.
@@ -118,9 +145,22 @@ impl Input<'_> {
                 index += 1;
                 continue;
             }
-            let length = (precedes_statement(earlier) && !in_formula)
-                .then(|| simple_statement(&self.lexemes[index..unit.end]))
-                .flatten();
+            let later = &self.lexemes[index..unit.end];
+            let starts_statement = precedes_statement(earlier) && !in_formula;
+            if starts_statement
+                && let Some(forms) = forms.as_deref_mut()
+                && let Some(length) = short_braces(earlier, later)
+            {
+                let first = *forms.entry(self.form(index..index + length)).or_insert(index as u32);
+                if first != index as u32 {
+                    rows.text.extend_from_slice(PLACEHOLDER);
+                    rows.starts.push(index as u32);
+                    rows.repeats.insert(index as u32, first);
+                    index += length;
+                    continue;
+                }
+            }
+            let length = starts_statement.then(|| simple_statement(later)).flatten();
             let offset = rows.text.len();
             let row = rows.starts.len();
             let end = index + length.unwrap_or(1);
@@ -143,6 +183,15 @@ impl Input<'_> {
         rows.text.extend_from_slice(close.as_bytes());
         rows.starts.extend([unit.end as u32; 2]);
         rows
+    }
+
+    fn form(&self, lexemes: Range<usize>) -> Vec<u8> {
+        let mut form = Vec::with_capacity(3 * lexemes.len());
+        for index in lexemes {
+            form.extend_from_slice(self.row(index, false));
+            form.push(b'\n');
+        }
+        form
     }
 
     fn row(&self, index: usize, in_formula: bool) -> &[u8] {

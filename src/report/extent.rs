@@ -6,9 +6,13 @@ use crate::spin::{Activity, Figures, Growth, Method, Outcome, Progress};
 /// pan sets this many bits for each state of a bit-state search, unless it is told otherwise.
 const BITS_PER_STATE: f64 = 3.0;
 
-/// A large count in three digits, such as `4.08 million`.
+/// A large count is rounded, as in `4.08 million`.
 fn rounded(count: f64) -> String {
-    if count < 1e6 { format!("{count:.0}") } else { format!("{:.2} million", count / 1e6) }
+    match count {
+        ..1e6 => format!("{count:.0}"),
+        ..1e9 => format!("{:.2} million", count / 1e6),
+        _ => format!("{:.2} billion", count / 1e9),
+    }
 }
 
 fn figures(Figures { states, depth, memory_mb, .. }: Figures) -> String {
@@ -57,10 +61,11 @@ pub(super) fn method(method: &Method) -> String {
 /// A new state is lost if all its bits are set already. That chance is greatest at the end.
 fn coverage(hash_factor: f64) -> String {
     let lost = (1.0 - (-BITS_PER_STATE / hash_factor).exp()).powf(BITS_PER_STATE);
-    let odds = rounded((1.0 / lost).min(1e12));
+    let odds = rounded((1.0 / lost).min(1e9));
     let advice = if hash_factor < 100.0 { "; more `--memory` would cover more" } else { "" };
     format!(
-        "  coverage: with a hash factor of {hash_factor:.0}, at worst 1 in {odds} new states was passed over{advice}\n"
+        "  coverage: the hash factor is {hash_factor:.0}, so at most 1 in {odds} new states \
+         was taken for an old one{advice}\n"
     )
 }
 

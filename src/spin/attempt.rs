@@ -109,7 +109,7 @@ impl Verifier<'_> {
                 let core = cores.borrow();
                 // Without an idle core it slows some search down, so it waits until that may pay.
                 let may_start = core.is_some() || race.sleep_until(Instant::now() + PATIENCE);
-                let is_compiled = may_start && racer.compile(optimised).is_ok();
+                let is_compiled = may_start && racer.compile_next(optimised).is_ok();
                 if is_compiled {
                     race.cancel();
                 }
@@ -122,7 +122,7 @@ impl Verifier<'_> {
         let is_overtaken =
             found.as_ref().is_err_and(|stop| stop.reason == Some(Reason::Interrupted));
         if is_overtaken && is_compiled && !self.cancel.is_cancelled() {
-            self.install(optimised)?;
+            self.install_next(optimised)?;
             return Ok(Finding::Needs(Need::Speed));
         }
         found

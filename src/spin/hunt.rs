@@ -18,11 +18,38 @@ use super::{Cores, Gauge, Hunts, Outcome, Reason, Verdict};
 use crate::cancel::Cancel;
 use crate::temporary::Temporary;
 
-const DEPTHS: [u64; 4] = [100_000, 512, 4096, 64];
-const SMALLEST_TABLE_BITS: u32 = 16;
-const LARGEST_TABLE_BITS: u32 = 25;
-/// So many hunts in a row have one size. pan takes its orders from the seed too, by 3 and by 5.
-const HUNTS_PER_ROUND: u32 = 20;
+/// The plan of one round: for each hunt, the bits of its table and its greatest depth. Most hunts are
+/// little more than one random walk, and a few go far or look closely. The number is prime, as pan also
+/// takes its orders from the seed, by 3 and by 5.
+const ROUND: [(u32, u64); 23] = [
+    (17, DEEP),
+    (12, DEEP),
+    (11, 32),
+    (12, DEEP),
+    (11, DEEP),
+    (14, 512),
+    (11, DEEP),
+    (12, 64),
+    (12, DEEP),
+    (11, DEEP),
+    (15, 64),
+    (11, DEEP),
+    (12, DEEP),
+    (11, 16),
+    (15, DEEP),
+    (11, DEEP),
+    (12, 256),
+    (11, DEEP),
+    (12, DEEP),
+    (15, 4096),
+    (11, DEEP),
+    (12, DEEP),
+    (13, DEEP),
+];
+/// Only its table bounds the depth of such a hunt.
+const DEEP: u64 = 1_000_000;
+/// A table grows by at most so many bits.
+const MOST_GROWTH: u32 = 9;
 /// Without an idle core, hunting rests this many times as long as it works.
 const REST_PER_WORK: u32 = 4;
 /// After this much hunting, an optimised pan pays.
@@ -46,15 +73,20 @@ pub(super) struct Pack<'a> {
     obstacle: Mutex<Option<Box<Outcome>>>,
 }
 
-/// Hunts of each size get about the same time, as those of twice the size come half as often.
+/// Each second round has tables of twice the size, each fourth of four times, and so on. So rounds of each
+/// size get about the same time.
 fn strategy_of(seed: u32, earlier: Strategy) -> Strategy {
-    let round = seed / HUNTS_PER_ROUND + 1;
+    let (bits, depth) = ROUND[seed as usize % ROUND.len()];
+    let round = seed / ROUND.len() as u32 + 1;
+    let table_bits = bits + round.trailing_zeros().min(MOST_GROWTH);
     Strategy {
         seed: Some(seed),
         storage: Storage::Given,
-        depth: DEPTHS[seed as usize % DEPTHS.len()],
-        table_bits: (SMALLEST_TABLE_BITS + round.trailing_zeros()).min(LARGEST_TABLE_BITS),
+        depth: depth.min(2 << table_bits),
+        table_bits,
         is_long: false,
+        // In a bit-state search, the reduction costs a second table, and more time than it saves.
+        may_reduce: false,
         ..earlier
     }
 }

@@ -69,7 +69,8 @@ impl Verifier<'_> {
         let simplified = self.extension.filter(|_| strategy.source == Source::Simplified);
         let mut growth = report.growth.clone();
         growth.sort_by_key(|growth| std::cmp::Reverse(growth.values));
-        growth.truncate(if outcome.verdict == Verdict::Incomplete { MOST_NAMED } else { 0 });
+        let is_too_large = outcome.verdict == Verdict::Incomplete && strategy.is_long;
+        growth.truncate(if is_too_large { MOST_NAMED } else { 0 });
         outcome.method = Method {
             simplified: simplified.map(|extension| extension.rewrites()).unwrap_or_default(),
             compression: match strategy.storage {
@@ -78,7 +79,9 @@ impl Verifier<'_> {
                 Storage::Automaton(_) => Some(Compression::Automaton),
                 _ => None,
             },
-            hash_factor: report.hash_factor.filter(|factor| factor.is_finite()),
+            hash_factor: report
+                .hash_factor
+                .filter(|factor| factor.is_finite() && outcome.verdict != Verdict::Fail),
             growth,
             ..Method::default()
         };

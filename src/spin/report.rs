@@ -297,14 +297,14 @@ impl Report {
     }
 
     fn need(&self, may_reduce: bool) -> Option<Need> {
-        if self.rejects_reduction && may_reduce {
+        if let Some(bytes) = self.needed_automaton {
+            Some(Need::Automaton(bytes))
+        } else if self.rejects_reduction && may_reduce {
             let warning = self.warnings.iter().find(|warning| is_against_reduction(warning));
             let why = self.complaint().or(warning.map(String::as_str));
             Some(Need::NoReduction(why.unwrap_or("pan says so").into()))
         } else if let Some(bytes) = self.needed_vector {
             Some(Need::Vector(bytes))
-        } else if let Some(bytes) = self.needed_automaton {
-            Some(Need::Automaton(bytes))
         } else if self.lacks_memory {
             Some(Need::Memory(self.usage()))
         } else if self.is_too_deep {

@@ -125,6 +125,7 @@ impl Verifier<'_> {
         if let Some(flag) = obstacle.filter(|_| self.flags.simplify == Simplify::Always) {
             outcome.notes.push(format!("the model was not simplified, because of `{flag}`"));
         }
+        outcome.notes.extend_from_slice(&setup.notes);
         outcome.method.uses_spot = uses_spot;
         if outcome.verdict == Verdict::Fail && text != listing.text {
             // A claim that was made of a formula stands after the last line.

@@ -24,6 +24,8 @@ const STORAGE_FOR_PAN: &str = "-G -h -k -M -RS -w";
 pub(super) struct Setup {
     pub flags: Flags,
     pub limits: Limits,
+    /// These tell the user of flags that are not followed.
+    pub notes: Vec<String>,
     storage: Storage,
     /// Whether the user has turned one of Spin's own optimisations off.
     wants_no_optimisation: bool,
@@ -76,25 +78,32 @@ impl Setup {
     ) -> Self {
         let mut flags = given.clone();
         flags.spin = search.corrections.with_flags(&flags.spin);
-        // Each search defines these itself, if it is of their kind.
+        // These two would keep some of a goal's searches from running.
         flags.take_macros(|name| match name {
             "SAFETY" => search.property != Property::Safety,
-            "NP" => search.property != Property::NonProgress,
             "NOCLAIM" => search.claim.is_some(),
             _ => false,
         });
+        let mut notes = Vec::new();
+        if let Some(flag) = take_several_cores(&mut flags) {
+            notes.push(format!(
+                "`{flag}` was left out, as pan is slower and less sure on several cores; `-j` gives \
+                 the cores for searches and hunts"
+            ));
+        }
         let storage = take_storage(&mut flags);
         let mut limits = Limits::new(budget);
         limits.has_quick_compiler = tools.quick.is_some() || tools.optimising.is_none();
         if let Some(cap) = take_depth_cap(&mut flags) {
             limits = limits.with_depth_up_to(cap);
         }
+        limits.looks_for_cycles = search.property != Property::Safety;
         limits.is_depth_given = flags.has_pan("-m");
         // The flags of the user come later, so that they win.
         flags.compiler.splice(..0, dialect::flags(listing));
         let wants_no_optimisation =
             given.defines("NOREDUCE") || given.spin.iter().any(|flag| flag.starts_with("-o"));
-        Self { flags, limits, storage, wants_no_optimisation }
+        Self { flags, limits, notes, storage, wants_no_optimisation }
     }
 
     /// If pan cannot be extended, its storage is left to the user's flags too.
@@ -113,6 +122,24 @@ impl Setup {
             Strategy::first(self.limits, if is_left { Storage::Given } else { self.storage });
         Strategy { may_reduce: search.may_reduce, source, best_source, ..first }
     }
+}
+
+/// Removes the flags of pan's search on several cores, and gives the one that has asked for it.
+fn take_several_cores(flags: &mut Flags) -> Option<String> {
+    const ASKING: [&str; 3] = ["NCORE", "DUAL_CORE", "QUAD_CORE"];
+    const TUNING: [&str; 8] = [
+        "VMAX",
+        "PMAX",
+        "QMAX",
+        "SET_SEG_SIZE",
+        "SET_WQ_SIZE",
+        "SEP_STATE",
+        "USE_DISK",
+        "FULL_TRAIL",
+    ];
+    let name = ASKING.into_iter().find(|name| flags.defines(name))?;
+    let count = flags.take_macros(|name| ASKING.contains(&name) || TUNING.contains(&name))?;
+    (name != "NCORE" || count != "1").then(|| format!("-D{name}"))
 }
 
 /// The size of an automaton is taken out of the flags, as a strategy raises it if it is too small.

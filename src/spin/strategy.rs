@@ -110,6 +110,8 @@ pub(super) struct Limits {
     pub is_depth_given: bool,
     /// Without a quick compiler, a long search is optimised at once.
     pub has_quick_compiler: bool,
+    /// pan can miss a cycle if it has both an automaton and its reduction.
+    pub looks_for_cycles: bool,
 }
 
 impl Limits {
@@ -123,6 +125,7 @@ impl Limits {
             bytes,
             is_depth_given: false,
             has_quick_compiler: true,
+            looks_for_cycles: false,
         }
     }
 
@@ -251,7 +254,8 @@ impl Strategy {
                 Some(Self { storage: Storage::Collapsed { whole_states: usage.states }, ..self })
             }
             Storage::Whole | Storage::Collapsed { .. } => {
-                self.with_automaton_for(usage.vector_bytes)
+                let may_reduce = self.may_reduce && !limits.looks_for_cycles;
+                Self { may_reduce, ..self }.with_automaton_for(usage.vector_bytes)
             }
             _ => None,
         }

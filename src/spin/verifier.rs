@@ -17,7 +17,8 @@ use crate::temporary::Temporary;
 
 pub const MODEL_FILE: &str = "woven.pml";
 const EXTENDED_FILE: &str = "extended.c";
-/// A pan is built under this name, as the one before it may still run.
+const PAN: &str = "pan";
+/// A pan is built under this name while the one before it still runs.
 const NEXT_PAN: &str = "pan.next";
 
 /// Without these, an optimiser may fold a division by zero or too wide a shift, and the search passes.
@@ -125,7 +126,7 @@ impl Verifier<'_> {
     }
 
     pub fn pan(&self, strategy: Strategy) -> Command {
-        let mut command = self.command(&self.scratch.join("pan"));
+        let mut command = self.command(&self.scratch.join(PAN));
         command.args(self.pan_flags(strategy));
         command
     }
@@ -285,9 +286,11 @@ impl Verifier<'_> {
         }
         self.gauge.start(Activity::Compiling);
         let start = Instant::now();
-        let compiled = self.write_source(strategy).and_then(|()| self.compile(strategy));
-        self.builds.last().time += start.elapsed();
-        compiled.and_then(|()| self.install(strategy))
+        let compiled = self.write_source(strategy).and_then(|()| self.compile(strategy, PAN));
+        let mut built = self.builds.last();
+        built.time += start.elapsed();
+        built.strategy = compiled.is_ok().then_some(strategy);
+        compiled
     }
 
     fn write_source(&self, strategy: Strategy) -> Attempt<()> {
@@ -300,13 +303,18 @@ impl Verifier<'_> {
         }
     }
 
-    /// Puts the pan that `compile` has made in place of the one before.
-    pub fn install(&self, strategy: Strategy) -> Attempt<()> {
-        self.builds.last().strategy = Some(strategy);
-        fs::rename(self.scratch.join(NEXT_PAN), self.scratch.join("pan")).map_err(no_scratch)
+    /// Compiles the present source for another strategy, and leaves the present pan as it is.
+    pub fn compile_next(&self, strategy: Strategy) -> Attempt<()> {
+        self.compile(strategy, NEXT_PAN)
     }
 
-    pub fn compile(&self, strategy: Strategy) -> Attempt<()> {
+    /// Puts that pan in place of the present one.
+    pub fn install_next(&self, strategy: Strategy) -> Attempt<()> {
+        self.builds.last().strategy = Some(strategy);
+        fs::rename(self.scratch.join(NEXT_PAN), self.scratch.join(PAN)).map_err(no_scratch)
+    }
+
+    fn compile(&self, strategy: Strategy, program: &str) -> Attempt<()> {
         let source = if strategy.source == Source::Spin { "pan.c" } else { EXTENDED_FILE };
         let Tools { quick, optimising, .. } = self.tools;
         let quick = if strategy.is_optimised { None } else { quick.as_ref() };
@@ -319,7 +327,7 @@ impl Verifier<'_> {
                 .arg(format!("-DMEMLIM={}", self.budget.memory_mb))
                 // pan prints its figures each time that it has stored so many more states.
                 .arg(format!("-DFREQ={LARGE_SEARCH}"))
-                .args(["-o", NEXT_PAN, source])
+                .args(["-o", program, source])
                 .args(TRAP_UNDEFINED)
                 .args(self.compiler_flags(strategy));
             failure.clear();

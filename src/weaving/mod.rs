@@ -34,7 +34,7 @@ use rustc_hash::FxHashSet;
 
 use crate::aspect::{Aspects, Define};
 use crate::pointcut::ChangedChannels;
-use crate::promela::preprocess::{Options, Preprocessed, Replacement};
+use crate::promela::preprocess::{Options, Preprocessed, Replacement, Settled};
 use crate::promela::{Code, Shape, Store, tidy};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
@@ -55,6 +55,8 @@ pub struct Job<'a> {
 
 pub struct Woven {
     pub text: Vec<u8>,
+    /// These macros have their meaning built into the text, which starts with a guard for each.
+    pub settled: Vec<Settled>,
     /// The lexemes that the text was meant to have.
     planned: Vec<check::Planned>,
 }

@@ -51,6 +51,36 @@ fn weave_check_passes_what_spin_passes_with_no_more_states() {
     assert_eq!(tally.count("in MORE_STATES"), MORE_STATES.len(), "a listed model is gone");
 }
 
+#[test]
+fn simplifying_keeps_each_verdict_and_adds_no_states() {
+    let run = |path: &str, when: &str| {
+        let folder = Folder::with("", "search safety claim none");
+        folder.check(&[path, "goal.asp", "-j1", "--simplify", when]).1.remove(0)
+    };
+    let tally = Tally::default();
+    check_each(in_manifest().iter().filter(|model| model.figures.is_some()), |model| {
+        let path = model.path.to_str().unwrap();
+        let simplified = run(path, "always");
+        let states = |run: &Value| run["states"].as_f64().unwrap();
+        require(simplified["verdict"] == "pass", || simplified.to_string())?;
+        let is_refused = simplified["notes"].to_string().contains("not simplified");
+        require(is_refused == model.has_embedded_c(), || simplified.to_string())?;
+        if states(&simplified) <= model.figures.unwrap().states as f64 {
+            tally.note("with no more states than plain Spin");
+            return Ok(());
+        }
+        tally.note("with more");
+        require(states(&simplified) <= 1.1 * states(&run(path, "never")), || simplified.to_string())
+    });
+    check_all(&failing_models(), |(path, error)| {
+        let run = run(path.to_str().unwrap(), "always");
+        require(run["verdict"] == "fail" && run["kept"].is_string(), || {
+            format!("Spin says {error}: {run}")
+        })
+    });
+    tally.expect(&["with no more states than plain Spin"]);
+}
+
 /// The models that the corpus lists as failing, with Spin's first error in each.
 fn failing_models() -> Vec<(PathBuf, String)> {
     let sources = fs::read_to_string(corpus().join("SOURCES.md")).unwrap();

@@ -62,7 +62,7 @@ pub fn emit(model: &Code, settled: &[Settled], pieces: &[Piece<'_>], line_marker
         }
     }
     writer.gap(model.lexeme_count());
-    Woven { text: writer.out, planned: writer.planned }
+    Woven { text: writer.out, settled: settled.to_vec(), planned: writer.planned }
 }
 
 struct Writer<'a> {

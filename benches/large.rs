@@ -1,0 +1,197 @@
+//! Large searches beside plain Spin. `docs/measurements.md` explains the method.
+//!
+//! Arguments choose among `states`, `time`, `needles` and `mutants`. All but `needles` need `WEAVE_SHARED`.
+
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use regex::Regex;
+use serde_json::Value;
+use support::median;
+
+const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
+const NEEDLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/needles");
+const NEEDLE_SECONDS: u32 = 15;
+const MUTANTS_PER_MODEL: usize = 5;
+
+/// Runs a script in `folder`, with `model` as `$1`. Gives its seconds and what it has printed.
+fn run(folder: &Path, script: &str, model: &Path) -> (f64, String) {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, "sh"]).arg(model).current_dir(folder);
+    shell.env("WEAVE", WEAVE).env("WEAVE_CACHE", folder.join("cache"));
+    let start = Instant::now();
+    let output = shell.output().unwrap();
+    (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn check(folder: &Path, flags: &str, model: &Path) -> (f64, Vec<Value>) {
+    let (seconds, printed) =
+        run(folder, &format!("\"$WEAVE\" check \"$1\" --no-cache --json {flags}"), model);
+    (seconds, printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
+}
+
+/// Each model of the table, with the states that plain pan stores.
+fn large_models() -> Vec<(PathBuf, f64)> {
+    let shared =
+        fs::canonicalize(std::env::var("WEAVE_SHARED").expect("set WEAVE_SHARED")).unwrap();
+    let table = fs::read_to_string(shared.join("specs/large-models.tsv")).unwrap();
+    let model = |row: &str| {
+        let cells = Vec::from_iter(row.split('\t'));
+        (shared.join("corpus").join(cells[0]), cells[1].parse().unwrap())
+    };
+    table.lines().skip(1).map(model).collect()
+}
+
+fn name(model: &Path) -> String {
+    model.file_name().unwrap().to_string_lossy().into_owned()
+}
+
+fn summary(ratios: &[f64]) -> String {
+    let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let least = ratios.iter().copied().fold(f64::INFINITY, f64::min);
+    let most = ratios.iter().copied().fold(0.0, f64::max);
+    format!("{mean:.2} by the geometric mean ({least:.2} to {most:.2})")
+}
+
+fn states(folder: &Path) {
+    let mut gains = Vec::new();
+    let mut shares = Vec::new();
+    for (model, plain) in large_models() {
+        let [always, never] = ["always", "never"].map(|when| {
+            let (_, runs) = check(folder, &format!("safety.asp --simplify {when}"), &model);
+            assert_eq!(runs[0]["verdict"], "pass", "{}", runs[0]);
+            runs[0]["states"].as_f64().unwrap()
+        });
+        println!("{}: plain pan {plain}, never {never}, always {always}", name(&model));
+        gains.push(plain / always);
+        shares.push(always / never);
+    }
+    println!("fewer states than plain pan: {}", summary(&gains));
+    println!("states, as a share of those under `never`: {}", summary(&shares));
+}
+
+fn time(folder: &Path) {
+    const PLAIN: &str = "spin -a \"$1\" && gcc -O2 -w -DSAFETY -DNOCLAIM -DVECTORSZ=2048 -o pan pan.c && ./pan -m2000000";
+    let mut ratios = Vec::new();
+    for (model, _) in large_models().into_iter().filter(|(_, states)| *states >= 400_000.0) {
+        let turn = |()| {
+            let (plain, printed) = run(folder, PLAIN, &model);
+            assert!(printed.contains("errors: 0") && !printed.contains("too small"), "{printed}");
+            let (own, runs) = check(folder, "safety.asp", &model);
+            assert_eq!(runs[0]["verdict"], "pass");
+            own / plain
+        };
+        let ratio = median([(); 3].map(turn).into());
+        println!("{}: {ratio:.2}", name(&model));
+        ratios.push(ratio);
+    }
+    println!("time, as a share of that of `spin -a`, `gcc -O2` and `pan`: {}", summary(&ratios));
+}
+
+fn needles(folder: &Path) {
+    let files = walkdir::WalkDir::new(NEEDLES).sort_by_file_name().into_iter();
+    let files = files.map(|entry| entry.unwrap().into_path());
+    for model in files.filter(|path| path.extension().is_some_and(|extension| extension == "pml")) {
+        let goal = model.with_extension("asp");
+        let has_cycles = !goal.exists() && fs::read_to_string(&model).unwrap().contains("\nltl ");
+        let (defines, flags) = if has_cycles { ("", "-a") } else { ("-DSAFETY -DNOCLAIM", "") };
+        let script = format!(
+            "cp \"$1\" plain.pml && timeout {NEEDLE_SECONDS} spin -a plain.pml && \
+             gcc -O2 -w {defines} -DVECTORSZ=8192 -o pan pan.c && timeout {NEEDLE_SECONDS} ./pan -m1000000 {flags}"
+        );
+        let (seconds, printed) = run(folder, &script, &model);
+        let plain =
+            if printed.contains("pan:1: ") { format!("{seconds:.1} s") } else { "nothing".into() };
+        fs::write(folder.join("needle.asp"), fs::read(goal).unwrap_or("expect pass".into()))
+            .unwrap();
+        let [all_cores, one_job] = ["", "-j 1"].map(|jobs| {
+            let (_, runs) =
+                check(folder, &format!("needle.asp --timeout {NEEDLE_SECONDS} {jobs}"), &model);
+            let failure = runs.iter().find(|run| run["verdict"] == "fail");
+            failure.map_or("nothing".into(), |run| {
+                format!("{:.1} s", run["seconds"].as_f64().unwrap())
+            })
+        });
+        println!("{}: plain pan {plain}, weave {all_cores}, with -j 1 {one_job}", name(&model));
+    }
+}
+
+/// The text with one comparison, constant or step changed.
+fn mutant(text: &str, random: &mut fastrand::Rng) -> String {
+    const CHANGES: [(&str, &str); 12] = [
+        ("==", "!="),
+        ("!=", "=="),
+        ("<", ">="),
+        (">", "<="),
+        ("<=", ">"),
+        (">=", "<"),
+        ("&&", "||"),
+        ("++", "--"),
+        ("0", "1"),
+        ("1", "0"),
+        ("true", "false"),
+        ("false", "true"),
+    ];
+    let words = Regex::new(r#""[^"\n]*"|\w+|->|<<|>>|[<>=!]=|&&|\+\+|[<>]"#).unwrap();
+    let changed = |word: regex::Match<'_>| {
+        let (_, new) = CHANGES.iter().find(|(old, _)| *old == word.as_str())?;
+        Some((word.range(), *new))
+    };
+    let places = Vec::from_iter(words.find_iter(text).filter_map(changed));
+    let (range, new) = random.choice(places).unwrap();
+    [&text[..range.start], new, &text[range.end..]].concat()
+}
+
+/// Spin without its optimisations picks the mutants that fail. Each must fail when it is simplified too,
+/// with a trail that Spin follows on the mutant itself.
+fn mutants(folder: &Path) {
+    const JUDGE: &str = "spin -o1 -o2 -o3 -a \"$1\" > spin.log && ! grep -q Error spin.log && \
+        tcc -w -DSAFETY -DNOCLAIM -DNOREDUCE -DVECTORSZ=4096 -o pan pan.c && timeout 1 ./pan -m200000 -w20";
+    const MOST_TRIES: usize = 150;
+    let failure = Regex::new("pan:1: (assertion violated|invalid end state)").unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut total = 0;
+    for (model, _) in large_models() {
+        let (_, text) = run(folder, "gcc -std=gnu99 -E -P -x c \"$1\"", &model);
+        let file = Path::new("mutant.pml");
+        let mut count = 0;
+        for _ in 0..MOST_TRIES {
+            fs::write(folder.join(file), mutant(&text, &mut random)).unwrap();
+            if !failure.is_match(&run(folder, JUDGE, file).1) {
+                continue;
+            }
+            let (_, runs) = check(folder, "safety.asp --simplify always", file);
+            let kept =
+                runs[0]["kept"].as_str().unwrap_or_else(|| panic!("{}: {}", name(&model), runs[0]));
+            let replay = "cp -f \"$1/woven.pml.trail\" mutant.pml.trail && spin -t mutant.pml";
+            let (_, printed) = run(folder, replay, Path::new(kept));
+            let has_ended = printed.contains("trail ends after") || printed.contains("indexing");
+            assert!(has_ended, "{}: {printed}", name(&model));
+            count += 1;
+            if count == MUTANTS_PER_MODEL {
+                break;
+            }
+        }
+        println!("{}: {count} failing mutants agree", name(&model));
+        total += count;
+    }
+    println!("{total} failing mutants agree");
+}
+
+fn main() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    fs::write(folder.join("safety.asp"), "search safety claim none").unwrap();
+    let asked = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
+    let parts: [(&str, fn(&Path)); 4] =
+        [("states", states), ("time", time), ("needles", needles), ("mutants", mutants)];
+    for (name, part) in parts {
+        if asked.is_empty() || asked.iter().any(|word| word == name) {
+            part(folder);
+        }
+    }
+}
