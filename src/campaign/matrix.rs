@@ -258,12 +258,16 @@ fn split_hunts(suite: &Suite, combinations: Vec<Combination>) -> Vec<Combination
     let shards = suite.shard.as_ref().map_or(1, |shard| shard.count);
     let tasks = suite.slurm.as_ref().and_then(|slurm| slurm.tasks).map_or(1, usize::from);
     let parts = shards.saturating_mul(tasks).div_ceil(combinations.len().max(1)).min(MOST_PARTS);
-    let has_family = combinations.iter().any(|combination| combination.family.is_some());
-    if suite.searching.flags.hunt.is_none() || parts == 1 || has_family {
+    if suite.searching.flags.hunt.is_none() || parts == 1 {
         return combinations;
     }
     let mut split = Vec::new();
     for combination in combinations {
+        // The cases of a family are judged together, each once.
+        if combination.family.is_some() {
+            split.push(combination);
+            continue;
+        }
         for part in 0..parts as u32 {
             let mut own = Combination { first_seed: part * SEEDS_PER_PART, ..combination.clone() };
             // No macro or parameter can have this name.

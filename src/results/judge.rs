@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Case, Run};
 use crate::aspect::Expectation;
-use crate::spin::{Reason, Verdict};
+use crate::spin::{Outcome, Reason, Verdict};
 use crate::trace::Statement;
 
 /// How a verdict compares with what is expected. They are ordered from the best to the worst.
@@ -38,18 +38,16 @@ fn is_the_failure(run: &Run, reason: Option<&String>, text: Option<&String>) -> 
         })
 }
 
-/// A run that was never made, that was killed, or that has seen no state has not looked for a failure.
+/// An incomplete search counts only if it has looked for failures, and has lacked only time or room.
 fn has_found_nothing(run: &Run) -> bool {
-    let outcome = &run.outcome;
-    let has_searched =
-        outcome.figures.is_some_and(|figures| figures.states > 0) || outcome.method.hunts.is_some();
-    let is_abandoned =
-        matches!(outcome.reason, Some(Reason::Crash | Reason::Interrupted | Reason::Missing));
-    match outcome.verdict {
-        Verdict::Pass => true,
-        Verdict::Incomplete => has_searched && !is_abandoned,
-        Verdict::Fail | Verdict::Error => false,
-    }
+    let Outcome { verdict, reason, figures, method, .. } = &run.outcome;
+    let has_searched = figures.is_some_and(|figures| figures.states > 0) || method.hunts.is_some();
+    let is_partial = matches!(
+        reason,
+        Some(Reason::Timeout | Reason::Memory | Reason::Depth | Reason::Approximate)
+    );
+    let has_doubt = method.hunts.is_some_and(|hunts| hunts.unreplayed_seed.is_some());
+    *verdict == Verdict::Pass || (has_searched && is_partial && !has_doubt)
 }
 
 /// How far an `expect fail` is met.

@@ -70,7 +70,12 @@ pub fn can_block(node: Node<'_>) -> bool {
                 && guards.iter().all(|guard| {
                     matches!(
                         guard.kind(),
-                        Kind::Expr | Kind::Send | Kind::Receive | Kind::If | Kind::Do
+                        Kind::Expr
+                            | Kind::Send
+                            | Kind::Receive
+                            | Kind::If
+                            | Kind::Do
+                            | Kind::Unless
                     )
                 })
         }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Action, Flow, Point, StepId};
-use super::{Model, can_block, first_statement};
+use super::{Model, Type, can_block, first_statement};
 use crate::promela::{Kind, Node, NodeId};
 
 pub struct Population {
@@ -36,6 +36,25 @@ impl Flow<'_> {
 /// Whether one process can execute this `run` twice, as far as the text tells.
 fn may_repeat(run: Node<'_>, has_goto: bool) -> bool {
     has_goto || run.ancestors().any(|outer| matches!(outer.kind(), Kind::Do | Kind::For))
+}
+
+/// Whether a `for` makes a small, fixed number of rounds.
+fn is_counted(model: &Model, for_loop: Node<'_>) -> bool {
+    const MOST_ROUNDS: i32 = 100;
+    let operands = Vec::from_iter(for_loop.child(Kind::Range).into_iter().flat_map(Node::operands));
+    let [counter, low, high] = operands[..] else { return false };
+    let is_small = |bound: Node<'_>| {
+        bound.constant_value().is_some_and(|value| (0..=MOST_ROUNDS).contains(&value))
+    };
+    let Some(variable) = model.variable_of(counter) else { return false };
+    let holds_bound =
+        Type::of(variable).and_then(Type::range).is_some_and(|range| *range.end() > MOST_ROUNDS);
+    let mut targets = for_loop.subtree().skip(1).flat_map(Node::writes);
+    is_small(low)
+        && is_small(high)
+        && holds_bound
+        && !variable.is_global()
+        && targets.all(|target| model.variable_of(target) != Some(variable))
 }
 
 impl Population {
@@ -89,6 +108,23 @@ impl Population {
         }
     }
 
+    /// Whether processes may be started without end while others end.
+    pub fn may_grow_for_ever(&self, model: &Model, flows: &[Flow<'_>]) -> bool {
+        flows.iter().any(|flow| {
+            let has_goto = flow.process.subtree().any(|node| node.is(Kind::Goto));
+            let is_unbounded = |id: StepId| {
+                let mut loops =
+                    flow.steps[id].node.subtree().chain(flow.steps[id].node.ancestors());
+                self.has_several(flow.process)
+                    || has_goto
+                    || loops.any(|node| {
+                        node.is(Kind::Do) || (node.is(Kind::For) && !is_counted(model, node))
+                    })
+            };
+            runs(flow).any(|id| !self.is_alone(flow.process, id) && is_unbounded(id))
+        })
+    }
+
     /// Whether no other process can have moved when this step is taken.
     pub fn is_alone(&self, process: Node<'_>, step: StepId) -> bool {
         self.founder.as_ref().is_some_and(|(founder, late)| *founder == process.id && !late[step])
@@ -117,9 +153,10 @@ fn in_company(flow: &Flow<'_>) -> Vec<bool> {
     let follows_run = flow.spread(runs(flow), |_| true);
     let lets_others_in = |&id: &StepId| {
         let step = flow.steps[id];
-        // A rendezvous hands control to the receiver, but a send may wait and so is in company already.
-        follows_run[id]
-            && (!step.keeps_control || step.to.is_some_and(|to| may_wait(&flow.points[to])))
+        // A rendezvous hands control to the receiver.
+        let sends = step.nodes().any(|node| node.is(Kind::Send));
+        let may_stop = step.to.is_some_and(|to| may_wait(&flow.points[to]));
+        follows_run[id] && (!step.keeps_control || sends || may_stop)
     };
     let last_alone = (0..flow.steps.len()).filter(lets_others_in);
     flow.spread(last_alone.flat_map(|id| flow.successors(id)), |_| true)

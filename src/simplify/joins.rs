@@ -34,18 +34,27 @@ pub fn find<'a>(
     let of_flow = |flow| {
         let followers = merging.followers(flow);
         let is_independent = independent_points(model, flow, independence, watch, &followers);
-        let mut is_joined = is_independent.clone();
         // A claim may refuse to follow the step before, and this one then never gets to fail.
-        if has_claim {
-            let can_fail = |id: StepId| can_fail(model, flow.steps[id]);
-            let is_safe = points_without(flow, &followers, can_fail);
-            is_joined.iter_mut().zip(is_safe).for_each(|(joined, is_safe)| *joined &= is_safe);
-        }
+        let must_wait = |id: StepId| {
+            may_not_end(flow, flow.steps[id]) || (has_claim && can_fail(model, flow.steps[id]))
+        };
+        let mut is_joined = points_without(flow, &followers, must_wait);
+        is_joined.iter_mut().zip(&is_independent).for_each(|(joined, own)| *joined &= own);
         cut_loops(flow, &mut is_joined);
         limit_ways(flow, &mut is_joined);
         Joins { is_independent, is_joined }
     };
     flows.iter().map(of_flow).collect()
+}
+
+/// Whether a step may be part of a loop inside an `atomic` or a `d_step`, which would hide the state before.
+fn may_not_end(flow: &Flow<'_>, step: Step<'_>) -> bool {
+    let loops_inside = step.nodes().any(|node| matches!(node.kind(), Kind::Do | Kind::Goto));
+    let may_lead_back = |to: PointId| {
+        let node = flow.points[to].node;
+        node.is(Kind::Do) || node.labels().next().is_some()
+    };
+    loops_inside || (step.keeps_control && step.to.is_some_and(may_lead_back))
 }
 
 fn can_fail(model: &Model, step: Step<'_>) -> bool {

@@ -7,7 +7,7 @@
 //! rounds++ ;;                      _ = 0; t = 0 } ;;
 //! ```
 //!
-//! No line is added or lost. Spin's own optimisations are wrong about some models, and a rewrite could
+//! Each line keeps its place. Spin's own optimisations are wrong about some models, and a rewrite could
 //! make one of those. So the result is read again, and if it has a new hazard, less is rewritten.
 
 use std::collections::BTreeSet;
@@ -33,16 +33,13 @@ pub enum Purpose {
 }
 
 /// The new text, and the rewrites that it has. The error says why there can be none.
-pub fn rewritten(
-    listing: &[u8],
-    purpose: Purpose,
-) -> Result<(Vec<u8>, Vec<Rewrite>), &'static str> {
-    let model = Listing::read_model(listing).map_err(|_| "it cannot be read again")?;
+pub fn rewritten(listing: &[u8], purpose: Purpose) -> Result<(Vec<u8>, Vec<Rewrite>), String> {
+    let model = Listing::read_model(listing).map_err(|error| error.message)?;
     let asks_for_steps = |node: Node<'_>| {
         node.is(Kind::Function) && matches!(node.keyword(), sym::PC_VALUE | sym::ENABLED)
     };
     if model.code.root().subtree().any(asks_for_steps) {
-        return Err("`pc_value` or `enabled` can tell its statements from others");
+        return Err("`pc_value` or `enabled` can tell its statements from others".into());
     }
     let plan = Plan::of(&model, Watch::Everything)?;
     let known_hazards = count_hazards(&model);
@@ -51,8 +48,13 @@ pub fn rewritten(
         allowed.extend([Rewrite::Join, Rewrite::Private]);
     }
     while !allowed.is_empty() {
-        let mut editor =
-            Editor { plan: &plan, allowed: &allowed, edits: Vec::new(), done: BTreeSet::new() };
+        let mut editor = Editor {
+            plan: &plan,
+            allowed: &allowed,
+            edits: Vec::new(),
+            done: BTreeSet::new(),
+            unread: BTreeSet::new(),
+        };
         editor.rewrite();
         let text = editor.edited_text();
         if Listing::read_model(&text).is_ok_and(|new| count_hazards(&new) <= known_hazards) {
@@ -73,6 +75,8 @@ struct Editor<'a, 'p> {
     /// Each puts a text in place of a range of the listing.
     edits: Vec<(Range<usize>, String)>,
     done: BTreeSet<Rewrite>,
+    /// These globals have lost a statement that reads them.
+    unread: BTreeSet<NodeId>,
 }
 
 /// One process, with the steps and points of its statements.
@@ -175,6 +179,12 @@ impl<'a> Editor<'a, '_> {
             return;
         }
         self.done.insert(Rewrite::Drop);
+        let read =
+            assignment.reads().into_iter().filter_map(|read| self.plan.model.variable_of(read));
+        let is_number =
+            |decl: &Node<'_>| !matches!(Type::of(*decl), Some(Type::Chan | Type::Structure));
+        self.unread
+            .extend(read.filter(|decl| decl.is_global()).filter(is_number).map(|decl| decl.id));
     }
 
     /// Makes a group of each statement that can lead one, and of the independent ones after it.
@@ -332,8 +342,21 @@ impl<'a> Editor<'a, '_> {
         }
     }
 
+    /// Spin makes a plain variable of C of a global that nothing reads, whose name can clash with one of
+    /// pan's. So a process that is never started reads those.
     fn edited_text(&mut self) -> Vec<u8> {
-        self.plan.model.code.edited(&mut self.edits)
+        let code = &self.plan.model.code;
+        let mut text = code.edited(&mut self.edits);
+        let read = |decl: Node<'_>| {
+            let index = if decl.child(Kind::Size).is_some() { "[0]" } else { "" };
+            format!("({}{index})", decl.name_text())
+        };
+        let reads = Vec::from_iter(self.unread.iter().map(|id| read(code.node(*id))));
+        if !reads.is_empty() {
+            let reader = format!("proctype weave_reader() {{ {} }}\n", reads.join("; "));
+            text.extend_from_slice(reader.as_bytes());
+        }
+        text
     }
 }
 

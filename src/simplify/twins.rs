@@ -23,7 +23,9 @@ pub fn find(model: &Model, flows: &[Flow<'_>], watch: Watch, liveness: &Liveness
             .filter(|node| node.is(Kind::Remote))
             .filter_map(|remote| model.proctype_of(remote)),
     );
-    let is_ending_seen = is_ending_seen(model, flows, &population);
+    let is_named_mortal = |flow: &Flow<'_>| flow.can_end() && named.contains(&flow.process);
+    let is_ending_seen =
+        flows.iter().any(is_named_mortal) || is_ending_seen(model, flows, &population);
     let is_individual = |node: Node<'_>| match node.kind() {
         Kind::Var => {
             node.keyword() == sym::OWN_PID && !liveness.unused_references.contains(&node.id)
@@ -60,8 +62,8 @@ fn owns_channel(model: &Model, owner: Node<'_>) -> bool {
 }
 
 /// Only the youngest process can end. So the order of twins decides when they, and all older processes,
-/// are gone. That shows in later pids, in `_nr_pr`, and in the life of a local channel. But the oldest
-/// process outlives all others in any order.
+/// are gone. That shows in later pids, in `_nr_pr`, in a remote reference, in the life of a local channel,
+/// and when ended processes pile up. But the oldest process outlives all others in any order.
 fn is_ending_seen(model: &Model, flows: &[Flow<'_>], population: &Population) -> bool {
     let oldest = flows.iter().map(|flow| flow.process).find(|own| own.initial_instances() > 0);
     let is_mortal_owner = |flow: &Flow<'_>| {
@@ -70,5 +72,7 @@ fn is_ending_seen(model: &Model, flows: &[Flow<'_>], population: &Population) ->
     };
     let only_waits =
         |reader: Node<'_>| reader.keyword() == sym::PROCESS_COUNT && waits_to_be_last(reader);
-    !model.code.pid_readers().all(only_waits) || flows.iter().any(is_mortal_owner)
+    !model.code.pid_readers().all(only_waits)
+        || flows.iter().any(is_mortal_owner)
+        || population.may_grow_for_ever(model, flows)
 }

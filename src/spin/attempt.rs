@@ -8,7 +8,7 @@ use super::process::Stop;
 use super::report::{Finding, Report, snapshot};
 use super::strategy::{LARGE_SEARCH, Need, Strategy, Usage};
 use super::verifier::{Attempt, Verifier};
-use super::{Activity, Cores, Figures, Reason, arithmetic};
+use super::{Activity, Cores, Figures, Reason, Verdict, arithmetic};
 
 /// A search that takes longer than this is not quick. An optimised pan takes some two seconds to build.
 pub(super) const PATIENCE: Duration = Duration::from_millis(700);
@@ -57,7 +57,7 @@ impl Verifier<'_> {
         }
         self.gauge.start(Activity::Searching);
         let start = Instant::now();
-        let status = self.watch_and_stop(pan, limit, Stop::Interrupt, &mut |line| {
+        let ended = self.watch_and_stop(pan, limit, Stop::Interrupt, &mut |line| {
             if let Some(figures) = snapshot(line) {
                 printed.snapshot = Some(figures);
                 self.gauge.update(|progress| {
@@ -77,7 +77,15 @@ impl Verifier<'_> {
                 need.get_or_insert(Need::Depth);
             }
             need.is_none()
-        })?;
+        });
+        // A failure stands, however pan was stopped. But a check that is cancelled keeps nothing.
+        let is_cancelled =
+            ended.as_ref().is_err_and(|stop| stop.reason == Some(Reason::Interrupted));
+        let finding = printed.report.finding(self.search, strategy.may_reduce, None);
+        if matches!(finding, Finding::Settled(Verdict::Fail, ..)) && !is_cancelled {
+            return Ok(finding);
+        }
+        let status = ended?;
         let finding = match (need, status) {
             // Only the report has the size of a state.
             (Some(Need::Memory(_)), _) if printed.report.figures.is_some() => {
@@ -90,8 +98,8 @@ impl Verifier<'_> {
         Ok(finding)
     }
 
-    /// The same for a long search with a quickly built pan. An optimised one is built meanwhile, and
-    /// takes over if it is ready first.
+    /// Runs the pan of a long search. If that was built quickly, an optimised one is built meanwhile, and
+    /// takes over if it is ready before the search ends.
     pub(super) fn race_optimiser(
         &self,
         strategy: Strategy,

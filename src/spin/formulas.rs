@@ -7,7 +7,7 @@
 //! If the needed formula is slow too, its never claim is made once, by Spot if that is installed. All
 //! later runs of Spin get that claim.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use regex::{Captures, Regex};
@@ -20,7 +20,7 @@ use crate::trace::{Formula, Listing, PROPOSITION, Role};
 /// Spin translates a formula with no more operators within milliseconds.
 const MOST_QUICK_OPERATORS: usize = 4;
 /// Spin has this long for a formula, and a second more for each so many bytes of the model.
-const PATIENCE: Duration = Duration::from_millis(500);
+const SPINS_TURN: Duration = Duration::from_millis(500);
 const BYTES_PER_SECOND: f64 = 200_000.0;
 /// Spin leaves the claims of all formulas in this file.
 const CLAIMS_FILE: &str = "_spin_nvr.tmp";
@@ -33,19 +33,25 @@ struct Claim {
     is_by_spot: bool,
 }
 
-/// The claims of the slow formulas of one check, by their shapes and propositions.
+/// How the claim of a formula that may be slow is had.
+#[derive(Clone)]
+enum Route {
+    /// Spin has turned out to be quick, so it gets the formula itself.
+    Formula,
+    Claim(Claim),
+}
+
+/// A search holds its lock while it finds the route, so that no other does the same work.
+type RouteSlot = Arc<Mutex<Option<Route>>>;
+
+/// The routes of the formulas of one check, by their shapes and propositions.
 #[derive(Default)]
-pub struct Claims(Mutex<FxHashMap<(String, Vec<String>), Claim>>);
+pub struct Claims(Mutex<FxHashMap<(String, Vec<String>), RouteSlot>>);
 
 impl Claims {
-    fn get(&self, formula: &Formula) -> Option<Claim> {
+    fn slot(&self, formula: &Formula) -> RouteSlot {
         let key = (formula.shape.clone(), formula.propositions.clone());
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned()
-    }
-
-    fn insert(&self, formula: &Formula, claim: Claim) {
-        let key = (formula.shape.clone(), formula.propositions.clone());
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(key, claim);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone()
     }
 }
 
@@ -109,41 +115,47 @@ impl Verifier<'_> {
         let Some(formula) = needed.filter(|formula| may_be_slow(formula)) else {
             return self.translate().map(|()| Translated { text, uses_spot: false });
         };
-        let claim = match claims.get(formula) {
-            Some(claim) => claim,
-            None => match self
-                .slow_claim(listing, formula)
-                .map_err(|stop| blame(listing, formula, stop))?
-            {
-                Some(claim) => claim,
-                None => return Ok(Translated { text, uses_spot: false }),
-            },
+        let slot = claims.slot(formula);
+        let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_translated = known.is_none();
+        let route = match known.clone() {
+            Some(route) => route,
+            None => {
+                self.find_route(listing, formula).map_err(|stop| blame(listing, formula, stop))?
+            }
+        };
+        *known = Some(route.clone());
+        drop(known);
+        let Route::Claim(claim) = route else {
+            if !is_translated {
+                self.translate()?;
+            }
+            return Ok(Translated { text, uses_spot: false });
         };
         let mut text = without_slow_ones(listing, None);
         text.extend_from_slice(format!("never {} {{{}", formula.name, claim.body).as_bytes());
-        let uses_spot = claim.is_by_spot;
-        claims.insert(formula, claim);
         self.write(MODEL_FILE, &text)?;
-        self.translate().map(|()| Translated { text, uses_spot })
+        self.translate().map(|()| Translated { text, uses_spot: claim.is_by_spot })
     }
 
-    /// There is none if Spin has been quick after all. It has then translated the model.
-    fn slow_claim(&self, listing: &Listing, formula: &Formula) -> Attempt<Option<Claim>> {
+    /// Spin gets the first try. If the route is by the formula, it has then translated the model.
+    fn find_route(&self, listing: &Listing, formula: &Formula) -> Attempt<Route> {
         let spot = tools::spot();
         let allowance = Duration::from_secs_f64(listing.text.len() as f64 / BYTES_PER_SECOND);
-        let patience_ends = Instant::now() + PATIENCE + allowance;
-        let limit = if spot.is_some() { patience_ends } else { self.deadline };
-        let is_refused = match self.translate_until(limit) {
-            Ok(true) if Instant::now() < patience_ends => return Ok(None),
-            Ok(true) => return Ok(self.claim_by_spin(formula)),
-            Ok(false) => false,
-            Err(stop) if stop.reason == Some(Reason::Spin) && formula.has_next => true,
+        let turn_ends = Instant::now() + SPINS_TURN + allowance;
+        let by_spin = || self.claim_by_spin(formula).map_or(Route::Formula, Route::Claim);
+        let mut is_refused = false;
+        match self.translate_until(if spot.is_some() { turn_ends } else { self.deadline }) {
+            Ok(is_done) if is_done && Instant::now() < turn_ends => return Ok(Route::Formula),
+            Ok(is_done) if is_done => return Ok(by_spin()),
+            Ok(_) => {}
+            Err(stop) if stop.reason == Some(Reason::Spin) && formula.has_next => is_refused = true,
             Err(stop) => return Err(stop),
-        };
+        }
         if let Some(spot) = spot
             && let Some(claim) = self.claim_by_spot(&spot, formula)?
         {
-            return Ok(Some(claim));
+            return Ok(Route::Claim(claim));
         }
         if is_refused {
             // If Spin refuses the model without the formula too, that is the error to tell.
@@ -155,7 +167,7 @@ impl Verifier<'_> {
             return Err(outcome.into());
         }
         self.translate()?;
-        Ok(self.claim_by_spin(formula))
+        Ok(by_spin())
     }
 
     fn claim_by_spin(&self, formula: &Formula) -> Option<Claim> {
@@ -165,7 +177,7 @@ impl Verifier<'_> {
         Some(Claim { body: body.into(), is_by_spot: false })
     }
 
-    /// There is none if Spot refuses the formula.
+    /// Gives no claim if Spot refuses the formula.
     fn claim_by_spot(&self, spot: &std::path::Path, formula: &Formula) -> Attempt<Option<Claim>> {
         let mut command = self.command(spot);
         // In this form, a violation without a cycle fails an assertion, as it does in Spin's own claims.

@@ -5,11 +5,12 @@
 //! options, its depth, and its size. A hunt that finds nothing proves nothing.
 
 use std::fs;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::thread::Scope;
 use std::time::{Duration, Instant};
 
-use super::attempt::{PATIENCE, Printed};
+use super::attempt::Printed;
 use super::extension::TRANSLATED_FILES;
 use super::report::Finding;
 use super::strategy::{Need, Source, Storage, Strategy};
@@ -56,21 +57,32 @@ const REST_PER_WORK: u32 = 4;
 const WORTH_OPTIMISING: Duration = Duration::from_secs(5);
 const LOOK_FOR_CORES_EVERY: Duration = Duration::from_millis(100);
 
-/// The hunts of one search.
-pub(super) struct Pack<'a> {
+/// What the first hunter of a search may use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Share {
+    /// No whole search runs, so it has the core of that.
+    WholeCore,
+    /// It hunts for a small share of the time, and only while no other hunter has an idle core.
+    Small,
+}
+
+/// The hunts of one search. A *hunter* is a thread that runs one hunt after another.
+pub(super) struct Hunting<'a> {
     verifier: &'a Verifier<'a>,
     cores: &'a Cores,
     /// Spin has translated this text.
     text: &'a [u8],
-    /// It ends all hunts. A hunt that finds a failure cancels it.
-    pub end: Cancel,
+    /// It stops all hunters. One that finds a failure, or cannot hunt, cancels it too.
+    pub stop: Cancel,
     started: AtomicU32,
     ended: AtomicU32,
     /// So many hunters have a borrowed core.
     helpers: AtomicUsize,
-    found: Mutex<Option<(u32, Outcome)>>,
-    /// No hunt can run, for this reason.
-    obstacle: Mutex<Option<Box<Outcome>>>,
+    /// This is the first failure that Spin has replayed, with the seed of its hunt.
+    failure: OnceLock<(u32, Outcome)>,
+    unreplayed_seed: OnceLock<u32>,
+    /// This is why no hunt can run.
+    error: OnceLock<Outcome>,
 }
 
 /// Each second round has tables of twice the size, each fourth of four times, and so on. So rounds of each
@@ -91,85 +103,85 @@ fn strategy_of(seed: u32, earlier: Strategy) -> Strategy {
     }
 }
 
-impl<'a> Pack<'a> {
+impl<'a> Hunting<'a> {
     pub fn new(verifier: &'a Verifier<'a>, cores: &'a Cores, text: &'a [u8]) -> Self {
         Self {
             verifier,
             cores,
             text,
-            end: verifier.cancel.child(),
+            stop: verifier.cancel.child(),
             started: AtomicU32::new(0),
             ended: AtomicU32::new(0),
             helpers: AtomicUsize::new(0),
-            found: Mutex::default(),
-            obstacle: Mutex::default(),
+            failure: OnceLock::new(),
+            unreplayed_seed: OnceLock::new(),
+            error: OnceLock::new(),
         }
     }
 
-    /// Hunts on each core that is idle, until `end`. Unless this thread `has_core`, it hunts only while
-    /// no other does, and for a small share of the time.
-    pub fn hunt(&self, whole: Strategy, has_core: bool) {
+    /// Hunts on this thread and on each idle core, until `stop`. `whole` is the strategy of the whole search.
+    pub fn run(&self, whole: Strategy, share: Share) {
         let strategy = Strategy { source: whole.best_source, is_optimised: false, ..whole };
-        let most_helpers = std::thread::available_parallelism().map_or(1, usize::from);
         std::thread::scope(|scope| {
-            let recruit = || {
-                while self.helpers.load(Relaxed) < most_helpers
-                    && let Some(core) = self.cores.borrow()
-                {
-                    self.helpers.fetch_add(1, Relaxed);
-                    scope.spawn(move || {
-                        self.run_hunter(strategy, |_| !self.cores.are_overdrawn());
-                        drop(core);
-                        self.helpers.fetch_sub(1, Relaxed);
-                    });
-                }
-            };
             self.run_hunter(strategy, |worked| {
-                let mut rest_ends =
-                    Instant::now() + if has_core { Duration::ZERO } else { worked * REST_PER_WORK };
-                loop {
-                    recruit();
-                    let now = Instant::now();
-                    if !has_core && self.helpers.load(Relaxed) > 0 {
-                        rest_ends = now + LOOK_FOR_CORES_EVERY * 2;
-                    }
-                    if now >= rest_ends {
-                        return true;
-                    }
-                    if !self.end.sleep_until(rest_ends.min(now + LOOK_FOR_CORES_EVERY))
-                        || now > self.verifier.deadline
-                    {
-                        return false;
-                    }
+                if share == Share::Small {
+                    self.rest(worked * REST_PER_WORK, scope, strategy)
+                } else {
+                    self.recruit_helpers(scope, strategy);
+                    true
                 }
             });
         });
     }
 
-    /// The same, beside a whole search that has started at `start`. That is left alone while it is quick.
-    pub fn hunt_beside(&self, whole: Strategy, start: Instant) {
-        if self.end.sleep_until(start + PATIENCE) {
-            self.hunt(whole, false);
+    /// Starts a hunter on each idle core. That ends when a search needs the core.
+    fn recruit_helpers<'s>(&'s self, scope: &'s Scope<'s, '_>, strategy: Strategy) {
+        // `-j` may name more cores than there are.
+        let most = std::thread::available_parallelism().map_or(1, usize::from);
+        while self.helpers.load(Relaxed) < most
+            && let Some(core) = self.cores.borrow()
+        {
+            self.helpers.fetch_add(1, Relaxed);
+            scope.spawn(move || {
+                self.run_hunter(strategy, |_| !self.cores.are_overdrawn());
+                drop(core);
+                self.helpers.fetch_sub(1, Relaxed);
+            });
         }
     }
 
-    /// One hunt after another, while `may_go_on`. That is told how long the last one has taken.
-    fn run_hunter(&self, strategy: Strategy, mut may_go_on: impl FnMut(Duration) -> bool) {
-        if !may_go_on(Duration::ZERO) {
-            return;
+    /// Waits for `time`, and for as long as helpers hunt. Tells whether hunting is still wanted.
+    fn rest<'s>(&'s self, time: Duration, scope: &'s Scope<'s, '_>, strategy: Strategy) -> bool {
+        let end = Instant::now() + time;
+        loop {
+            self.recruit_helpers(scope, strategy);
+            let has_helpers = self.helpers.load(Relaxed) > 0;
+            if !has_helpers && Instant::now() >= end {
+                return true;
+            }
+            let next_look = Instant::now() + LOOK_FOR_CORES_EVERY;
+            let wake = if has_helpers { next_look } else { next_look.min(end) };
+            if !self.stop.sleep_until(wake) || wake > self.verifier.deadline {
+                return false;
+            }
         }
-        if let Err(stop) = self.try_hunts(strategy, may_go_on)
-            && !matches!(stop.reason, Some(Reason::Timeout | Reason::Interrupted))
+    }
+
+    /// Calls `before_hunt` with the time that the last hunt has taken, and hunts again if that says so.
+    fn run_hunter(&self, strategy: Strategy, mut before_hunt: impl FnMut(Duration) -> bool) {
+        if before_hunt(Duration::ZERO)
+            && let Err(end) = self.try_hunts(strategy, before_hunt)
+            && !matches!(end.reason, Some(Reason::Timeout | Reason::Interrupted))
         {
-            self.obstacle.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(stop);
-            self.end.cancel();
+            self.error.get_or_init(|| *end);
+            self.stop.cancel();
         }
     }
 
     fn try_hunts(
         &self,
         mut strategy: Strategy,
-        mut may_go_on: impl FnMut(Duration) -> bool,
+        mut before_hunt: impl FnMut(Duration) -> bool,
     ) -> Attempt<()> {
         let mut start = Instant::now();
         let scratch = Temporary::scratch().map_err(no_scratch)?;
@@ -179,7 +191,7 @@ impl<'a> Pack<'a> {
         let hunter = Verifier {
             flags: &flags,
             gauge: &gauge,
-            ..self.verifier.beside(scratch.path(), &self.end)
+            ..self.verifier.beside(scratch.path(), &self.stop)
         };
         let mut worked = Duration::ZERO;
         loop {
@@ -193,16 +205,11 @@ impl<'a> Pack<'a> {
                 Finding::Settled(Verdict::Fail, ..) => {
                     // The end of the hunts is not to lose a failure that is found already.
                     let replayer = hunter.beside(scratch.path(), self.verifier.cancel);
-                    let outcome = replayer.with_replay(replayer.outcome(last), self.text)?;
-                    // Only a failure that Spin replays counts.
-                    if outcome.replay.is_some() {
-                        self.found
-                            .lock()
-                            .unwrap_or_else(PoisonError::into_inner)
-                            .get_or_insert((seed, outcome));
-                        self.end.cancel();
-                        return Ok(());
-                    }
+                    self.note_failure(
+                        seed,
+                        replayer.with_replay(replayer.outcome(last), self.text)?,
+                    );
+                    // The replay has changed the files.
                     self.copy_translation(&scratch)?;
                 }
                 Finding::Settled(Verdict::Error, ..) => return Err(hunter.outcome(last).into()),
@@ -210,11 +217,21 @@ impl<'a> Pack<'a> {
             }
             worked += start.elapsed();
             strategy.is_optimised = worked > WORTH_OPTIMISING && hunter.tools.optimising.is_some();
-            if !may_go_on(start.elapsed()) {
+            if self.stop.is_cancelled() || !before_hunt(start.elapsed()) {
                 return Ok(());
             }
             start = Instant::now();
         }
+    }
+
+    /// Only a failure that Spin replays counts.
+    fn note_failure(&self, seed: u32, outcome: Outcome) {
+        if outcome.replay.is_none() {
+            self.unreplayed_seed.get_or_init(|| seed);
+            return;
+        }
+        self.failure.get_or_init(|| (seed, outcome));
+        self.stop.cancel();
     }
 
     fn copy_translation(&self, scratch: &Temporary) -> Attempt<()> {
@@ -225,22 +242,30 @@ impl<'a> Pack<'a> {
         Ok(())
     }
 
-    /// The failure that a hunt has found, or else `otherwise`. Either has the record of the hunts.
-    pub fn conclude(self, otherwise: impl FnOnce(Option<Box<Outcome>>) -> Outcome) -> Outcome {
-        let found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let obstacle = self.obstacle.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let failing_seed = found.as_ref().map(|(seed, _)| *seed);
-        let mut outcome = found.map_or_else(|| otherwise(obstacle), |(_, outcome)| outcome);
-        let count = self.ended.into_inner();
-        if count > 0 {
-            let first_seed = self.verifier.search.first_seed;
-            outcome.method.hunts = Some(Hunts { first_seed, count, failing_seed });
-        }
-        outcome
+    pub fn failure(&self) -> Option<&Outcome> {
+        self.failure.get().map(|(_, outcome)| outcome)
     }
 
-    pub fn has_found(&self) -> bool {
-        self.found.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    pub fn error(&self) -> Option<&Outcome> {
+        self.error.get()
+    }
+
+    /// Adds the record of the hunts to the outcome of their search.
+    pub fn record(&self, outcome: &mut Outcome) {
+        let count = self.ended.load(Relaxed);
+        let unreplayed_seed =
+            self.unreplayed_seed.get().copied().filter(|_| outcome.verdict != Verdict::Fail);
+        if let Some(seed) = unreplayed_seed {
+            let note =
+                format!("the hunt with seed {seed} has seen a failure, but Spin did not replay it");
+            outcome.notes.push(note);
+        }
+        outcome.method.hunts = (count > 0).then(|| Hunts {
+            first_seed: self.verifier.search.first_seed,
+            count,
+            failing_seed: self.failure.get().map(|(seed, _)| *seed),
+            unreplayed_seed,
+        });
     }
 }
 

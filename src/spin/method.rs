@@ -63,6 +63,8 @@ pub struct Hunts {
     pub count: u32,
     /// The hunt with this seed has found the failure.
     pub failing_seed: Option<u32>,
+    /// The hunt with this seed has seen a failure that Spin did not replay.
+    pub unreplayed_seed: Option<u32>,
 }
 
 /// A variable, or the contents of a channel.

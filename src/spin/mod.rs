@@ -33,6 +33,7 @@ mod tools;
 mod trail;
 mod translation;
 mod verifier;
+mod whole;
 
 use std::time::Duration;
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::attempt::{PATIENCE, Printed};
 use super::report::{Finding, Report};
-use super::strategy::{LARGE_DEPTH, Need, QUICK_TABLE_BITS, Source, Storage, Strategy};
+use super::strategy::{LARGE_DEPTH, Need, QUICK_TABLE_BITS, Source, Storage, Strategy, Usage};
 use super::verifier::{LastAttempt, Verifier};
 use super::{Compression, Method, Outcome, Reason, Simplify, Verdict};
 
@@ -17,9 +17,14 @@ const MOST_NAMED: usize = 5;
 impl Verifier<'_> {
     pub(super) fn outcome(&self, last: LastAttempt<Printed>) -> Outcome {
         let LastAttempt { strategy, finding, output: printed, answered } = last;
+        let lacked_memory = answered.iter().any(|need| matches!(need, Need::Memory(_)));
         let mut outcome = match finding {
             Finding::Pass => self.pass(&printed.report),
             Finding::Settled(verdict, reason, message) => Outcome::new(verdict, reason, message),
+            // Smaller storage has not helped, as the stack needs the memory too.
+            Finding::Needs(Need::Depth) if lacked_memory => {
+                self.incomplete(Need::Memory(Usage::default()), strategy)
+            }
             Finding::Needs(need) => self.incomplete(need, strategy),
         };
         outcome.notes.extend(answered.iter().filter_map(|need| self.note_about(need)));
@@ -111,7 +116,8 @@ impl Verifier<'_> {
             }
             Need::Memory(_) => {
                 let megabytes = self.budget.memory_mb;
-                let message = format!("no verdict within {megabytes} MB; `--memory` allows more");
+                let flag = if self.flags.defines("MEMLIM") { "-DMEMLIM" } else { "--memory" };
+                let message = format!("no verdict within {megabytes} MB; `{flag}` allows more");
                 (Reason::Memory, message)
             }
             Need::Speed | Need::FewerStates | Need::NoReduction(_) | Need::PlainerSource(_) => {

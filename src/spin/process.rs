@@ -11,10 +11,10 @@ use crate::cancel::Cancel;
 /// Embedded C can print without end.
 const LONGEST_LINE: u64 = 64 << 10;
 const NOTICE_WITHIN: Duration = Duration::from_millis(10);
-/// An interrupted child has this long for its last words.
-const LAST_WORDS_WITHIN: Duration = Duration::from_millis(300);
+/// An interrupted child has this long to print its report.
+const REPORT_WITHIN: Duration = Duration::from_millis(300);
 
-/// How a child is stopped when its time is up, or when no more of its output is wanted.
+/// How a child is stopped if it does not end by itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
     Kill,
@@ -33,7 +33,8 @@ pub fn run(
     run_and_stop(command, deadline, Stop::Kill, cancel, take)
 }
 
-/// The same. After an interrupt, `take` also gets what the child still prints.
+/// Runs a child as [`run`] does, and stops it in the given way. After an interrupt, `take` also gets what
+/// the child still prints.
 pub fn run_and_stop(
     mut command: Command,
     deadline: Instant,
@@ -74,9 +75,9 @@ pub fn run_and_stop(
             },
         }
     }
-    if stop == Stop::Interrupt && !cancel.is_cancelled() {
+    if stop == Stop::Interrupt {
         group.interrupt();
-        let end = Instant::now() + LAST_WORDS_WITHIN;
+        let end = Instant::now() + REPORT_WITHIN;
         while let Some(left) = end.checked_duration_since(Instant::now())
             && let Ok(batch) = batches.recv_timeout(left)
         {

@@ -3,17 +3,16 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::attempt::{PATIENCE, Printed};
 use super::extension::Extension;
 use super::formulas::Translated;
-use super::hunt::Pack;
+use super::hunt::{Hunting, Share};
 use super::setup::Setup;
-use super::strategy::{Source, Strategy};
+use super::strategy::{LARGE_SEARCH, Strategy};
 use super::translation::Translation;
 use super::verifier::{Attempt, Builds, MODEL_FILE, Verifier, no_scratch};
 use super::{
     Activity, Budget, Claims, Cores, Flags, Gauge, Outcome, Reason, Search, Simplify, Timing,
-    Tools, Verdict,
+    Tools, Verdict, whole,
 };
 use crate::cancel::Cancel;
 use crate::source::counted;
@@ -50,7 +49,7 @@ pub fn verify(request: &Request<'_>, listing: &Listing) -> Outcome {
         tools,
         flags: &setup.flags,
         search,
-        budget,
+        budget: setup.budget,
         cancel: request.cancel,
         // Hunts get all the time that is asked for, and their failure is still replayed.
         deadline: start + budget.time + setup.flags.hunt.unwrap_or_default(),
@@ -65,7 +64,7 @@ pub fn verify(request: &Request<'_>, listing: &Listing) -> Outcome {
     let searched = translated
         .and_then(|translated| verifier.search(&setup, request.cores, listing, translated));
     let outcome = searched.unwrap_or_else(|outcome| *outcome);
-    let compiling = verifier.builds.last().time;
+    let compiling = verifier.builds.lock().time;
     let timing = Timing {
         translate: translating.as_secs_f64(),
         compile: compiling.as_secs_f64(),
@@ -111,19 +110,25 @@ impl Verifier<'_> {
     ) -> Attempt<Outcome> {
         let Translated { text, uses_spot } = translated;
         self.patch(&text)?;
-        let obstacle = self.flags.against_extension(&Translation { folder: self.scratch });
-        let first = setup.first_strategy(self.search, obstacle.is_none());
-        let pack = Pack::new(self, cores, &text);
-        let mut outcome = match (self.flags.hunt, &obstacle) {
+        let special_flag = self.flags.against_extension(&Translation { folder: self.scratch });
+        let first = setup.first_strategy(self.search, special_flag.is_none());
+        let hunting = Hunting::new(self, cores, &text);
+        let mut outcome = match (self.flags.hunt, &special_flag) {
             (Some(_), Some(flag)) => {
                 let message = format!("`--hunt` cannot be used with `{flag}`");
                 return Err(Outcome::new(Verdict::Error, Reason::Pan, message).into());
             }
-            (Some(time), None) => self.only_hunt(pack, first, time),
-            (None, _) => self.search_beside(pack, first, cores, &text),
+            (Some(time), None) => self.only_hunt(&hunting, first, time),
+            (None, _) => whole::search(self, &hunting, first, cores, &text),
         };
-        if let Some(flag) = obstacle.filter(|_| self.flags.simplify == Simplify::Always) {
-            outcome.notes.push(format!("the model was not simplified, because of `{flag}`"));
+        hunting.record(&mut outcome);
+        let is_large = outcome.figures.is_some_and(|figures| figures.states >= LARGE_SEARCH);
+        if let Some(flag) =
+            special_flag.filter(|_| is_large || self.flags.simplify == Simplify::Always)
+        {
+            outcome
+                .notes
+                .push(format!("with `{flag}`, the model is not simplified, and no hunts run"));
         }
         outcome.notes.extend_from_slice(&setup.notes);
         outcome.method.uses_spot = uses_spot;
@@ -139,100 +144,25 @@ impl Verifier<'_> {
         Ok(outcome)
     }
 
-    fn only_hunt(&self, pack: Pack<'_>, first: Strategy, time: Duration) -> Outcome {
+    fn only_hunt(&self, hunting: &Hunting<'_>, first: Strategy, time: Duration) -> Outcome {
         self.gauge.start(Activity::Hunting);
         std::thread::scope(|scope| {
             scope.spawn(|| {
-                pack.end.sleep_until(Instant::now() + time);
-                pack.end.cancel();
+                hunting.stop.sleep_until(Instant::now() + time);
+                hunting.stop.cancel();
             });
-            pack.hunt(first, true);
-            pack.end.cancel();
+            hunting.run(first, Share::WholeCore);
+            hunting.stop.cancel();
         });
-        let hunts = counted(self.gauge.read().hunts, "hunt");
-        pack.conclude(|obstacle| match obstacle {
-            Some(outcome) => *outcome,
-            None if self.cancel.is_cancelled() => {
-                Outcome::new(Verdict::Incomplete, Reason::Interrupted, "")
-            }
-            None => {
-                let seconds = time.as_secs_f64();
-                let message =
-                    format!("{hunts} found no failure within {seconds} s, which proves nothing");
-                Outcome::new(Verdict::Incomplete, Reason::Approximate, message)
-            }
-        })
-    }
-
-    /// The whole search. Once it is long, the pack hunts beside it, and ends it with any failure.
-    fn search_beside(
-        &self,
-        pack: Pack<'_>,
-        first: Strategy,
-        cores: &Cores,
-        text: &[u8],
-    ) -> Outcome {
-        let start = Instant::now();
-        let unfound = self.cancel.child();
-        let whole = self.beside(self.scratch, &unfound);
-        // A search that is cut is told by the attempt that has come furthest.
-        let mut furthest: Option<Outcome> = None;
-        let last = std::thread::scope(|scope| {
-            let mut is_hunting = false;
-            // All short attempts share their time.
-            let mut patience_ends = None;
-            let last = whole.retry(first, |strategy| {
-                if strategy.is_long && strategy.source != Source::Spin && !is_hunting {
-                    is_hunting = true;
-                    let pack = &pack;
-                    let unfound = &unfound;
-                    scope.spawn(move || {
-                        pack.hunt_beside(strategy, start);
-                        if pack.has_found() {
-                            unfound.cancel();
-                        }
-                    });
-                }
-                let mut printed = Printed::default();
-                let found = if strategy.is_long {
-                    whole.race_optimiser(strategy, cores, &mut printed)
-                } else {
-                    let limit = *patience_ends.get_or_insert(Instant::now() + PATIENCE);
-                    whole.run_pan(strategy, limit, &mut printed)
-                };
-                whole.note_if_furthest(&mut furthest, strategy, &printed);
-                Ok((found?, printed))
-            });
-            pack.end.cancel();
-            last
-        });
-        self.builds.last().time = whole.builds.last().time;
-        pack.conclude(|_| {
-            // No hunt has cancelled `whole`, or its failure would stand in place of this outcome.
-            let replayed = last.and_then(|last| whole.with_replay(whole.outcome(last), text));
-            replayed.unwrap_or_else(|stop| {
-                match furthest.filter(|_| stop.reason == Some(Reason::Timeout)) {
-                    Some(furthest) => {
-                        Outcome { reason: stop.reason, message: stop.message, ..furthest }
-                    }
-                    None => *stop,
-                }
-            })
-        })
-    }
-
-    fn note_if_furthest(
-        &self,
-        furthest: &mut Option<Outcome>,
-        strategy: Strategy,
-        printed: &Printed,
-    ) {
-        let Some(figures) = printed.figures() else { return };
-        let known = furthest.as_ref().and_then(|outcome| outcome.figures);
-        if known.is_none_or(|known| known.states <= figures.states) {
-            let mut outcome = Outcome { verdict: Verdict::Incomplete, ..Outcome::default() };
-            self.describe(&mut outcome, strategy, printed);
-            *furthest = Some(outcome);
+        if let Some(outcome) = hunting.failure().or(hunting.error()) {
+            return outcome.clone();
         }
+        if self.cancel.is_cancelled() {
+            return Outcome::new(Verdict::Incomplete, Reason::Interrupted, "");
+        }
+        let hunts = counted(self.gauge.read().hunts, "hunt");
+        let seconds = time.as_secs_f64();
+        let message = format!("{hunts} found no failure within {seconds} s, which proves nothing");
+        Outcome::new(Verdict::Incomplete, Reason::Approximate, message)
     }
 }

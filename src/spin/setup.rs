@@ -14,7 +14,7 @@ const MOST_DEPTH_AT_ONCE: u64 = 100_000;
 
 /// These flags leave pan's depth-first search as an extended pan knows it.
 const PLAIN_FOR_SPIN: &str = "-m -n -o1 -o2 -o3 -o5 -v -w";
-const PLAIN_FOR_PAN: &str = "-A -a -E -f -G -h -k -l -M -m -n -q -RS -T -v -w -x";
+const PLAIN_FOR_PAN: &str = "-A -a -c1 -E -f -G -h -k -l -M -m -N -n -q -RS -T -v -w -x";
 const PLAIN_MACROS: &str = "FREQ MEMCNT MEMLIM MURMUR NFAIR NO_RESIZE NOBOUNDCHECK NOCLAIM NOFAIR \
     NOREDUCE NP SAFETY SPACE VECTORSZ XUSAFE";
 const STORAGE_MACROS: &str = "BITSTATE COLLAPSE HC MA";
@@ -23,6 +23,7 @@ const STORAGE_FOR_PAN: &str = "-G -h -k -M -RS -w";
 
 pub(super) struct Setup {
     pub flags: Flags,
+    pub budget: Budget,
     pub limits: Limits,
     /// These tell the user of flags that are not followed.
     pub notes: Vec<String>,
@@ -31,19 +32,22 @@ pub(super) struct Setup {
     wants_no_optimisation: bool,
 }
 
+/// The name and the value of `-DNAME=VALUE`, or of `-DNAME`.
+fn definition(flag: &str) -> Option<(&str, &str)> {
+    let text = flag.strip_prefix("-D")?;
+    Some(text.split_once('=').unwrap_or((text, "1")))
+}
+
 impl Flags {
-    /// Removes each `-DNAME` and `-DNAME=VALUE` whose name `is_named`, and gives the last value.
-    fn take_macros(&mut self, is_named: impl Fn(&str) -> bool) -> Option<String> {
-        let mut last = None;
-        self.compiler.retain(|flag| {
-            let Some(definition) = flag.strip_prefix("-D") else { return true };
-            let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
-            if is_named(name) {
-                last = Some(value.to_owned());
-            }
-            !is_named(name)
-        });
-        last
+    /// The number that the last `-DNAME=NUMBER` gives this macro.
+    fn number_of(&self, wanted: &str) -> Option<u64> {
+        let mut definitions = self.compiler.iter().filter_map(|flag| definition(flag));
+        definitions.rfind(|(name, _)| *name == wanted)?.1.parse().ok()
+    }
+
+    /// Removes the definitions of some macros. One that is not spelt as one word stays.
+    fn take_macros(&mut self, is_named: impl Fn(&str) -> bool) {
+        self.compiler.retain(|flag| definition(flag).is_none_or(|(name, _)| !is_named(name)));
     }
 
     /// The flags of a hunt, which has its own storage.
@@ -58,7 +62,9 @@ impl Flags {
     pub(super) fn against_extension(&self, model: &Translation<'_>) -> Option<String> {
         let for_spin =
             self.spin.iter().find(|flag| !PLAIN_FOR_SPIN.split(' ').any(|own| own == *flag));
-        let for_pan = self.pan.iter().find(|flag| !is_listed(PLAIN_FOR_PAN, flag));
+        // A word without a dash is the name of a claim.
+        let mut for_pan = self.pan.iter().filter(|flag| flag.starts_with('-'));
+        let for_pan = for_pan.find(|flag| !is_listed(PLAIN_FOR_PAN, flag));
         for_spin.or(for_pan).cloned().or_else(|| {
             let is_plain = |name| is_listed(PLAIN_MACROS, name) || is_listed(STORAGE_MACROS, name);
             let (_, name) =
@@ -92,6 +98,9 @@ impl Setup {
             ));
         }
         let storage = take_storage(&mut flags);
+        let memory_mb =
+            flags.number_of("MEMLIM").filter(|megabytes| (1..1 << 30).contains(megabytes));
+        let budget = Budget { memory_mb: memory_mb.unwrap_or(budget.memory_mb), ..budget };
         let mut limits = Limits::new(budget);
         limits.has_quick_compiler = tools.quick.is_some() || tools.optimising.is_none();
         if let Some(cap) = take_depth_cap(&mut flags) {
@@ -103,7 +112,7 @@ impl Setup {
         flags.compiler.splice(..0, dialect::flags(listing));
         let wants_no_optimisation =
             given.defines("NOREDUCE") || given.spin.iter().any(|flag| flag.starts_with("-o"));
-        Self { flags, limits, notes, storage, wants_no_optimisation }
+        Self { flags, budget, limits, notes, storage, wants_no_optimisation }
     }
 
     /// If pan cannot be extended, its storage is left to the user's flags too.
@@ -138,15 +147,15 @@ fn take_several_cores(flags: &mut Flags) -> Option<String> {
         "FULL_TRAIL",
     ];
     let name = ASKING.into_iter().find(|name| flags.defines(name))?;
-    let count = flags.take_macros(|name| ASKING.contains(&name) || TUNING.contains(&name))?;
-    (name != "NCORE" || count != "1").then(|| format!("-D{name}"))
+    let is_one_core = flags.number_of("NCORE") == Some(1);
+    flags.take_macros(|name| ASKING.contains(&name) || TUNING.contains(&name));
+    (!is_one_core && !flags.defines(name)).then(|| format!("-D{name}"))
 }
 
 /// The size of an automaton is taken out of the flags, as a strategy raises it if it is too small.
 fn take_storage(flags: &mut Flags) -> Storage {
     let is_other = |(_, name): (bool, &str)| name != "MA" && is_listed(STORAGE_MACROS, name);
-    let size = flags.clone().take_macros(|name| name == "MA").and_then(|size| size.parse().ok());
-    if let Some(size) = size {
+    if let Some(size) = flags.number_of("MA") {
         flags.take_macros(|name| name == "MA");
         Storage::Automaton(size)
     } else if flags.defines("BITSTATE") {

@@ -3,6 +3,14 @@
 //! Most searches are small, so the first strategy is the one that starts soonest: Spin's own pan, a quick
 //! compiler and a small table. Each attempt that ends without a verdict names what it [`Need`]s, and
 //! [`Strategy::next`] answers that. Nothing here starts a process.
+//!
+//! | Need | Answer |
+//! |---|---|
+//! | `Speed` | First the sizes of a long search and an extended pan, and then an optimising compiler |
+//! | `FewerStates` | Those sizes, and a simplified pan if that is allowed |
+//! | `Depth`, `Vector`, `Automaton` | More of that |
+//! | `Memory` | Collapsed states, and then an automaton |
+//! | `NoReduction`, `PlainerSource` | A search without what has failed |
 
 use super::Budget;
 
@@ -223,7 +231,7 @@ impl Strategy {
         let plainer =
             if self.source == Source::Simplified { Source::Extended } else { Source::Spin };
         if !self.is_long {
-            return Self { source: Source::Spin, best_source: plainer, ..self };
+            return Self { source: plainer, best_source: plainer, ..self };
         }
         Self { best_source: plainer, depth: FIRST_DEPTH, ..self }.long(plainer, limits)
     }

@@ -56,7 +56,7 @@ pub(super) struct Built {
 }
 
 impl Builds {
-    pub fn last(&self) -> MutexGuard<'_, Built> {
+    pub fn lock(&self) -> MutexGuard<'_, Built> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -281,13 +281,13 @@ impl Verifier<'_> {
             (built.is_optimised, built.source) == (strategy.is_optimised, strategy.source)
                 && self.compiler_flags(built) == self.compiler_flags(strategy)
         };
-        if self.builds.last().strategy.is_some_and(suits) {
+        if self.builds.lock().strategy.is_some_and(suits) {
             return Ok(());
         }
         self.gauge.start(Activity::Compiling);
         let start = Instant::now();
         let compiled = self.write_source(strategy).and_then(|()| self.compile(strategy, PAN));
-        let mut built = self.builds.last();
+        let mut built = self.builds.lock();
         built.time += start.elapsed();
         built.strategy = compiled.is_ok().then_some(strategy);
         compiled
@@ -310,7 +310,7 @@ impl Verifier<'_> {
 
     /// Puts that pan in place of the present one.
     pub fn install_next(&self, strategy: Strategy) -> Attempt<()> {
-        self.builds.last().strategy = Some(strategy);
+        self.builds.lock().strategy = Some(strategy);
         fs::rename(self.scratch.join(NEXT_PAN), self.scratch.join(PAN)).map_err(no_scratch)
     }
 
@@ -326,7 +326,7 @@ impl Verifier<'_> {
                 .args(["-w", if strategy.is_optimised { "-O2" } else { "-O0" }])
                 .arg(format!("-DMEMLIM={}", self.budget.memory_mb))
                 // pan prints its figures each time that it has stored so many more states.
-                .arg(format!("-DFREQ={LARGE_SEARCH}"))
+                .arg(format!("-DFREQ={}", LARGE_SEARCH / 5))
                 .args(["-o", program, source])
                 .args(TRAP_UNDEFINED)
                 .args(self.compiler_flags(strategy));

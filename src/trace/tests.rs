@@ -73,10 +73,10 @@ fn many_plain_calls_need_one_inline_for_each_new_argument() {
 #[test]
 fn the_calls_in_an_inline_do_not_make_it_too_long_for_spin() {
     let file = tempfile::NamedTempFile::with_suffix(".pml").unwrap();
-    let print = format!("printf(\"{}\")", "x".repeat(500));
-    let calls = "say(); ".repeat(200);
+    let print = format!("printf(\"{}\")", "x".repeat(100));
+    let calls = "say();\n".repeat(700);
     let text = format!(
-        "inline say() {{ {print} }}\ninline all() {{ again: {calls} }}\ninit {{ all() }}\n"
+        "inline say() {{ {print} }}\ninline all() {{ skip; again: {calls} }}\ninit {{ all() }}\n"
     );
     fs::write(&file, text).unwrap();
     assert_eq!(translates_as_its_listing(file.path()), Some(Ok(())));
