@@ -187,11 +187,17 @@ fn main() {
     let folder = scratch.path();
     fs::write(folder.join("safety.asp"), "search safety claim none").unwrap();
     let asked = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
-    let parts: [(&str, fn(&Path)); 4] =
-        [("states", states), ("time", time), ("needles", needles), ("mutants", mutants)];
-    for (name, part) in parts {
-        if asked.is_empty() || asked.iter().any(|word| word == name) {
-            part(folder);
-        }
+    let is_asked = |name: &str| asked.is_empty() || asked.iter().any(|word| word == name);
+    if is_asked("states") {
+        states(folder);
+    }
+    if is_asked("time") {
+        time(folder);
+    }
+    if is_asked("needles") {
+        needles(folder);
+    }
+    if is_asked("mutants") {
+        mutants(folder);
     }
 }

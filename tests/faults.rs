@@ -13,6 +13,11 @@ use support::{Folder, Run, WEAVE};
 const DEEP: &str =
     "int n; active proctype P() { do :: n < 60000 -> n++ :: else -> break od; assert(n == 0) }";
 const ENDLESS: &str = "int a, b, c; active [3] proctype P() { do :: a < 999 -> a++ :: b < 999 -> b++ :: c < 999 -> c++ :: a + b + c > 2990 -> break od }";
+/// Its values follow no pattern, so no storage makes its states small.
+const SCATTERED: &str = "int a; byte steps; init { end: do
+    :: steps < 40 && a != 1 -> a = a * 1103515245 + 12345; steps++
+    :: steps < 40 && a != 1 -> a = a * 69069 + 7; steps++
+    od }";
 
 /// `weave check` in a shell that has run `prelude`, with `bin` first on its path.
 fn start(folder: &Folder, prelude: &str, arguments: &[&str]) -> Child {
@@ -78,7 +83,7 @@ fn a_cut_search_is_incomplete() {
     for (model, arguments, reason) in [
         (DEEP, &["--pan-flag", "-m1000"][..], "depth"),
         (DEEP, &["--memory", "2"], "memory"),
-        (ENDLESS, &["--memory", "16", "--compiler", "tcc"], "memory"),
+        (SCATTERED, &["--memory", "16", "--compiler", "tcc"], "memory"),
         (ENDLESS, &["--timeout", "0.5"], "timeout"),
         (&passing, &["--cc-flag", "-DBITSTATE"], "approximate"),
         (&passing, &["--cc-flag", "-DHC4"], "approximate"),

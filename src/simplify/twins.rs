@@ -33,11 +33,11 @@ pub fn find(model: &Model, flows: &[Flow<'_>], watch: Watch, liveness: &Liveness
         kind => matches!(kind, Kind::Xr | Kind::Xs),
     };
     let are_twins = |flow: &Flow<'_>| {
-        population.has_several(flow.process)
-            && !named.contains(&flow.process)
-            && !flow.process.subtree().any(is_individual)
-            && !owns_channel(model, flow.process)
-            && !(flow.can_end() && is_ending_seen)
+        let can_be_told_apart = named.contains(&flow.process)
+            || flow.process.subtree().any(is_individual)
+            || owns_channel(model, flow.process)
+            || (flow.can_end() && is_ending_seen);
+        population.has_several(flow.process) && !can_be_told_apart
     };
     flows.iter().map(are_twins).collect()
 }
