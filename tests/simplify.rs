@@ -52,11 +52,13 @@ fn check_replay(case: &Case, folder: &Folder, run: &Value) -> Result<(), String>
     let script = format!("cd \"$0\" && sed -i '/^#line/d' woven.pml && {replay}");
     let printed = folder.run("sh", &["-c", &script, kept]).stdout;
     let has_ended = printed.contains("trail ends after") || printed.contains("indexing");
-    let shows_failure = match run["reason"].as_str() {
-        Some("assertion") => printed.contains("assertion violated") || printed.contains("indexing"),
-        _ => true,
-    };
-    require(has_ended && shows_failure, || format!("the trail does not replay: {run}\n{printed}"))
+    // The simulator has other values than pan for these, and so for an assertion about them.
+    let differs =
+        ["_last", "enabled", "priority", "= run"].iter().any(|word| case.model.contains(word));
+    let shows_failure = printed.contains("assertion violated") || printed.contains("indexing");
+    require(has_ended && (shows_failure || differs || run["reason"] != "assertion"), || {
+        format!("the trail does not replay: {run}\n{printed}")
+    })
 }
 
 #[test]

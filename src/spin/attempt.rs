@@ -104,6 +104,7 @@ impl Verifier<'_> {
         &self,
         strategy: Strategy,
         cores: &Cores,
+        search_start: Instant,
         printed: &mut Printed,
     ) -> Attempt<Finding> {
         let optimised = strategy.next(&Need::Speed, self.limits);
@@ -116,7 +117,7 @@ impl Verifier<'_> {
             let optimiser = scope.spawn(|| {
                 let core = cores.borrow();
                 // Without an idle core it slows some search down, so it waits until that may pay.
-                let may_start = core.is_some() || race.sleep_until(Instant::now() + PATIENCE);
+                let may_start = core.is_some() || race.sleep_until(search_start + PATIENCE);
                 let is_compiled = may_start && racer.compile_next(optimised).is_ok();
                 if is_compiled {
                     race.cancel();

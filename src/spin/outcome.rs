@@ -40,7 +40,11 @@ impl Verifier<'_> {
                     outcome.pan_flags = self.pan_flags(shallow);
                 }
             }
-            outcome.trail = self.read_trail();
+            // Without merging, the trail of a failure in the first state has no line at all.
+            let is_at_start = outcome.figures.is_some_and(|figures| figures.depth == 0);
+            let is_empty = || fs::metadata(self.trail()).is_ok_and(|file| file.len() == 0);
+            outcome.trail =
+                self.read_trail().or_else(|| (is_at_start && is_empty()).then(String::new));
         }
         outcome
     }

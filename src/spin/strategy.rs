@@ -15,7 +15,7 @@
 use super::Budget;
 
 /// A search with this many states is large. It then starts anew, simplified and with large sizes.
-pub(super) const LARGE_SEARCH: u64 = 50_000;
+pub(super) const LARGE_SEARCH: u64 = 100_000;
 /// Clearing a larger table takes longer than most searches.
 pub(super) const QUICK_TABLE_BITS: u32 = 16;
 const LONG_TABLE_BITS: u32 = 21;

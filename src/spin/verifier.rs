@@ -326,7 +326,7 @@ impl Verifier<'_> {
                 .args(["-w", if strategy.is_optimised { "-O2" } else { "-O0" }])
                 .arg(format!("-DMEMLIM={}", self.budget.memory_mb))
                 // pan prints its figures each time that it has stored so many more states.
-                .arg(format!("-DFREQ={}", LARGE_SEARCH / 5))
+                .arg(format!("-DFREQ={}", LARGE_SEARCH / 10))
                 .args(["-o", program, source])
                 .args(TRAP_UNDEFINED)
                 .args(self.compiler_flags(strategy));

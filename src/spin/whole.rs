@@ -80,7 +80,7 @@ impl<'a> Attempts<'a> {
         let mut printed = Printed::default();
         let finding = if strategy.is_long {
             self.start_hunting(scope, strategy);
-            self.verifier.race_optimiser(strategy, self.cores, &mut printed)
+            self.verifier.race_optimiser(strategy, self.cores, self.start, &mut printed)
         } else {
             let limit = *self.patience_ends.get_or_insert(Instant::now() + PATIENCE);
             self.verifier.run_pan(strategy, limit, &mut printed)

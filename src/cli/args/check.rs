@@ -62,7 +62,7 @@ pub struct Check {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Simplify {
-    /// Once a search has stored 50,000 states
+    /// Once a search has stored 100,000 states
     Auto,
     Always,
     Never,

@@ -254,6 +254,8 @@ impl<'a> Builder<'a, '_> {
 
     fn repetition(&mut self, node: Node<'a>, next: ElementId, context: &Context) -> ElementId {
         let exit = self.add(node, Shape::Join, Some(next), context);
+        // Unlike the end of an `if`, the end of a loop is a statement to Spin, and so has escapes.
+        self.list[exit].escapes = context.escapes.clone();
         let inner = &Context { loop_exit: Some(exit), ..context.inner() };
         let head = self.add(node, Shape::Choice(Vec::new()), None, inner);
         let options = match node.kind() {

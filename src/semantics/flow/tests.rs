@@ -76,6 +76,7 @@ fn each_construct_has_the_graph_that_pan_has() {
         "{ { x++ } unless { x == 1 } } unless { if :: x == 2 :: x == 3 fi }",
         "for (x : 1 .. 3) { if :: x == 2 -> break :: else fi }; select (x : 0 .. 2); select (x : 0 .. 99)",
         "x = one(); x++",
+        "{ x++; atomic { x = 2; do :: x > 0 -> x-- :: break od } } unless { x == 7 }; x = 3",
         "x++; byte y = 1, z; twice(y); progress: twice(z); accept: do :: x > 0 -> end: x-- od",
     ] {
         let lines = body.replace("; ", ";\n").replace("::", "\n::").replace("-> ", "->\n");

@@ -47,9 +47,16 @@ impl Watch {
         }
     }
 
-    /// Whether pan is started with `-a` or `-l`. Users do that for a claim.
-    pub fn looks_for_cycles(self) -> bool {
-        !matches!(self, Self::Search { cycles: None, .. })
+    /// Whether pan is started with `-a` or `-l`, and follows that. It ignores `-a` if nothing has an
+    /// `accept` label. The claim of a formula has one, and users give `-a` for that.
+    pub fn looks_for_cycles(self, model: &Model) -> bool {
+        let root = model.code.root();
+        let has_formula = root.children().any(|unit| unit.is(Kind::Ltl) && self.includes(unit));
+        match self {
+            Self::Search { cycles: None, .. } => false,
+            Self::Search { cycles: Some(LabelKind::Progress), .. } => true,
+            _ => has_formula || root.first_label(LabelKind::Accept).is_some(),
+        }
     }
 
     pub fn is_fair(self) -> bool {

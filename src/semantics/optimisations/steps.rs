@@ -25,6 +25,7 @@ struct Process<'a, 'f> {
     flow: &'f Flow<'a>,
     locality: &'f Locality<'a>,
     watch: Watch,
+    looks_for_cycles: bool,
     is_global: Vec<bool>,
     merged: Vec<Option<StepId>>,
     causes: Vec<Option<Cause>>,
@@ -34,12 +35,21 @@ pub fn hazards<'a>(model: &'a Model, flows: &[Flow<'a>], watch: Watch) -> Vec<Ha
     let locality = Locality::of(model);
     let independence = Independence::of(model, flows, watch);
     let is_preemptive = has_preemption(&model.code);
+    let looks_for_cycles = watch.looks_for_cycles(model);
     let mut found = Vec::new();
     for flow in flows.iter().filter(|flow| flow.process.kind().is_runnable()) {
         let is_global = locality.global_steps(flow);
         let merged = merged_steps(flow, &is_global);
         let causes = causes(flow, &independence, &is_global);
-        let process = Process { flow, locality: &locality, watch, is_global, merged, causes };
+        let process = Process {
+            flow,
+            locality: &locality,
+            watch,
+            looks_for_cycles,
+            is_global,
+            merged,
+            causes,
+        };
         found.extend(process.wrong_merge(is_preemptive));
         found.extend(process.merged_loop());
         found.extend(process.lost_print());
@@ -213,8 +223,7 @@ impl<'a> Process<'a, '_> {
             let is_seen = |id: StepId| {
                 self.is_global[id] || enters_progress[id].is_some() || self.touches_label(point, id)
             };
-            let is_watched =
-                self.watch.looks_for_cycles() && self.locality.has_remote_label(&point.labels);
+            let is_watched = self.looks_for_cycles && self.locality.has_remote_label(&point.labels);
             if is_watched || self.is_progress(point) || point.all_steps().any(is_seen) {
                 continue;
             }
