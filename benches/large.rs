@@ -1,14 +1,16 @@
 //! Large searches beside plain Spin. `docs/measurements.md` explains the method.
 //!
-//! Arguments choose among `states`, `time`, `needles` and `mutants`. All but `needles` need `WEAVE_SHARED`.
+//! Arguments choose among `states`, `time`, `needles`, `mutants` and `corpus`. All but `needles` need `WEAVE_SHARED`.
 
 mod support;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
+use rayon::prelude::*;
 use regex::Regex;
 use serde_json::Value;
 use support::median;
@@ -34,10 +36,13 @@ fn check(folder: &Path, flags: &str, model: &Path) -> (f64, Vec<Value>) {
     (seconds, printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
 }
 
+fn shared() -> PathBuf {
+    fs::canonicalize(std::env::var("WEAVE_SHARED").expect("set WEAVE_SHARED")).unwrap()
+}
+
 /// Each model of the table, with the states that plain pan stores.
 fn large_models() -> Vec<(PathBuf, f64)> {
-    let shared =
-        fs::canonicalize(std::env::var("WEAVE_SHARED").expect("set WEAVE_SHARED")).unwrap();
+    let shared = shared();
     let table = fs::read_to_string(shared.join("specs/large-models.tsv")).unwrap();
     let model = |row: &str| {
         let cells = Vec::from_iter(row.split('\t'));
@@ -182,6 +187,82 @@ fn mutants(folder: &Path) {
     println!("{total} failing mutants agree");
 }
 
+/// What plain Spin finds within two seconds in the search that `weave` has made: `pass`, `fail` or nothing.
+fn spins_verdict(
+    folder: &Path,
+    file: &str,
+    run_of_weave: &Value,
+    is_optimised: bool,
+) -> Option<&'static str> {
+    let search = match (run_of_weave["search"].as_str(), run_of_weave["claim"].as_str()) {
+        (_, Some(claim)) => format!("pan.c -o pan && timeout 2 ./pan -a -N {claim}"),
+        (Some("safety"), None) => "-DSAFETY -DNOCLAIM pan.c -o pan && timeout 2 ./pan".into(),
+        (_, None) => "-DNOCLAIM pan.c -o pan && timeout 2 ./pan -a".into(),
+    };
+    let (for_spin, for_compiler) =
+        if is_optimised { ("", "") } else { ("-o1 -o2 -o3", "-DNOREDUCE") };
+    let script = format!(
+        "timeout 10 spin {for_spin} -a {file} && tcc -w -DVECTORSZ=8192 {for_compiler} {search} -m200000 -w20"
+    );
+    let (_, printed) = run(folder, &script, folder);
+    if printed.contains("pan:1: ") {
+        return Some("fail");
+    }
+    let is_cut = printed.contains("too small") || printed.contains("not completed");
+    (printed.contains("errors: 0") && !is_cut).then_some("pass")
+}
+
+/// What has come of each search of one model, and of its simplified text.
+fn compare_with_spin(model: &Path) -> Vec<String> {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    fs::write(folder.join("safety.asp"), "search safety").unwrap();
+    run(
+        folder,
+        "\"$WEAVE\" \"$1\" -o plain.pml; \"$WEAVE\" \"$1\" safety.asp --simplify -o simple.pml",
+        model,
+    );
+    let mut findings = Vec::new();
+    for own in check(folder, "--simplify always --timeout 2 -j 1", model).1 {
+        let verdict = own["verdict"].as_str().unwrap();
+        let has_verdict = matches!(verdict, "pass" | "fail");
+        let Some(expected) =
+            has_verdict.then(|| spins_verdict(folder, "plain.pml", &own, false)).flatten()
+        else {
+            findings.push("searches that one of the two has not settled".into());
+            continue;
+        };
+        let agreement =
+            |found| if found == expected { "agree".into() } else { format!("DIFFER: {own}") };
+        findings.push(format!("searches that {}", agreement(verdict)));
+        if own["search"] == "safety" {
+            let of_text = spins_verdict(folder, "simple.pml", &own, true).map(agreement);
+            findings.push(format!(
+                "texts that {}",
+                of_text.unwrap_or(format!("Spin has not settled: {}", name(model)))
+            ));
+        }
+    }
+    findings
+}
+
+fn corpus() {
+    let corpus = shared().join("corpus");
+    let manifest = fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
+    let accepted = Vec::from_iter(manifest.lines().filter_map(|row| row.split_once("\taccepts")));
+    let findings: Vec<_> = accepted
+        .par_iter()
+        .flat_map_iter(|(path, _)| compare_with_spin(&corpus.join(path)))
+        .collect();
+    let mut counts = BTreeMap::new();
+    for finding in findings {
+        *counts.entry(finding).or_insert(0) += 1;
+    }
+    for (finding, count) in counts {
+        println!("{count} {finding}");
+    }
+}
+
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
@@ -199,5 +280,8 @@ fn main() {
     }
     if is_asked("mutants") {
         mutants(folder);
+    }
+    if is_asked("corpus") {
+        corpus();
     }
 }

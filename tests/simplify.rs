@@ -53,8 +53,9 @@ fn check_replay(case: &Case, folder: &Folder, run: &Value) -> Result<(), String>
     let printed = folder.run("sh", &["-c", &script, kept]).stdout;
     let has_ended = printed.contains("trail ends after") || printed.contains("indexing");
     // The simulator has other values than pan for these, and so for an assertion about them.
-    let differs =
-        ["_last", "enabled", "priority", "= run"].iter().any(|word| case.model.contains(word));
+    let differs = ["_last", "_nr_pr", "_pid !=", "enabled", "priority", "= run"]
+        .iter()
+        .any(|word| case.model.contains(word));
     let shows_failure = printed.contains("assertion violated") || printed.contains("indexing");
     require(has_ended && (shows_failure || differs || run["reason"] != "assertion"), || {
         format!("the trail does not replay: {run}\n{printed}")
