@@ -14,6 +14,7 @@ const EVERY: Duration = Duration::from_secs(1);
 pub struct Running {
     /// This names its case and its search.
     pub title: String,
+    /// It has run this long, to the nearest second.
     pub time: Duration,
     pub progress: Progress,
 }
@@ -48,7 +49,7 @@ impl Watchlist {
         while end.recv_timeout(EVERY) == Err(RecvTimeoutError::Timeout) {
             let running = |watched: &Watched| Running {
                 title: watched.title.clone(),
-                time: watched.start.elapsed(),
+                time: Duration::from_secs(watched.start.elapsed().as_secs_f64().round() as u64),
                 progress: watched.gauge.read(),
             };
             let mut searches = Vec::from_iter(self.searches().values().map(running));
