@@ -19,6 +19,7 @@ const WEAVE: &str = env!("CARGO_BIN_EXE_weave");
 const NEEDLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/needles");
 const NEEDLE_SECONDS: u32 = 15;
 const MUTANTS_PER_MODEL: usize = 5;
+const SAFETY: &str = "search safety claim none";
 
 /// Runs a script in `folder`, with `model` as `$1`. Gives its seconds and what it has printed.
 fn run(folder: &Path, script: &str, model: &Path) -> (f64, String) {
@@ -151,39 +152,59 @@ fn mutant(text: &str, random: &mut fastrand::Rng) -> String {
     [&text[..range.start], new, &text[range.end..]].concat()
 }
 
+/// The text with one more process, which fails once some global variable is 1, 2 or 3.
+fn with_assertion(text: &str, random: &mut fastrand::Rng) -> Option<String> {
+    let global = Regex::new(r"(?m)^(?:bit|bool|byte|short|int)\s+(\w+)\s*([=;,\[])").unwrap();
+    let found = random.choice(Vec::from_iter(global.captures_iter(text)))?;
+    let index = if &found[2] == "[" { "[1]" } else { "" };
+    let guard = format!("{}{index} == {}", &found[1], random.u8(1..=3));
+    Some(format!(
+        "{text}\nactive proctype alarm() {{ end: atomic {{ {guard} -> assert(false) }} }}"
+    ))
+}
+
 /// Spin without its optimisations picks the mutants that fail. Each must fail when it is simplified too,
-/// with a trail that Spin follows on the mutant itself.
-fn mutants(folder: &Path) {
+/// with a trail that Spin follows on the mutant itself. Gives how many have been compared.
+fn check_mutants(model: &Path) -> usize {
     const JUDGE: &str = "spin -o1 -o2 -o3 -a \"$1\" > spin.log && ! grep -q Error spin.log && \
-        tcc -w -DSAFETY -DNOCLAIM -DNOREDUCE -DVECTORSZ=4096 -o pan pan.c && timeout 1 ./pan -m200000 -w20";
-    const MOST_TRIES: usize = 150;
+        tcc -w -DSAFETY -DNOCLAIM -DNOREDUCE -DVECTORSZ=4096 -o pan pan.c && timeout 0.5 ./pan -m200000 -w20";
+    const PLAIN_TRIES: usize = 15;
+    const MOST_TRIES: usize = 80;
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    fs::write(folder.join("safety.asp"), SAFETY).unwrap();
     let failure = Regex::new("pan:1: (assertion violated|invalid end state)").unwrap();
     let mut random = fastrand::Rng::with_seed(1);
-    let mut total = 0;
-    for (model, _) in large_models() {
-        let (_, text) = run(folder, "gcc -std=gnu99 -E -P -x c \"$1\"", &model);
-        let file = Path::new("mutant.pml");
-        let mut count = 0;
-        for _ in 0..MOST_TRIES {
-            fs::write(folder.join(file), mutant(&text, &mut random)).unwrap();
-            if !failure.is_match(&run(folder, JUDGE, file).1) {
-                continue;
-            }
-            let (_, runs) = check(folder, "safety.asp --simplify always", file);
-            let kept =
-                runs[0]["kept"].as_str().unwrap_or_else(|| panic!("{}: {}", name(&model), runs[0]));
-            let replay = "cp -f \"$1/woven.pml.trail\" mutant.pml.trail && spin -t mutant.pml";
-            let (_, printed) = run(folder, replay, Path::new(kept));
-            let has_ended = printed.contains("trail ends after") || printed.contains("indexing");
-            assert!(has_ended, "{}: {printed}", name(&model));
-            count += 1;
-            if count == MUTANTS_PER_MODEL {
-                break;
-            }
+    let (_, text) = run(folder, "gcc -std=gnu99 -E -P -x c \"$1\"", model);
+    let file = Path::new("mutant.pml");
+    let mut count = 0;
+    for tries in 0..MOST_TRIES {
+        // Some models assert nothing and cannot block, so that no small change makes them fail.
+        let needs_assertion = tries >= PLAIN_TRIES && tries % 2 == 1;
+        let asserting = needs_assertion.then(|| with_assertion(&text, &mut random)).flatten();
+        let changed = asserting.unwrap_or_else(|| mutant(&text, &mut random));
+        fs::write(folder.join(file), changed).unwrap();
+        if !failure.is_match(&run(folder, JUDGE, file).1) {
+            continue;
         }
-        println!("{}: {count} failing mutants agree", name(&model));
-        total += count;
+        let (_, runs) = check(folder, "safety.asp --simplify always -j 1", file);
+        let kept =
+            runs[0]["kept"].as_str().unwrap_or_else(|| panic!("{}: {}", name(model), runs[0]));
+        let replay = "cp -f \"$1/woven.pml.trail\" mutant.pml.trail && spin -t mutant.pml";
+        let (_, printed) = run(folder, replay, Path::new(kept));
+        let has_ended = printed.contains("trail ends after") || printed.contains("indexing");
+        assert!(has_ended, "{}: {printed}", name(model));
+        count += 1;
+        if count == MUTANTS_PER_MODEL {
+            break;
+        }
     }
+    println!("{}: {count} failing mutants agree", name(model));
+    count
+}
+
+fn mutants() {
+    let total: usize = large_models().par_iter().map(|(model, _)| check_mutants(model)).sum();
     println!("{total} failing mutants agree");
 }
 
@@ -266,7 +287,7 @@ fn corpus() {
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
-    fs::write(folder.join("safety.asp"), "search safety claim none").unwrap();
+    fs::write(folder.join("safety.asp"), SAFETY).unwrap();
     let asked = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
     let is_asked = |name: &str| asked.is_empty() || asked.iter().any(|word| word == name);
     if is_asked("states") {
@@ -279,7 +300,7 @@ fn main() {
         needles(folder);
     }
     if is_asked("mutants") {
-        mutants(folder);
+        mutants();
     }
     if is_asked("corpus") {
         corpus();

@@ -24,9 +24,12 @@ fn generated_models_have_the_verdict_of_spin_without_optimisations() {
             count("not searched by Spin");
             return Ok(());
         };
-        if case.is_fair && expected == "pass" && reference(&folder, &case, true) == Some("fail") {
-            count("with a fair cycle that plain pan misses");
-            expected = "fail";
+        if case.is_fair
+            && let Some(mended) = reference(&folder, &case, true)
+            && mended != expected
+        {
+            count("with a fair cycle that plain pan misses or invents");
+            expected = mended;
         }
         count(expected);
         let run = folder.run(&program, &["check", "--json", "--no-cache", "model.pml", "goal.asp"]);

@@ -42,6 +42,32 @@ const RESTORING_FROM: [Patch; 3] = [
     },
 ];
 
+/// When all processes block under fairness, pan takes an empty step. Its frame keeps the marks of whatever state
+/// was there before, so that pan can take a state for accepting, or for one of progress, that is not.
+const CLEARING_MARKS: [Patch; 1] = [Patch {
+    file: "pan.c",
+    old: "trpt->o_pm |= 128 |",
+    new: "trpt->o_pm &= ~(2|4); trpt->o_pm |= 128 |",
+    what: "the empty step of fairness",
+}];
+
+/// At an error of a `trace` or `notrace`, pan writes one frame of its stack too many into the trail. If the
+/// search has been deeper before, that holds a step of another run. A frame without a transition is left out.
+const ENDING_AT_THE_EVENT: [Patch; 2] = [
+    Patch {
+        file: "pan.c",
+        old: "uerror(\"event_trace error (all",
+        new: "\n#ifndef BFS\n(trpt+1)->o_t = 0;\n#endif\nuerror(\"event_trace error (all",
+        what: "the error of a `notrace`",
+    },
+    Patch {
+        file: "pan.c",
+        old: "uerror(\"event_trace error (no",
+        new: "\n#ifndef BFS\n(trpt+1)->o_t = 0;\n#endif\nuerror(\"event_trace error (no",
+        what: "the error of a `trace`",
+    },
+];
+
 /// The outcome for a Spin that writes another pan than the one that is known.
 pub(super) fn unfit(what: &str) -> Box<Outcome> {
     let message =
@@ -88,6 +114,10 @@ impl Verifier<'_> {
     pub(super) fn patch(&self, listing: &[u8]) -> Attempt<()> {
         if self.search.is_fair {
             self.apply(&RESTORING_FROM)?;
+            self.apply(&CLEARING_MARKS)?;
+        }
+        if memmem::find(listing, b"trace").is_some() {
+            self.apply(&ENDING_AT_THE_EVENT)?;
         }
         let shared_lines = &self.search.corrections.shared_lines;
         let may_fail = arithmetic::may_fail(listing);

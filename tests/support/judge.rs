@@ -5,9 +5,9 @@ use super::concurrent::{Case, Property};
 
 /// pan misses some fair cycles, whatever its flags are; `verdicts/optimisations.toml` has a small one. This
 /// mends that in another way than `weave` does: where it tries the processes again, it takes the same ones
-/// as at first.
-const MEND_FAIRNESS: &str =
-    " && sed -i 's/II = INI_P;/II = ((trpt->tau \\& (8|32)) ? To : FROM_P) + 1;/' pan.c";
+/// as at first. pan also invents some, from the marks that another state has left in its stack.
+const MEND_FAIRNESS: &str = " && sed -i -e 's/II = INI_P;/II = ((trpt->tau \\& (8|32)) ? To : FROM_P) + 1;/' \
+    -e 's/trpt->o_pm |= 128 |/trpt->o_pm = 128 |/' pan.c";
 
 /// The goal's `search` item, and the flags of the compiler and of pan for the same search.
 pub fn search(case: &Case) -> (String, &'static str, String) {
