@@ -109,7 +109,8 @@ impl Loader for Files {
 fn translation(model: &Path, flags: &[&str]) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     let mut spin = Command::new("spin");
-    spin.args(flags).arg("-a").arg(model).current_dir(folder.path());
+    // Spin runs in another folder, from which a relative path would lead nowhere.
+    spin.args(flags).arg("-a").arg(fs::canonicalize(model).unwrap()).current_dir(folder.path());
     spin.output().expect("Spin is needed");
     let mut text = String::new();
     for name in ["pan.t", "pan.m", "pan.b"] {
