@@ -1,12 +1,12 @@
 //! Temporary folders, and the clearing of those that a killed run has left.
 //!
-//! Each scratch file and each draft of an output lies in a [`Temporary`] folder. Its owner holds a lock on
-//! the folder, which the system releases however the owner ends. So a folder with such a name and no lock
-//! is left over, and the next run that works in the same place removes it.
+//! Each scratch file and each draft of an output lies in a [`Temporary`] folder, or is such a file itself.
+//! Its owner holds a lock on that, which the system releases however the owner ends. So what has such a name
+//! and no lock is left over, and the next run that works in the same place removes it.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -26,31 +26,52 @@ static CLEARED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 static LIVE: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 static COMMITS: Mutex<()> = Mutex::new(());
 
-/// A folder that is removed when it is dropped, or else by a later run.
+/// A folder or a file that is removed when it is dropped, or else by a later run.
 pub struct Temporary {
     path: PathBuf,
     _lock: Option<File>,
 }
 
+fn make_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir(path)
+}
+
+fn make_file(path: &Path) -> io::Result<()> {
+    File::create_new(path).map(drop)
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+}
+
 impl Temporary {
     /// Makes a folder in the system's temporary folder.
     pub fn scratch() -> io::Result<Self> {
-        Self::create(&std::env::temp_dir(), &PREFIX)
+        Self::create(&std::env::temp_dir(), &PREFIX, make_folder)
     }
 
     /// Makes a hidden folder in `place`, so that drafts can be renamed from it into `place`.
     pub fn inside(place: &Path) -> io::Result<Self> {
-        Self::create(place, &format!(".{}", *PREFIX))
+        Self::create(place, &format!(".{}", *PREFIX), make_folder)
     }
 
-    fn create(place: &Path, prefix: &str) -> io::Result<Self> {
+    /// Makes an empty hidden file in `place`. For one draft, that takes less time than a folder.
+    pub fn file_inside(place: &Path) -> io::Result<Self> {
+        Self::create(place, &format!(".{}", *PREFIX), make_file)
+    }
+
+    fn create(place: &Path, prefix: &str, make: fn(&Path) -> io::Result<()>) -> io::Result<Self> {
         let place = std::path::absolute(Path::new(".").join(place))?;
         clear_leftovers(&place);
         loop {
             let mut builder = tempfile::Builder::new();
             builder.prefix(prefix).disable_cleanup(true);
-            let made = builder.make_in(&place, |path| fs::create_dir(path))?;
+            let made = builder.make_in(&place, make)?;
             let path = made.path().to_owned();
+            // Elsewhere, nothing is cleared, and a lock would keep the owner from writing to a file.
+            if !cfg!(unix) {
+                return Ok(Self::register(path, None));
+            }
             match File::open(&path).and_then(|folder| lock(folder, &path)) {
                 Ok(Some(lock)) => return Ok(Self::register(path, Some(lock))),
                 // Another run took the folder for a leftover before it was locked, and removes it.
@@ -70,12 +91,17 @@ impl Temporary {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    /// Opens a file that [`Self::file_inside`] has made, for writing.
+    pub fn open(&self) -> io::Result<File> {
+        File::options().write(true).open(&self.path)
+    }
 }
 
 impl Drop for Temporary {
     fn drop(&mut self) {
         // What stays is a leftover for the next run.
-        let _ = fs::remove_dir_all(&self.path);
+        let _ = remove(&self.path);
         unpoisoned(&LIVE).remove(&self.path);
     }
 }
@@ -89,7 +115,7 @@ pub fn hold_commits() -> MutexGuard<'static, ()> {
 /// Removes the folders of this process, which is about to end without dropping them.
 pub fn remove_all() {
     for path in unpoisoned(&LIVE).iter() {
-        let _ = fs::remove_dir_all(path);
+        let _ = remove(path);
     }
 }
 
@@ -134,11 +160,11 @@ pub fn while_clearing_scratch<T>(work: impl FnOnce() -> T) -> T {
 
 fn remove_if_left(path: &Path) -> io::Result<()> {
     let found = fs::symlink_metadata(path)?;
-    if found.is_dir()
+    if (found.is_dir() || found.is_file())
         && is_own(&found)
         && let Some(_lock) = lock(File::open(path)?, path)?
     {
-        fs::remove_dir_all(path)?;
+        remove(path)?;
     }
     Ok(())
 }
@@ -153,10 +179,9 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn write_whole_via(place: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(place);
     fs::create_dir_all(folder)?;
-    let drafts = Temporary::inside(place)?;
-    let draft = drafts.path().join("draft");
-    fs::write(&draft, bytes)?;
-    match fs::rename(draft, path) {
+    let draft = Temporary::file_inside(place)?;
+    draft.open()?.write_all(bytes)?;
+    match fs::rename(draft.path(), path) {
         Err(error) if error.kind() == io::ErrorKind::CrossesDevices && place != folder => {
             write_whole(path, bytes)
         }
@@ -207,20 +232,23 @@ mod tests {
             fs::create_dir(named(name)).unwrap();
             fs::write(named(name).join("pan.c"), "").unwrap();
         }
+        fs::write(named(".*draft"), "").unwrap();
         std::os::unix::fs::symlink(named("weave-results"), named("*link")).unwrap();
         let held = File::open(named("*held")).unwrap();
         held.lock().unwrap();
 
         let own = Temporary::inside(place.path()).unwrap();
 
-        for name in left {
+        for name in left.into_iter().chain([".*draft"]) {
             assert!(!named(name).exists(), "{name}");
         }
         for name in others.iter().chain(&["*link"]) {
             assert!(named(name).join("pan.c").exists(), "{name}");
         }
-        remove_if_left(own.path()).unwrap();
-        assert!(own.path().exists());
+        for own in [own, Temporary::file_inside(place.path()).unwrap()] {
+            remove_if_left(own.path()).unwrap();
+            assert!(own.path().exists());
+        }
     }
 
     #[test]

@@ -57,7 +57,7 @@ fn interruptible(
     style: MessageStyle,
     command: impl FnOnce(&Console, &Cancel) -> Result<Status, Diagnostic>,
 ) -> Status {
-    interrupt::supervised(|supervisor| {
+    interrupt::supervised_search(|supervisor| {
         let console = Console::new(style);
         let outcome = command(&console, supervisor.token());
         console.bar.finish_and_clear();

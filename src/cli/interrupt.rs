@@ -10,6 +10,12 @@ pub fn supervised(command: impl FnOnce(&Supervisor) -> Status) -> Status {
         Ok(supervisor) => supervisor,
         Err(error) => return status_of(Err(Diagnostic::error(error.to_string()))),
     };
-    let status = temporary::while_clearing_scratch(|| command(&supervisor));
+    let status = command(&supervisor);
     supervisor.finish().map_or(status, Status::from)
+}
+
+/// The same for a command that may run Spin. It also clears what a killed one has left, even if all its
+/// results come from the cache.
+pub fn supervised_search(command: impl FnOnce(&Supervisor) -> Status) -> Status {
+    supervised(|supervisor| temporary::while_clearing_scratch(|| command(supervisor)))
 }

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use same_file::Handle;
 
 use super::Disk;
 use crate::source::Diagnostic;
@@ -16,7 +17,9 @@ use crate::temporary::{self, Temporary};
 pub struct Outputs {
     /// Each draft, and the file that it is to become.
     files: Vec<(PathBuf, PathBuf)>,
-    /// The drafts for each folder of outputs.
+    /// Most commands have one output, whose draft needs no folder.
+    first_draft: Option<Temporary>,
+    /// The other drafts, for each folder of outputs.
     drafts: FxHashMap<PathBuf, Temporary>,
     targets: FxHashSet<PathBuf>,
     /// For standard output, a device or a pipe, none of which can be replaced.
@@ -31,6 +34,14 @@ fn failure(path: Option<&Path>, error: &io::Error) -> Diagnostic {
 fn is_stream(path: &Path) -> bool {
     let is_special = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
     is_special || path.starts_with("/dev/fd") || path == Path::new("/dev/stdout")
+}
+
+/// The input that is the same file as `path`, under whatever name.
+fn input_at(disk: &Disk, path: &Path) -> Option<PathBuf> {
+    // Opening anything but a file may wait.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let target = open(path)?;
+    disk.files_read().into_iter().find(|input| open(input).is_some_and(|input| input == target))
 }
 
 pub fn print(bytes: impl Into<Vec<u8>>) -> Result<(), Diagnostic> {
@@ -61,12 +72,7 @@ impl Outputs {
             self.streams.push((path.map(Path::to_owned), bytes));
             return Ok(());
         };
-        let is_target = |input: &PathBuf| {
-            input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
-        };
-        if let Some(input) =
-            disk.files_read().into_iter().filter(|_| path.is_file()).find(is_target)
-        {
+        if let Some(input) = input_at(disk, path) {
             let message =
                 format!("the output `{}` is also the input `{}`", path.display(), input.display());
             return Err(Diagnostic::error(message)
@@ -86,15 +92,7 @@ impl Outputs {
         if !self.targets.insert(target.clone()) {
             return Err(io::Error::other("it is named for two outputs"));
         }
-        let drafts = match self.drafts.entry(folder) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let drafts = Temporary::inside(new.key())?;
-                new.insert(drafts)
-            }
-        };
-        let draft = drafts.path().join(self.files.len().to_string());
-        let mut file = fs::File::create_new(&draft)?;
+        let (draft, mut file) = self.new_draft(folder)?;
         // Only those who may read the file are to see its new content.
         if let Ok(existing) = fs::metadata(path) {
             file.set_permissions(existing.permissions())?;
@@ -104,13 +102,30 @@ impl Outputs {
         Ok(())
     }
 
+    fn new_draft(&mut self, folder: PathBuf) -> io::Result<(PathBuf, fs::File)> {
+        if self.first_draft.is_none() {
+            let draft = self.first_draft.insert(Temporary::file_inside(&folder)?);
+            return Ok((draft.path().to_owned(), draft.open()?));
+        }
+        let drafts = match self.drafts.entry(folder) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let drafts = Temporary::inside(new.key())?;
+                new.insert(drafts)
+            }
+        };
+        let draft = drafts.path().join(self.files.len().to_string());
+        let file = fs::File::create_new(&draft)?;
+        Ok((draft, file))
+    }
+
     pub fn commit(self) -> Result<(), Diagnostic> {
         let commit = temporary::hold_commits();
         for (draft, target) in self.files {
             fs::rename(draft, &target).map_err(|error| failure(Some(&target), &error))?;
         }
         drop(commit);
-        drop(self.drafts);
+        drop((self.first_draft, self.drafts));
         for (path, bytes) in self.streams {
             let written = match &path {
                 Some(path) => fs::write(path, bytes),

@@ -104,12 +104,18 @@ pub struct Draft {
 
 impl Draft {
     pub fn set(&mut self, run: usize, value: &Value) {
-        let entry = self.values.entry(text(value));
+        let items = value.as_array().into_iter().flatten();
+        self.set_text(run, &text(value), || items.take(MOST_PARTS).map(item_text).collect());
+    }
+
+    /// Most values come again and again, so a text is copied only when it is new.
+    pub fn set_text(&mut self, run: usize, text: &str, items: impl FnOnce() -> Vec<String>) {
+        let index = match self.values.get_index_of(text) {
+            Some(known) => known,
+            None => self.values.insert_full(text.to_owned(), items()).0,
+        };
         self.cells.resize(run, 0);
-        self.cells.push(entry.index() as u32 + 1);
-        entry.or_insert_with(|| {
-            value.as_array().into_iter().flatten().take(MOST_PARTS).map(item_text).collect()
-        });
+        self.cells.push(index as u32 + 1);
     }
 
     /// The column, and then those of its parts.

@@ -1,5 +1,6 @@
 //! All runs of a database, column by column.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -82,12 +83,12 @@ pub struct Table {
     own_start: usize,
 }
 
-fn json(value: ValueRef<'_>) -> Value {
+fn text(value: ValueRef<'_>) -> Cow<'_, str> {
     match value {
-        ValueRef::Integer(number) => number.into(),
-        ValueRef::Real(number) => number.into(),
-        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
-        ValueRef::Null | ValueRef::Blob(_) => Value::Null,
+        ValueRef::Integer(number) => number.to_string().into(),
+        ValueRef::Real(number) => Value::from(number).to_string().into(),
+        ValueRef::Text(text) => String::from_utf8_lossy(text),
+        ValueRef::Null | ValueRef::Blob(_) => "".into(),
     }
 }
 
@@ -168,7 +169,7 @@ impl Table {
                 return Ok(None);
             }
             for (index, draft) in own_drafts.iter_mut().enumerate() {
-                draft.set(table.runs.len(), &json(row.get_ref(FIRST_OWN + index)?));
+                draft.set_text(table.runs.len(), &text(row.get_ref(FIRST_OWN + index)?), Vec::new);
             }
             table.runs.push(entry(row)?);
         }
