@@ -5,9 +5,10 @@
 param channel
 param message    // all its fields; `$arg(n)` is a field of the original
 param budget = 1 // -1 for no limit
+param fair = 0   // 1 if a channel that is used for ever also delivers true messages for ever
 param at = send($channel) && allStmnt(proctype() || init())
 
-import fault_budget(budget = $budget)
+import fault_budget(budget = $budget, fair = $fair, at = $at)
 
 error : $at && rendezvous() "`$chan` can be a rendezvous channel; corrupt the variables after its receive"
 

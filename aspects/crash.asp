@@ -11,7 +11,7 @@
 param process = "" // a proctype, or "init"; by default, any
 param budget = 1 // -1 for no limit
 
-import fault_budget(budget = $budget)
+import fault_budget(budget = $budget, fair = 0)
 
 pointcut processes = proctype($process) || init($process)
 pointcut steps = allStmnt(processes()) && !allStmnt(atomic() || d_step())

@@ -6,9 +6,10 @@
 
 param channel = ""
 param budget = 1 // -1 for no limit
+param fair = 0   // 1 if a channel that is used for ever also delivers new messages for ever
 param at = (chan($channel, "?") || chan($channel, "??")) && allStmnt(proctype() || init())
 
-import fault_budget(budget = $budget)
+import fault_budget(budget = $budget, fair = $fair, at = $at)
 
 error : $at && rendezvous() "`$chan` can be a rendezvous channel, which holds no message to duplicate"
 

@@ -6,9 +6,10 @@
 
 param channel = ""
 param budget = 1 // -1 for no limit
+param fair = 0   // 1 if a channel that is used for ever also delivers for ever
 param at = send($channel) && allStmnt(proctype() || init())
 
-import fault_budget(budget = $budget)
+import fault_budget(budget = $budget, fair = $fair, at = $at)
 
 require : $at
 

@@ -4,9 +4,8 @@
 
 param channel = ""
 param budget = 1 // -1 for no limit
+param fair = 0   // 1 if a channel that is used for ever also has sends in order for ever
 param at = send($channel) && allStmnt(proctype() || init())
-
-import fault_budget(budget = $budget)
 
 error : $at && rendezvous() "`$chan` can be a rendezvous channel, which holds no messages to reorder"
 
@@ -19,6 +18,9 @@ atomic after : $at && !rendezvous() {#
 	od;
 	overtaken = 0
 #}
+
+// With `fair`, its advice is to follow the one above.
+import fault_budget(budget = $budget, fair = $fair, at = $at)
 
 // This use of the channel goes against `xr` and `xs`.
 optional around : xr() || xs() {# #}

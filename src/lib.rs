@@ -31,6 +31,7 @@ mod temporary;
 mod testcases;
 mod trace;
 mod tree;
+mod vacuity;
 mod weaving;
 mod workers;
 

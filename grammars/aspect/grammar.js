@@ -29,19 +29,28 @@ export default grammar({
           $.model,
           $.search,
           $.expect,
+          $.reachable,
+          $.assume,
+          $.accept,
           ";",
         ),
       ),
 
     advice: ($) =>
-      seq(repeat($.modifier), choice("before", "after", "around"), ":", $._pointcut, $.code),
-    declare: ($) => seq(repeat($.modifier), "declare", optional(seq(":", $._pointcut)), $.code),
+      seq(repeat($.modifier), choice("before", "after", "around"), ":", $._pointcut, $._body),
+    declare: ($) => seq(repeat($.modifier), "declare", optional(seq(":", $._pointcut)), $._body),
+    _body: ($) => seq($.code, optional(seq("otherwise", $.string))),
     modifier: () => choice("atomic", "each", "optional"),
     pointcut: ($) => seq("pointcut", $.name, "=", $._pointcut),
     param: ($) => seq("param", $.name, optional(seq("=", $._value, repeat($.arithmetic)))),
     define: ($) => seq("define", $.name, "=", choice($.code, $.text)),
     import: ($) =>
-      seq("import", choice($.string, $.name), optional(seq("(", list($.argument), ")"))),
+      seq(
+        "import",
+        choice($.string, $.name),
+        optional(seq("(", list($.argument), ")")),
+        optional(seq("if", choice($.parameter, $.number))),
+      ),
     argument: ($) => seq($.name, "=", $._value),
     rule: ($) =>
       choice(
@@ -60,6 +69,9 @@ export default grammar({
         "expect",
         choice("pass", "no-failure", seq("fail", optional($.name), optional($.string))),
       ),
+    reachable: ($) => seq("reachable", choice($.code, seq(":", $._pointcut, optional($.code)))),
+    assume: ($) => seq("assume", $.code),
+    accept: ($) => seq("accept", $.name, repeat(seq(",", $.name))),
 
     _value: ($) => choice($._argument, $.code, $.name),
     _argument: ($) => choice($._pointcut, $.string, $.regex, $.number),

@@ -46,7 +46,7 @@ pub enum Expectation {
 }
 
 /// Why a search can fail.
-pub const REASONS: [&str; 7] = [
+pub const REASONS: [&str; 8] = [
     "assertion",
     "invalid-end",
     "acceptance-cycle",
@@ -54,4 +54,48 @@ pub const REASONS: [&str; 7] = [
     "claim",
     "trace",
     "runtime",
+    "unreachable",
 ];
+
+/// A way in which a pass can check less than it seems to. The words for these are part of the JSON output and
+/// of stored results, and an `accept` item names them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WarningKind {
+    /// The initial state alone decides a formula.
+    InitialState,
+    /// A premise or an assumption is never met.
+    UnmetPremise,
+    /// Another part of a formula never matters.
+    UnusedPart,
+    /// Advice or a fault never runs.
+    UnusedAdvice,
+    UnreachedAssertion,
+    /// An assignment stores a value that its variable cannot hold.
+    LostBits,
+    NoProgressLabel,
+}
+
+impl WarningKind {
+    pub const ALL: [Self; 7] = [
+        Self::InitialState,
+        Self::UnmetPremise,
+        Self::UnusedPart,
+        Self::UnusedAdvice,
+        Self::UnreachedAssertion,
+        Self::LostBits,
+        Self::NoProgressLabel,
+    ];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::InitialState => "initial-state",
+            Self::UnmetPremise => "unmet-premise",
+            Self::UnusedPart => "unused-part",
+            Self::UnusedAdvice => "unused-advice",
+            Self::UnreachedAssertion => "unreached-assertion",
+            Self::LostBits => "lost-bits",
+            Self::NoProgressLabel => "no-progress-label",
+        }
+    }
+}

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::goal::SearchItem;
+use super::pointcut::Pattern;
+use super::resolve::Resolver;
 use super::syntax::{Expression, Form, Item, ItemKind};
 use super::{library, parse};
 use crate::source::{Diagnostic, Diagnostics, Loader, Sources, Span, limits};
@@ -124,6 +126,12 @@ impl Modules {
         self.get(id).is_built_in
     }
 
+    /// The user's own `import` that has brought in a module of the library.
+    pub fn users_import(&self, id: ModuleId) -> Option<Span> {
+        let mut importers = self.lineage(id).filter_map(|id| self.get(id).importer);
+        importers.find(|(importer, _)| !self.is_built_in(*importer)).map(|(_, item)| item)
+    }
+
     /// Adds the import that led to a message. Users cannot open the library, so for a message about
     /// that, their own import comes first.
     pub fn show_import(&self, sources: &Sources, diagnostic: &mut Diagnostic) {
@@ -132,11 +140,7 @@ impl Modules {
             Some((index, module_at(*span).filter(|&id| self.is_imported(id))?))
         });
         let Some((index, id)) = imported.next() else { return };
-        let mut importers = self.lineage(id).filter_map(|id| self.get(id).importer);
-        let Some((_, item)) = importers.find(|(importer, _)| !self.get(*importer).is_built_in)
-        else {
-            return;
-        };
+        let Some(item) = self.users_import(id) else { return };
         if index == 0 && self.get(id).is_built_in {
             let label = &mut diagnostic.labels[0].1;
             if label.is_empty() {
@@ -236,8 +240,9 @@ impl<'a> Importer<'a> {
         self.modules.list.push(Module { text, is_built_in, importer, ..Module::default() });
         self.name_items(id, &items, arguments);
         for Item { head, kind, .. } in &items {
-            if let ItemKind::Import { source, arguments } = kind
+            if let ItemKind::Import { source, arguments, condition } = kind
                 && !self.is_past_limit
+                && condition.as_ref().is_none_or(|condition| self.holds(id, condition))
             {
                 let found = self.load(id, source).map_err(|error| error.at(source.span));
                 if let Some(text) = self.diagnostics.keep(found) {
@@ -253,6 +258,16 @@ impl<'a> Importer<'a> {
         }
         self.modules.list[id.0].items = items;
         id
+    }
+
+    /// Any other value than 0 and 1 is an error, so that a misspelt one switches nothing in silence.
+    fn holds(&mut self, module: ModuleId, condition: &Expression) -> bool {
+        let mut resolver = Resolver::new(self.sources, &self.modules, self.diagnostics);
+        let Some(Pattern { text, span }) = resolver.text(module, condition) else { return false };
+        if !matches!(text.trim(), "0" | "1") {
+            self.diagnostics.push(Diagnostic::error(format!("expected 0 or 1, found `{text}`")).at(span));
+        }
+        text.trim() == "1"
     }
 
     fn parse(&mut self, text: Span) -> Vec<Item> {

@@ -14,9 +14,10 @@ macro_rules! entries {
 }
 
 pub const ENTRIES: &[LibraryAspect] = entries! {
-    "always" "capacity" "corrupting" "crash" "duplicating" "fault_budget" "forgotten_else" "invariant"
-    "lossy" "mutual_exclusion" "negate_guard" "never_full" "order" "overflow" "progress"
-    "remove_atomic" "reordering" "rules" "tracing"
+    "always" "at_most" "between" "capacity" "corrupting" "crash" "duplicating" "eventually"
+    "fair_faults" "fault_budget" "forgotten_else" "invariant" "lossy" "mutual_exclusion" "negate_guard"
+    "never" "never_between" "never_full" "only_between" "order" "overflow" "progress" "remove_atomic"
+    "reordering" "response" "rules" "tracing" "until"
 };
 
 /// A hyphen is as good as an underscore.

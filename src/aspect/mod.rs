@@ -5,18 +5,21 @@ mod imports;
 pub mod library;
 mod parse;
 mod pointcut;
+mod probes;
 mod resolve;
 mod syntax;
 mod template;
 
-pub use goal::{Expectation, Property, REASONS, SearchItem};
+pub use goal::{Expectation, Property, REASONS, SearchItem, WarningKind};
 pub use imports::{ModuleId, Modules};
 pub use parse::{ITEM_WORDS, items, looks_like_one};
 pub use pointcut::{BUILTINS, Construct, OPERATORS, Pattern, Pointcut, Selector};
+pub use probes::{PROGRESS_CLAIM, REACHABLE_CLAIM, Reachable};
 pub use syntax::{Demand, Form, Item, ItemKind, Modifiers, Timing};
 pub use template::{Mention, Part, Role, Template, VARIABLES, Variable};
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use crate::source::{Diagnostic, Diagnostics, Loader, Sources, Span};
 use imports::Importer;
@@ -24,6 +27,7 @@ use resolve::Resolver;
 use syntax::Expression;
 use template::Mode;
 
+#[derive(Clone)]
 pub struct Advice {
     pub timing: Timing,
     pub modifiers: Modifiers,
@@ -34,6 +38,7 @@ pub struct Advice {
 }
 
 /// A `warning`, `error` or `require` item.
+#[derive(Clone)]
 pub struct Rule {
     pub demand: Demand,
     pub head: Span,
@@ -42,14 +47,24 @@ pub struct Rule {
 }
 
 /// A new text for one of the model's macros.
+#[derive(Clone)]
 pub struct Define {
     pub name: Span,
     pub text: String,
     pub value: Span,
 }
 
+/// Code of which some statement is meant to run: that of the user's advice, and any with `otherwise`.
+#[derive(Clone)]
+pub struct MeantToRun {
+    pub head: Span,
+    pub code: Span,
+    pub module: ModuleId,
+    pub otherwise: Option<String>,
+}
+
 /// All that the aspect files of one run ask for, in order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Aspects {
     pub advice: Vec<Advice>,
     /// The code of each `declare` without a pointcut.
@@ -58,7 +73,11 @@ pub struct Aspects {
     pub locals: Vec<Advice>,
     pub defines: Vec<Define>,
     pub rules: Vec<Rule>,
-    pub modules: Modules,
+    /// Each `assume`, as an `ltl` without a name.
+    pub assumptions: Vec<Template>,
+    pub reachables: Vec<Reachable>,
+    pub meant_to_run: Vec<MeantToRun>,
+    pub modules: Rc<Modules>,
 }
 
 impl Aspects {
@@ -79,7 +98,7 @@ impl Aspects {
         for root in roots {
             aspects.add_module(&mut resolver, root);
         }
-        Self { modules, ..aspects }
+        Self { modules: modules.into(), ..aspects }
     }
 
     pub fn expectation(&self) -> Expectation {
@@ -87,6 +106,12 @@ impl Aspects {
             if let ItemKind::Expect(expected) = &item.kind { Some(expected) } else { None }
         });
         expected.cloned().unwrap_or_default()
+    }
+
+    /// Whether an `accept` item names this kind.
+    pub fn accepts(&self, kind: WarningKind) -> bool {
+        let mut items = self.modules.items();
+        items.any(|item| matches!(&item.kind, ItemKind::Accept(kinds) if kinds.contains(&kind)))
     }
 
     fn add_module(&mut self, resolver: &mut Resolver<'_>, id: ModuleId) {
@@ -110,6 +135,14 @@ impl Aspects {
         let template = |resolver: &mut Resolver<'_>, code: &Span| {
             resolver.template(module, &Expression { span: *code, form: Form::Bare }, Mode::Code)
         };
+        if let ItemKind::Advice { code, .. } | ItemKind::Declare { code, .. } = item.kind {
+            let message = item.otherwise.as_ref().and_then(|text| resolver.text(module, text));
+            let is_advice = matches!(item.kind, ItemKind::Advice { .. });
+            if message.is_some() || (is_advice && !resolver.modules.is_built_in(module)) {
+                let otherwise = message.map(|message| message.text);
+                self.meant_to_run.push(MeantToRun { head, code, module, otherwise });
+            }
+        }
         let mut advice = |timing, modifiers: &Modifiers, pointcut, code| {
             let pointcut = resolver.pointcut(module, pointcut);
             let code = template(resolver, code);
@@ -147,13 +180,33 @@ impl Aspects {
                 }
                 self.defines.push(Define { name: *name, text, value: value.span });
             }
+            ItemKind::Assume(code) => {
+                self.assumptions.push(template(resolver, code)?.between("ltl {", "}"))
+            }
+            ItemKind::Reachable { pointcut, code } => {
+                let condition = match code {
+                    Some(code) => Some(template(resolver, code)?),
+                    None => None,
+                };
+                let pointcut = match pointcut {
+                    Some(pointcut) => Some(resolver.pointcut(module, pointcut)?),
+                    None => None,
+                };
+                // A misspelt pointcut is a mistake, and no finding about the model.
+                if let Some(pointcut) = pointcut.clone() {
+                    let demand = Demand::Require;
+                    self.rules.push(Rule { demand, head, pointcut, message: None });
+                }
+                self.reachables.push(Reachable { item: head, module, pointcut, condition });
+            }
             // Its mistakes are reported even if nothing uses it.
             ItemKind::Pointcut { value, .. } => drop(resolver.pointcut(module, value)),
             ItemKind::Parameter { .. }
             | ItemKind::Import { .. }
             | ItemKind::Model(_)
             | ItemKind::Search(_)
-            | ItemKind::Expect(_) => {}
+            | ItemKind::Expect(_)
+            | ItemKind::Accept(_) => {}
         }
         Some(())
     }

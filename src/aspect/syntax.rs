@@ -1,6 +1,6 @@
 //! An aspect file as it is written.
 
-use super::goal::{Expectation, SearchItem};
+use super::goal::{Expectation, SearchItem, WarningKind};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,8 @@ pub struct Item {
     pub head: Span,
     pub whole: Span,
     pub kind: ItemKind,
+    /// Advice and `declare` can say what it means if their code never runs.
+    pub otherwise: Option<Expression>,
 }
 
 pub enum ItemKind {
@@ -72,6 +74,8 @@ pub enum ItemKind {
     Import {
         source: Expression,
         arguments: Vec<(Span, Expression)>,
+        /// It is left out if this is 0.
+        condition: Option<Expression>,
     },
     Rule {
         demand: Demand,
@@ -82,6 +86,13 @@ pub enum ItemKind {
     Model(Span),
     Search(SearchItem),
     Expect(Expectation),
+    /// It has at least one of the two.
+    Reachable {
+        pointcut: Option<Expression>,
+        code: Option<Span>,
+    },
+    Assume(Span),
+    Accept(Vec<WarningKind>),
 }
 
 #[derive(Clone, Debug)]

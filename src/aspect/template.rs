@@ -54,6 +54,8 @@ pub enum Part {
     /// Text that must be escaped, as it lands inside a string.
     Quoted(Span),
     Variable(Mention),
+    /// Code that an item stands for, and that the user has not written.
+    Implied(&'static str),
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +75,19 @@ pub(super) enum Mode {
 }
 
 impl Template {
+    /// Code that the item at `span` stands for.
+    pub(super) fn implied(text: &'static str, span: Span, module: ModuleId) -> Self {
+        Self { span, module, parts: vec![Part::Implied(text)] }
+    }
+
+    /// The same code between two texts. It may end in a `//` comment, so its line is ended first.
+    pub(super) fn between(&self, opening: &'static str, closing: &'static str) -> Self {
+        let mut parts = vec![Part::Implied(opening)];
+        parts.extend_from_slice(&self.parts);
+        parts.extend([Part::Implied("\n"), Part::Implied(closing)]);
+        Self { parts, ..*self }
+    }
+
     pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
         self.parts.iter().filter_map(|part| match part {
             Part::Variable(mention) => Some(mention),
@@ -100,6 +115,7 @@ impl Template {
                 Ok(sources.string(*span))
             }
             Part::Variable(mention) => value(mention),
+            Part::Implied(text) => Ok((*text).to_owned()),
         };
         self.parts.iter().map(text).collect()
     }

@@ -79,16 +79,22 @@ fn load(
     Ok(cases)
 }
 
-/// Gives failures their folders, and makes the most telling one that of a bare `weave replay`.
+/// Gives failures their folders, and the runs that meet a `reachable` item too. It also makes the most telling one that of a bare `weave replay`.
 fn keep_failures(database: &Database, cache: &Cache, cases: &mut [Case]) -> Result<(), Diagnostic> {
     let keeps_all = database.file().is_none() || cache.keeps_apart;
     for family in cases.chunk_by_mut(Case::is_of_family) {
         let mut expected = 0;
         let mut unexpected = 0;
+        let mut witnesses = 0;
         for case in family {
             let is_expected = case.judgement() == Judgement::AsExpected;
-            let count = if is_expected { &mut expected } else { &mut unexpected };
-            for run in case.runs.iter_mut().filter(|run| run.outcome.verdict == Verdict::Fail) {
+            for run in &mut case.runs {
+                let count = match run.outcome.verdict {
+                    Verdict::Fail if is_expected => &mut expected,
+                    Verdict::Fail => &mut unexpected,
+                    _ if run.meets_reachable() => &mut witnesses,
+                    _ => continue,
+                };
                 *count += 1;
                 if keeps_all || *count <= KEPT_OF_A_FAMILY {
                     keep_failure(database, cache, run)?;
@@ -97,8 +103,8 @@ fn keep_failures(database: &Database, cache: &Cache, cases: &mut [Case]) -> Resu
         }
     }
     let unexpected = cases.iter().filter(|case| case.judgement() != Judgement::AsExpected);
-    let mut runs = unexpected.chain(&*cases).flat_map(|case| &case.runs);
-    if let Some(folder) = runs.find_map(|run| run.kept.as_ref()) {
+    let kept = unexpected.chain(&*cases).flat_map(|case| &case.runs).filter(|run| run.kept.is_some());
+    if let Some(folder) = kept.min_by_key(|run| run.meets_reachable()).and_then(|run| run.kept.as_ref()) {
         cache.note_last(folder);
     }
     Ok(())

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::agenda::Item;
+use super::preparation::{Prepared, prepare};
 use super::run::Campaign;
-use super::{Event, Subject, Task, family, subject};
+use super::{Event, Task, family, subject};
 use crate::inputs::{Matched, Session};
 use crate::results::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
 use crate::results::{Run, Title, digest};
-use crate::spin::Search;
 
 /// Where the runs of a case go.
 pub(super) struct Destination<'a> {
@@ -44,8 +44,12 @@ impl Dispatcher<'_> {
         let matched = subject::read(&mut session, combination);
         self.note_inputs(destination.journal, item, &session);
         let has_variants = matched.as_ref().is_some_and(|matched| !matched.variants().is_empty());
-        let mut plan =
-            Plan { dropped_isomorphic: combination.model.dropped_isomorphic, ..Plan::default() };
+        let scrutiny = self.campaign.suite.scrutiny;
+        let mut plan = Plan {
+            dropped_isomorphic: combination.model.dropped_isomorphic,
+            is_strict: scrutiny.is_strict,
+            ..Plan::default()
+        };
         // Where there are variants, the goal's `expect` is about those, and this model is to pass.
         if let Some(matched) = &matched
             && !has_variants
@@ -54,7 +58,7 @@ impl Dispatcher<'_> {
             plan.expect = matched.aspects.expectation();
             plan.is_shared = true;
         }
-        let prepared = matched.and_then(|matched| subject::prepare(&mut session, &matched, None));
+        let prepared = matched.and_then(|matched| prepare(&mut session, &matched, None, scrutiny));
         self.submit_searches(destination, &mut session, item, None, plan, prepared);
         self.campaign.disk.adopt(&session.disk);
         if !has_variants {
@@ -98,16 +102,16 @@ impl Dispatcher<'_> {
             if self.campaign.cancel.is_cancelled() {
                 return;
             }
-            let prepared = subject::prepare(session, matched, Some(variant));
+            let prepared = prepare(session, matched, Some(variant), self.campaign.suite.scrutiny);
             let mut plan = Plan {
                 expect: matched.aspects.expectation(),
                 dropped_isomorphic: combination.model.dropped_isomorphic,
                 ..Plan::default()
             };
-            if let (Some(unvaried), Some((varied, _))) = (&unvaried, &prepared) {
+            if let (Some(unvaried), Some([varied, ..])) = (&unvaried, prepared.as_deref()) {
                 let title =
                     Title { variant: Some(variant.to_string()), ..combination.title.clone() };
-                plan.diff = Some(subject::diff(&unvaried.text, &varied.woven, &title));
+                plan.diff = Some(subject::diff(&unvaried.text, &varied.subject.woven, &title));
             }
             self.submit_searches(
                 destination,
@@ -134,32 +138,48 @@ impl Dispatcher<'_> {
         item: Item<'_>,
         variant: Option<String>,
         plan: Plan,
-        prepared: Option<(Subject, Vec<Search>)>,
+        prepared: Option<Vec<Prepared>>,
     ) {
         let slot = Slot::unsearched(item.case, variant.clone().unwrap_or_default());
         let events = self.campaign.events;
         let messages = session.take_messages();
-        let Some((subject, searches)) = prepared else {
+        let Some(prepared) = prepared else {
             self.note_unwoven(destination.journal, slot, plan, subject::unwoven_run(&messages));
             return events.messages(&session.store.sources, messages);
         };
         events.messages(&session.store.sources, messages);
+        let title = Title { variant, ..item.combination.title.clone() }.to_string();
+        for prepared in prepared {
+            self.submit_each(destination, item, &slot, &title, &plan, prepared);
+        }
+    }
+
+    /// `slot` lacks only the name of each search.
+    fn submit_each(
+        &mut self,
+        destination: &mut Destination<'_>,
+        item: Item<'_>,
+        slot: &Slot,
+        title: &str,
+        plan: &Plan,
+        Prepared { subject, searches }: Prepared,
+    ) {
         // Embedded C may read anything, so no other check can use its result.
         let check = subject.c_folder.as_ref().map(|_| self.check);
         let key_start = format!("{} {} {check:?}", subject.fingerprint(), self.setting);
         let lines = subject.listing.lines.len();
         let subject = Arc::new(subject);
-        let title = Title { variant, ..item.combination.title.clone() }.to_string();
-        for mut search in searches {
+        for (mut search, review) in searches {
             search.first_seed = item.combination.first_seed;
             let slot = Slot { search: search.to_string(), ..slot.clone() };
-            let key = digest(&[key_start.as_bytes(), slot.search.as_bytes()]);
+            let asked = serde_json::to_vec(&(&review, &search.purpose)).unwrap_or_default();
+            let key = digest(&[key_start.as_bytes(), slot.search.as_bytes(), &asked]);
             let plan = Plan { search: Some(search.clone()), ..plan.clone() };
             self.note_due(destination.journal, &slot, &key, plan, lines);
             if !self.is_settled(&slot, &key) {
-                events.send(Event::SearchDue);
-                let task =
-                    Task { slot, key, title: title.clone(), subject: subject.clone(), search };
+                self.campaign.events.send(Event::SearchDue);
+                let subject = subject.clone();
+                let task = Task { slot, key, title: title.into(), subject, search, review };
                 (destination.submit)(task);
             }
         }

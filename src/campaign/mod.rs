@@ -4,7 +4,7 @@
 //!
 //! - `matrix` and `models` multiply the suite out into combinations of a model, a goal and swept values;
 //! - `agenda` enters those into the database, and orders the ones of this shard;
-//! - `dispatch` weaves each with `subject`, which asks `searches` and `corrections` what to search;
+//! - `dispatch` weaves each with `preparation`, which asks `searches` and `corrections` what to search;
 //! - `runner` does the searches here, or `slurm` on a cluster;
 //! - `conclusion` judges what the database then has.
 
@@ -21,6 +21,8 @@ mod matrix;
 mod merge;
 mod models;
 pub mod plain;
+mod preparation;
+mod reachable;
 mod remarks;
 mod run;
 mod runner;

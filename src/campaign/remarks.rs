@@ -6,6 +6,7 @@ use crate::results::{Case, Run};
 use crate::source::{Diagnostic, Sources, Span};
 use crate::spin::Verdict;
 use crate::trace::Statement;
+use crate::vacuity::Warning;
 
 /// What Spin, the compiler and pan had to say. The files that it names are read into `sources`.
 pub(super) fn about(case: &Case, sources: &Sources) -> Vec<Diagnostic> {
@@ -25,39 +26,20 @@ pub(super) fn about(case: &Case, sources: &Sources) -> Vec<Diagnostic> {
         }
         diagnostics.push(error);
     }
-    diagnostics.extend(unreached_assertions(case, sources));
+    for warning in case.runs.iter().flat_map(|run| &run.findings.warnings) {
+        diagnostics.push(of_warning(case, warning, sources));
+    }
     diagnostics
 }
 
-fn unreached_assertions(case: &Case, sources: &Sources) -> Vec<Diagnostic> {
-    // A claim or a variant may well cut a part of the model off.
-    let has_no_claim =
-        |run: &&Run| run.search.as_ref().is_some_and(|search| search.claim.is_none());
-    let (None, Some(run)) = (&case.title.variant, case.runs.iter().find(has_no_claim)) else {
-        return Vec::new();
-    };
-    let mut unreached = Vec::from_iter(&run.unreached);
-    unreached.sort_by_key(|(assertion, _)| (&assertion.file, assertion.line));
-    let mut warnings = Vec::new();
-    for copies in unreached
-        .chunk_by(|(left, _), (right, _)| left.file == right.file && left.line == right.line)
-    {
-        let places = match copies.len() {
-            1 => "one place".to_owned(),
-            count => format!("{count} places"),
-        };
-        let mut warning = Diagnostic::warning(format!(
-            "this assertion is never reached in {places} of `{}`, so it checks nothing there",
-            case.title.model
-        ));
-        let (assertion, near) = copies[0];
-        warning = at_statement(sources, warning, assertion, "");
-        if let Some(near) = near {
-            warning = at_statement(sources, warning, near, "woven near here");
-        }
-        warnings.push(warning);
+fn of_warning(case: &Case, warning: &Warning, sources: &Sources) -> Diagnostic {
+    let mut diagnostic = Diagnostic::warning(&warning.message);
+    diagnostic = at_statement(sources, diagnostic, &warning.place, "");
+    if let Some(near) = &warning.near {
+        diagnostic = at_statement(sources, diagnostic, near, "woven near here");
     }
-    warnings
+    let kind = warning.kind.word();
+    diagnostic.note(format!("in {}; if that is meant, a goal can say `accept {kind}`", case.title))
 }
 
 /// A file that cannot be read again, such as an aspect of the library, is named in a note.

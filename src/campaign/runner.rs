@@ -1,13 +1,11 @@
 //! Runs searches on several threads, while the caller weaves the next ones.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::sync::mpsc::{channel, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::watch::Watchlist;
-use super::{Events, Subject};
+use super::{Events, Subject, reachable};
 use crate::cancel::Cancel;
 use crate::results::database::{Done, Slot};
 use crate::results::digest;
@@ -15,7 +13,7 @@ use crate::results::{Cache, Run};
 use crate::spin::{
     self, Budget, Claims, Cores, Explanation, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict,
 };
-use crate::trace::{Author, Line, Listing, Role, Statement};
+use crate::vacuity::Review;
 
 /// One search that is to be done.
 pub struct Task {
@@ -26,6 +24,7 @@ pub struct Task {
     pub title: String,
     pub subject: Arc<Subject>,
     pub search: Search,
+    pub review: Review,
 }
 
 pub struct Runner {
@@ -91,10 +90,11 @@ impl Runner {
     }
 
     /// Embedded C may read anything, so its verdict has no key.
-    fn key(&self, Task { subject, search, .. }: &Task) -> Option<String> {
+    fn key(&self, Task { subject, search, review, .. }: &Task) -> Option<String> {
         let options = serde_json::to_vec(&(
             env!("CARGO_PKG_VERSION"),
             search,
+            &review.questions,
             &self.flags,
             self.tools.stamp(),
         ))
@@ -106,7 +106,8 @@ impl Runner {
     fn run(&self, task: &Task, shared: &Shared, gauge: &Gauge) -> Run {
         let start = Instant::now();
         let key = self.key(task);
-        let Task { subject, search, .. } = task;
+        let Task { subject, search, review, .. } = task;
+        let questions = &review.questions;
         let cached = key.as_ref().and_then(|key| self.cache.recall(key));
         let is_cached = cached.is_some();
         let outcome = cached.unwrap_or_else(|| {
@@ -116,6 +117,7 @@ impl Runner {
                 budget: self.budget,
                 cancel: &self.cancel,
                 search,
+                questions,
                 c_folder: subject.c_folder.as_deref(),
                 cores: &shared.cores,
                 claims: &shared.claims,
@@ -123,7 +125,10 @@ impl Runner {
             };
             spin::verify(&request, &subject.listing)
         });
-        let is_final = outcome.verdict == Verdict::Pass || outcome.replay.is_some();
+        // With more time, a further search that was asked for may come to its end.
+        let is_cut = (questions.is_thorough || questions.wants_coverage)
+            && !questions.are_answered_by(&outcome.answers);
+        let is_final = (outcome.verdict == Verdict::Pass || outcome.replay.is_some()) && !is_cut;
         if let Some(key) = key.filter(|_| is_final && !is_cached) {
             self.cache.remember(&key, &outcome);
         }
@@ -131,10 +136,10 @@ impl Runner {
     }
 
     /// Puts an outcome into the user's terms.
-    fn explain(&self, Task { subject, search, .. }: &Task, mut outcome: Outcome) -> Run {
+    fn explain(&self, Task { subject, search, review, .. }: &Task, mut outcome: Outcome) -> Run {
         let Explanation { message, place, trace, spellings } =
             spin::explain(&mut outcome, search, &subject.listing);
-        outcome.message = message;
+        let error = std::mem::replace(&mut outcome.message, message);
         if outcome.verdict != Verdict::Error {
             outcome.notes.extend(search.corrections.notes.iter().cloned());
         }
@@ -149,55 +154,21 @@ impl Runner {
         let woven = match outcome.searched_text.take() {
             _ if trace.is_none() => Vec::new(),
             Some(text) => subject.listing.with_line_markers(&text),
+            None if search.is_for_reachable() => subject.listing.with_line_markers(&subject.listing.text),
             None => subject.woven.clone(),
         };
-        let unreached_lines = &outcome.unreached_assertions;
-        Run {
+        let mut run = Run {
             place,
             spellings,
-            unreached: unreached(&subject.listing, unreached_lines),
-            // Only the cases of a family reach an assertion for each other.
-            reached: if subject.is_listed {
-                reached(&subject.listing, unreached_lines)
-            } else {
-                BTreeSet::new()
-            },
+            findings: review.findings(&outcome, &subject.listing),
             search: Some(search.clone()),
             outcome,
             woven,
             counterexample: trace,
             commands,
             ..Run::default()
-        }
+        };
+        reachable::conclude(&mut run, &error);
+        run
     }
-}
-
-fn is_woven_assertion(line: &Line) -> bool {
-    line.author == Author::Advice && matches!(line.role, Role::Assertion { .. })
-}
-
-/// The woven assertions on these lines, each with the last statement of the model before it.
-fn unreached(listing: &Listing, lines: &[u32]) -> Vec<(Statement, Option<Statement>)> {
-    let mut found = Vec::new();
-    for &number in lines {
-        if let Some(assertion) = listing.line(number).filter(|line| is_woven_assertion(line)) {
-            let earlier = listing.lines.iter().filter(|line| line.node < assertion.node);
-            let own = earlier.filter(|line| line.author == Author::Model);
-            // A node can have several lines, and the first is that of its start.
-            let neighbour = own.min_by_key(|line| Reverse(line.node));
-            found.push((assertion.statement.clone(), neighbour.map(|line| line.statement.clone())));
-        }
-    }
-    found
-}
-
-/// The file and the line of each woven assertion that is on none of these lines.
-fn reached(listing: &Listing, unreached_lines: &[u32]) -> BTreeSet<(String, u32)> {
-    let mut places = BTreeSet::new();
-    for (number, line) in listing.numbered() {
-        if is_woven_assertion(line) && !unreached_lines.contains(&number) {
-            places.insert((line.statement.file.clone(), line.statement.line));
-        }
-    }
-    places
 }

@@ -60,11 +60,6 @@ pub fn searches(
     Some(list.searches)
 }
 
-/// Whether a violation of a claim may need a cycle.
-fn needs_cycle(claim: Node<'_>) -> bool {
-    claim.is(Kind::Ltl) || claim.first_label(LabelKind::Accept).is_some()
-}
-
 impl<'a> SearchList<'a> {
     fn add(&mut self, search: Search) {
         if !self.searches.contains(&search) {
@@ -161,7 +156,7 @@ impl<'a> SearchList<'a> {
         for (name, claim) in self.claims.clone() {
             let Some(author) = self.author(claim) else { continue };
             let is_searched = self.has(Property::Safety, Some(&name));
-            if self.has(Property::Acceptance, Some(&name)) || (is_searched && !needs_cycle(claim)) {
+            if self.has(Property::Acceptance, Some(&name)) || (is_searched && !claim.needs_cycle()) {
                 continue;
             }
             match self.chooser(author).filter(|_| !is_searched) {
@@ -208,7 +203,7 @@ impl<'a> SearchList<'a> {
 
     fn half_checked_claim(&self) -> Option<Diagnostic> {
         let is_half_checked = |(name, claim): &(String, Node<'_>)| {
-            needs_cycle(*claim)
+            claim.needs_cycle()
                 && self.has(Property::Safety, Some(name))
                 && !self.has(Property::Acceptance, Some(name))
         };

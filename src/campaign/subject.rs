@@ -1,16 +1,14 @@
-//! From a model and its aspects to the text that Spin gets, and the searches that it needs.
+//! A woven model as Spin gets it, and the reading of its files.
 
 use std::path::PathBuf;
 
 use super::matrix::Combination;
-use super::{corrections, searches};
 use crate::inputs::{Matched, Session};
 use crate::promela::code_words;
 use crate::results::{Run, Title, digest};
 use crate::source::{Diagnostic, Severity};
-use crate::spin::{Outcome, Reason, Search, Verdict};
-use crate::trace::{Line, Listing, files_of};
-use crate::weaving::Variant;
+use crate::spin::{Outcome, Reason, Verdict};
+use crate::trace::{Line, Listing};
 
 /// One woven model, which may need several searches.
 pub struct Subject {
@@ -20,8 +18,6 @@ pub struct Subject {
     pub model_files: Vec<String>,
     /// If it has embedded C, this is the folder from which that may include files.
     pub c_folder: Option<PathBuf>,
-    /// Whether it is one of the cases of a description or a manifest.
-    pub is_listed: bool,
 }
 
 impl Subject {
@@ -80,27 +76,6 @@ pub(super) fn read(session: &mut Session, combination: &Combination) -> Option<M
     let checked = check_swept_macros(session, combination);
     session.diagnostics.keep(checked)?;
     Some(matched)
-}
-
-pub(super) fn prepare(
-    session: &mut Session,
-    matched: &Matched,
-    variant: Option<Variant>,
-) -> Option<(Subject, Vec<Search>)> {
-    let woven = session.weave(matched, variant)?;
-    let searched = if session.inputs.aspects.is_empty() {
-        matched.model.clone()
-    } else {
-        session.parse(matched, &woven)?
-    };
-    let code = &searched.code;
-    let mut searches = searches(code, &matched.aspects.modules, &mut session.diagnostics)?;
-    let model_files = files_of(&matched.model.code);
-    let listing = Listing::of(&searched, &model_files);
-    corrections::correct(&searched, &listing, &mut searches);
-    let c_folder = matched.c_folder(&searched);
-    let is_listed = session.is_one_of_many;
-    Some((Subject { woven: woven.text, listing, model_files, c_folder, is_listed }, searches))
 }
 
 fn without_line_markers(text: &[u8]) -> String {

@@ -72,6 +72,7 @@ fn suite_of(folder: &TempDir, files: &[(&str, &str)]) -> Suite {
             compiler: None,
             jobs: NonZeroUsize::new(1),
         },
+        scrutiny: Default::default(),
         storage: Storage { cache: Some(folder.path().join("cache")), ..Storage::default() },
         shard: None,
         costs: None,

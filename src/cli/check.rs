@@ -1,5 +1,6 @@
 //! The commands that end in verdicts: `weave check`, `weave merge` and `weave slurm`.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::args::{Check, Merge, MessageStyle, Showing, Slurm};
@@ -10,7 +11,7 @@ use crate::campaign::{self, Ending, Events};
 use crate::cancel::Cancel;
 use crate::disk::{self, Outputs, start_of};
 use crate::report;
-use crate::results::{Cache, Results};
+use crate::results::{Cache, Coverage, Results};
 use crate::source::Diagnostic;
 
 pub fn check(arguments: &Check) -> Status {
@@ -99,13 +100,25 @@ fn show_results(results: &Results, showing: &Showing, cancel: &Cancel) -> Result
     let text =
         if showing.json { report::json_lines(&results.cases) } else { report::summary(results)? };
     disk::print(text)?;
-    // An interrupted check has not seen all its runs, so CI must not get a report of it.
-    if let Some(path) = &showing.junit
-        && !cancel.is_cancelled()
-    {
-        Outputs::write_one(&results.disk, Some(path), report::junit(results)?)?;
+    let coverage = Coverage::of(&results.cases);
+    if showing.coverage && showing.json {
+        // Standard output has nothing but JSON.
+        let _ = io::stderr().write_all(report::unreached_statements(&coverage).as_bytes());
+    } else if showing.coverage {
+        disk::print(report::unreached_statements(&coverage))?;
     }
-    Ok(())
+    // An interrupted check has not seen all its runs, so CI must not get a report of it.
+    if cancel.is_cancelled() {
+        return Ok(());
+    }
+    let mut outputs = Outputs::default();
+    if let Some(path) = &showing.junit {
+        outputs.add(&results.disk, Some(path), report::junit(results)?.into())?;
+    }
+    if let Some(path) = &showing.lcov {
+        outputs.add(&results.disk, Some(path), report::lcov(&coverage).into())?;
+    }
+    outputs.commit()
 }
 
 fn show_job(console: &Console, status: &JobStatus) -> Result<Status, Diagnostic> {

@@ -181,6 +181,19 @@ impl Session {
         texts
     }
 
+    /// The same model with other aspects, which have all the items of its own.
+    pub fn rematch(&mut self, matched: &Matched, aspects: Aspects) -> Matched {
+        let job = Job {
+            model: &matched.model,
+            aspects: &aspects,
+            loader: &self.disk,
+            options: &self.inputs.settings.preprocessor,
+            line_markers: self.line_markers,
+        };
+        let selections = weaving::select_leniently(&job, &mut self.diagnostics);
+        Matched { model: matched.model.clone(), aspects: aspects.into(), selections }
+    }
+
     pub fn weave(&mut self, matched: &Matched, variant: Option<Variant>) -> Option<Woven> {
         let job = Job {
             model: &matched.model,

@@ -39,9 +39,25 @@ fn factors(title: &Title) -> String {
     format!("  where {}\n", shown.join(" ").replace(char::is_control, " "))
 }
 
+pub(super) fn warnings(run: &Run) -> String {
+    let line = |warning| format!("  warning: {warning}").replace(char::is_control, " ") + "\n";
+    run.findings.warnings.iter().map(line).collect()
+}
+
+/// The line that says what a pass does not cover, if there is anything.
+pub(super) fn unchecked(run: &Run) -> String {
+    match &run.findings.unchecked[..] {
+        [] => String::new(),
+        gaps => format!("  not checked: {}\n", gaps.join(", ")),
+    }
+}
+
 /// Why a run is not as expected.
 pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<String, Diagnostic> {
     let mut text = factors(&case.title) + case.diff.as_deref().unwrap_or_default();
+    if case.is_too_weak(run) {
+        return Ok(text + &warnings(run));
+    }
     if let Expectation::Fail { reason, text: piece } = &case.expectation
         && matches!(run.outcome.verdict, Verdict::Pass | Verdict::Fail)
     {
@@ -54,6 +70,7 @@ pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<S
         }
         text += "\n";
     }
+    text += &unchecked(run);
     let message = &run.outcome.message;
     match &run.place {
         _ if message.is_empty() => {}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::aspect::Expectation;
 use crate::results::{Case, Judgement, Run, judge};
-use crate::spin::Verdict;
+use crate::spin::{Search, Verdict};
 
 pub fn json_lines(cases: &[Case]) -> String {
     let mut text = String::new();
@@ -28,7 +28,7 @@ fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Va
         "model": title.model,
         "goal": title.goal,
         "variant": title.variant,
-        "claim": search.and_then(|search| search.claim.as_ref()),
+        "claim": search.and_then(Search::users_claim),
         "params": title.params,
         "expected": if accepts_incomplete { "no-failure" } else { expected.word() },
         "verdict": outcome.verdict,
@@ -39,11 +39,13 @@ fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Va
         "memory_mb": figures.map(|figures| figures.memory_mb),
         "seconds": (run.seconds * 1e3).round() / 1e3,
         "ok": judgement == Judgement::AsExpected,
-        "search": search.map(|search| search.property),
+        "search": search.map(Search::word),
         "reduction": figures.map(|_| outcome.is_reduced),
         "cached": run.is_cached,
         "message": outcome.message,
         "notes": outcome.notes,
+        "warnings": run.findings.warnings,
+        "unchecked": run.findings.unchecked,
         "place": run.place,
         "commands": run.commands,
         "kept": run.kept.as_ref().map(|folder| folder.to_string_lossy()),

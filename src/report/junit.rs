@@ -4,7 +4,7 @@ use std::io;
 
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::failure::{explanation, verdict_text};
+use super::failure::{explanation, unchecked, verdict_text, warnings};
 use super::xml_characters;
 use crate::results::{Case, Judgement, Results, Run, judge};
 use crate::source::Diagnostic;
@@ -81,16 +81,22 @@ fn write_test_case(writer: &mut Writer, test: &TestCase<'_>) -> io::Result<()> {
         .with_attribute(("classname", xml_characters(&case.title.model).as_str()))
         .with_attribute(("name", xml_characters(&name).as_str()))
         .with_attribute(("time", format!("{:.3}", run.seconds).as_str()));
-    let Some(problem) = problem else {
-        element.write_empty()?;
-        return Ok(());
-    };
+    let remarks = warnings(run) + &unchecked(run);
+    if problem.is_none() && remarks.is_empty() {
+        return element.write_empty().map(drop);
+    }
     element.write_inner_content(|writer| {
-        writer
-            .create_element(problem)
-            .with_attribute(("type", run.outcome.verdict.word()))
-            .with_attribute(("message", xml_characters(&verdict_text(run)).as_str()))
-            .write_text_content(BytesText::new(&xml_characters(&test.details)))?;
+        if let Some(problem) = problem {
+            writer
+                .create_element(problem)
+                .with_attribute(("type", run.outcome.verdict.word()))
+                .with_attribute(("message", xml_characters(&verdict_text(run)).as_str()))
+                .write_text_content(BytesText::new(&xml_characters(&test.details)))?;
+        }
+        if !remarks.is_empty() {
+            let text = xml_characters(&remarks);
+            writer.create_element("system-out").write_text_content(BytesText::new(&text))?;
+        }
         Ok(())
     })?;
     Ok(())

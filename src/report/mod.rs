@@ -1,6 +1,7 @@
 //! The forms in which verdicts and counterexamples are shown.
 
 mod chart;
+mod coverage;
 mod depfile;
 mod diff;
 mod extent;
@@ -18,6 +19,7 @@ mod table;
 
 use crate::source::counted;
 pub use chart::chart;
+pub use coverage::{lcov, unreached_statements};
 pub use depfile::depfile;
 pub use diff::diff;
 pub use extent::progress;

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::extent;
-use super::failure::{explanation, quoted, reproduction, verdict_text};
+use super::failure::{explanation, quoted, reproduction, unchecked, verdict_text};
 use super::table::table;
 use crate::results::{Case, Fate, Judgement, Results, Run, judge};
 use crate::source::{Diagnostic, counted};
@@ -35,7 +35,7 @@ pub fn summary(results: &Results) -> Result<String, Diagnostic> {
             runs.push(JudgedRun { case, run, expected, judgement });
         }
     }
-    let mut text = verdicts(&runs) + &variants(cases) + &failures(results, &runs)?;
+    let mut text = verdicts(results, &runs) + &variants(cases) + &failures(results, &runs)?;
     if cases.iter().any(|case| case.dropped_isomorphic) {
         text += &format!("\n{DROPPED_ISOMORPHIC}\n");
     }
@@ -62,8 +62,15 @@ impl JudgedRun<'_> {
             Vec::from_iter(params).join(" "),
             title.variant.clone().unwrap_or_default(),
             search,
-            verdict_text(self.run) + self.remark(),
+            verdict_text(self.run) + &self.warning_count() + self.remark(),
         ]
+    }
+
+    fn warning_count(&self) -> String {
+        match self.run.findings.warnings.len() {
+            0 => String::new(),
+            count => format!(", {}", counted(count, "warning")),
+        }
     }
 
     fn remark(&self) -> &'static str {
@@ -106,15 +113,19 @@ fn time(runs: &[&Run]) -> String {
 }
 
 /// The cases of a description or a manifest share a row where they agree.
-fn verdicts(runs: &[JudgedRun<'_>]) -> String {
+fn verdicts(results: &Results, runs: &[JudgedRun<'_>]) -> String {
     // Any other run has its index in the key, which keeps it apart.
-    let mut groups: IndexMap<(Option<usize>, Vec<String>), Vec<&Run>> = IndexMap::new();
+    let mut groups: IndexMap<(Option<usize>, Vec<String>, String), Vec<&Run>> = IndexMap::new();
     for (index, judged) in runs.iter().enumerate() {
         let apart = if judged.case.title.listed.is_some() { None } else { Some(index) };
-        groups.entry((apart, judged.cells())).or_default().push(judged.run);
+        let key = (apart, judged.cells(), unchecked(judged.run));
+        groups.entry(key).or_default().push(judged.run);
     }
     let mut rows = Vec::new();
-    for ((apart, mut row), runs) in groups {
+    // The headings have no line under them.
+    let mut lines_under = vec![String::new()];
+    for ((apart, mut row, unchecked), runs) in groups {
+        lines_under.push(unchecked + &witness(results, runs[0]));
         row.push(if apart.is_some() { String::new() } else { runs.len().to_string() });
         row.push(states(&runs));
         row.push(time(&runs));
@@ -126,7 +137,16 @@ fn verdicts(runs: &[JudgedRun<'_>]) -> String {
         headings.push(if is_used { name.to_owned() } else { String::new() });
     }
     rows.insert(0, headings);
-    table(&rows).concat()
+    table(&rows).into_iter().zip(lines_under).map(|(row, under)| row + &under).collect()
+}
+
+/// The line that says how to see a run that meets a `reachable` item.
+fn witness(results: &Results, run: &Run) -> String {
+    let (true, Some(item), Some(folder)) = (run.meets_reachable(), &run.place, &run.kept) else {
+        return String::new();
+    };
+    let name = quoted(results.cache.short_name(folder));
+    format!("  a run that meets {}:{}: weave replay {name}\n", item.file, item.line)
 }
 
 fn variants(cases: &[Case]) -> String {

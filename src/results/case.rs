@@ -1,6 +1,6 @@
 //! A case is one woven model, and a run is one search of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{database, judge};
 use crate::aspect::Expectation;
-use crate::spin::{Budget, Outcome, Search};
+use crate::spin::{Budget, Outcome, Search, Verdict};
 use crate::trace::{Statement, Trace};
+use crate::vacuity::Findings;
 
 /// What is checked, as the user named it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +44,8 @@ pub struct Case {
     pub family: Option<usize>,
     /// Whether it also stands for graphs that are isomorphic to its own.
     pub dropped_isomorphic: bool,
+    /// Whether a pass with a warning is not as expected.
+    pub is_strict: bool,
     /// How far the others of its family meet an `expect fail`.
     pub(super) elsewhere: judge::Met,
 }
@@ -60,6 +63,7 @@ impl Case {
             runs: Vec::new(),
             family: None,
             dropped_isomorphic: false,
+            is_strict: false,
             elsewhere: judge::Met::No,
         }
     }
@@ -82,16 +86,21 @@ pub struct Run {
     /// These are pan's and Spin's own words for its failure, which an `expect` item may quote.
     #[serde(default)]
     pub spellings: Vec<String>,
-    /// Each woven assertion that no run gets to, with the statement of the model in front of it.
-    pub unreached: Vec<(Statement, Option<Statement>)>,
-    /// The file and line of each woven assertion of which some copy may be reached.
-    pub reached: BTreeSet<(String, u32)>,
+    #[serde(default)]
+    pub findings: Findings,
     pub commands: Vec<String>,
     /// These two are large, so they only travel to the database.
     pub counterexample: Option<Trace>,
     #[serde(skip)]
     pub woven: Vec<u8>,
     pub kept: Option<PathBuf>,
+}
+
+impl Run {
+    /// Whether it is the search of a `reachable` item, and has found a run that meets it.
+    pub fn meets_reachable(&self) -> bool {
+        self.outcome.verdict == Verdict::Pass && self.search.as_ref().is_some_and(Search::is_for_reachable)
+    }
 }
 
 impl fmt::Display for Title {

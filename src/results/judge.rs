@@ -1,11 +1,11 @@
 //! Compares the verdicts of a case with what its goal expects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Case, Run};
 use crate::aspect::Expectation;
-use crate::spin::{Outcome, Reason, Verdict};
-use crate::trace::Statement;
+use crate::spin::{Outcome, Reason, Search, Verdict};
+use crate::vacuity::Warning;
 
 /// How a verdict compares with what is expected. They are ordered from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,14 +25,23 @@ pub enum Fate {
     Undecided,
 }
 
+/// That is no failure of a run, so it is expected only where a goal names it.
+fn is_unreachable(run: &Run) -> bool {
+    run.outcome.reason == Some(Reason::Unreachable)
+}
+
 fn is_the_failure(run: &Run, reason: Option<&String>, text: Option<&String>) -> bool {
     let bare = |text: &str| text.split_whitespace().collect::<String>();
     let messages = [&run.outcome.message]
         .into_iter()
         .chain(&run.spellings)
         .chain(run.place.as_ref().map(|place| &place.text));
+    let has_reason = match reason {
+        Some(reason) => run.outcome.reason.is_some_and(|own| own.word() == reason),
+        None => !is_unreachable(run),
+    };
     run.outcome.verdict == Verdict::Fail
-        && reason.is_none_or(|reason| run.outcome.reason.is_some_and(|own| own.word() == reason))
+        && has_reason
         && text.is_none_or(|text| {
             messages.into_iter().any(|message| bare(message).contains(&bare(text)))
         })
@@ -47,7 +56,9 @@ fn has_found_nothing(run: &Run) -> bool {
         Some(Reason::Timeout | Reason::Memory | Reason::Depth | Reason::Approximate)
     );
     let has_doubt = method.hunts.is_some_and(|hunts| hunts.unreplayed_seed.is_some());
-    *verdict == Verdict::Pass || (has_searched && is_partial && !has_doubt)
+    // The search of a `reachable` item that finds nothing has not found what it should.
+    let is_for_reachable = run.search.as_ref().is_some_and(Search::is_for_reachable);
+    *verdict == Verdict::Pass || (has_searched && is_partial && !has_doubt && !is_for_reachable)
 }
 
 /// How far an `expect fail` is met.
@@ -69,26 +80,33 @@ fn met(case: &Case) -> Met {
     }
 }
 
-/// Lets one case of a family meet the `expect fail` of all, and reach a woven assertion for all.
+/// Lets one case of a family meet the `expect fail` of all, and disprove for all that something never happens.
 pub fn join_families(cases: &mut [Case]) {
     for family in cases.chunk_by_mut(Case::is_of_family) {
         if family[0].family.is_none() {
             continue;
         }
         let best = family.iter().map(met).max().unwrap_or(Met::No);
-        // No warning is given for an assertion on one of these lines.
-        let mut settled = BTreeSet::new();
-        for run in family.iter_mut().flat_map(|case| &mut case.runs) {
-            settled.append(&mut run.reached);
-        }
-        let place = |(assertion, _): &(Statement, _)| (assertion.file.clone(), assertion.line);
-        for case in family {
+        for case in &mut *family {
             case.elsewhere = best;
-            for run in &mut case.runs {
-                run.unreached.retain(|found| !settled.contains(&place(found)));
-            }
-            // One warning is enough.
-            settled.extend(case.runs.iter().flat_map(|run| &run.unreached).map(place));
+        }
+        drop_disproved_warnings(family);
+    }
+}
+
+/// A warning that something never happens stays only if each pass of that search has it.
+fn drop_disproved_warnings(family: &mut [Case]) {
+    let name = |run: &Run| run.search.as_ref().map(Search::to_string);
+    let key = |warning: &Warning| (warning.kind, warning.place.file.clone(), warning.place.line);
+    let mut shared = BTreeMap::<_, BTreeSet<_>>::new();
+    let passes = |run: &&Run| run.outcome.verdict == Verdict::Pass && !run.findings.is_partial;
+    for run in family.iter().flat_map(|case| &case.runs).filter(passes) {
+        let own = BTreeSet::from_iter(run.findings.warnings.iter().map(key));
+        shared.entry(name(run)).or_insert_with(|| own.clone()).retain(|key| own.contains(key));
+    }
+    for run in family.iter_mut().flat_map(|case| &mut case.runs) {
+        if let Some(shared) = shared.get(&name(run)) {
+            run.findings.warnings.retain(|own| !own.is_about_absence() || shared.contains(&key(own)));
         }
     }
 }
@@ -114,9 +132,15 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
     let expected = if case.expects_failure() { Verdict::Fail } else { Verdict::Pass };
     let judgement = |run: &Run| match run.outcome.verdict {
         Verdict::Error => (expected, Judgement::Error),
+        Verdict::Pass if case.is_too_weak(run) => (Verdict::Pass, Judgement::Unexpected),
+        Verdict::Pass if case.is_strict && run.findings.is_partial => (Verdict::Pass, Judgement::Incomplete),
+        Verdict::Pass if run.meets_reachable() && !case.expects_unreachable() => {
+            (Verdict::Pass, Judgement::AsExpected)
+        }
         _ if case.wants(run) => (expected, Judgement::AsExpected),
         Verdict::Incomplete => (expected, Judgement::Incomplete),
         Verdict::Pass if met != Met::No => (Verdict::Pass, Judgement::AsExpected),
+        Verdict::Fail if is_unreachable(run) => (Verdict::Pass, Judgement::Unexpected),
         Verdict::Fail if met == Met::Yes => (expected, Judgement::AsExpected),
         _ => (expected, Judgement::Unexpected),
     };
@@ -126,6 +150,16 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
 impl Case {
     fn expects_failure(&self) -> bool {
         matches!(self.expectation, Expectation::Fail { .. })
+    }
+
+    fn expects_unreachable(&self) -> bool {
+        let word = Reason::Unreachable.word();
+        matches!(&self.expectation, Expectation::Fail { reason: Some(reason), .. } if reason == word)
+    }
+
+    /// Whether `run` is a pass that is not as expected because of its warnings.
+    pub fn is_too_weak(&self, run: &Run) -> bool {
+        self.is_strict && run.outcome.verdict == Verdict::Pass && !run.findings.warnings.is_empty()
     }
 
     /// Whether this run by itself is what the goal expects.

@@ -2,12 +2,14 @@
 
 mod cache;
 mod case;
+mod coverage;
 pub mod database;
 mod judge;
 mod kept;
 
 pub use cache::{Cache, digest};
 pub use case::{Case, Listed, Run, Title};
+pub use coverage::Coverage;
 pub use judge::{Fate, Judgement, join_families, judge, leave_to_merge};
 pub use kept::Kept;
 

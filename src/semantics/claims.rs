@@ -1,5 +1,6 @@
 //! The formulas and never claims of a model.
 
+use super::LabelKind;
 use crate::promela::{Code, Kind, Node};
 
 /// Each claim under the name that Spin gives it. Those without a name are numbered from 0: the
@@ -20,4 +21,11 @@ pub fn claims(code: &Code) -> Vec<(String, Node<'_>)> {
         named.push((name, unit));
     }
     named
+}
+
+impl Node<'_> {
+    /// Whether a violation of this claim may need a cycle.
+    pub fn needs_cycle(self) -> bool {
+        self.is(Kind::Ltl) || self.first_label(LabelKind::Accept).is_some()
+    }
 }

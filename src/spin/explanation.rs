@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::replay::{BadIndex, Replay};
-use super::{Outcome, Reason, Search, Trail, Verdict};
+use super::{Outcome, Purpose, Reason, Search, Trail, Verdict};
 use crate::trace::{Failed, Line, Listing, Role, Statement, Trace};
 
 const BLOCKED_NAMED: usize = 4;
@@ -19,7 +19,7 @@ pub struct Explanation {
 }
 
 /// pan reports a bad index as a violated assertion.
-pub(super) fn is_bad_index(message: &str) -> bool {
+pub fn is_bad_index(message: &str) -> bool {
     message.ends_with("- invalid array index")
 }
 
@@ -37,6 +37,9 @@ pub(super) fn near_line(message: &str) -> (String, Option<u32>) {
 
 /// Takes the replay out of `outcome`, as the trace stands for it from here on.
 pub fn explain(outcome: &mut Outcome, search: &Search, listing: &Listing) -> Explanation {
+    if search.purpose == Some(Purpose::Progress) && outcome.reason == Some(Reason::AcceptanceCycle) {
+        outcome.reason = Some(Reason::NonProgressCycle);
+    }
     let place_of = |line: u32| listing.line(line).map(|line| line.statement.clone());
     let Some(reason) = outcome.reason.filter(|_| outcome.verdict == Verdict::Fail) else {
         let place = outcome.line.and_then(place_of);

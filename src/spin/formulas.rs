@@ -20,7 +20,7 @@ use crate::trace::{Formula, Listing, PROPOSITION, Role};
 /// Spin translates a formula with no more operators within milliseconds.
 const MOST_QUICK_OPERATORS: usize = 4;
 /// Spin has this long for a formula, and a second more for each so many bytes of the model.
-const SPINS_TURN: Duration = Duration::from_millis(500);
+pub(super) const SPINS_TURN: Duration = Duration::from_millis(500);
 const BYTES_PER_SECOND: f64 = 200_000.0;
 /// Spin leaves the claims of all formulas in this file.
 const CLAIMS_FILE: &str = "_spin_nvr.tmp";
@@ -63,6 +63,11 @@ pub(super) struct Translated {
 
 fn may_be_slow(formula: &Formula) -> bool {
     formula.has_next || formula.operators > MOST_QUICK_OPERATORS
+}
+
+/// Whether the formula of this name may be slow.
+pub(super) fn is_slow_one(listing: &Listing, name: Option<&str>) -> bool {
+    listing.formulas.iter().any(|formula| Some(&*formula.name) == name && may_be_slow(formula))
 }
 
 /// The listing with a stand-in for each formula that may be slow, other than the one called `needed`.

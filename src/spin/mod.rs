@@ -13,6 +13,7 @@ mod failure;
 mod flags;
 mod forecast;
 mod formulas;
+mod further;
 mod gauge;
 mod hunt;
 mod method;
@@ -22,7 +23,9 @@ mod patch;
 mod process;
 #[cfg_attr(not(unix), path = "no_process_group.rs")]
 mod process_group;
+mod questions;
 mod reason;
+mod recording;
 mod replay;
 mod report;
 mod search;
@@ -40,13 +43,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use cores::Cores;
-pub use explanation::{Explanation, explain};
+pub use explanation::{Explanation, explain, is_bad_index};
 pub use flags::Flags;
 pub use formulas::{Claims, without_slow_ones};
 pub use gauge::{Activity, Gauge, Progress};
 pub use method::{Compression, Growth, Hunts, Method, Simplify};
 pub use process::{output as child_output, run as run_child};
 pub use process_group::end_idle_groups;
+pub use questions::{Alternative, Answers, Execution, Questions, Standing};
 pub use reason::Reason;
 pub use replay::NamedPrints;
 pub use search::{Request, commands, verify};
@@ -56,6 +60,7 @@ pub use verifier::MODEL_FILE;
 
 use crate::aspect::Property;
 use crate::semantics::{LabelKind, Model, Watch, claims};
+use crate::trace::Statement;
 
 /// One search of one model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +76,24 @@ pub struct Search {
     /// The seeds of its hunts count up from this one.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub first_seed: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub purpose: Option<Purpose>,
+}
+
+/// What a search stands for, if that is not what pan is asked to do. It has a woven model of its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Purpose {
+    /// It looks for a run that meets a `reachable` item.
+    Reachable {
+        /// This is the place of the item among those of its goal, from 1.
+        number: usize,
+        item: Statement,
+        /// These lines have its probes.
+        probes: Vec<u32>,
+    },
+    /// Its claim says that there is no non-progress cycle.
+    Progress,
 }
 
 fn is_zero(number: &u32) -> bool {
@@ -88,7 +111,26 @@ impl Search {
             may_reduce: false,
             corrections: Corrections::default(),
             first_seed: 0,
+            purpose: None,
         }
+    }
+
+    /// The user's word for its kind.
+    pub fn word(&self) -> &'static str {
+        match self.purpose {
+            None => self.property.word(),
+            Some(Purpose::Reachable { .. }) => "reachable",
+            Some(Purpose::Progress) => Property::NonProgress.word(),
+        }
+    }
+
+    /// The claim of the model or the goal that it checks.
+    pub fn users_claim(&self) -> Option<&str> {
+        self.claim.as_deref().filter(|_| self.purpose.is_none())
+    }
+
+    pub fn is_for_reachable(&self) -> bool {
+        matches!(self.purpose, Some(Purpose::Reachable { .. }))
     }
 
     /// What it looks at in a model.
@@ -110,14 +152,17 @@ impl Search {
 /// This text names a search in the database, so it must stay as it is.
 impl std::fmt::Display for Search {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{}", self.property.word())?;
+        write!(out, "{}", self.word())?;
+        if let Some(Purpose::Reachable { number, .. }) = self.purpose {
+            return write!(out, " {number}");
+        }
         if self.is_fair {
             write!(out, " fair")?;
         }
         if self.ignores_end {
             write!(out, " ignore-end")?;
         }
-        if let Some(claim) = &self.claim {
+        if let Some(claim) = self.users_claim() {
             write!(out, " claim {claim}")?;
         }
         Ok(())
@@ -204,7 +249,11 @@ pub struct Outcome {
     pub timing: Option<Timing>,
     pub is_reduced: bool,
     pub notes: Vec<String>,
-    pub unreached_assertions: Vec<u32>,
+    #[serde(default)]
+    pub answers: Answers,
+    /// A pass has this until it is put into the lines of the answers.
+    #[serde(skip)]
+    pub recording: Option<recording::Recording>,
     /// The flags of the last search.
     pub compiler_flags: Vec<String>,
     pub pan_flags: Vec<String>,

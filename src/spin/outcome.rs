@@ -103,7 +103,7 @@ impl Verifier<'_> {
         }
         Outcome {
             verdict: Verdict::Pass,
-            unreached_assertions: report.unreached_assertions.clone(),
+            recording: Some(report.recording.clone()),
             ..Outcome::default()
         }
     }

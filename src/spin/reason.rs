@@ -17,6 +17,11 @@ pub enum Reason {
     Trace,
     /// A step has no meaning, such as a division by zero.
     Runtime,
+    /// No run meets a `reachable` item.
+    Unreachable,
+
+    /// Only the record of a run that meets a `reachable` item has this one.
+    Reachable,
 
     // These go with `incomplete`.
     Timeout,
@@ -65,6 +70,8 @@ impl Reason {
             Self::Claim => "claim",
             Self::Trace => "trace",
             Self::Runtime => "runtime",
+            Self::Unreachable => "unreachable",
+            Self::Reachable => "reachable",
             Self::Timeout => "timeout",
             Self::Memory => "memory",
             Self::Depth => "depth",

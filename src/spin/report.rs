@@ -2,6 +2,7 @@
 
 use std::process::ExitStatus;
 
+use super::recording::Recording;
 use super::strategy::{Need, Usage};
 use super::verifier::MODEL_FILE;
 use super::{Figures, Growth, Reason, Search, Verdict};
@@ -17,13 +18,11 @@ pub struct Report {
     warnings: Vec<String>,
     /// Whether the line before belongs to the last of the warnings.
     is_in_warning: bool,
-    /// Whether the unreached statements that pan now lists are those of a claim that took no part.
-    is_in_idle_claim: bool,
     first_line: Option<String>,
     errors: Option<u64>,
     claim: Option<String>,
     pub figures: Option<Figures>,
-    pub unreached_assertions: Vec<u32>,
+    pub recording: Recording,
     pub is_reduced: bool,
     pub hash_factor: Option<f64>,
     /// An extended pan prints these.
@@ -177,18 +176,10 @@ impl Report {
         }
         let has = |text: &str| line.contains(text);
         self.first_line.get_or_insert_with(|| line.to_owned());
-        if let Some(unit) = line.strip_prefix("unreached in ") {
-            let claim = unit.strip_prefix("claim ");
-            self.is_in_idle_claim = claim.is_some() && claim != self.claim.as_deref();
-        }
-        if let Some((place, text)) = line.strip_prefix('\t').and_then(|line| {
-            line.strip_prefix(MODEL_FILE)?.strip_prefix(':')?.split_once(", state ")
-        }) {
-            // Where `assert(false)` is not reached, it has done its job.
-            let is_check = text.contains(", \"assert(") && !text.ends_with("\"assert(0)\"");
-            return self
-                .unreached_assertions
-                .extend(place.parse::<u32>().ok().filter(|_| is_check && !self.is_in_idle_claim));
+        // A line of pan's list of unreached states has the user's text, which could pass for a message.
+        let is_unreached = line.strip_prefix('\t').is_some_and(|line| line.starts_with(MODEL_FILE));
+        if is_unreached || self.recording.read(line).is_some() {
+            return;
         }
         if let Some((_, error)) = line.split_once("pan:1: ") {
             self.error.get_or_insert_with(|| {

@@ -11,8 +11,8 @@ use super::strategy::{LARGE_SEARCH, Strategy};
 use super::translation::Translation;
 use super::verifier::{Attempt, Builds, MODEL_FILE, Verifier, no_scratch};
 use super::{
-    Activity, Budget, Claims, Cores, Flags, Gauge, Outcome, Reason, Search, Simplify, Timing,
-    Tools, Verdict, whole,
+    Activity, Budget, Claims, Cores, Flags, Gauge, Outcome, Questions, Reason, Search, Simplify, Timing,
+    Tools, Verdict, further, whole,
 };
 use crate::cancel::Cancel;
 use crate::source::counted;
@@ -25,6 +25,7 @@ pub struct Request<'a> {
     pub budget: Budget,
     pub cancel: &'a Cancel,
     pub search: &'a Search,
+    pub questions: &'a Questions,
     /// If the model has embedded C, this is the folder from which that may include files.
     pub c_folder: Option<&'a Path>,
     /// All searches of a check share these two.
@@ -33,13 +34,20 @@ pub struct Request<'a> {
     pub gauge: &'a Gauge,
 }
 
+/// Finds the verdict, and then the answers to the questions, all within the time of the budget.
 pub fn verify(request: &Request<'_>, listing: &Listing) -> Outcome {
-    let start = Instant::now();
-    let Request { tools, search, budget, .. } = *request;
-    let mut setup = Setup::new(request.flags, search, tools, budget, &listing.text);
-    if let Some(folder) = request.c_folder {
-        setup.flags.compiler.push(format!("-I{}", folder.display()));
+    let deadline = Instant::now() + request.budget.time;
+    let mut outcome = search_once(request, listing);
+    match further::answer(request, listing, deadline, &mut outcome) {
+        Ok(()) => outcome,
+        Err(interrupted) => *interrupted,
     }
+}
+
+pub(super) fn search_once(request: &Request<'_>, listing: &Listing) -> Outcome {
+    let start = Instant::now();
+    let Request { tools, search, budget, c_folder, .. } = *request;
+    let setup = Setup::new(request.flags, search, tools, budget, &listing.text, c_folder);
     let scratch = match Temporary::scratch() {
         Ok(scratch) => scratch,
         Err(error) => return *no_scratch(error),
@@ -62,7 +70,7 @@ pub fn verify(request: &Request<'_>, listing: &Listing) -> Outcome {
     let translated = verifier.translate_listing(listing, request.claims);
     let translating = start.elapsed();
     let searched = translated
-        .and_then(|translated| verifier.search(&setup, request.cores, listing, translated));
+        .and_then(|translated| verifier.search(&setup, request, listing, translated));
     let outcome = searched.unwrap_or_else(|outcome| *outcome);
     let compiling = verifier.builds.lock().time;
     let timing = Timing {
@@ -104,12 +112,13 @@ impl Verifier<'_> {
     fn search(
         &self,
         setup: &Setup,
-        cores: &Cores,
+        &Request { cores, questions, .. }: &Request<'_>,
         listing: &Listing,
         translated: Translated,
     ) -> Attempt<Outcome> {
         let Translated { text, uses_spot } = translated;
         self.patch(&text)?;
+        let recorder = if questions.records { self.start_recording()? } else { None };
         let special_flag = self.flags.against_extension(&Translation { folder: self.scratch });
         let first = setup.first_strategy(self.search, special_flag.is_none());
         let hunting = Hunting::new(self, cores, &text);
@@ -122,6 +131,11 @@ impl Verifier<'_> {
             (None, _) => whole::search(self, &hunting, first, cores, &text),
         };
         hunting.record(&mut outcome);
+        if let Some((recorder, recording)) = recorder.zip(outcome.recording.take()) {
+            // The pass stands, whatever becomes of this.
+            let execution = self.execution(&recorder, &recording, listing, questions);
+            outcome.answers.execution = execution.unwrap_or_default();
+        }
         let is_large = outcome.figures.is_some_and(|figures| figures.states >= LARGE_SEARCH);
         if let Some(flag) =
             special_flag.filter(|_| is_large || self.flags.simplify == Simplify::Always)

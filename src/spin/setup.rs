@@ -3,6 +3,8 @@
 //! A Makefile has one set of flags for its one search. Here they apply to each search of a goal, and some
 //! of them only say where a strategy is to start.
 
+use std::path::Path;
+
 use super::flags::is_listed;
 use super::strategy::{Limits, Source, Storage, Strategy};
 use super::translation::Translation;
@@ -81,6 +83,7 @@ impl Setup {
         tools: &Tools,
         budget: Budget,
         listing: &[u8],
+        c_folder: Option<&Path>,
     ) -> Self {
         let mut flags = given.clone();
         flags.spin = search.corrections.with_flags(&flags.spin);
@@ -110,6 +113,7 @@ impl Setup {
         limits.is_depth_given = flags.has_pan("-m");
         // The flags of the user come later, so that they win.
         flags.compiler.splice(..0, dialect::flags(listing));
+        flags.compiler.extend(c_folder.map(|folder| format!("-I{}", folder.display())));
         let wants_no_optimisation =
             given.defines("NOREDUCE") || given.spin.iter().any(|flag| flag.starts_with("-o"));
         Self { flags, budget, limits, notes, storage, wants_no_optimisation }

@@ -1,12 +1,25 @@
 //! Reads pan's table of transitions from its source, and corrects it.
 
 use std::io::Write;
+use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
 /// The entries of all proctypes stand in front of this.
 const END_OF_ENTRIES: &[u8] = b"\t/* np_ demon: */";
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is a constant")
+}
+
+static LINE_ARRAY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)\nshort src_ln(\d+) \[\] = \{([^}]*)\}"));
+/// Its groups are the proctype, the point, the id, the next four fields, and the start of the text.
+static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?-u)trans\[\s*(\d+)\]\[(\d+)\]\s*= (?:/\* c \*/ )?settr\((\d+),(\d+,\d+,\d+,\d+),"(goto |\.\(goto\)|break"|)"#)
+});
+static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)/\* proctype (\d+): :?(\w+)"));
 
 /// The transition of one statement. pan later copies it to each point from which it can be taken.
 struct OwnTransition {
@@ -15,10 +28,14 @@ struct OwnTransition {
     point: usize,
     /// As trails name it.
     id: u32,
+    /// pan executes no jump, and no `if`, `do` or `atomic` as such.
+    is_executed: bool,
 }
 
 pub(super) struct Tables {
     entries: Vec<OwnTransition>,
+    /// These are the proctype and the point of each statement that is merged into another.
+    merged: Vec<(usize, usize)>,
     /// By proctype and point.
     lines: FxHashMap<usize, Vec<u32>>,
     names: FxHashMap<usize, String>,
@@ -32,37 +49,33 @@ impl Tables {
     /// `pan.t` ties an id to its statement's own point, and `pan.c` has the line of that. It is `None` if
     /// they are not as Spin 6 writes them.
     pub fn read(source: &[u8], tables: &[u8]) -> Option<Self> {
-        let arrays = Regex::new(r"(?-u)\nshort src_ln(\d+) \[\] = \{([^}]*)\}").ok()?;
         let mut lines = FxHashMap::default();
-        for found in arrays.captures_iter(source) {
+        for found in LINE_ARRAY.captures_iter(source) {
             let (_, [proctype, numbers]) = found.extract();
             let numbers = numbers.split(|&byte| byte == b',').map(|line| number(line).unwrap_or(0));
             lines.insert(number(proctype)?, numbers.collect());
         }
-        let pattern =
-            Regex::new(r"(?-u)trans\[\s*(\d+)\]\[(\d+)\]\s*= settr\((\d+),(0,0,0,0,)?").ok()?;
         let mut entries = Vec::new();
-        for found in pattern.captures_iter(tables) {
+        let mut merged = Vec::new();
+        for found in ENTRY.captures_iter(tables) {
+            let (_, [proctype, point, id, fields, jump]) = found.extract();
+            let proctype = number(proctype)?;
+            let point = number(point)?;
             // A statement that is merged into another has an entry of zeros, which is never taken.
-            if &found[3] == b"0" && found.get(4).is_some() {
+            if id == b"0" && fields == b"0,0,0,0" {
+                merged.push((proctype, point));
                 continue;
             }
-            let proctype = &found[1];
-            let point = &found[2];
-            let id = &found[3];
-            entries.push(OwnTransition {
-                proctype: number(proctype)?,
-                point: number(point)?,
-                id: number(id)?,
-            });
+            let has_code = fields.split(|&byte| byte == b',').nth(2) != Some(b"0");
+            let is_executed = has_code && jump.is_empty();
+            entries.push(OwnTransition { proctype, point, id: number(id)?, is_executed });
         }
-        let headings = Regex::new(r"(?-u)/\* proctype (\d+): :?(\w+)").ok()?;
         let mut names = FxHashMap::default();
-        for found in headings.captures_iter(tables) {
+        for found in HEADING.captures_iter(tables) {
             let (_, [proctype, name]) = found.extract();
             names.insert(number(proctype)?, String::from_utf8_lossy(name).into_owned());
         }
-        (!entries.is_empty() && !lines.is_empty()).then_some(Self { entries, lines, names })
+        (!entries.is_empty() && !lines.is_empty()).then_some(Self { entries, merged, lines, names })
     }
 
     /// The name of the process that has a transition.
@@ -80,6 +93,30 @@ impl Tables {
         let line =
             |entry: &OwnTransition| Some((entry.id, self.line(entry.proctype, entry.point)?));
         self.entries.iter().filter_map(line).collect()
+    }
+
+    /// The last statement of each process ends it, and has an entry.
+    pub fn id_count(&self) -> u32 {
+        self.entries.iter().map(|entry| entry.id + 1).max().unwrap_or(1)
+    }
+
+    /// The line of each statement that pan can execute, by its id. Those in a `d_step` are missing.
+    pub fn lines_of_statements(&self) -> FxHashMap<u32, u32> {
+        let mut lines = FxHashMap::default();
+        // Within a proctype, ids and points count up together.
+        let mut id_of_point_zero = FxHashMap::default();
+        for &OwnTransition { proctype, point, id, is_executed } in &self.entries {
+            id_of_point_zero.insert(proctype, id.wrapping_sub(point as u32));
+            if is_executed && let Some(line) = self.line(proctype, point) {
+                lines.insert(id, line);
+            }
+        }
+        for &(proctype, point) in &self.merged {
+            if let Some((zero, line)) = id_of_point_zero.get(&proctype).zip(self.line(proctype, point)) {
+                lines.insert(zero.wrapping_add(point as u32), line);
+            }
+        }
+        lines
     }
 
     /// `pan.t`, changed so that the reduction takes the transitions on these sorted lines for global, and

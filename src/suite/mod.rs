@@ -11,6 +11,7 @@ pub use sweep::{MOST_COMBINATIONS, Sweep};
 
 use crate::inputs::Settings;
 use crate::spin::{Budget, Flags};
+use crate::vacuity::Scrutiny;
 
 /// Each model is checked with each goal, for each choice of the swept values.
 pub struct Suite {
@@ -24,6 +25,7 @@ pub struct Suite {
     pub sweeps: Vec<Sweep>,
     pub cases: Cases,
     pub searching: Searching,
+    pub scrutiny: Scrutiny,
     pub storage: Storage,
     /// With a shard, only a part of the cases is checked.
     pub shard: Option<Shard>,

@@ -1,7 +1,11 @@
 //! The answer to a query: the parts that were asked for, and what they leave out.
 
+use indexmap::IndexMap;
+
 use super::{Clustering, Overview, RunList, Status, Table, Tally, Test};
 use crate::source::counted;
+
+const MOST_WARNINGS: usize = 10;
 
 pub struct Survey<'a> {
     /// This names the database and the filters.
@@ -17,12 +21,28 @@ pub struct Survey<'a> {
 impl Survey<'_> {
     fn count(&self, status: Status, is_expected: bool) -> usize {
         let runs = self.table.runs.iter();
-        runs.filter(|run| run.status == status && run.is_expected == is_expected).count()
+        runs.filter(|run| run.is_to_fail && run.status == status && run.is_expected == is_expected)
+            .count()
+    }
+
+    /// The commonest warnings of the runs, each with the number of those that have it.
+    fn warnings(&self) -> Vec<String> {
+        let mut counts = IndexMap::<&str, usize>::new();
+        for warning in self.table.runs.iter().flat_map(|run| &run.warnings) {
+            *counts.entry(warning).or_default() += 1;
+        }
+        counts.sort_by(|_, left, _, right| right.cmp(left));
+        let line = |(warning, count): (&&str, &usize)| format!("in {}: {warning}", counted(*count, "run"));
+        let mut lines = Vec::from_iter(counts.iter().take(MOST_WARNINGS).map(line));
+        if counts.len() > MOST_WARNINGS {
+            lines.push(format!("the column `warnings` has {} more", counts.len() - MOST_WARNINGS));
+        }
+        lines
     }
 
     /// Why the counts of verdicts are not the whole picture.
     pub fn gaps(&self) -> Vec<String> {
-        let mut gaps = Vec::new();
+        let mut gaps = self.warnings();
         let survivors = self.count(Status::Pass, false);
         if survivors > 0 {
             let runs = counted(survivors, "run");

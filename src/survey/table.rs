@@ -15,7 +15,9 @@ use crate::results;
 use crate::results::Judgement;
 use crate::results::database::{Database, RunId, StepPath, from_json};
 use crate::source::Diagnostic;
+use crate::spin::Verdict;
 use crate::trace::Step;
+use crate::vacuity::Warning;
 
 const MOST_FACTORS: usize = 500;
 const VERDICTS: [&str; 5] = ["pass", "fail", "incomplete", "error", "missing"];
@@ -68,6 +70,8 @@ pub struct SurveyedRun {
     pub id: Option<RunId>,
     pub status: Status,
     pub is_expected: bool,
+    pub is_to_fail: bool,
+    pub warnings: Vec<String>,
     pub path: Option<StepPath>,
 }
 
@@ -105,6 +109,8 @@ fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<SurveyedRun> {
         id: row.get(0)?,
         status,
         is_expected: status == Status::Pass,
+        is_to_fail: false,
+        warnings: Vec::new(),
         path: has_path.then(|| from_json(row, "path")).transpose()?,
     })
 }
@@ -114,20 +120,31 @@ impl Table {
         let too_many =
             || Diagnostic::error(format!("the cases pass the limit of {MOST_FACTORS} factors"));
         let mut table = database.read(|sql| Self::query(sql, with_paths))?.ok_or_else(too_many)?;
-        // Judging takes time, and tells nothing new where all runs are to pass.
-        let ids = if database.expects_failures()? { database.all_cases()? } else { Vec::new() };
+        // Judging takes time, and tells nothing new where all runs are to pass and none has a warning.
+        let ids = if database.needs_judging()? { database.all_cases()? } else { Vec::new() };
         let mut cases = Vec::from_iter(database.cases(&ids, false)?.into_iter().flatten());
         results::join_families(&mut cases);
-        let judged = cases.iter().flat_map(|case| case.runs.iter().zip(results::judge(case)));
-        let judged = FxHashMap::from_iter(judged.filter_map(|(run, (_, judgement))| {
-            Some((run.id?, judgement == Judgement::AsExpected))
-        }));
-        for entry in &mut table.runs {
-            entry.is_expected =
-                entry.id.and_then(|id| judged.get(&id).copied()).unwrap_or(entry.is_expected);
+        let mut judged = FxHashMap::default();
+        for case in &cases {
+            for (run, (expected, judgement)) in case.runs.iter().zip(results::judge(case)) {
+                judged.extend(run.id.map(|id| (id, (run, expected, judgement))));
+            }
+        }
+        let mut warnings = Draft::default();
+        for (index, entry) in table.runs.iter_mut().enumerate() {
+            let Some((run, expected, judgement)) = entry.id.and_then(|id| judged.get(&id)) else {
+                continue;
+            };
+            entry.is_expected = *judgement == Judgement::AsExpected;
+            entry.is_to_fail = *expected == Verdict::Fail;
+            entry.warnings = run.findings.warnings.iter().map(Warning::to_string).collect();
+            warnings.set_text(index, &entry.warnings.join("; "), Vec::new);
         }
         let cells = table.runs.iter().map(|entry| entry.is_expected.into()).collect();
         table.add(Column::new("ok".into(), Role::Result, cells, &["no", "yes"]));
+        for column in warnings.finish("warnings", Role::Result, table.runs.len()) {
+            table.add(column);
+        }
         Ok(table)
     }
 
@@ -150,7 +167,7 @@ impl Table {
         let own = Vec::from_iter(factors.into_iter().chain(results));
         let mut select = sql.prepare(&format!(
             "SELECT runs.id, verdict, path, params, factors, {} FROM cases LEFT JOIN runs ON case_id = cases.id AND planned_by NOT NULL
-             LEFT JOIN counterexamples ON run_id = runs.id AND ? ORDER BY cases.id, variant != '', position",
+             LEFT JOIN counterexamples ON run_id = runs.id AND verdict = 'fail' AND ? ORDER BY cases.id, variant != '', position",
             Vec::from_iter(own.iter().map(|((_, value), _)| *value)).join(", ")
         ))?;
         let mut table = Self::default();

@@ -7,6 +7,7 @@ use crate::promela::{Kind, Node};
 /// The name of a proposition in a [`Formula::shape`] is this and its position.
 pub const PROPOSITION: &str = "weave_proposition_";
 
+#[derive(Clone)]
 pub struct Formula {
     /// Spin knows its claim by this name.
     pub name: String,
@@ -52,6 +53,11 @@ fn logical_operator(node: Node<'_>) -> Option<&'static str> {
     }
 }
 
+/// Spot's symbol for the operator that joins the parts of `node`. That of parentheses is empty.
+pub fn operator_of(node: Node<'_>) -> Option<&'static str> {
+    temporal_operator(node).or_else(|| logical_operator(node))
+}
+
 /// The shape of a part of a formula, and its number of operators. There is none if a temporal
 /// operator stands under arithmetic, which only Spin can judge.
 fn shape(part: Node<'_>, propositions: &mut IndexSet<String>) -> Option<(String, usize)> {
@@ -59,7 +65,7 @@ fn shape(part: Node<'_>, propositions: &mut IndexSet<String>) -> Option<(String,
         let (position, _) = propositions.insert_full(part.without_parentheses().text());
         return Some((format!("{PROPOSITION}{position}"), 0));
     }
-    let operator = temporal_operator(part).or_else(|| logical_operator(part))?;
+    let operator = operator_of(part)?;
     let mut operands = part.operands();
     let (mut text, mut count) = shape(operands.next()?, propositions)?;
     if !part.is(Kind::Binary) {

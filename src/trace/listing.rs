@@ -68,7 +68,7 @@ pub struct Line {
     parts: Vec<(Form, String)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Listing {
     pub text: Vec<u8>,
     pub lines: Vec<Line>,

@@ -6,18 +6,19 @@
 mod formula;
 mod layout;
 mod listing;
+mod rewrite;
 #[cfg(test)]
 mod tests;
 mod wording;
 
 use serde::{Deserialize, Serialize};
 
-pub use formula::{Formula, PROPOSITION};
+pub use formula::{Formula, PROPOSITION, operator_of};
 pub use listing::{Author, Form, Line, Listing, Role, files_of};
-pub use wording::{condition, whole};
+pub use wording::{condition, whole, written};
 
 /// A statement as the user wrote it, on one line.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Statement {
     pub file: String,
     pub line: u32,

@@ -65,6 +65,10 @@ impl Expansion {
                     out.add(&escaped(sources.text(span)), span, false);
                     own
                 }
+                Part::Implied(text) => {
+                    out.add(text.as_bytes(), template.span, false);
+                    own
+                }
                 Part::Variable(mention) => {
                     let value = values.next().map_or(&[][..], |value| value.as_bytes());
                     // `c!` and `!x` must not make `c!!x`.

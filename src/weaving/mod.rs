@@ -38,6 +38,7 @@ use crate::promela::preprocess::{Options, Preprocessed, Replacement, Settled};
 use crate::promela::{Code, Shape, Store, tidy};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
+pub use conditions::negated;
 use declared::Declared;
 use parser::{AdviceParser, Snippets};
 use pieces::Piece;
@@ -169,7 +170,7 @@ fn with_plan<T>(
     let snippets = Snippets::default();
     let mut parser = AdviceParser::new(job, &snippets);
     let advice = aspects.advice.iter().chain(&aspects.locals).map(|advice| &advice.code);
-    for code in advice.chain(&aspects.globals) {
+    for code in advice.chain(&aspects.globals).chain(&aspects.assumptions) {
         parser.reserve_words(code);
     }
     let declared = Declared::read(&mut parser, selections, diagnostics);

@@ -1,10 +1,12 @@
 [
   "before" "after" "around" "declare" "pointcut" "param" "define" "import" "warning" "error"
-  "require" "model" "search" "expect" "contains" (modifier)
+  "require" "model" "search" "expect" "reachable" "assume" "accept" "otherwise" "if"
+  "contains" (modifier)
 ] @keyword
 
 ["safety" "acceptance" "non-progress" "fair" "ignore-end" "claim" "pass" "no-failure" "fail"] @constant
 (expect (name) @constant)
+(accept (name) @constant)
 
 (call (name) @function)
 (pointcut (name) @function)

@@ -4,7 +4,7 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::character::complete::space0;
 use nom::combinator::{not, opt, peek, verify};
-use nom::multi::many0;
+use nom::multi::{many0, separated_list1};
 use nom::sequence::{preceded, terminated};
 
 use super::Text;
@@ -12,13 +12,13 @@ use super::tokens::{
     Cause, Input, Outcome, blanks, code, delimited, end_of_line, expect, fail, hyphenated, keyword,
     mark, name, rest_of_line, word,
 };
-use crate::aspect::goal::{Expectation, Property, REASONS, SearchItem};
+use crate::aspect::goal::{Expectation, Property, REASONS, SearchItem, WarningKind};
 use crate::aspect::syntax::{Demand, Expression, Form, Item, ItemKind, Modifiers, Timing};
 use crate::source::Span;
 
-pub const ITEM_WORDS: [&str; 17] = [
+pub const ITEM_WORDS: [&str; 20] = [
     "before", "after", "around", "atomic", "each", "optional", "pointcut", "declare", "define",
-    "param", "import", "warning", "error", "require", "model", "search", "expect",
+    "param", "import", "warning", "error", "require", "model", "search", "expect", "reachable", "assume", "accept",
 ];
 pub const AN_ITEM: &str = "advice or another item";
 const AFTER_POINTCUT: &str = "`&&`, `||`, `contains` or `{#`";
@@ -75,7 +75,7 @@ fn search(input: Input<'_>) -> Outcome<'_, SearchItem> {
 }
 
 fn expectation(input: Input<'_>) -> Outcome<'_, Expectation> {
-    const A_REASON: &str = "`assertion`, `invalid-end`, `acceptance-cycle`, `non-progress-cycle`, `claim`, `trace` or `runtime`";
+    const A_REASON: &str = "`assertion`, `invalid-end`, `acceptance-cycle`, `non-progress-cycle`, `claim`, `trace`, `runtime` or `unreachable`";
     let reason = |input| match opt(preceded(not(end_of_line), hyphenated)).parse(input)? {
         (_, Some(_)) if starts_here(input) => Ok((input, None)),
         (_, Some(word)) if !REASONS.contains(&&*lossy(word)) => {
@@ -89,6 +89,15 @@ fn expectation(input: Input<'_>) -> Outcome<'_, Expectation> {
     let pass = keyword("pass").map(|_| Expectation::Pass);
     let no_failure = keyword("no-failure").map(|_| Expectation::NoFailure);
     expect("`pass`, `no-failure` or `fail`", alt((pass, no_failure, failure)))(input)
+}
+
+fn warning_kind(input: Input<'_>) -> Outcome<'_, WarningKind> {
+    const A_KIND: &str = "`initial-state`, `unmet-premise`, `unused-part`, `unused-advice`, `unreached-assertion`, `lost-bits` or `no-progress-label`";
+    let (rest, word) = opt(hyphenated).parse(input)?;
+    match WarningKind::ALL.into_iter().find(|kind| Some(kind.word().as_bytes()) == word) {
+        Some(kind) => Ok((rest, kind)),
+        None => fail(blanks(input)?.0, Cause::Expected(A_KIND)),
+    }
 }
 
 impl<'a> Text<'a> {
@@ -128,8 +137,20 @@ impl<'a> Text<'a> {
                 .parse(rest),
             b"search" => search.map(ItemKind::Search).parse(rest),
             b"expect" => expectation.map(ItemKind::Expect).parse(rest),
+            b"reachable" => self.reachable(rest),
+            b"assume" => {
+                expect("`{#`", code).map(|code| ItemKind::Assume(self.span(code))).parse(rest)
+            }
+            b"accept" => separated_list1(mark(","), warning_kind).map(ItemKind::Accept).parse(rest),
             _ => fail(blanks(start)?.0, Cause::Expected(AN_ITEM)),
         }?;
+        let (rest, otherwise) = match kind {
+            ItemKind::Advice { .. } | ItemKind::Declare { .. } => {
+                let message = expect("a message in quotes", self.text());
+                opt(preceded(keyword("otherwise"), message)).parse(rest)?
+            }
+            _ => (rest, None),
+        };
         let whole = self.between(input, rest);
         let end = match &kind {
             ItemKind::Advice { code, .. } | ItemKind::Declare { code, .. } => {
@@ -139,7 +160,8 @@ impl<'a> Text<'a> {
             }
             _ => whole.end,
         };
-        Ok((opt(mark(";")).parse(rest)?.0, Item { head: Span::new(whole.start, end), whole, kind }))
+        let item = Item { head: Span::new(whole.start, end), whole, kind, otherwise };
+        Ok((opt(mark(";")).parse(rest)?.0, item))
     }
 
     fn name(self) -> impl Fn(Input<'a>) -> Outcome<'a, Span> {
@@ -182,6 +204,16 @@ impl<'a> Text<'a> {
         Ok((rest, ItemKind::Declare { modifiers, pointcut, code: self.span(code) }))
     }
 
+    fn reachable(self, input: Input<'a>) -> Outcome<'a, ItemKind> {
+        let (rest, pointcut) =
+            opt(preceded(mark(":"), |input| self.pointcut(input, 0))).parse(input)?;
+        let (rest, code) = match pointcut {
+            Some(_) => opt(code).parse(rest)?,
+            None => expect("`:` or `{#`", code).map(Some).parse(rest)?,
+        };
+        Ok((rest, ItemKind::Reachable { pointcut, code: code.map(|code| self.span(code)) }))
+    }
+
     fn import(self, input: Input<'a>) -> Outcome<'a, ItemKind> {
         let built_in =
             hyphenated.map(|name| Expression { span: self.span(name), form: Form::Bare });
@@ -198,10 +230,12 @@ impl<'a> Text<'a> {
             many0(argument.map(|(name, value, _)| (name, value))),
             expect("`NAME = VALUE` or `)`", mark(")")),
         );
-        (source, opt(preceded(mark("("), list)))
-            .map(|(source, arguments)| ItemKind::Import {
+        let condition = preceded(keyword("if"), |input| self.value(input));
+        (source, opt(preceded(mark("("), list)), opt(condition))
+            .map(|(source, arguments, condition)| ItemKind::Import {
                 source,
                 arguments: arguments.unwrap_or_default(),
+                condition,
             })
             .parse(input)
     }

@@ -24,6 +24,7 @@ use crate::results::database::{Change, Database, Done, Slot};
 use crate::source::Diagnostic;
 use crate::spin::{Budget, Flags, Search};
 use crate::temporary::{clear_leftovers, write_whole};
+use crate::vacuity::Review;
 
 pub(super) const JOB_FILE: &str = "job.json";
 pub(super) const PACK_FILE: &str = "runs.pack";
@@ -67,7 +68,8 @@ pub(super) struct Order {
     #[serde(default)]
     pub glue_lines: Vec<u32>,
     pub c_folder: Option<PathBuf>,
-    pub is_listed: bool,
+    #[serde(default)]
+    pub review: Review,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,7 +101,7 @@ pub(super) fn failure(folder: &Path, error: &io::Error) -> Diagnostic {
 }
 
 impl Packer {
-    pub fn add(&mut self, Task { slot, key, title, subject, search }: Task, cost: f64) {
+    pub fn add(&mut self, Task { slot, key, title, subject, search, review }: Task, cost: f64) {
         let Ok(offset) = self.end else { return };
         self.index.push(Packed { slot: slot.clone(), key: key.clone(), cost, offset });
         let model_files = subject.model_files.clone();
@@ -113,7 +115,7 @@ impl Packer {
             model_files,
             glue_lines,
             c_folder,
-            is_listed: subject.is_listed,
+            review,
         };
         self.end = frames::write(&mut self.pack, &order, &subject.woven).map(|size| offset + size);
     }

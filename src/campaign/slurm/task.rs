@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::array::Array;
 use super::frames;
 use super::spool::{Job, Order, PACK_FILE, RESULTS, failure, read_json};
-use crate::campaign::{Events, Runner, Subject, Task, corrections};
+use crate::campaign::{Events, Runner, Subject, Task, corrections, reachable};
 use crate::cancel::Cancel;
 use crate::results::Cache;
 use crate::results::database::Done;
@@ -23,15 +23,16 @@ const LAST_SIGNAL_WITHIN: Duration = Duration::from_millis(200);
 fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
     pack.seek(SeekFrom::Start(offset))?;
     let (
-        Order { slot, key, title, mut search, model_files, glue_lines, c_folder, is_listed },
+        Order { slot, key, title, mut search, model_files, glue_lines, c_folder, review },
         woven,
     ) = frames::read(pack)?;
     let model = Listing::read_model(&woven).map_err(|error| io::Error::other(error.message))?;
     let mut listing = Listing::of(&model, &model_files);
     listing.mark_glue(&glue_lines);
     corrections::renumber(&model, &listing, &mut search);
-    let subject = Subject { woven, listing, model_files, c_folder, is_listed }.into();
-    Ok(Task { slot, key, title, subject, search })
+    reachable::turn_probes(&mut listing, &search).map_err(|error| io::Error::other(error.message))?;
+    let subject = Subject { woven, listing, model_files, c_folder }.into();
+    Ok(Task { slot, key, title, subject, search, review })
 }
 
 /// A task searches with all its CPUs. But where one CPU may not have `memory_mb`, Slurm adds CPUs to make up

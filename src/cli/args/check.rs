@@ -11,6 +11,7 @@ use crate::results::Cache;
 use crate::source::has_extension;
 use crate::spin::{self, Budget, Flags};
 use crate::suite::{Searching, Shard, Slurm, Storage, Suite, Sweep};
+use crate::vacuity::Scrutiny;
 
 const MOST_SHARDS: usize = 100_000;
 const SLURM_DATABASE: &str = "weave.db";
@@ -42,6 +43,9 @@ pub struct Check {
     /// Only run varied partial searches, for this long: 90, 90s, 5m or 2h
     #[arg(long, value_name = "TIME", value_parser = seconds)]
     hunt: Option<Duration>,
+    /// Take a pass with a warning for not as expected, and leave out no search that could find one
+    #[arg(long)]
+    strict: bool,
     /// Neither read nor write cached verdicts
     #[arg(long)]
     pub no_cache: bool,
@@ -98,6 +102,10 @@ impl Check {
                 compiler: self.limits.compiler.clone(),
                 jobs: self.jobs,
             },
+            scrutiny: Scrutiny {
+                is_strict: self.strict,
+                wants_coverage: self.showing.coverage || self.showing.lcov.is_some(),
+            },
             storage: Storage {
                 database: campaign.db.clone().or(campaign.slurm.then(|| SLURM_DATABASE.into())),
                 cache: Cache::usual_folder(),
@@ -149,6 +157,12 @@ pub struct Showing {
     /// Also write the verdicts as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// List the statements of the model that no run reaches
+    #[arg(long)]
+    pub coverage: bool,
+    /// Write which statements are reached, in the format of LCOV
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
     /// Keep failures in this folder, and not in the cache
     #[arg(long, value_name = "DIR")]
     pub keep: Option<PathBuf>,
@@ -179,7 +193,7 @@ pub struct Campaign {
     #[arg(long, value_name = "N", requires = "slurm")]
     pub tasks: Option<NonZeroUsize>,
     /// Do not wait for the job; `weave slurm` follows it up
-    #[arg(long, requires = "slurm", conflicts_with_all = ["json", "junit"])]
+    #[arg(long, requires = "slurm", conflicts_with_all = ["json", "junit", "lcov"])]
     pub detach: bool,
 }
 

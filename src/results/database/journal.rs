@@ -109,15 +109,15 @@ fn due(sql: &Connection, due: &Due) -> rusqlite::Result<()> {
 }
 
 fn done(sql: &Connection, Done { slot, key, run }: Done) -> rusqlite::Result<()> {
-    let Run { outcome, place, counterexample, commands, unreached, reached, .. } = run;
+    let Run { outcome, place, counterexample, commands, findings, .. } = run;
     let details = Details {
         is_reduced: outcome.is_reduced,
         is_cached: run.is_cached,
         budget: run.budget,
         notes: outcome.notes,
         commands,
-        unreached,
-        reached,
+        unreached: findings.unreached_assertions(),
+        findings,
         spellings: run.spellings,
         method: outcome.method,
     };

@@ -13,6 +13,7 @@ use crate::results::{Case, Kept, Listed, Run, Title};
 use crate::source::Diagnostic;
 use crate::spin::{Figures, Outcome, Reason, Timing, Verdict};
 use crate::trace::Statement;
+use crate::vacuity::Findings;
 
 /// A counterexample with what plain Spin needs to show it.
 pub struct Evidence {
@@ -82,11 +83,14 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         notes,
         commands,
         unreached,
-        reached,
+        mut findings,
         budget,
         spellings,
         method,
     } = from_json(row, "details")?;
+    if findings.is_empty() {
+        findings = Findings::of_unreached_assertions(unreached);
+    }
     let outcome = Outcome {
         verdict,
         reason: from_word(row, "reason")?,
@@ -108,8 +112,7 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         budget,
         place: place(row)?,
         spellings,
-        unreached,
-        reached,
+        findings,
         commands,
         ..Run::default()
     })
@@ -140,6 +143,7 @@ fn case_and_variants(
             case.diff = plan.diff;
             case.family = family.filter(|_| plan.is_shared);
             case.dropped_isomorphic = plan.dropped_isomorphic;
+            case.is_strict = plan.is_strict;
             cases.push(case);
         }
         if let Some(case) = cases.last_mut() {
@@ -169,7 +173,8 @@ fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence
         version: Kept::VERSION,
         title: Title { variant: variant(row)?, ..title(row)? },
         search,
-        reason: from_word(row, "reason")?,
+        // A pass has no reason. Its run meets a `reachable` item.
+        reason: from_word::<Option<_>>(row, "reason")?.unwrap_or(Reason::Reachable),
         message: row.get("message")?,
         place: place(row)?,
         notes: details.notes,
@@ -244,10 +249,11 @@ impl Database {
         })
     }
 
-    pub fn expects_failures(&self) -> Result<bool, Diagnostic> {
-        self.read(|sql| {
-            sql.prepare("SELECT 1 FROM runs WHERE plan ->> 'expect' != 'pass'")?.exists([])
-        })
+    /// Whether the verdict of some run does not tell all: another one is expected, or it has warnings.
+    pub fn needs_judging(&self) -> Result<bool, Diagnostic> {
+        let select = r#"SELECT 1 FROM runs WHERE instr(plan, '"expect":"pass"') = 0 OR instr(plan, '"is_strict"')
+            OR instr(details, '"warnings":[{') OR instr(details, '"unreached":[[')"#;
+        self.read(|sql| sql.prepare(select)?.exists([]))
     }
 
     /// The names of those that lack a run, or of which it is not known which runs they need.

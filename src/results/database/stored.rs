@@ -1,6 +1,5 @@
 //! What the columns of JSON and of compressed bytes hold. All of it is part of the stored format.
 
-use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
 use flate2::Compression;
@@ -9,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::aspect::Expectation;
 use crate::spin::{Budget, Method, Search};
 use crate::trace::{Statement, Trace};
+use crate::vacuity::Findings;
 
 /// What is known of a run before it is done.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub struct Plan {
     /// Whether its case also stands for graphs that are isomorphic to its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub dropped_isomorphic: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_strict: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,8 +33,11 @@ pub struct Details {
     pub budget: Option<Budget>,
     pub notes: Vec<String>,
     pub commands: Vec<String>,
+    /// Each woven assertion that no run gets to is here, with the statement of the model in front of it.
+    /// Up to version 0.3, there were no other warnings.
     pub unreached: Vec<(Statement, Option<Statement>)>,
-    pub reached: BTreeSet<(String, u32)>,
+    #[serde(default, skip_serializing_if = "Findings::is_empty")]
+    pub findings: Findings,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spellings: Vec<String>,
     #[serde(default, skip_serializing_if = "Method::is_plain")]

@@ -13,7 +13,7 @@ use super::snippet::Snippet;
 use crate::aspect::Timing;
 use crate::promela::{Kind, Node, NodeId};
 use crate::semantics::Model;
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, Span};
 
 pub use place::Placement;
 
@@ -23,6 +23,8 @@ pub struct Declared<'a> {
     pub placement: Placement<'a>,
     /// By process.
     pub locals: FxHashMap<NodeId, Vec<&'a Snippet>>,
+    /// The formula of each `assume`.
+    pub assumptions: Vec<Node<'a>>,
 }
 
 /// Each `declare` with a pointcut, once for each process that has one of its matches.
@@ -60,7 +62,7 @@ impl<'a> Declared<'a> {
         let model = &**parser.job.model;
         let aspects = parser.job.aspects;
         let uses = local_uses(parser, selections, diagnostics);
-        if aspects.globals.is_empty() && uses.is_empty() {
+        if aspects.globals.is_empty() && uses.is_empty() && aspects.assumptions.is_empty() {
             return Self::default();
         }
         names::give_imports_their_own(parser, &uses);
@@ -73,9 +75,14 @@ impl<'a> Declared<'a> {
         let mut declared = Self {
             placement: Placement::of(model, &globals),
             globals,
-            locals: FxHashMap::default(),
+            ..Self::default()
         };
         declared.check_globals(model, diagnostics);
+        for template in &aspects.assumptions {
+            if let Some(snippet) = diagnostics.keep_all(parser.global(template)) {
+                declared.add_assumption(model, snippet, template.span, diagnostics);
+            }
+        }
         for usage in uses {
             let Some(snippet) = diagnostics.keep_all(parser.advice(usage)) else { continue };
             declared.check_locals(model, usage, snippet, diagnostics);
@@ -113,6 +120,23 @@ impl<'a> Declared<'a> {
                 .at(statement.span())
                 .note("`before` the process can run a statement");
             diagnostics.push(usage.blame(error));
+        }
+    }
+
+    fn add_assumption(
+        &mut self,
+        model: &Model,
+        snippet: &'a Snippet,
+        code: Span,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let at_end = self.scope(model, model.code.root(), model.code.lexeme_count());
+        for node in snippet.dependent.iter().map(|&id| snippet.code.node(id)) {
+            diagnostics.extend(at_end.problem(snippet, node, Surroundings::default()));
+        }
+        match Vec::from_iter(snippet.code.root().children())[..] {
+            [ltl] => self.assumptions.extend(ltl.subject()),
+            _ => diagnostics.push(Diagnostic::error("an `assume` holds one formula").at(code)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Declarations that are taken apart, written a second time, or added to the model.
 
 use super::parts::start_of_step;
-use super::{Part, Phrase, Speller};
+use super::{Part, Phrase, Speller, formulas};
 use crate::promela::{Code, Kind, Node, Symbol, sym};
 use crate::weaving::fresh_names::Temporary;
 use crate::weaving::occurrence::Occurrence;
@@ -49,6 +49,7 @@ pub fn declared_units<'a>(
     index: u32,
     with_directives: impl Iterator<Item = &'a Code>,
     units: impl Iterator<Item = Node<'a>>,
+    assumptions: &[Node<'a>],
 ) {
     out.move_to_lexeme(out.model, index);
     out.pieces.push(Piece::LineBreak);
@@ -56,7 +57,12 @@ pub fn declared_units<'a>(
         out.pieces.push(Piece::Directives(code));
     }
     for unit in units {
-        out.pieces.push(Piece::Copy(Run { code: unit.code, range: unit.range(), renames: None }));
+        if unit.is(Kind::Ltl) && !assumptions.is_empty() {
+            formulas::with_premise(out, unit, assumptions);
+        } else {
+            let run = Run { code: unit.code, range: unit.range(), renames: None };
+            out.pieces.push(Piece::Copy(run));
+        }
         if unit.is(Kind::Declaration) {
             out.pieces.push(Piece::Word(sym::SEMICOLON, unit.lexemes()[0].origin));
         }

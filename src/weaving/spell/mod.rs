@@ -6,6 +6,7 @@
 
 pub mod channels;
 pub mod declarations;
+pub mod formulas;
 pub mod labels;
 pub mod loops;
 mod parts;

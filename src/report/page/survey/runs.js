@@ -8,7 +8,7 @@ function runList(runs) {
   const extra = [...settings().keys()].filter((key) => key.startsWith("show.")).flatMap((key) => columnsByName.get(key.slice(5)) ?? []);
   const factors = data.columns.filter((column) => column.role === "factor" && varies(column, runs));
   const named = (/** @type {string[]} */ names) => names.map(own).filter((column) => column.values.length > 1);
-  const columns = [...new Set([...named(["run", "case"]), ...factors, ...named(["verdict", "reason", "ok", "cluster", "states", "seconds"]), ...extra])];
+  const columns = [...new Set([...named(["run", "case"]), ...factors, ...named(["verdict", "reason", "ok", "warnings", "cluster", "states", "seconds"]), ...extra])];
   const sorted = sort ? runs.toSorted((a, b) => (indexIn(sort, a) - indexIn(sort, b)) * (isReversed ? -1 : 1)) : runs;
   const pages = Math.max(1, Math.ceil(runs.length / RUNS_A_PAGE));
   const page = Math.min(pages, Math.max(1, Math.floor(Number(settings().get("page"))) || 1));

@@ -1,7 +1,7 @@
 //! The top level of the model: what `declare` adds between its units, and its global declarations.
 
 use super::Walker;
-use crate::promela::Node;
+use crate::promela::{Kind, Node};
 use crate::weaving::declared::Declared;
 use crate::weaving::occurrence::Occurrence;
 use crate::weaving::plan::index::AdviceIndex;
@@ -10,7 +10,7 @@ use crate::weaving::plan::join::Fusion;
 use crate::weaving::plan::replacements::{Replacement, Replacements};
 use crate::weaving::plan::reporter::Reporter;
 use crate::weaving::scope::Surroundings;
-use crate::weaving::spell::{Part, Speller, declarations};
+use crate::weaving::spell::{Part, Speller, declarations, formulas};
 
 pub struct Units<'p, 'a> {
     pub walker: &'p Walker<'p, 'a>,
@@ -23,16 +23,23 @@ pub struct Units<'p, 'a> {
 
 impl<'a> Units<'_, 'a> {
     pub fn model(&self, out: &mut Speller<'a>, root: Node<'a>) {
+        let assumptions = &self.declared.assumptions;
+        let moved = self.formulas_to_move(root);
         let mut copied = 0;
         for unit in root.children().map(Occurrence::in_model) {
             let start = unit.node.range().start;
             out.copy_lexemes(root.code, copied..start);
             copied = start;
             self.declared_before(out, start);
-            if !self.index.is_touched(&unit) {
+            let gets_premise = unit.node.is(Kind::Ltl) && !assumptions.is_empty();
+            if !self.index.is_touched(&unit) && !gets_premise {
                 continue;
             }
-            if unit.node.kind().is_process() {
+            if gets_premise && moved.is_empty() {
+                formulas::with_premise(out, unit.node, assumptions);
+            } else if gets_premise {
+                formulas::leave_out(out, unit.node);
+            } else if unit.node.kind().is_process() {
                 self.walker.processes().process(out, &unit);
             } else {
                 self.global_declaration(out, &unit);
@@ -41,18 +48,49 @@ impl<'a> Units<'_, 'a> {
         }
         let end = root.range().end;
         out.copy_lexemes(root.code, copied..end);
-        self.declared_before(out, end);
+        // The moved formulas stay in front of the declared ones, as Spin numbers those without a name.
+        let last = self.declared.placement.units_before(end);
+        let first_formula = last.iter().position(|(_, unit)| unit.is(Kind::Ltl));
+        let (others, with_formulas) = last.split_at(first_formula.unwrap_or(last.len()));
+        self.declared_units(out, end, end == self.declared.placement.first, others);
+        for ltl in moved {
+            formulas::moved_with_premise(out, ltl, assumptions);
+        }
+        self.declared_units(out, end, false, with_formulas);
+    }
+
+    /// An assumption can use any name. So if one is declared after a formula, all the model's formulas go last.
+    fn formulas_to_move(&self, root: Node<'a>) -> Vec<Node<'a>> {
+        let formulas = Vec::from_iter(root.children().filter(|unit| unit.is(Kind::Ltl)));
+        let Some(first) = formulas.first().filter(|_| !self.declared.assumptions.is_empty()) else {
+            return Vec::new();
+        };
+        let own = root.children().map(|unit| (unit.range().start, unit));
+        let mut all = own.chain(self.declared.placement.units.iter().copied());
+        let declares_later = all.any(|(start, unit)| {
+            start > first.range().start && !matches!(unit.kind(), Kind::Ltl | Kind::Never)
+        });
+        if declares_later { formulas } else { Vec::new() }
     }
 
     /// Writes what `declare` puts in front of a lexeme of the model.
     fn declared_before(&self, out: &mut Speller<'a>, lexeme: u32) {
         let placement = &self.declared.placement;
-        let with_directives =
-            if lexeme == placement.first { &self.declared.globals[..] } else { &[] };
-        let units = placement.units_before(lexeme);
+        self.declared_units(out, lexeme, lexeme == placement.first, placement.units_before(lexeme));
+    }
+
+    fn declared_units(
+        &self,
+        out: &mut Speller<'a>,
+        lexeme: u32,
+        is_first: bool,
+        units: &[(u32, Node<'a>)],
+    ) {
+        let with_directives = if is_first { &self.declared.globals[..] } else { &[] };
         if !with_directives.is_empty() || !units.is_empty() {
             let codes = with_directives.iter().map(|snippet| &snippet.code);
-            declarations::declared_units(out, lexeme, codes, units.iter().map(|(_, unit)| *unit));
+            let units = units.iter().map(|(_, unit)| *unit);
+            declarations::declared_units(out, lexeme, codes, units, &self.declared.assumptions);
         }
     }
 

@@ -1,0 +1,186 @@
+//! From a model and its aspects to the texts that Spin gets, and the searches of each.
+//!
+//! Most searches of a goal share one woven model. That of a `reachable` item has its own, with probes. So
+//! does a search for non-progress cycles under assumptions, with a formula in place of pan's own claim.
+
+use std::rc::Rc;
+
+use super::{Subject, corrections, reachable, searches};
+use crate::aspect::{PROGRESS_CLAIM, Property, REACHABLE_CLAIM, Reachable};
+use crate::inputs::{Matched, Session};
+use crate::promela::Kind;
+use crate::semantics::{Model, claims};
+use crate::source::Diagnostic;
+use crate::spin::{Purpose, Search};
+use crate::trace::{Listing, files_of};
+use crate::vacuity::{self, Review, Scrutiny};
+use crate::weaving::Variant;
+
+/// A woven model and its searches.
+pub(super) struct Prepared {
+    pub subject: Subject,
+    pub searches: Vec<(Search, Review)>,
+}
+
+/// A woven model that still has its tree.
+struct Parsed {
+    subject: Subject,
+    model: Rc<Model>,
+    searches: Vec<Search>,
+}
+
+/// The first is the model that `weave` itself would write.
+pub(super) fn prepare(
+    session: &mut Session,
+    matched: &Matched,
+    variant: Option<Variant>,
+    scrutiny: Scrutiny,
+) -> Option<Vec<Prepared>> {
+    let mut plain = weave(session, matched, variant)?;
+    plain.searches = searches(&plain.model.code, &matched.aspects.modules, &mut session.diagnostics)?;
+    let has_premise = !matched.aspects.assumptions.is_empty();
+    let mut for_progress = None;
+    if has_premise {
+        // pan would take the model's `accept` labels for those of the formula.
+        let has_accept_label = plain.subject.listing.has_accept_label;
+        let moves = |search: &mut Search| search.property == Property::NonProgress && !has_accept_label;
+        let moved = Vec::from_iter(plain.searches.extract_if(.., moves));
+        session.diagnostics.extend(without_premise(&plain, matched, moved.is_empty()));
+        if !moved.is_empty() {
+            for_progress = Some(with_progress_claim(session, matched, variant, moved)?);
+        }
+    }
+
+    let mut checking = Vec::from_iter([plain].into_iter().chain(for_progress));
+    for Parsed { subject, model, searches } in &mut checking {
+        corrections::correct(model, &subject.listing, searches);
+    }
+    // A variant is meant to change what runs, and what matters.
+    let scrutiny = variant.is_none().then_some(scrutiny);
+    let mut prepared = with_reviews(checking, matched, session.is_one_of_many, scrutiny);
+    for (index, item) in matched.aspects.reachables.iter().enumerate() {
+        prepared.push(with_probes(session, matched, variant, index + 1, item)?);
+    }
+    Some(prepared)
+}
+
+fn weave(session: &mut Session, matched: &Matched, variant: Option<Variant>) -> Option<Parsed> {
+    let woven = session.weave(matched, variant)?;
+    let model = if session.inputs.aspects.is_empty() {
+        matched.model.clone()
+    } else {
+        session.parse(matched, &woven)?
+    };
+    let model_files = files_of(&matched.model.code);
+    let listing = Listing::of(&model, &model_files);
+    let c_folder = matched.c_folder(&model);
+    let subject = Subject { woven: woven.text, listing, model_files, c_folder };
+    Some(Parsed { subject, model, searches: Vec::new() })
+}
+
+/// Warns of each search that cannot have the assumptions as its premise, and of assumptions that no search has.
+fn without_premise(plain: &Parsed, matched: &Matched, lacks_progress_claim: bool) -> Vec<Diagnostic> {
+    let aspects = &matched.aspects;
+    let own = aspects.assumptions.iter().find(|template| !aspects.modules.is_built_in(template.module));
+    let Some(assumption) = own.or(aspects.assumptions.first()) else { return Vec::new() };
+    let claims = claims(&plain.model.code);
+    let mut has_formula = !lacks_progress_claim;
+    let mut warnings = Vec::new();
+    for search in &plain.searches {
+        let claim = claims.iter().find(|(name, _)| search.claim.as_ref() == Some(name));
+        // The fairness of the library's faults rules out cycles only.
+        let is_affected = match claim {
+            Some((_, claim)) if claim.is(Kind::Ltl) => {
+                has_formula = true;
+                false
+            }
+            Some((_, claim)) => own.is_some() || claim.needs_cycle(),
+            None => search.property != Property::Safety,
+        };
+        if is_affected {
+            let warning = Diagnostic::warning(format!("this is no premise of the search `{search}`"));
+            let note = "only an `ltl` can have one, so a failure may be of a run that is ruled out here";
+            warnings.push(warning.at(assumption.span).note(note));
+        }
+    }
+    if own.is_some() && !has_formula && warnings.is_empty() {
+        let warning = Diagnostic::warning("this assumption has no effect, as the goal checks no `ltl`");
+        warnings.push(warning.at(assumption.span));
+    }
+    warnings
+}
+
+fn with_progress_claim(
+    session: &mut Session,
+    matched: &Matched,
+    variant: Option<Variant>,
+    searches: Vec<Search>,
+) -> Option<Parsed> {
+    let matched = session.rematch(matched, matched.aspects.with_progress_claim());
+    let under_claim = |search| Search {
+        property: Property::Acceptance,
+        claim: Some(PROGRESS_CLAIM.into()),
+        purpose: Some(Purpose::Progress),
+        ..search
+    };
+    let searches = searches.into_iter().map(under_claim).collect();
+    Some(Parsed { searches, ..weave(session, &matched, variant)? })
+}
+
+/// Without `scrutiny`, a review has only what its search leaves unchecked.
+fn with_reviews(
+    checking: Vec<Parsed>,
+    matched: &Matched,
+    is_listed: bool,
+    scrutiny: Option<Scrutiny>,
+) -> Vec<Prepared> {
+    let aspects = &*matched.aspects;
+    let has_premise = !aspects.assumptions.is_empty();
+    let all = Vec::from_iter(checking.iter().flat_map(|parsed| parsed.searches.clone()));
+    // One search looks at the statements. One without a claim has all runs.
+    let recording = all.iter().find(|search| search.claim.is_none()).or(all.first());
+    let mut prepared = Vec::new();
+    for Parsed { subject, model, searches } in checking {
+        let woven = vacuity::Woven { model: &model, listing: &subject.listing, aspects, is_listed };
+        let mut reviewed = Vec::new();
+        for search in searches {
+            let mut review = Review::default();
+            if let Some(scrutiny) = scrutiny {
+                review = Review::of_search(woven, &search, has_premise, scrutiny);
+                if recording == Some(&search) {
+                    review.add_statements(woven, scrutiny);
+                }
+            }
+            review.unchecked = vacuity::unchecked(woven, &search, &all, has_premise);
+            reviewed.push((search, review));
+        }
+        prepared.push(Prepared { subject, searches: reviewed });
+    }
+    prepared
+}
+
+fn with_probes(
+    session: &mut Session,
+    matched: &Matched,
+    variant: Option<Variant>,
+    number: usize,
+    item: &Reachable,
+) -> Option<Prepared> {
+    let probed = session.rematch(matched, matched.aspects.with_probes(item));
+    let Parsed { mut subject, model, .. } = weave(session, &probed, variant)?;
+    let purpose = Purpose::Reachable {
+        number,
+        item: vacuity::statement_at(&session.store.sources, item.item),
+        probes: reachable::probes(&model, &subject.listing, item),
+    };
+    let mut search = Search {
+        claim: item.pointcut.is_none().then(|| REACHABLE_CLAIM.into()),
+        ignores_end: true,
+        purpose: Some(purpose),
+        ..Search::of(Property::Safety)
+    };
+    corrections::correct(&model, &subject.listing, std::slice::from_mut(&mut search));
+    let turned = reachable::turn_probes(&mut subject.listing, &search);
+    session.diagnostics.keep(turned.map_err(|error| error.at(item.item)))?;
+    Some(Prepared { subject, searches: vec![(search, Review::default())] })
+}

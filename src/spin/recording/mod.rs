@@ -1,0 +1,166 @@
+//! Has pan note which statements it executes, and which assignments lose bits.
+//!
+//! pan's own list of unreached states will not do. It leaves out merged statements and those of a `d_step`,
+//! and it takes a guard for reached that has only been tried.
+//!
+//! Spin gives each statement an *id*, by which trails name it. pan notes ids, and its tables lead from those to lines.
+
+mod moves;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::patch::Patch;
+use super::questions::{Execution, Questions};
+use super::tables::Tables;
+use super::verifier::{Attempt, Verifier, scratch_with};
+use super::{Flags, formulas};
+use crate::promela::{NodeId, code_words};
+use crate::trace::Listing;
+
+const DECLARATIONS: &str = "static char weave_has_run[WEAVE_IDS];
+static void weave_note_lost_bits(int id, int value);
+static void weave_print_recording(void);
+";
+
+const DEFINITIONS: &str = r#"
+static char weave_has_lost_bits[WEAVE_IDS];
+static int weave_lost_value[WEAVE_IDS];
+
+static void weave_note_lost_bits(int id, int value)
+{
+	if (!weave_has_lost_bits[id])
+		weave_lost_value[id] = value;
+	weave_has_lost_bits[id] = 1;
+}
+
+/* Only pan's depth-first search on one core notes its transitions. */
+static void weave_print_recording(void)
+{
+#if !defined(BFS) && !defined(BFS_PAR) && NCORE == 1
+	int id;
+
+	for (id = 0; id < WEAVE_IDS; id++) {
+		if (!weave_has_run[id])
+			printf("weave: idle %d\n", id);
+		if (weave_has_lost_bits[id])
+			printf("weave: lost %d %d\n", id, weave_lost_value[id]);
+	}
+	printf("weave: recorded\n");
+#endif
+}
+"#;
+
+const PATCHES: [Patch; 2] = [
+    // pan gets here as it takes a transition back, unless that was a send which found no partner.
+    Patch {
+        file: "pan.c",
+        old: "\t\t\t{\treached[ot][t->st] = 1;\n\t\t\t\treached[ot][tt] = 1;\n",
+        new: "{ reached[ot][t->st] = 1; reached[ot][tt] = 1;\n\
+              if ((unsigned) t->t_id < WEAVE_IDS) weave_has_run[t->t_id] = 1;\n",
+        what: "its marks of reached states",
+    },
+    Patch {
+        file: "pan.c",
+        old: "if ((done || verbose) && !no_rck) do_reach();",
+        new: "if (done) weave_print_recording();",
+        what: "its list of unreached states",
+    },
+];
+
+/// What pan has printed at the end of a whole search.
+#[derive(Clone, Debug, Default)]
+pub struct Recording {
+    is_whole: bool,
+    idle: FxHashSet<u32>,
+    lost_bits: Vec<(u32, i32)>,
+}
+
+impl Recording {
+    /// Gives `None` for a line that is about something else.
+    pub(super) fn read(&mut self, line: &str) -> Option<()> {
+        let mut words = line.strip_prefix("weave: ")?.split(' ');
+        match words.next()? {
+            "idle" => drop(self.idle.insert(words.next()?.parse().ok()?)),
+            "lost" => self.lost_bits.push((words.next()?.parse().ok()?, words.next()?.parse().ok()?)),
+            "recorded" => self.is_whole = true,
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+/// What is known of a pan that records.
+pub(super) struct Recorder {
+    /// pan's tables have no lines for the statements in a `d_step`.
+    lines: FxHashMap<u32, u32>,
+    ids_in_d_steps: Vec<u32>,
+}
+
+impl Verifier<'_> {
+    /// Changes the source of pan. There is no recorder if that is not as Spin 6 writes it, which costs no verdict.
+    pub(super) fn start_recording(&self) -> Attempt<Option<Recorder>> {
+        let mut source = self.read("pan.c")?;
+        let Some(tables) = Tables::read(&source, &self.read("pan.t")?) else { return Ok(None) };
+        if PATCHES.iter().any(|patch| patch.apply(&mut source).is_err()) {
+            return Ok(None);
+        }
+        let (moves, ids_in_d_steps) = moves::with_notes(&self.read("pan.m")?);
+        let size = format!("#define WEAVE_IDS {}\n", tables.id_count());
+        let parts = [size.as_bytes(), DECLARATIONS.as_bytes(), &source, DEFINITIONS.as_bytes()];
+        self.write("pan.c", &parts.concat())?;
+        self.write("pan.m", &moves)?;
+        Ok(Some(Recorder { lines: tables.lines_of_statements(), ids_in_d_steps }))
+    }
+
+    pub(super) fn execution(
+        &self,
+        recorder: &Recorder,
+        recording: &Recording,
+        listing: &Listing,
+        questions: &Questions,
+    ) -> Attempt<Option<Execution>> {
+        if !recording.is_whole {
+            return Ok(None);
+        }
+        let asks_what_runs = questions.wants_coverage || !questions.groups.is_empty();
+        let is_of_interest = |id: &u32| {
+            (asks_what_runs && recording.idle.contains(id))
+                || recording.lost_bits.iter().any(|(lossy, _)| lossy == id)
+        };
+        let mut lines = recorder.lines.clone();
+        if recorder.ids_in_d_steps.iter().any(is_of_interest) {
+            let all = self.lines_without_d_steps(listing)?;
+            lines.extend(recorder.ids_in_d_steps.iter().filter_map(|id| Some((*id, *all.get(id)?))));
+        }
+
+        // A `for` has several steps, and a `select` can have several lines.
+        let mut has_run = FxHashMap::<NodeId, bool>::default();
+        for (id, line) in &lines {
+            if let Some(line) = listing.lines.get(*line as usize - 1) {
+                *has_run.entry(line.node).or_default() |= !recording.idle.contains(id);
+            }
+        }
+        let idle = listing.numbered().filter(|(_, line)| has_run.get(&line.node) == Some(&false));
+        let lost_bits = recording.lost_bits.iter();
+        Ok(Some(Execution {
+            has_all_runs: self.search.claim.is_none(),
+            idle_lines: idle.map(|(number, _)| number).collect(),
+            lost_bits: lost_bits.filter_map(|(id, value)| Some((*lines.get(id)?, *value))).collect(),
+        }))
+    }
+
+    /// With `atomic` in place of each `d_step`, the statements have the same ids, and pan's tables have their lines.
+    fn lines_without_d_steps(&self, listing: &Listing) -> Attempt<FxHashMap<u32, u32>> {
+        let mut text = formulas::without_slow_ones(listing, None);
+        for word in Vec::from_iter(code_words(&text, false)) {
+            if text[word.clone()] == *b"d_step" {
+                text[word].copy_from_slice(b"atomic");
+            }
+        }
+        let scratch = scratch_with(&text)?;
+        let flags = Flags { spin: vec!["-o3".into()], ..self.flags.clone() };
+        let unmerged = Verifier { flags: &flags, ..self.beside(scratch.path(), self.cancel) };
+        unmerged.translate()?;
+        Ok(unmerged.tables()?.lines_of_statements())
+    }
+}
