@@ -12,7 +12,7 @@ use support::files_under;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// These modules get their files through a `Loader`, and start no process.
-const WITHOUT_IO: [&str; 10] = [
+const WITHOUT_IO: [&str; 11] = [
     "source",
     "promela",
     "semantics",
@@ -22,6 +22,7 @@ const WITHOUT_IO: [&str; 10] = [
     "weaving",
     "trace",
     "simplify",
+    "vacuity",
     "editor",
 ];
 

@@ -42,10 +42,32 @@ leave: work--;
   od
 }";
 
+const SPAN: &str = r#"from = assign("at", "1"), event = assign("at", "2"), to = assign("at", "3")"#;
+
 const TRIALS: &[Trial] = &[
     Trial {
         search: Search::Acceptance,
         ..trial("always", "holds = \"!(P[0]@leave && P[1]@leave)\"", "assertion", LOCK)
+    },
+    trial("at_most", "event = assign(\"n\"), times = 2", "assertion", "byte n; init { do :: n < 2 + BUG -> n++ :: break od }"),
+    trial("between", SPAN, "assertion", "byte at; init { at = 1; if :: !BUG -> at = 2 :: else fi; at = 3 }"),
+    trial("never_between", SPAN, "assertion", "byte at; init { at = 1; if :: BUG -> at = 2 :: else fi; at = 3; at = 2 }"),
+    trial("only_between", SPAN, "assertion", "byte at; init { at = 1; at = 2; at = 3; if :: BUG -> at = 2 :: else fi }"),
+    trial("never", "event = send()", "assertion",
+        "chan r = [0] of { bit }; active proctype S() { end: r!1 } active proctype R() { if :: BUG -> r?_ :: else fi }"),
+    Trial {
+        search: Search::Acceptance,
+        ..trial("eventually", "event = assign()", "acceptance-cycle", "bit done; init { if :: done = 1 :: BUG fi }")
+    },
+    Trial {
+        search: Search::Acceptance,
+        ..trial("response", "request = send(), answer = receive(), key = \"$arg(1)\"", "acceptance-cycle",
+            "chan c = [2] of { byte }; init { c!1; c!2; c?1; if :: !BUG -> c?2 :: else fi }")
+    },
+    Trial {
+        search: Search::Acceptance,
+        ..trial("until", "holds = \"on\", from = print(\"from\"), to = print(\"to\"), must_end = 0", "assertion",
+            "bit on = 1; init { printf(\"from\"); on = !BUG; printf(\"to\"); on = 0 }")
     },
     trial("capacity", "channel = \"c\", slots = 1", "invalid-end",
         "chan c = [2] of { byte }; init { c!1; if :: BUG :: else -> c?_ fi; c!2 }"),
@@ -164,6 +186,8 @@ fn the_library_lists_and_prints_each_file_and_each_has_a_test() {
     let listed: BTreeSet<&str> =
         listing.lines().filter_map(|line| line.split(' ').next()).collect();
     let tested = TRIALS.iter().map(|trial| trial.name).chain([
+        // It is tested beside brute force, in `tests/vacuity`.
+        "fair_faults",
         "remove_atomic",
         "negate_guard",
         "rules",

@@ -83,6 +83,16 @@ fn a_simplification_loses_no_failure() {
 }
 
 #[test]
+fn a_pass_says_what_it_covered() {
+    check_file(include_str!("verdicts/vacuity.toml"));
+}
+
+#[test]
+fn goals_can_reach_assume_and_use_patterns() {
+    check_file(include_str!("verdicts/goals.toml"));
+}
+
+#[test]
 fn large_searches_end_with_a_verdict_or_a_hint() {
     check_file(include_str!("verdicts/large.toml"));
 }

@@ -265,7 +265,8 @@ impl<'a> Importer<'a> {
         let mut resolver = Resolver::new(self.sources, &self.modules, self.diagnostics);
         let Some(Pattern { text, span }) = resolver.text(module, condition) else { return false };
         if !matches!(text.trim(), "0" | "1") {
-            self.diagnostics.push(Diagnostic::error(format!("expected 0 or 1, found `{text}`")).at(span));
+            self.diagnostics
+                .push(Diagnostic::error(format!("expected 0 or 1, found `{text}`")).at(span));
         }
         text.trim() == "1"
     }

@@ -1,7 +1,9 @@
 //! What is woven for one search alone, so that the other searches of the goal do not pay for it.
 
 use super::pointcut::OPERATORS;
-use super::{Advice, Aspects, Construct, Modifiers, ModuleId, Pointcut, Selector, Template, Timing};
+use super::{
+    Advice, Aspects, Construct, Modifiers, ModuleId, Pointcut, Selector, Template, Timing,
+};
 use crate::source::Span;
 
 pub const REACHABLE_CLAIM: &str = "weave_reachable";

@@ -88,6 +88,11 @@ impl Template {
         Self { parts, ..*self }
     }
 
+    /// Its start, if the user has not written that.
+    pub fn implied_start(&self) -> Option<&'static str> {
+        if let Some(Part::Implied(text)) = self.parts.first() { Some(text) } else { None }
+    }
+
     pub fn mentions(&self) -> impl Iterator<Item = &Mention> {
         self.parts.iter().filter_map(|part| match part {
             Part::Variable(mention) => Some(mention),

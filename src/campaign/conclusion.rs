@@ -103,8 +103,11 @@ fn keep_failures(database: &Database, cache: &Cache, cases: &mut [Case]) -> Resu
         }
     }
     let unexpected = cases.iter().filter(|case| case.judgement() != Judgement::AsExpected);
-    let kept = unexpected.chain(&*cases).flat_map(|case| &case.runs).filter(|run| run.kept.is_some());
-    if let Some(folder) = kept.min_by_key(|run| run.meets_reachable()).and_then(|run| run.kept.as_ref()) {
+    let kept =
+        unexpected.chain(&*cases).flat_map(|case| &case.runs).filter(|run| run.kept.is_some());
+    if let Some(folder) =
+        kept.min_by_key(|run| run.meets_reachable()).and_then(|run| run.kept.as_ref())
+    {
         cache.note_last(folder);
     }
     Ok(())

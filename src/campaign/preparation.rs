@@ -37,13 +37,15 @@ pub(super) fn prepare(
     scrutiny: Scrutiny,
 ) -> Option<Vec<Prepared>> {
     let mut plain = weave(session, matched, variant)?;
-    plain.searches = searches(&plain.model.code, &matched.aspects.modules, &mut session.diagnostics)?;
+    plain.searches =
+        searches(&plain.model.code, &matched.aspects.modules, &mut session.diagnostics)?;
     let has_premise = !matched.aspects.assumptions.is_empty();
     let mut for_progress = None;
     if has_premise {
         // pan would take the model's `accept` labels for those of the formula.
         let has_accept_label = plain.subject.listing.has_accept_label;
-        let moves = |search: &mut Search| search.property == Property::NonProgress && !has_accept_label;
+        let moves =
+            |search: &mut Search| search.property == Property::NonProgress && !has_accept_label;
         let moved = Vec::from_iter(plain.searches.extract_if(.., moves));
         session.diagnostics.extend(without_premise(&plain, matched, moved.is_empty()));
         if !moved.is_empty() {
@@ -79,9 +81,14 @@ fn weave(session: &mut Session, matched: &Matched, variant: Option<Variant>) -> 
 }
 
 /// Warns of each search that cannot have the assumptions as its premise, and of assumptions that no search has.
-fn without_premise(plain: &Parsed, matched: &Matched, lacks_progress_claim: bool) -> Vec<Diagnostic> {
+fn without_premise(
+    plain: &Parsed,
+    matched: &Matched,
+    lacks_progress_claim: bool,
+) -> Vec<Diagnostic> {
     let aspects = &matched.aspects;
-    let own = aspects.assumptions.iter().find(|template| !aspects.modules.is_built_in(template.module));
+    let own =
+        aspects.assumptions.iter().find(|template| !aspects.modules.is_built_in(template.module));
     let Some(assumption) = own.or(aspects.assumptions.first()) else { return Vec::new() };
     let claims = claims(&plain.model.code);
     let mut has_formula = !lacks_progress_claim;
@@ -98,13 +105,16 @@ fn without_premise(plain: &Parsed, matched: &Matched, lacks_progress_claim: bool
             None => search.property != Property::Safety,
         };
         if is_affected {
-            let warning = Diagnostic::warning(format!("this is no premise of the search `{search}`"));
-            let note = "only an `ltl` can have one, so a failure may be of a run that is ruled out here";
+            let warning =
+                Diagnostic::warning(format!("this is no premise of the search `{search}`"));
+            let note =
+                "only an `ltl` can have one, so a failure may be of a run that is ruled out here";
             warnings.push(warning.at(assumption.span).note(note));
         }
     }
     if own.is_some() && !has_formula && warnings.is_empty() {
-        let warning = Diagnostic::warning("this assumption has no effect, as the goal checks no `ltl`");
+        let warning =
+            Diagnostic::warning("this assumption has no effect, as the goal checks no `ltl`");
         warnings.push(warning.at(assumption.span));
     }
     warnings
@@ -116,7 +126,14 @@ fn with_progress_claim(
     variant: Option<Variant>,
     searches: Vec<Search>,
 ) -> Option<Parsed> {
+    // The warnings of this weave would be the known ones, or about a formula that the user has not written.
+    let known = std::mem::take(&mut session.diagnostics);
     let matched = session.rematch(matched, matched.aspects.with_progress_claim());
+    let parsed = weave(session, &matched, variant);
+    let own = std::mem::replace(&mut session.diagnostics, known);
+    if parsed.is_none() {
+        session.diagnostics.extend(own.list().iter().cloned());
+    }
     let under_claim = |search| Search {
         property: Property::Acceptance,
         claim: Some(PROGRESS_CLAIM.into()),
@@ -124,7 +141,7 @@ fn with_progress_claim(
         ..search
     };
     let searches = searches.into_iter().map(under_claim).collect();
-    Some(Parsed { searches, ..weave(session, &matched, variant)? })
+    Some(Parsed { searches, ..parsed? })
 }
 
 /// Without `scrutiny`, a review has only what its search leaves unchecked.

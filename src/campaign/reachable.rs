@@ -33,7 +33,9 @@ pub(super) fn turn_probes(listing: &mut Listing, search: &Search) -> Result<(), 
 
 /// Turns the verdict of the search into that of the item. `error` is pan's message.
 pub(super) fn conclude(run: &mut Run, error: &str) {
-    let Some(Purpose::Reachable { item, .. }) = run.search.as_ref().and_then(|own| own.purpose.clone()) else {
+    let Some(Purpose::Reachable { item, .. }) =
+        run.search.as_ref().and_then(|own| own.purpose.clone())
+    else {
         return;
     };
     let outcome = &mut run.outcome;
@@ -58,7 +60,8 @@ pub(super) fn conclude(run: &mut Run, error: &str) {
             }
         }
         Verdict::Fail => {
-            let note = format!("this failure ends the search before it has decided `{}`", item.text);
+            let note =
+                format!("this failure ends the search before it has decided `{}`", item.text);
             return outcome.notes.push(note);
         }
         Verdict::Incomplete | Verdict::Error => return,

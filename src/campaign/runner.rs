@@ -11,7 +11,8 @@ use crate::results::database::{Done, Slot};
 use crate::results::digest;
 use crate::results::{Cache, Run};
 use crate::spin::{
-    self, Budget, Claims, Cores, Explanation, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict,
+    self, Budget, Claims, Cores, Explanation, Flags, Gauge, Outcome, Purpose, Reason, Search,
+    Tools, Verdict,
 };
 use crate::vacuity::Review;
 
@@ -140,7 +141,7 @@ impl Runner {
         let Explanation { message, place, trace, spellings } =
             spin::explain(&mut outcome, search, &subject.listing);
         let error = std::mem::replace(&mut outcome.message, message);
-        if outcome.verdict != Verdict::Error {
+        if outcome.verdict != Verdict::Error && search.purpose != Some(Purpose::Progress) {
             outcome.notes.extend(search.corrections.notes.iter().cloned());
         }
         if subject.c_folder.is_some() && outcome.verdict == Verdict::Fail {
@@ -154,7 +155,9 @@ impl Runner {
         let woven = match outcome.searched_text.take() {
             _ if trace.is_none() => Vec::new(),
             Some(text) => subject.listing.with_line_markers(&text),
-            None if search.is_for_reachable() => subject.listing.with_line_markers(&subject.listing.text),
+            None if search.is_for_reachable() => {
+                subject.listing.with_line_markers(&subject.listing.text)
+            }
             None => subject.woven.clone(),
         };
         let mut run = Run {

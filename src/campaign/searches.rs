@@ -156,7 +156,8 @@ impl<'a> SearchList<'a> {
         for (name, claim) in self.claims.clone() {
             let Some(author) = self.author(claim) else { continue };
             let is_searched = self.has(Property::Safety, Some(&name));
-            if self.has(Property::Acceptance, Some(&name)) || (is_searched && !claim.needs_cycle()) {
+            if self.has(Property::Acceptance, Some(&name)) || (is_searched && !claim.needs_cycle())
+            {
                 continue;
             }
             match self.chooser(author).filter(|_| !is_searched) {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::outline::kind_of;
 use super::{Analysis, Language, NameKind, description};
-use crate::aspect::{BUILTINS, ITEM_WORDS, ItemKind, OPERATORS, REASONS, VARIABLES, library};
+use crate::aspect::{
+    BUILTINS, ITEM_WORDS, ItemKind, OPERATORS, REASONS, VARIABLES, WarningKind, library,
+};
 use crate::promela::{Kind, Node, code_words, comment_length, keywords, quoted_length, sym};
 use crate::semantics::Model;
 use crate::source::Span;
@@ -188,6 +190,7 @@ fn items(analysis: &Analysis, previous: &[u8]) -> Vec<Completion> {
             .collect(),
         b"search" => words(&["safety", "acceptance", "non-progress"]),
         b"fail" => words(&REASONS),
+        b"accept" => words(&WarningKind::ALL.map(WarningKind::word)),
         b"expect" => words(&["pass", "no-failure", "fail"]),
         b":" | b"=" | b"(" | b"!" | b"&&" | b"||" | b"contains" => {
             let named = analysis.aspects.modules.items().filter_map(|item| match item.kind {
@@ -212,7 +215,7 @@ fn items(analysis: &Analysis, previous: &[u8]) -> Vec<Completion> {
                 }))
                 .collect()
         }
-        _ => words(&[&ITEM_WORDS[..], &["contains"]].concat()),
+        _ => words(&[&ITEM_WORDS[..], &["contains", "otherwise"]].concat()),
     }
 }
 

@@ -122,7 +122,9 @@ impl Analysis {
         ));
         let is_code = modules.items().any(|item| match &item.kind {
             ItemKind::Advice { code, .. } | ItemKind::Declare { code, .. } => code.contains(word),
-            ItemKind::Assume(code) | ItemKind::Reachable { code: Some(code), .. } => code.contains(word),
+            ItemKind::Assume(code) | ItemKind::Reachable { code: Some(code), .. } => {
+                code.contains(word)
+            }
             _ => false,
         });
         if !self.is_in_aspect(word)

@@ -48,7 +48,9 @@ fn of_item(analysis: &Analysis, item: &Item) -> OutlineItem {
         ItemKind::Parameter { name, .. } => (NameKind::Variable, name),
         ItemKind::Define { name, .. } => (NameKind::Constant, name),
         ItemKind::Import { .. } | ItemKind::Model(_) => (NameKind::Module, item.head),
-        ItemKind::Search(_) | ItemKind::Expect(_) | ItemKind::Accept(_) => (NameKind::Keyword, item.head),
+        ItemKind::Search(_) | ItemKind::Expect(_) | ItemKind::Accept(_) => {
+            (NameKind::Keyword, item.head)
+        }
         _ => (NameKind::Advice, item.head),
     };
     OutlineItem {

@@ -115,7 +115,7 @@ fn time(runs: &[&Run]) -> String {
 /// The cases of a description or a manifest share a row where they agree.
 fn verdicts(results: &Results, runs: &[JudgedRun<'_>]) -> String {
     // Any other run has its index in the key, which keeps it apart.
-    let mut groups: IndexMap<(Option<usize>, Vec<String>, String), Vec<&Run>> = IndexMap::new();
+    let mut groups = IndexMap::<_, Vec<&Run>>::new();
     for (index, judged) in runs.iter().enumerate() {
         let apart = if judged.case.title.listed.is_some() { None } else { Some(index) };
         let key = (apart, judged.cells(), unchecked(judged.run));

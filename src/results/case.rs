@@ -99,7 +99,8 @@ pub struct Run {
 impl Run {
     /// Whether it is the search of a `reachable` item, and has found a run that meets it.
     pub fn meets_reachable(&self) -> bool {
-        self.outcome.verdict == Verdict::Pass && self.search.as_ref().is_some_and(Search::is_for_reachable)
+        self.outcome.verdict == Verdict::Pass
+            && self.search.as_ref().is_some_and(Search::is_for_reachable)
     }
 }
 

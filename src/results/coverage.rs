@@ -27,7 +27,8 @@ impl Coverage {
             };
             whole_cases += 1;
             for covered in own {
-                joined.entry(covered.key()).or_insert_with(|| covered.clone()).has_run |= covered.has_run;
+                joined.entry(covered.key()).or_insert_with(|| covered.clone()).has_run |=
+                    covered.has_run;
             }
         }
         Self { statements: joined.into_values().collect(), whole_cases, missing_cases }

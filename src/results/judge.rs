@@ -106,7 +106,9 @@ fn drop_disproved_warnings(family: &mut [Case]) {
     }
     for run in family.iter_mut().flat_map(|case| &mut case.runs) {
         if let Some(shared) = shared.get(&name(run)) {
-            run.findings.warnings.retain(|own| !own.is_about_absence() || shared.contains(&key(own)));
+            run.findings
+                .warnings
+                .retain(|own| !own.is_about_absence() || shared.contains(&key(own)));
         }
     }
 }
@@ -133,7 +135,9 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
     let judgement = |run: &Run| match run.outcome.verdict {
         Verdict::Error => (expected, Judgement::Error),
         Verdict::Pass if case.is_too_weak(run) => (Verdict::Pass, Judgement::Unexpected),
-        Verdict::Pass if case.is_strict && run.findings.is_partial => (Verdict::Pass, Judgement::Incomplete),
+        Verdict::Pass if case.is_strict && run.findings.is_partial => {
+            (Verdict::Pass, Judgement::Incomplete)
+        }
         Verdict::Pass if run.meets_reachable() && !case.expects_unreachable() => {
             (Verdict::Pass, Judgement::AsExpected)
         }

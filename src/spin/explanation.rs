@@ -37,7 +37,8 @@ pub(super) fn near_line(message: &str) -> (String, Option<u32>) {
 
 /// Takes the replay out of `outcome`, as the trace stands for it from here on.
 pub fn explain(outcome: &mut Outcome, search: &Search, listing: &Listing) -> Explanation {
-    if search.purpose == Some(Purpose::Progress) && outcome.reason == Some(Reason::AcceptanceCycle) {
+    if search.purpose == Some(Purpose::Progress) && outcome.reason == Some(Reason::AcceptanceCycle)
+    {
         outcome.reason = Some(Reason::NonProgressCycle);
     }
     let place_of = |line: u32| listing.line(line).map(|line| line.statement.clone());

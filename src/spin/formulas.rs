@@ -4,8 +4,8 @@
 //! operator. So a formula that may be slow gives way to a *stand-in* without temporal operators. That
 //! still has its propositions, as Spin keeps the variables and labels that any formula names.
 //!
-//! If the needed formula is slow too, its never claim is made once, by Spot if that is installed. All
-//! later runs of Spin get that claim.
+//! If the needed formula is slow too, its never claim is made once: by Spot if that is installed, or else
+//! by `fair_claim` if premises of fairness make it slow. All later runs of Spin get that claim.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -14,13 +14,13 @@ use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use super::verifier::{Attempt, MODEL_FILE, Verifier};
-use super::{Outcome, Reason, Verdict, tools};
-use crate::trace::{Formula, Listing, PROPOSITION, Role};
+use super::{Outcome, Reason, Verdict, fair_claim, tools};
+use crate::trace::{Fairness, Formula, Listing, PROPOSITION, Role};
 
 /// Spin translates a formula with no more operators within milliseconds.
 const MOST_QUICK_OPERATORS: usize = 4;
 /// Spin has this long for a formula, and a second more for each so many bytes of the model.
-pub(super) const SPINS_TURN: Duration = Duration::from_millis(500);
+const SPINS_TURN: Duration = Duration::from_millis(500);
 const BYTES_PER_SECOND: f64 = 200_000.0;
 /// Spin leaves the claims of all formulas in this file.
 const CLAIMS_FILE: &str = "_spin_nvr.tmp";
@@ -56,18 +56,16 @@ impl Claims {
 }
 
 /// The text that Spin has translated.
+#[derive(Default)]
 pub(super) struct Translated {
     pub text: Vec<u8>,
     pub uses_spot: bool,
+    /// Whether Spin was too slow for the formula of the search, or has refused it.
+    pub has_slow_formula: bool,
 }
 
 fn may_be_slow(formula: &Formula) -> bool {
     formula.has_next || formula.operators > MOST_QUICK_OPERATORS
-}
-
-/// Whether the formula of this name may be slow.
-pub(super) fn is_slow_one(listing: &Listing, name: Option<&str>) -> bool {
-    listing.formulas.iter().any(|formula| Some(&*formula.name) == name && may_be_slow(formula))
 }
 
 /// The listing with a stand-in for each formula that may be slow, other than the one called `needed`.
@@ -118,7 +116,7 @@ impl Verifier<'_> {
         self.write(MODEL_FILE, &text)?;
         let needed = listing.formulas.iter().find(|formula| Some(&*formula.name) == name);
         let Some(formula) = needed.filter(|formula| may_be_slow(formula)) else {
-            return self.translate().map(|()| Translated { text, uses_spot: false });
+            return self.translate().map(|()| Translated { text, ..Translated::default() });
         };
         let slot = claims.slot(formula);
         let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);
@@ -135,12 +133,16 @@ impl Verifier<'_> {
             if !is_translated {
                 self.translate()?;
             }
-            return Ok(Translated { text, uses_spot: false });
+            return Ok(Translated { text, ..Translated::default() });
         };
         let mut text = without_slow_ones(listing, None);
         text.extend_from_slice(format!("never {} {{{}", formula.name, claim.body).as_bytes());
         self.write(MODEL_FILE, &text)?;
-        self.translate().map(|()| Translated { text, uses_spot: claim.is_by_spot })
+        self.translate().map(|()| Translated {
+            text,
+            uses_spot: claim.is_by_spot,
+            has_slow_formula: true,
+        })
     }
 
     /// Spin gets the first try. If the route is by the formula, it has then translated the model.
@@ -150,7 +152,8 @@ impl Verifier<'_> {
         let turn_ends = Instant::now() + SPINS_TURN + allowance;
         let by_spin = || self.claim_by_spin(formula).map_or(Route::Formula, Route::Claim);
         let mut is_refused = false;
-        match self.translate_until(if spot.is_some() { turn_ends } else { self.deadline }) {
+        let has_other_way = spot.is_some() || formula.fairness.is_some();
+        match self.translate_until(if has_other_way { turn_ends } else { self.deadline }) {
             Ok(is_done) if is_done && Instant::now() < turn_ends => return Ok(Route::Formula),
             Ok(is_done) if is_done => return Ok(by_spin()),
             Ok(_) => {}
@@ -171,8 +174,24 @@ impl Verifier<'_> {
             outcome.notes.push(INSTALL_SPOT.into());
             return Err(outcome.into());
         }
+        if let Some(claim) = self.claim_with_fairness(listing, formula)? {
+            return Ok(Route::Claim(claim));
+        }
+        self.write(MODEL_FILE, &without_slow_ones(listing, Some(&formula.name)))?;
         self.translate()?;
         Ok(by_spin())
+    }
+
+    /// Spin translates the formula without its premises of fairness, and those are then added to its claim.
+    fn claim_with_fairness(&self, listing: &Listing, formula: &Formula) -> Attempt<Option<Claim>> {
+        let Some(Fairness { recurring, rest }) = &formula.fairness else { return Ok(None) };
+        let Some(listing) = listing.with_formula(&formula.name, rest) else { return Ok(None) };
+        self.write(MODEL_FILE, &without_slow_ones(&listing, Some(&formula.name)))?;
+        self.translate()?;
+        let body = self
+            .claim_by_spin(formula)
+            .and_then(|claim| fair_claim::with_premises(&claim.body, recurring));
+        Ok(body.map(|body| Claim { body, is_by_spot: false }))
     }
 
     fn claim_by_spin(&self, formula: &Formula) -> Option<Claim> {

@@ -7,7 +7,7 @@
 use std::time::{Duration, Instant};
 
 use super::attempt::Printed;
-use super::formulas::{self, SPINS_TURN};
+use super::formulas;
 use super::questions::{Answers, Execution, Questions, Standing};
 use super::report::{Finding, snapshot};
 use super::search::{Request, search_once};
@@ -21,7 +21,7 @@ use crate::trace::Listing;
 /// All brief searches after one pass store no more states than these. A time would not give the same
 /// answers on each machine.
 const BRIEF_STATES: u64 = 50_000;
-/// This only ends the rare search whose states are slow to come.
+/// This only ends the rare search whose states or formulas are slow to come.
 const BRIEF_TIME: Duration = Duration::from_secs(5);
 
 struct Further<'a> {
@@ -42,7 +42,8 @@ pub(super) fn answer(
     let mut further = Further { request, listing, deadline, states_left: BRIEF_STATES };
     let passes = outcome.verdict == Verdict::Pass;
     // After a bad index, a search cannot go on.
-    let can_be_covered = outcome.verdict == Verdict::Fail && !explanation::is_bad_index(&outcome.message);
+    let can_be_covered =
+        outcome.verdict == Verdict::Fail && !explanation::is_bad_index(&outcome.message);
     let Answers { execution, alternatives } = &mut outcome.answers;
     if (passes || (questions.wants_coverage && can_be_covered))
         && questions.needs_all_runs(execution.as_ref())
@@ -51,7 +52,7 @@ pub(super) fn answer(
         *execution = Some(whole);
     }
     if passes && !questions.alternatives.is_empty() {
-        *alternatives = further.standings();
+        *alternatives = further.standings(!outcome.has_slow_formula);
     }
     if request.cancel.is_cancelled() {
         return Err(Outcome::new(Verdict::Incomplete, Reason::Interrupted, "").into());
@@ -110,15 +111,19 @@ impl Further<'_> {
     fn run(&mut self, verifier: &Verifier<'_>, first: Strategy) -> Attempt<(Verdict, Printed)> {
         let last = verifier.retry(first, |strategy| {
             let mut printed = Printed::default();
-            let status = verifier.watch(verifier.pan(strategy), verifier.deadline, &mut |line| {
-                printed.read(line);
-                snapshot(line).is_none_or(|figures| figures.states < self.states_left)
-            })?;
+            let status =
+                verifier.watch(verifier.pan(strategy), verifier.deadline, &mut |line| {
+                    printed.read(line);
+                    snapshot(line).is_none_or(|figures| figures.states < self.states_left)
+                })?;
             let stored = printed.report.figures.map_or(u64::MAX, |figures| figures.states);
             self.states_left = self.states_left.saturating_sub(stored);
-            let finding = match printed.report.finding(verifier.search, strategy.may_reduce, status) {
+            let finding = match printed.report.finding(verifier.search, strategy.may_reduce, status)
+            {
                 found @ Finding::Settled(Verdict::Fail, ..) => found,
-                found if status.is_some() && !matches!(found, Finding::Needs(Need::Memory(_))) => found,
+                found if status.is_some() && !matches!(found, Finding::Needs(Need::Memory(_))) => {
+                    found
+                }
                 _ => Finding::Settled(Verdict::Incomplete, Reason::Cut, String::new()),
             };
             Ok((finding, printed))
@@ -158,10 +163,13 @@ impl Further<'_> {
         })?
     }
 
-    fn standings(&mut self) -> Vec<Standing> {
+    /// An alternative takes Spin about as long to translate as the formula has.
+    fn standings(&mut self, is_quickly_translated: bool) -> Vec<Standing> {
         let Request { search, questions, .. } = *self.request;
         let mut standings = vec![Standing::Undecided; questions.alternatives.len()];
-        self.decide_briefly(&mut standings);
+        if is_quickly_translated {
+            self.decide_briefly(&mut standings);
+        }
         if questions.is_thorough {
             self.decide_each(&mut standings, |further, number| {
                 let formula = &questions.alternatives[number].formula;
@@ -195,20 +203,19 @@ impl Further<'_> {
         let Request { search, questions, .. } = *self.request;
         let mut text = formulas::without_slow_ones(self.listing, None);
         for (number, alternative) in questions.alternatives.iter().enumerate() {
-            text.extend(format!("ltl {} {{ {} }}\n", claim_name(number), alternative.formula).bytes());
+            text.extend(
+                format!("ltl {} {{ {} }}\n", claim_name(number), alternative.formula).bytes(),
+            );
         }
-        let may_be_slow = formulas::is_slow_one(self.listing, search.claim.as_deref());
         self.briefly(search, &text, |further, verifier, first| {
-            let limit = if may_be_slow { Instant::now() + SPINS_TURN } else { verifier.deadline };
-            if !verifier.translate_until(limit)? {
-                return Ok(());
-            }
+            verifier.translate()?;
             verifier.patch(&text)?;
             // The flags of the compiler name no claim, so one pan serves all.
             let mut builds = Builds::default();
             further.decide_each(standings, |further, number| {
                 let search = Search { claim: Some(claim_name(number)), ..search.clone() };
-                let own = Verifier { search: &search, builds: std::mem::take(&mut builds), ..*verifier };
+                let own =
+                    Verifier { search: &search, builds: std::mem::take(&mut builds), ..*verifier };
                 let found = further.run(&own, first);
                 builds = own.builds;
                 found.map_or(Standing::Undecided, |(verdict, _)| standing_of(verdict))

@@ -10,6 +10,7 @@ mod explanation;
 pub mod explore;
 mod extension;
 mod failure;
+mod fair_claim;
 mod flags;
 mod forecast;
 mod formulas;
@@ -251,6 +252,8 @@ pub struct Outcome {
     pub notes: Vec<String>,
     #[serde(default)]
     pub answers: Answers,
+    #[serde(skip)]
+    pub has_slow_formula: bool,
     /// A pass has this until it is put into the lines of the answers.
     #[serde(skip)]
     pub recording: Option<recording::Recording>,

@@ -11,8 +11,8 @@ use super::strategy::{LARGE_SEARCH, Strategy};
 use super::translation::Translation;
 use super::verifier::{Attempt, Builds, MODEL_FILE, Verifier, no_scratch};
 use super::{
-    Activity, Budget, Claims, Cores, Flags, Gauge, Outcome, Questions, Reason, Search, Simplify, Timing,
-    Tools, Verdict, further, whole,
+    Activity, Budget, Claims, Cores, Flags, Gauge, Outcome, Questions, Reason, Search, Simplify,
+    Timing, Tools, Verdict, further, whole,
 };
 use crate::cancel::Cancel;
 use crate::source::counted;
@@ -69,8 +69,8 @@ pub(super) fn search_once(request: &Request<'_>, listing: &Listing) -> Outcome {
     };
     let translated = verifier.translate_listing(listing, request.claims);
     let translating = start.elapsed();
-    let searched = translated
-        .and_then(|translated| verifier.search(&setup, request, listing, translated));
+    let searched =
+        translated.and_then(|translated| verifier.search(&setup, request, listing, translated));
     let outcome = searched.unwrap_or_else(|outcome| *outcome);
     let compiling = verifier.builds.lock().time;
     let timing = Timing {
@@ -116,7 +116,7 @@ impl Verifier<'_> {
         listing: &Listing,
         translated: Translated,
     ) -> Attempt<Outcome> {
-        let Translated { text, uses_spot } = translated;
+        let Translated { text, uses_spot, has_slow_formula } = translated;
         self.patch(&text)?;
         let recorder = if questions.records { self.start_recording()? } else { None };
         let special_flag = self.flags.against_extension(&Translation { folder: self.scratch });
@@ -146,6 +146,7 @@ impl Verifier<'_> {
         }
         outcome.notes.extend_from_slice(&setup.notes);
         outcome.method.uses_spot = uses_spot;
+        outcome.has_slow_formula = has_slow_formula;
         if outcome.verdict == Verdict::Fail && text != listing.text {
             // A claim that was made of a formula stands after the last line.
             let is_listed = |line: &u32| *line as usize <= listing.lines.len();

@@ -15,9 +15,14 @@ fn pattern(text: &str) -> Regex {
 
 static LINE_ARRAY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?-u)\nshort src_ln(\d+) \[\] = \{([^}]*)\}"));
+/// Spin writes the claims of formulas into a file of their own, whose lines are not those of the listing.
+static FORMULA: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)\nS_F_MAP src_file(\d+) \[\] = \{[^;]*_spin_nvr"));
 /// Its groups are the proctype, the point, the id, the next four fields, and the start of the text.
 static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?-u)trans\[\s*(\d+)\]\[(\d+)\]\s*= (?:/\* c \*/ )?settr\((\d+),(\d+,\d+,\d+,\d+),"(goto |\.\(goto\)|break"|)"#)
+    pattern(
+        r#"(?-u)trans\[\s*(\d+)\]\[(\d+)\]\s*= (?:/\* c \*/ )?settr\((\d+),(\d+,\d+,\d+,\d+),"(goto |\.\(goto\)|break"|)"#,
+    )
 });
 static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)/\* proctype (\d+): :?(\w+)"));
 
@@ -39,6 +44,8 @@ pub(super) struct Tables {
     /// By proctype and point.
     lines: FxHashMap<usize, Vec<u32>>,
     names: FxHashMap<usize, String>,
+    /// These proctypes are the claims of formulas.
+    formulas: Vec<usize>,
 }
 
 pub(super) fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
@@ -75,7 +82,15 @@ impl Tables {
             let (_, [proctype, name]) = found.extract();
             names.insert(number(proctype)?, String::from_utf8_lossy(name).into_owned());
         }
-        (!entries.is_empty() && !lines.is_empty()).then_some(Self { entries, merged, lines, names })
+        let formulas =
+            FORMULA.captures_iter(source).filter_map(|found| number(&found[1])).collect();
+        (!entries.is_empty() && !lines.is_empty()).then_some(Self {
+            entries,
+            merged,
+            lines,
+            names,
+            formulas,
+        })
     }
 
     /// The name of the process that has a transition.
@@ -106,13 +121,18 @@ impl Tables {
         // Within a proctype, ids and points count up together.
         let mut id_of_point_zero = FxHashMap::default();
         for &OwnTransition { proctype, point, id, is_executed } in &self.entries {
+            if self.formulas.contains(&proctype) {
+                continue;
+            }
             id_of_point_zero.insert(proctype, id.wrapping_sub(point as u32));
             if is_executed && let Some(line) = self.line(proctype, point) {
                 lines.insert(id, line);
             }
         }
         for &(proctype, point) in &self.merged {
-            if let Some((zero, line)) = id_of_point_zero.get(&proctype).zip(self.line(proctype, point)) {
+            if let Some((zero, line)) =
+                id_of_point_zero.get(&proctype).zip(self.line(proctype, point))
+            {
                 lines.insert(zero.wrapping_add(point as u32), line);
             }
         }

@@ -32,7 +32,8 @@ impl Survey<'_> {
             *counts.entry(warning).or_default() += 1;
         }
         counts.sort_by(|_, left, _, right| right.cmp(left));
-        let line = |(warning, count): (&&str, &usize)| format!("in {}: {warning}", counted(*count, "run"));
+        let line =
+            |(warning, count): (&&str, &usize)| format!("in {}: {warning}", counted(*count, "run"));
         let mut lines = Vec::from_iter(counts.iter().take(MOST_WARNINGS).map(line));
         if counts.len() > MOST_WARNINGS {
             lines.push(format!("the column `warnings` has {} more", counts.len() - MOST_WARNINGS));

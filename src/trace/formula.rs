@@ -18,6 +18,16 @@ pub struct Formula {
     /// The number of temporal operators, once Spin has spelt `W` and `<->` out.
     pub operators: usize,
     pub has_next: bool,
+    pub fairness: Option<Fairness>,
+}
+
+/// A formula of the form `([] <> a && [] <> b && …) -> conclusion`, taken apart. All texts are Promela.
+#[derive(Clone)]
+pub struct Fairness {
+    /// These conditions are to hold again and again.
+    pub recurring: Vec<String>,
+    /// This is the formula without those premises.
+    pub rest: String,
 }
 
 /// Spot's symbol for an operator that only a formula has.
@@ -87,6 +97,47 @@ fn shape(part: Node<'_>, propositions: &mut IndexSet<String>) -> Option<(String,
     Some((text, count))
 }
 
+/// The operands of `node`, and of each `&&` among them.
+fn conjuncts(node: Node<'_>) -> Vec<Node<'_>> {
+    let node = node.without_parentheses();
+    if operator_of(node) == Some("&") {
+        node.operands().flat_map(conjuncts).collect()
+    } else {
+        vec![node]
+    }
+}
+
+/// The `a` of `[] <> a`, if that is a condition on one state.
+fn recurring(premise: Node<'_>) -> Option<Node<'_>> {
+    let mut inner = premise;
+    for operator in ["G", "F"] {
+        inner =
+            inner.subject().filter(|_| operator_of(inner) == Some(operator))?.without_parentheses();
+    }
+    inner.subtree().all(|node| temporal_operator(node).is_none()).then_some(inner)
+}
+
+impl Fairness {
+    fn of(formula: Node<'_>) -> Option<Self> {
+        let mut premises = Vec::new();
+        let mut conclusion = formula.without_parentheses();
+        while operator_of(conclusion) == Some("->")
+            && let [premise, then] = Vec::from_iter(conclusion.operands())[..]
+        {
+            premises.extend(conjuncts(premise));
+            conclusion = then.without_parentheses();
+        }
+        let mut fairness = Self { recurring: Vec::new(), rest: conclusion.text() };
+        for premise in premises {
+            match recurring(premise) {
+                Some(condition) => fairness.recurring.push(condition.text()),
+                None => fairness.rest = format!("({}) -> ({})", premise.text(), fairness.rest),
+            }
+        }
+        (!fairness.recurring.is_empty()).then_some(fairness)
+    }
+}
+
 impl Formula {
     pub(super) fn of(name: &str, ltl: Node<'_>) -> Option<Self> {
         let mut propositions = IndexSet::new();
@@ -96,6 +147,7 @@ impl Formula {
             propositions: propositions.into_iter().collect(),
             shape,
             operators,
+            fairness: Fairness::of(ltl.subject()?),
             has_next: !ltl.ignores_stuttering(),
         })
     }

@@ -13,7 +13,7 @@ mod wording;
 
 use serde::{Deserialize, Serialize};
 
-pub use formula::{Formula, PROPOSITION, operator_of};
+pub use formula::{Fairness, Formula, PROPOSITION, operator_of};
 pub use listing::{Author, Form, Line, Listing, Role, files_of};
 pub use wording::{condition, whole, written};
 

@@ -59,9 +59,14 @@ pub fn condition(assertion: Node<'_>) -> String {
     format!("({})", whole(inner.unwrap_or(operand)))
 }
 
-/// What stands between the braces of an `ltl`.
+/// What stands between the braces of an `ltl`, without the assumptions that the weaver has put in front.
 pub fn formula(ltl: Node<'_>) -> String {
-    ltl.subject().map(whole).unwrap_or_default()
+    let Some(formula) = ltl.subject() else { return String::new() };
+    let has_premise = ltl.code.store.origins.is_woven(formula.lexemes()[0].origin)
+        && formula.is(Kind::Binary)
+        && formula.operator() == sym::ARROW;
+    let own = formula.operands().last().filter(|_| has_premise).and_then(Node::subject);
+    whole(own.unwrap_or(formula))
 }
 
 /// A simple statement is shown whole, and any other by how it can start.

@@ -131,7 +131,11 @@ fn for_all_copies(assertions: Vec<Doubt>) -> Vec<Doubt> {
     let mut by_place = IndexMap::<Statement, Doubt>::new();
     for (lines, warning) in assertions {
         let place = Statement { text: String::new(), ..warning.place.clone() };
-        by_place.entry(place).or_insert((Vec::new(), Warning { near: None, ..warning })).0.extend(lines);
+        by_place
+            .entry(place)
+            .or_insert((Vec::new(), Warning { near: None, ..warning }))
+            .0
+            .extend(lines);
     }
     by_place.into_values().collect()
 }
@@ -151,7 +155,9 @@ pub(super) fn joined<'w>(due: impl Iterator<Item = &'w Warning>) -> Vec<Warning>
             warning.message += &match (&warning.near, copies.len()) {
                 (None, _) => ", so it checks nothing".into(),
                 (_, 1) => " in one place, so it checks nothing there".into(),
-                (_, count) => format!(" in {}, so it checks nothing there", counted(count, "place")),
+                (_, count) => {
+                    format!(" in {}, so it checks nothing there", counted(count, "place"))
+                }
             };
         }
         warnings.push(warning);

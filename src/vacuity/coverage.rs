@@ -28,7 +28,9 @@ impl Covered {
 /// Each comes with its line in the listing.
 pub(super) fn own_statements(woven: Woven<'_>) -> Vec<(u32, Covered)> {
     let mut statements = Vec::new();
-    for (number, line, node) in woven.statements().filter(|(_, line, _)| line.author == Author::Model) {
+    for (number, line, node) in
+        woven.statements().filter(|(_, line, _)| line.author == Author::Model)
+    {
         let spelled = node.position();
         let covered = Covered {
             statement: line.statement.clone(),

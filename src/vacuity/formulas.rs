@@ -40,7 +40,12 @@ struct Doubter<'r, 'a> {
     assumptions: Option<&'r Part<'a>>,
 }
 
-pub(super) fn add_doubts(review: &mut Review, woven: Woven<'_>, search: &Search, has_premise: bool) {
+pub(super) fn add_doubts(
+    review: &mut Review,
+    woven: Woven<'_>,
+    search: &Search,
+    has_premise: bool,
+) {
     let is_searched = |(name, claim): &(String, Node<'_>)| {
         claim.is(Kind::Ltl) && search.claim.as_ref() == Some(name)
     };
@@ -104,14 +109,21 @@ impl<'a> Doubter<'_, 'a> {
         let own = templates.find(|template| !modules.is_built_in(template.module))?;
         let mut place = statement_at(self.woven.sources(), own.span);
         place.text = place.text.trim().to_owned();
-        let message = format!("no run meets the assumption `{}`, so any formula holds", assumptions.written());
-        self.add(assumptions.text().negated(), Warning::new(WarningKind::UnmetPremise, message, place))
+        let message = format!(
+            "no run meets the assumption `{}`, so any formula holds",
+            assumptions.written()
+        );
+        self.add(
+            assumptions.text().negated(),
+            Warning::new(WarningKind::UnmetPremise, message, place),
+        )
     }
 
     fn about_own_formula(&mut self) {
         let model = self.woven.model;
         let global = |name| model.names().member(model.code.root(), name);
-        let decision = self.whole.decided_at_start(true, &|atom| model.initial_value(atom, &global));
+        let decision =
+            self.whole.decided_at_start(true, &|atom| model.initial_value(atom, &global));
         let message = format!(
             "the initial state alone decides formula `{}`, so no later state is checked; it may lack a `[]`",
             self.name
@@ -144,7 +156,9 @@ impl<'a> Doubter<'_, 'a> {
                 self.visit(&operands[1], false, scope);
             }
             (Operator::Implies, true) => self.about_implication(&operands[0], &operands[1], scope),
-            (Operator::Or, true) | (Operator::And, false) => self.about_choice(part, is_wanted, scope),
+            (Operator::Or, true) | (Operator::And, false) => {
+                self.about_choice(part, is_wanted, scope)
+            }
             (Operator::Equivalent, true) if scope == Scope::Always => self.about_equivalence(part),
             // Each side of any other equivalence is wanted and not wanted at once.
             (Operator::Equivalent, _) => {}
@@ -193,8 +207,13 @@ impl<'a> Doubter<'_, 'a> {
             Some(reason) => format!("as {reason}"),
             None => format!("which also holds with `{}` in its place", !is_wanted),
         };
-        let message = format!("`{}` never matters in formula `{}`, {reason}", part.written(), self.name);
-        self.add_part(part, is_wanted, Warning::new(WarningKind::UnusedPart, message, self.place(part)));
+        let message =
+            format!("`{}` never matters in formula `{}`, {reason}", part.written(), self.name);
+        self.add_part(
+            part,
+            is_wanted,
+            Warning::new(WarningKind::UnusedPart, message, self.place(part)),
+        );
     }
 
     /// Says that the formula `text` has `value` wherever the scope looks.
@@ -216,8 +235,9 @@ impl<'a> Doubter<'_, 'a> {
             None => self.about_part(conclusion, true, None),
             Some(unmet) => {
                 let name = self.name;
-                let message =
-                    format!("the premise {unmet}, so `{concluded}` never matters in formula `{name}`");
+                let message = format!(
+                    "the premise {unmet}, so `{concluded}` never matters in formula `{name}`"
+                );
                 let warning = Warning::new(WarningKind::UnmetPremise, message, self.place(premise));
                 self.add_part(conclusion, true, warning);
             }

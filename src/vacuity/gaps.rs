@@ -20,12 +20,18 @@ pub(super) fn missing_progress_label(woven: Woven<'_>, search: &Search) -> Optio
     }
     let items = woven.aspects.modules.searches();
     let (_, item) = items.iter().find(|(item, _)| item.property == Property::NonProgress)?;
-    let message = "the model has no `progress` label, so this search only asks whether each run ends";
-    Some(Warning::new(WarningKind::NoProgressLabel, message.into(), statement_at(woven.sources(), *item)))
+    let message =
+        "the model has no `progress` label, so this search only asks whether each run ends";
+    Some(Warning::new(
+        WarningKind::NoProgressLabel,
+        message.into(),
+        statement_at(woven.sources(), *item),
+    ))
 }
 
 fn named(what: &str, names: &[String]) -> Option<String> {
-    let mut shown = Vec::from_iter(names.iter().take(MOST_CLAIMS_NAMED).map(|name| format!("`{name}`")));
+    let mut shown =
+        Vec::from_iter(names.iter().take(MOST_CLAIMS_NAMED).map(|name| format!("`{name}`")));
     if names.len() > MOST_CLAIMS_NAMED {
         shown.push(format!("{} more", names.len() - MOST_CLAIMS_NAMED));
     }
@@ -38,7 +44,12 @@ fn named(what: &str, names: &[String]) -> Option<String> {
 
 /// What a pass of `search` does not cover, and no other of `all` the searches of its goal either.
 /// `has_premise` tells whether the formulas have assumptions.
-pub fn unchecked(woven: Woven<'_>, search: &Search, all: &[Search], has_premise: bool) -> Vec<String> {
+pub fn unchecked(
+    woven: Woven<'_>,
+    search: &Search,
+    all: &[Search],
+    has_premise: bool,
+) -> Vec<String> {
     let has = |property: Property, claim: Option<&str>| {
         all.iter().any(|own| own.property == property && own.claim.as_deref() == claim)
     };
@@ -48,7 +59,8 @@ pub fn unchecked(woven: Woven<'_>, search: &Search, all: &[Search], has_premise:
     if !all.iter().any(finds_deadlocks) {
         gaps.push("deadlocks".to_owned());
     }
-    let has_assertion = woven.listing.lines.iter().any(|line| matches!(line.role, Role::Assertion { .. }));
+    let has_assertion =
+        woven.listing.lines.iter().any(|line| matches!(line.role, Role::Assertion { .. }));
     if has_assertion && all.iter().all(|own| own.users_claim().is_some()) {
         gaps.push("assertions on runs that the claim does not follow".into());
     }

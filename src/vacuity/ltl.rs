@@ -134,7 +134,12 @@ impl<'a> Part<'a> {
             // A chain of one operator groups to the left.
             if is_chain && part.operands.len() == 2 {
                 let operands = std::mem::take(&mut part.operands);
-                part.operands.push(Self { operator, operands, node, lexemes: node.range().start..end });
+                part.operands.push(Self {
+                    operator,
+                    operands,
+                    node,
+                    lexemes: node.range().start..end,
+                });
             }
             part.operands.push(Self::of(operand));
             end = operand.range().end;
@@ -190,10 +195,16 @@ impl<'a> Part<'a> {
             (Operator::Not, _) => of(0, !value),
             (Operator::And, true) | (Operator::Or, false) => all(Operator::And),
             (Operator::And, false) | (Operator::Or, true) => all(Operator::Or),
-            (Operator::Implies, true) => Text::joined(Operator::Or, vec![of(0, false), of(1, true)]),
-            (Operator::Implies, false) => Text::joined(Operator::And, vec![of(0, true), of(1, false)]),
+            (Operator::Implies, true) => {
+                Text::joined(Operator::Or, vec![of(0, false), of(1, true)])
+            }
+            (Operator::Implies, false) => {
+                Text::joined(Operator::And, vec![of(0, true), of(1, false)])
+            }
             (Operator::Eventually, true) | (Operator::Always, false) => of(0, value),
-            (Operator::Until | Operator::WeakUntil, true) | (Operator::Release, false) => of(1, value),
+            (Operator::Until | Operator::WeakUntil, true) | (Operator::Release, false) => {
+                of(1, value)
+            }
             (Operator::Until | Operator::WeakUntil, false) | (Operator::Release, true) => {
                 all(Operator::And)
             }

@@ -172,9 +172,16 @@ impl<'a> Woven<'a> {
 impl Review {
     /// The doubts about the formula and the labels of a search. `has_premise` tells whether the weaver has
     /// put the assumptions in front of each formula.
-    pub fn of_search(woven: Woven<'_>, search: &Search, has_premise: bool, scrutiny: Scrutiny) -> Self {
+    pub fn of_search(
+        woven: Woven<'_>,
+        search: &Search,
+        has_premise: bool,
+        scrutiny: Scrutiny,
+    ) -> Self {
         let mut review = Self::default();
-        review.accepted.extend(WarningKind::ALL.into_iter().filter(|kind| woven.aspects.accepts(*kind)));
+        review
+            .accepted
+            .extend(WarningKind::ALL.into_iter().filter(|kind| woven.aspects.accepts(*kind)));
         review.questions.is_thorough = scrutiny.is_strict;
         review.certain.extend(gaps::missing_progress_label(woven, search));
         formulas::add_doubts(&mut review, woven, search, has_premise);
@@ -199,7 +206,9 @@ impl Review {
             self.statements = coverage::own_statements(woven);
         }
         self.questions.wants_coverage = scrutiny.wants_coverage;
-        self.questions.records = true;
+        self.questions.records = scrutiny.wants_coverage
+            || !self.if_idle.is_empty()
+            || !self.accepted.contains(&WarningKind::LostBits);
     }
 
     pub fn findings(&self, outcome: &Outcome, listing: &Listing) -> Findings {

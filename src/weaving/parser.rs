@@ -48,6 +48,8 @@ pub type Parsed<'a> = Result<&'a Snippet, Vec<Diagnostic>>;
 #[derive(PartialEq, Eq, Hash)]
 struct ParseKey {
     template: Span,
+    /// One item can stand for several texts.
+    implied: Option<&'static str>,
     /// The value of each variable.
     values: Vec<String>,
     shape: Shape,
@@ -289,6 +291,7 @@ impl<'a> AdviceParser<'a> {
         let model = &self.job.model.code;
         ParseKey {
             template: template.span,
+            implied: template.implied_start(),
             values,
             shape,
             macro_epoch: model.preprocessed.macros.epoch(offset),

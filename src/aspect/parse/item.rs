@@ -17,8 +17,26 @@ use crate::aspect::syntax::{Demand, Expression, Form, Item, ItemKind, Modifiers,
 use crate::source::Span;
 
 pub const ITEM_WORDS: [&str; 20] = [
-    "before", "after", "around", "atomic", "each", "optional", "pointcut", "declare", "define",
-    "param", "import", "warning", "error", "require", "model", "search", "expect", "reachable", "assume", "accept",
+    "before",
+    "after",
+    "around",
+    "atomic",
+    "each",
+    "optional",
+    "pointcut",
+    "declare",
+    "define",
+    "param",
+    "import",
+    "warning",
+    "error",
+    "require",
+    "model",
+    "search",
+    "expect",
+    "reachable",
+    "assume",
+    "accept",
 ];
 pub const AN_ITEM: &str = "advice or another item";
 const AFTER_POINTCUT: &str = "`&&`, `||`, `contains` or `{#`";

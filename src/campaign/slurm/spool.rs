@@ -107,16 +107,7 @@ impl Packer {
         let model_files = subject.model_files.clone();
         let c_folder = subject.c_folder.clone();
         let glue_lines = subject.listing.glue_lines();
-        let order = Order {
-            slot,
-            key,
-            title,
-            search,
-            model_files,
-            glue_lines,
-            c_folder,
-            review,
-        };
+        let order = Order { slot, key, title, search, model_files, glue_lines, c_folder, review };
         self.end = frames::write(&mut self.pack, &order, &subject.woven).map(|size| offset + size);
     }
 }

@@ -22,15 +22,14 @@ const LAST_SIGNAL_WITHIN: Duration = Duration::from_millis(200);
 
 fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
     pack.seek(SeekFrom::Start(offset))?;
-    let (
-        Order { slot, key, title, mut search, model_files, glue_lines, c_folder, review },
-        woven,
-    ) = frames::read(pack)?;
+    let (Order { slot, key, title, mut search, model_files, glue_lines, c_folder, review }, woven) =
+        frames::read(pack)?;
     let model = Listing::read_model(&woven).map_err(|error| io::Error::other(error.message))?;
     let mut listing = Listing::of(&model, &model_files);
     listing.mark_glue(&glue_lines);
     corrections::renumber(&model, &listing, &mut search);
-    reachable::turn_probes(&mut listing, &search).map_err(|error| io::Error::other(error.message))?;
+    reachable::turn_probes(&mut listing, &search)
+        .map_err(|error| io::Error::other(error.message))?;
     let subject = Subject { woven, listing, model_files, c_folder }.into();
     Ok(Task { slot, key, title, subject, search, review })
 }

@@ -81,7 +81,9 @@ impl Recording {
         let mut words = line.strip_prefix("weave: ")?.split(' ');
         match words.next()? {
             "idle" => drop(self.idle.insert(words.next()?.parse().ok()?)),
-            "lost" => self.lost_bits.push((words.next()?.parse().ok()?, words.next()?.parse().ok()?)),
+            "lost" => {
+                self.lost_bits.push((words.next()?.parse().ok()?, words.next()?.parse().ok()?))
+            }
             "recorded" => self.is_whole = true,
             _ => return None,
         }
@@ -130,7 +132,8 @@ impl Verifier<'_> {
         let mut lines = recorder.lines.clone();
         if recorder.ids_in_d_steps.iter().any(is_of_interest) {
             let all = self.lines_without_d_steps(listing)?;
-            lines.extend(recorder.ids_in_d_steps.iter().filter_map(|id| Some((*id, *all.get(id)?))));
+            lines
+                .extend(recorder.ids_in_d_steps.iter().filter_map(|id| Some((*id, *all.get(id)?))));
         }
 
         // A `for` has several steps, and a `select` can have several lines.
@@ -145,7 +148,9 @@ impl Verifier<'_> {
         Ok(Some(Execution {
             has_all_runs: self.search.claim.is_none(),
             idle_lines: idle.map(|(number, _)| number).collect(),
-            lost_bits: lost_bits.filter_map(|(id, value)| Some((*lines.get(id)?, *value))).collect(),
+            lost_bits: lost_bits
+                .filter_map(|(id, value)| Some((*lines.get(id)?, *value)))
+                .collect(),
         }))
     }
 

@@ -132,8 +132,13 @@ pub(super) fn with_notes(moves: &[u8]) -> (Vec<u8>, Vec<u32>) {
             && may_lose_bits(value)
         {
             // The value of an assignment in C is what its target then holds.
-            let note = format!(") != weave_new) weave_note_lost_bits({}, weave_new); }}\n", statement.id());
-            out.extend([b"{ int weave_new = ", value, b"; if ((", target, b" = weave_new"].concat());
+            let note = format!(
+                ") != weave_new) weave_note_lost_bits({}, weave_new); }}\n",
+                statement.id()
+            );
+            out.extend(
+                [b"{ int weave_new = ", value, b"; if ((", target, b" = weave_new"].concat(),
+            );
             out.extend(note.bytes());
             continue;
         }

@@ -72,11 +72,8 @@ impl<'a> Declared<'a> {
             }
         }
         let globals = parser.layers.clone();
-        let mut declared = Self {
-            placement: Placement::of(model, &globals),
-            globals,
-            ..Self::default()
-        };
+        let mut declared =
+            Self { placement: Placement::of(model, &globals), globals, ..Self::default() };
         declared.check_globals(model, diagnostics);
         for template in &aspects.assumptions {
             if let Some(snippet) = diagnostics.keep_all(parser.global(template)) {
