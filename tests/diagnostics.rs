@@ -155,6 +155,7 @@ scripts! {
     refusals,
     rules,
     settings,
+    vacuity,
     watching,
     xml,
 }

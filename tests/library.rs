@@ -57,7 +57,7 @@ const TRIALS: &[Trial] = &[
         "chan r = [0] of { bit }; active proctype S() { end: r!1 } active proctype R() { if :: BUG -> r?_ :: else fi }"),
     Trial {
         search: Search::Acceptance,
-        ..trial("eventually", "event = assign()", "acceptance-cycle", "bit done; init { if :: done = 1 :: BUG fi }")
+        ..trial("eventually", "event = assign()", "acceptance-cycle", "bit ready; init { if :: ready = 1 :: BUG fi }")
     },
     Trial {
         search: Search::Acceptance,

@@ -58,7 +58,7 @@ fn interruptible(
     style: MessageStyle,
     command: impl FnOnce(&Console, &Cancel) -> Result<Status, Diagnostic>,
 ) -> Status {
-    interrupt::supervised_search(|supervisor| {
+    interrupt::supervised(|supervisor| {
         let console = Console::new(style);
         let outcome = command(&console, supervisor.token());
         console.bar.finish_and_clear();

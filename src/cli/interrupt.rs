@@ -10,12 +10,6 @@ pub fn supervised(command: impl FnOnce(&Supervisor) -> Status) -> Status {
         Ok(supervisor) => supervisor,
         Err(error) => return status_of(Err(Diagnostic::error(error.to_string()))),
     };
-    let status = command(&supervisor);
+    let status = temporary::while_clearing_scratch(|| command(&supervisor));
     supervisor.finish().map_or(status, Status::from)
-}
-
-/// The same for a command that may run Spin. It also clears what a killed one has left, even if all its
-/// results come from the cache.
-pub fn supervised_search(command: impl FnOnce(&Supervisor) -> Status) -> Status {
-    supervised(|supervisor| temporary::while_clearing_scratch(|| command(supervisor)))
 }

@@ -42,7 +42,7 @@ impl<'a> Invocation<'a> {
         arguments: &'a Exploring,
         command: impl FnOnce(&mut Invocation<'_>, &Cancel) -> Option<()>,
     ) -> Status {
-        interrupt::supervised_search(|supervisor| {
+        interrupt::supervised(|supervisor| {
             let time = arguments.options().budget.time;
             let style = arguments.inputs.common.style;
             supervisor.set_timeout(time, move || {

@@ -165,10 +165,12 @@ impl Further<'_> {
 
     /// An alternative takes Spin about as long to translate as the formula has.
     fn standings(&mut self, is_quickly_translated: bool) -> Vec<Standing> {
-        let Request { search, questions, .. } = *self.request;
+        let questions = self.request.questions;
+        // A safety search misses each violation that needs a cycle, so its pass would not say that one holds.
+        let search = &Search { property: Property::Acceptance, ..self.request.search.clone() };
         let mut standings = vec![Standing::Undecided; questions.alternatives.len()];
         if is_quickly_translated {
-            self.decide_briefly(&mut standings);
+            self.decide_briefly(search, &mut standings);
         }
         if questions.is_thorough {
             self.decide_each(&mut standings, |further, number| {
@@ -199,8 +201,8 @@ impl Further<'_> {
         }
     }
 
-    fn decide_briefly(&mut self, standings: &mut [Standing]) {
-        let Request { search, questions, .. } = *self.request;
+    fn decide_briefly(&mut self, search: &Search, standings: &mut [Standing]) {
+        let questions = self.request.questions;
         let mut text = formulas::without_slow_ones(self.listing, None);
         for (number, alternative) in questions.alternatives.iter().enumerate() {
             text.extend(

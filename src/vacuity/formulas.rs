@@ -13,7 +13,7 @@
 
 use super::ltl::{Operator, Part, Text};
 use super::{Review, Warning, Woven, statement_at};
-use crate::aspect::{Property, WarningKind};
+use crate::aspect::WarningKind;
 use crate::promela::{Kind, Node};
 use crate::semantics::claims;
 use crate::spin::{Alternative, Search};
@@ -50,10 +50,6 @@ pub(super) fn add_doubts(
         claim.is(Kind::Ltl) && search.claim.as_ref() == Some(name)
     };
     let Some((name, ltl)) = claims(&woven.model.code).into_iter().find(is_searched) else { return };
-    // A safety search misses each violation that needs a cycle, so its pass does not say that a formula holds.
-    if search.property == Property::Safety {
-        return;
-    }
     let Some(formula) = ltl.subject() else { return };
     if formula.subtree().filter(|node| !node.kind().is_reference()).count() > MOST_OPERATORS {
         review.has_too_many_parts = true;

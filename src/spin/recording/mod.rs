@@ -9,20 +9,15 @@ mod moves;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::patch::Patch;
 use super::questions::{Execution, Questions};
-use super::tables::Tables;
 use super::verifier::{Attempt, Verifier, scratch_with};
 use super::{Flags, formulas};
 use crate::promela::{NodeId, code_words};
 use crate::trace::Listing;
 
-const DECLARATIONS: &str = "static char weave_has_run[WEAVE_IDS];
-static void weave_note_lost_bits(int id, int value);
-static void weave_print_recording(void);
-";
-
+/// This goes after `pan.h`, so that the large `pan.c` need not be written again.
 const DEFINITIONS: &str = r#"
+static char weave_has_run[WEAVE_IDS];
 static char weave_has_lost_bits[WEAVE_IDS];
 static int weave_lost_value[WEAVE_IDS];
 
@@ -33,10 +28,10 @@ static void weave_note_lost_bits(int id, int value)
 	weave_has_lost_bits[id] = 1;
 }
 
-/* Only pan's depth-first search on one core notes its transitions. */
+/* Only pan's depth-first search on one core is known to take each transition back. */
 static void weave_print_recording(void)
 {
-#if !defined(BFS) && !defined(BFS_PAR) && NCORE == 1
+#if !defined(BFS) && !defined(BFS_PAR) && NCORE <= 1
 	int id;
 
 	for (id = 0; id < WEAVE_IDS; id++) {
@@ -48,29 +43,23 @@ static void weave_print_recording(void)
 	printf("weave: recorded\n");
 #endif
 }
+
+#define exit(status) (weave_print_recording(), exit(status))
 "#;
 
-const PATCHES: [Patch; 2] = [
-    // pan gets here as it takes a transition back, unless that was a send which found no partner.
-    Patch {
-        file: "pan.c",
-        old: "\t\t\t{\treached[ot][t->st] = 1;\n\t\t\t\treached[ot][tt] = 1;\n",
-        new: "{ reached[ot][t->st] = 1; reached[ot][tt] = 1;\n\
-              if ((unsigned) t->t_id < WEAVE_IDS) weave_has_run[t->t_id] = 1;\n",
-        what: "its marks of reached states",
-    },
-    Patch {
-        file: "pan.c",
-        old: "if ((done || verbose) && !no_rck) do_reach();",
-        new: "if (done) weave_print_recording();",
-        what: "its list of unreached states",
-    },
-];
+/// `pan.b` takes a transition back and jumps to `R999`, with 0 in `_m` if that was a send which found no partner.
+const BEFORE_BACKWARD_MOVES: &str = "#define R999 weave_taken_back\n";
+const AFTER_BACKWARD_MOVES: &str = "
+#undef R999
+weave_taken_back:
+	if (_m && (unsigned) t->t_id < WEAVE_IDS)
+		weave_has_run[t->t_id] = 1;
+";
 
-/// What pan has printed at the end of a whole search.
+/// What pan has printed as it ended.
 #[derive(Clone, Debug, Default)]
 pub struct Recording {
-    is_whole: bool,
+    is_printed: bool,
     idle: FxHashSet<u32>,
     lost_bits: Vec<(u32, i32)>,
 }
@@ -84,7 +73,7 @@ impl Recording {
             "lost" => {
                 self.lost_bits.push((words.next()?.parse().ok()?, words.next()?.parse().ok()?))
             }
-            "recorded" => self.is_whole = true,
+            "recorded" => self.is_printed = true,
             _ => return None,
         }
         Some(())
@@ -101,15 +90,16 @@ pub(super) struct Recorder {
 impl Verifier<'_> {
     /// Changes the source of pan. There is no recorder if that is not as Spin 6 writes it, which costs no verdict.
     pub(super) fn start_recording(&self) -> Attempt<Option<Recorder>> {
-        let mut source = self.read("pan.c")?;
-        let Some(tables) = Tables::read(&source, &self.read("pan.t")?) else { return Ok(None) };
-        if PATCHES.iter().any(|patch| patch.apply(&mut source).is_err()) {
-            return Ok(None);
-        }
+        let Ok(tables) = self.tables() else { return Ok(None) };
+        let header = format!("#define WEAVE_IDS {}\n{DEFINITIONS}", tables.id_count());
+        self.write("pan.h", &[&self.read("pan.h")?, header.as_bytes()].concat())?;
+        let backward = [
+            BEFORE_BACKWARD_MOVES.as_bytes(),
+            &self.read("pan.b")?,
+            AFTER_BACKWARD_MOVES.as_bytes(),
+        ];
+        self.write("pan.b", &backward.concat())?;
         let (moves, ids_in_d_steps) = moves::with_notes(&self.read("pan.m")?);
-        let size = format!("#define WEAVE_IDS {}\n", tables.id_count());
-        let parts = [size.as_bytes(), DECLARATIONS.as_bytes(), &source, DEFINITIONS.as_bytes()];
-        self.write("pan.c", &parts.concat())?;
         self.write("pan.m", &moves)?;
         Ok(Some(Recorder { lines: tables.lines_of_statements(), ids_in_d_steps }))
     }
@@ -121,7 +111,7 @@ impl Verifier<'_> {
         listing: &Listing,
         questions: &Questions,
     ) -> Attempt<Option<Execution>> {
-        if !recording.is_whole {
+        if !recording.is_printed {
             return Ok(None);
         }
         let asks_what_runs = questions.wants_coverage || !questions.groups.is_empty();
