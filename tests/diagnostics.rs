@@ -176,6 +176,7 @@ const WITHOUT_DIAGNOSTICS: [&str; 4] = ["src/spin", "src/report", "src/lsp", "sr
 const CANNOT_BE_SHOWN: &[(&str, &str)] = &[
     ("the woven model cannot be read back", "Only a fault of the weaver can cause it."),
     ("of the woven model would have a separator", "Only a fault of the weaver can cause it."),
+    ("the condition of this item cannot be turned", "Only a fault of the listing can cause it."),
     ("it has no type", "The grammar gives each declaration a type."),
     ("there is no room for", "It needs a disk that is nearly full."),
     ("comparing one graph with its renumberings", "It comes after 200 million steps."),

@@ -23,8 +23,15 @@ pub struct Declared<'a> {
     pub placement: Placement<'a>,
     /// By process.
     pub locals: FxHashMap<NodeId, Vec<&'a Snippet>>,
-    /// The formula of each `assume`.
-    pub assumptions: Vec<Node<'a>>,
+    pub assumptions: Assumptions<'a>,
+}
+
+#[derive(Default)]
+pub struct Assumptions<'a> {
+    /// There is one for each `assume`.
+    pub formulas: Vec<Node<'a>>,
+    /// Those of the library rule out only cycles, so they make no difference to an invariant.
+    pub has_users_own: bool,
 }
 
 /// Each `declare` with a pointcut, once for each process that has one of its matches.
@@ -78,6 +85,7 @@ impl<'a> Declared<'a> {
         for template in &aspects.assumptions {
             if let Some(snippet) = diagnostics.keep_all(parser.global(template)) {
                 declared.add_assumption(model, snippet, template.span, diagnostics);
+                declared.assumptions.has_users_own |= !aspects.modules.is_built_in(template.module);
             }
         }
         for usage in uses {
@@ -132,7 +140,7 @@ impl<'a> Declared<'a> {
             diagnostics.extend(at_end.problem(snippet, node, Surroundings::default()));
         }
         match Vec::from_iter(snippet.code.root().children())[..] {
-            [ltl] => self.assumptions.extend(ltl.subject()),
+            [ltl] => self.assumptions.formulas.extend(ltl.subject()),
             _ => diagnostics.push(Diagnostic::error("an `assume` holds one formula").at(code)),
         }
     }

@@ -3,6 +3,7 @@
 use super::parts::start_of_step;
 use super::{Part, Phrase, Speller, formulas};
 use crate::promela::{Code, Kind, Node, Symbol, sym};
+use crate::weaving::declared::Assumptions;
 use crate::weaving::fresh_names::Temporary;
 use crate::weaving::occurrence::Occurrence;
 use crate::weaving::pieces::{Piece, Run};
@@ -49,7 +50,7 @@ pub fn declared_units<'a>(
     index: u32,
     with_directives: impl Iterator<Item = &'a Code>,
     units: impl Iterator<Item = Node<'a>>,
-    assumptions: &[Node<'a>],
+    Assumptions { formulas: assumptions, has_users_own }: &Assumptions<'a>,
 ) {
     out.move_to_lexeme(out.model, index);
     out.pieces.push(Piece::LineBreak);
@@ -59,6 +60,8 @@ pub fn declared_units<'a>(
     for unit in units {
         if unit.is(Kind::Ltl) && !assumptions.is_empty() {
             formulas::with_premise(out, unit, assumptions);
+        } else if *has_users_own && let Some(condition) = unit.asserted_invariant() {
+            formulas::invariant_with_premise(out, unit, condition, assumptions);
         } else {
             let run = Run { code: unit.code, range: unit.range(), renames: None };
             out.pieces.push(Piece::Copy(run));

@@ -10,6 +10,20 @@ fn run(node: Node<'_>, range: Range<u32>) -> Run<'_> {
     Run { code: node.code, range, renames: None }
 }
 
+/// Writes `((A) && (B)) ->`.
+fn premise<'a>(out: &mut Speller<'a>, assumptions: &[Node<'a>]) {
+    out.words(&[sym::OPEN_PAREN]);
+    for (index, &assumption) in assumptions.iter().enumerate() {
+        if index > 0 {
+            out.words(&[sym::AND]);
+        }
+        out.words(&[sym::OPEN_PAREN]);
+        out.pieces.push(Piece::Repeat(run(assumption, assumption.range())));
+        out.words(&[sym::CLOSE_PAREN]);
+    }
+    out.words(&[sym::CLOSE_PAREN, sym::ARROW]);
+}
+
 /// Writes `ltl` from its lexeme `start` on. `piece` says how its own lexemes are written.
 fn write<'a>(
     out: &mut Speller<'a>,
@@ -21,16 +35,8 @@ fn write<'a>(
     let Some(formula) = ltl.subject().map(Node::range) else { return };
     out.origin = Some(ltl.code.lexeme(formula.start).origin);
     out.pieces.push(piece(run(ltl, start..formula.start)));
+    premise(out, assumptions);
     out.words(&[sym::OPEN_PAREN]);
-    for (index, &assumption) in assumptions.iter().enumerate() {
-        if index > 0 {
-            out.words(&[sym::AND]);
-        }
-        out.words(&[sym::OPEN_PAREN]);
-        out.pieces.push(Piece::Repeat(run(assumption, assumption.range())));
-        out.words(&[sym::CLOSE_PAREN]);
-    }
-    out.words(&[sym::CLOSE_PAREN, sym::ARROW, sym::OPEN_PAREN]);
     out.pieces.push(piece(run(ltl, formula.clone())));
     out.words(&[sym::CLOSE_PAREN]);
     out.pieces.push(piece(run(ltl, formula.end..ltl.range().end)));
@@ -54,4 +60,21 @@ pub fn moved_with_premise<'a>(out: &mut Speller<'a>, ltl: Node<'a>, assumptions:
     out.words(&[ltl.keyword()]);
     write(out, ltl, ltl.range().start + 1, assumptions, Piece::Repeat);
     out.pieces.push(Piece::LineBreak);
+}
+
+/// Writes a never claim that asserts `condition` in each state as the formula `[] (condition)`, with the premise.
+pub fn invariant_with_premise<'a>(
+    out: &mut Speller<'a>,
+    claim: Node<'a>,
+    condition: Node<'a>,
+    assumptions: &[Node<'a>],
+) {
+    out.origin = Some(claim.lexemes()[0].origin);
+    out.words(&[sym::LTL]);
+    out.words(claim.name().as_slice());
+    out.words(&[sym::OPEN_BRACE]);
+    premise(out, assumptions);
+    out.words(&[sym::OPEN_PAREN, sym::ALWAYS, sym::OPEN_PAREN]);
+    out.pieces.push(Piece::Repeat(run(condition, condition.range())));
+    out.words(&[sym::CLOSE_PAREN, sym::CLOSE_PAREN, sym::CLOSE_BRACE]);
 }

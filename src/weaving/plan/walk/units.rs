@@ -23,7 +23,7 @@ pub struct Units<'p, 'a> {
 
 impl<'a> Units<'_, 'a> {
     pub fn model(&self, out: &mut Speller<'a>, root: Node<'a>) {
-        let assumptions = &self.declared.assumptions;
+        let assumptions = &self.declared.assumptions.formulas;
         let moved = self.formulas_to_move(root);
         let mut copied = 0;
         for unit in root.children().map(Occurrence::in_model) {
@@ -62,7 +62,9 @@ impl<'a> Units<'_, 'a> {
     /// An assumption can use any name. So if one is declared after a formula, all the model's formulas go last.
     fn formulas_to_move(&self, root: Node<'a>) -> Vec<Node<'a>> {
         let formulas = Vec::from_iter(root.children().filter(|unit| unit.is(Kind::Ltl)));
-        let Some(first) = formulas.first().filter(|_| !self.declared.assumptions.is_empty()) else {
+        let Some(first) =
+            formulas.first().filter(|_| !self.declared.assumptions.formulas.is_empty())
+        else {
             return Vec::new();
         };
         let own = root.children().map(|unit| (unit.range().start, unit));
