@@ -6,8 +6,17 @@ param event
 param from
 param to
 
-declare {# bit event_is_due; #}
+declare {# bit is_between, event_is_due; #}
 
-atomic after : $event {# event_is_due = 0 #}
-atomic after : $to {# assert(!event_is_due) #} otherwise "$to never happens, so no span ends"
-atomic after : $from {# event_is_due = 1 #} otherwise "$from never happens, so no span starts"
+declare {#
+inline end_span() {
+	assert(!event_is_due);
+	is_between = 0
+}
+#} otherwise "$to never follows $from, so no span is checked"
+
+import no_jump_out(at = $from || $to)
+
+atomic before : $event {# event_is_due = 0 #}
+atomic after : $to {# if :: is_between -> end_span() :: else fi #}
+atomic after : $from {# is_between = 1; event_is_due = 1 #}

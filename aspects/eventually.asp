@@ -10,4 +10,4 @@ bit has_happened;
 ltl event_happens { <> has_happened }
 #}
 
-atomic after : $event {# has_happened = 1 #}
+atomic before : $event {# has_happened = 1 #}

@@ -47,9 +47,13 @@ optional atomic after : $at && !handshake() {# note_use($chan) #}
 optional after : handshake() {# atomic { note_use($chan) } #}
 
 // The channel is read once more after its use, and must then be the same.
-error : handshake() && xpath("//send[*[1]//var/@name = /model/declaration/decl[not(channel or size)]/@name]")
-	"`fair` cannot follow `$chan`, which the receiver may change; choose the channel by a local"
-error : $at && xpath("//receive[*[position() > 1][not(self::eval)]/descendant-or-self::var/@name = *[1]/descendant-or-self::var/@name]")
+pointcut can_be_interrupted = handshake() || $at && xpath("/model[has-preemption()]//*[@point]")
+pointcut chosen_by_global =
+	xpath("//*[self::send or self::receive][*[not(self::label)][1]/descendant-or-self::var/@name = /model/declaration/decl[not(channel or size)]/@name]")
+
+error : can_be_interrupted() && chosen_by_global()
+	"`fair` cannot follow `$chan`, which another process may change; choose the channel by a local"
+error : $at && xpath("//receive[*[not(self::label or self::eval)][position() > 1]/descendant-or-self::var/@name = *[not(self::label)][1]/descendant-or-self::var/@name]")
 	"`fair` cannot follow `$chan`, which this receive may change"
 
 // The note after a rendezvous send is a step, during which the sender is not ready for an answer.

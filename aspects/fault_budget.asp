@@ -4,7 +4,7 @@
 
 param budget = 1 // -1 for no limit
 param fair = 0   // 1 if a channel that is used for ever also works for ever
-param at = given("") // with `fair`, the sends or receives that can have the fault
+param at = ""    // with `fair`, the sends or receives that can have the fault
 
 declare {#
 int faults_left = $budget;

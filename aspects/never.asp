@@ -4,7 +4,8 @@
 
 param event
 
-pointcut handshake = send() && rendezvous()
+// Nothing can share the step of a rendezvous send. A step after it will do, unless the sender can be stopped.
+pointcut handshake = send() && rendezvous() && xpath("/model[not(has-preemption())]//send")
 
 require : $event
 

@@ -8,6 +8,8 @@ param to
 
 declare {# bit is_between; #}
 
+import no_jump_out(at = $from || $to)
+
 atomic after : $from {# is_between = 1 #}
-atomic after : $event {# assert(is_between) #} otherwise "the event $event never happens"
+atomic before : $event {# assert(is_between) #} otherwise "the event $event never happens"
 atomic after : $to {# is_between = 0 #}

@@ -19,6 +19,8 @@ never holds_until {
 }
 #}
 
+import no_jump_out(at = $from || $to)
+
 atomic after : $to {# is_between = 0 #}
 atomic after : $from {# is_between = 1 #} otherwise "$from never happens, so no span starts"
 

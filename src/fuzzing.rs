@@ -44,7 +44,8 @@ fn weave(store: &Rc<Store>, model: Span, aspect: Option<&[u8]>) -> Option<Rc<Mod
     let reading = inputs::read(&request, &mut diagnostics);
     let aspects = &reading.aspects;
     if let (Some(model), Some(selections)) = (&reading.model, &reading.selections) {
-        let job = Job { model, aspects, loader: &NoFiles, options, line_markers };
+        let job =
+            Job { model, aspects, loader: &NoFiles, options, line_markers, is_checked: false };
         let variant = selections.variants(aspects).pop();
         let woven = weaving::weave(&job, selections, variant, &mut diagnostics);
         if let Some(Err(errors)) = woven.map(|woven| woven.parse(model)) {

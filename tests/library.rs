@@ -188,6 +188,8 @@ fn the_library_lists_and_prints_each_file_and_each_has_a_test() {
     let tested = TRIALS.iter().map(|trial| trial.name).chain([
         // It is tested beside brute force, in `tests/vacuity`.
         "fair_faults",
+        // The cases of the patterns in `tests/verdicts` have it.
+        "no_jump_out",
         "remove_atomic",
         "negate_guard",
         "rules",

@@ -16,7 +16,7 @@ macro_rules! entries {
 pub const ENTRIES: &[LibraryAspect] = entries! {
     "always" "at_most" "between" "capacity" "corrupting" "crash" "duplicating" "eventually"
     "fair_faults" "fault_budget" "forgotten_else" "invariant" "lossy" "mutual_exclusion" "negate_guard"
-    "never" "never_between" "never_full" "only_between" "order" "overflow" "progress" "remove_atomic"
+    "never" "never_between" "never_full" "no_jump_out" "only_between" "order" "overflow" "progress" "remove_atomic"
     "reordering" "response" "rules" "tracing" "until"
 };
 

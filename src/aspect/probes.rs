@@ -1,6 +1,6 @@
 //! What is woven for one search alone, so that the other searches of the goal do not pay for it.
 
-use super::pointcut::OPERATORS;
+use super::pointcut::{OPERATORS, Pattern};
 use super::{
     Advice, Aspects, Construct, Modifiers, ModuleId, Pointcut, Selector, Template, Timing,
 };
@@ -29,7 +29,8 @@ impl Reachable {
         Advice { timing, modifiers, head: self.item, pointcut, code }
     }
 
-    /// Nothing can share a step with a rendezvous send. But to know that one has run, a step after it will do.
+    /// Nothing can share a step with a rendezvous send. But to know that one has run, a step after it will do,
+    /// unless the sender can be stopped. Then the weaver refuses it.
     fn all_advice(&self, pointcut: &Pointcut) -> Vec<Advice> {
         if self.condition.is_some() {
             return vec![self.advice(Timing::Before, pointcut.clone())];
@@ -37,7 +38,9 @@ impl Reachable {
         let of = |selector| Pointcut { span: pointcut.span, selector };
         let send = Selector::Channel { channel: None, operators: &OPERATORS[..2], message: None };
         let rendezvous = Selector::Construct(Construct::Rendezvous, None);
-        let handshake = of(Selector::All(vec![of(send), of(rendezvous)]));
+        let text = "/model[not(has-preemption())]//send".into();
+        let unstoppable = Selector::XPath(Pattern { text, span: pointcut.span });
+        let handshake = of(Selector::All(vec![of(send), of(rendezvous), of(unstoppable)]));
         let other = of(Selector::Not(handshake.clone().into()));
         vec![
             self.advice(Timing::Before, of(Selector::All(vec![pointcut.clone(), other]))),

@@ -199,6 +199,10 @@ impl<'a> Resolver<'a> {
             Form::Bare => Some(expression.span),
             Form::Text => {
                 let text = self.text(*module, expression)?.text;
+                // That lets a pointcut be optional.
+                if text.is_empty() {
+                    return Some(Pointcut { span, selector: Selector::Given(false) });
+                }
                 let whole = Derivation {
                     offset: 0,
                     cause: expression.span,
@@ -322,7 +326,7 @@ impl<'a> Resolver<'a> {
                 Selector::MayStartFalse(self.condition(module, condition)?)
             }
             (Builtin::Given, Some(text)) => {
-                Selector::Given(!self.text(module, text)?.text.is_empty())
+                Selector::Given(!self.condition(module, text)?.text.is_empty())
             }
             (Builtin::Lines, Some(first)) => {
                 Selector::Lines(self.line(module, first)?, self.line(module, arguments.last()?)?)

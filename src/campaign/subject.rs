@@ -72,6 +72,7 @@ fn check_swept_macros(session: &Session, combination: &Combination) -> Result<()
 }
 
 pub(super) fn read(session: &mut Session, combination: &Combination) -> Option<Matched> {
+    session.is_checked = true;
     let matched = session.read()?;
     let checked = check_swept_macros(session, combination);
     session.diagnostics.keep(checked)?;

@@ -231,6 +231,7 @@ impl Analysis {
             loader,
             options: &settings.options,
             line_markers: false,
+            is_checked: false,
         })
     }
 

@@ -73,7 +73,8 @@ pub fn read(request: &Request<'_>, diagnostics: &mut Diagnostics) -> Reading {
     if let Some(model) = &model
         && can_be_matched(model, earlier, &aspects, diagnostics)
     {
-        let job = Job { model, aspects: &aspects, loader, options, line_markers };
+        let job =
+            Job { model, aspects: &aspects, loader, options, line_markers, is_checked: false };
         selections = Some(if request.is_one_of_many {
             weaving::select_leniently(&job, diagnostics)
         } else {

@@ -26,6 +26,8 @@ pub struct Session {
     pub is_one_of_many: bool,
     /// The woven text names its sources by `#line` markers.
     pub line_markers: bool,
+    /// The woven text is for `weave check`, and not for plain Spin.
+    pub is_checked: bool,
     aspects: Rc<Aspects>,
 }
 
@@ -110,6 +112,7 @@ impl Session {
             own_aspect: None,
             is_one_of_many: false,
             line_markers: true,
+            is_checked: false,
             aspects: Rc::default(),
         }
     }
@@ -189,6 +192,7 @@ impl Session {
             loader: &self.disk,
             options: &self.inputs.settings.preprocessor,
             line_markers: self.line_markers,
+            is_checked: self.is_checked,
         };
         let selections = weaving::select_leniently(&job, &mut self.diagnostics);
         Matched { model: matched.model.clone(), aspects: aspects.into(), selections }
@@ -201,6 +205,7 @@ impl Session {
             loader: &self.disk,
             options: &self.inputs.settings.preprocessor,
             line_markers: self.line_markers,
+            is_checked: self.is_checked,
         };
         weaving::weave(&job, &matched.selections, variant, &mut self.diagnostics)
     }

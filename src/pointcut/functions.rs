@@ -14,7 +14,7 @@ use super::pattern::Matcher;
 use super::subject::{Fit, Subject};
 use super::{Query, Selection};
 use crate::promela::{Kind, Node, NodeId};
-use crate::semantics::{Model, Rendezvous};
+use crate::semantics::{Model, Rendezvous, can_jump_out, has_preemption};
 use crate::source::Diagnostic;
 
 /// For a channel that advice declares anew, what it is then.
@@ -110,7 +110,7 @@ impl Function for Predicate {
 }
 
 pub fn context<'d>(state: &Rc<State>) -> Context<'d> {
-    let tests: [(&str, Test); 11] = [
+    let tests: [(&str, Test); 13] = [
         ("matches", matches),
         ("may-affect", may_affect),
         ("may-start-false", |state, node, arguments| {
@@ -124,6 +124,8 @@ pub fn context<'d>(state: &Rc<State>) -> Context<'d> {
         ("is-statement", |_, node, _| Ok(is_statement(node))),
         ("is-rendezvous", |state, node, _| Ok(rendezvous(state, node) != Rendezvous::Never)),
         ("is-buffered", |state, node, _| Ok(rendezvous(state, node) != Rendezvous::Always)),
+        ("can-jump-out", |_, node, _| Ok(can_jump_out(node))),
+        ("has-preemption", |_, node, _| Ok(has_preemption(node.code))),
         // sxd-xpath lacks this one and `id`. The tree has no languages and no attributes of type ID.
         ("lang", |_, _, _| Ok(false)),
         ("on-lines", on_lines),

@@ -8,7 +8,7 @@ use crate::vacuity::Covered;
 pub fn unreached_statements(coverage: &Coverage) -> String {
     let Coverage { statements, whole_cases, missing_cases } = coverage;
     if *whole_cases == 0 {
-        return "\ncoverage is not known, as no case has a whole search with `--coverage`\n".into();
+        return "\ncoverage is not known, as no search has noted the statements of all runs of a case\n".into();
     }
     let unreached = Vec::from_iter(statements.iter().filter(|covered| !covered.has_run));
     let reached = statements.len() - unreached.len();

@@ -121,3 +121,20 @@ pub fn is_interruptible(atomic: Node<'_>) -> bool {
         _ => can_block(node),
     })
 }
+
+/// Whether a jump inside `block` can pass its end by. One that is the last step of an option ends that option.
+pub fn can_jump_out(block: Node<'_>) -> bool {
+    let labels = block.steps().chain(block.options()).flat_map(Node::subtree);
+    let labels = Vec::from_iter(labels.filter(|node| node.is(Kind::Label)).map(Node::name));
+    let ending = block.steps().last().filter(|_| block.is(Kind::Option));
+    let leaves = |node: Node<'_>| match node.kind() {
+        Kind::Goto => !labels.contains(&node.name()),
+        // The `break` of a loop itself ends it.
+        Kind::Break => {
+            let mut inside = node.ancestors().take_while(|outer| outer.id >= block.id);
+            !inside.any(|outer| matches!(outer.kind(), Kind::Do | Kind::For))
+        }
+        _ => false,
+    };
+    block.subtree().skip(1).filter(|node| Some(*node) != ending).any(leaves)
+}

@@ -22,8 +22,8 @@ mod types;
 mod undefined;
 
 pub use behaviour::{
-    can_block, counts_up, first_statement, has_preemption, is_inlined, is_interruptible,
-    last_statement, offers_choice, only_jumps, plain_select_width,
+    can_block, can_jump_out, counts_up, first_statement, has_preemption, is_inlined,
+    is_interruptible, last_statement, offers_choice, only_jumps, plain_select_width,
 };
 pub use channels::{Channels, Rendezvous};
 pub use claims::claims;

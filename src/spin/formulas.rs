@@ -19,6 +19,8 @@ use crate::trace::{Fairness, Formula, Listing, PROPOSITION, Role};
 
 /// Spin translates a formula with no more operators within milliseconds.
 const MOST_QUICK_OPERATORS: usize = 4;
+/// With more operators, a formula with premises of fairness would use up Spin's turn anyway.
+const MOST_OPERATORS_WITH_FAIRNESS: usize = 6;
 /// Spin has this long for a formula, and a second more for each so many bytes of the model.
 const SPINS_TURN: Duration = Duration::from_millis(500);
 const BYTES_PER_SECOND: f64 = 200_000.0;
@@ -148,6 +150,13 @@ impl Verifier<'_> {
     /// Spin gets the first try. If the route is by the formula, it has then translated the model.
     fn find_route(&self, listing: &Listing, formula: &Formula) -> Attempt<Route> {
         let spot = tools::spot();
+        if spot.is_none()
+            && !formula.has_next
+            && formula.operators > MOST_OPERATORS_WITH_FAIRNESS
+            && let Some(claim) = self.claim_with_fairness(listing, formula)?
+        {
+            return Ok(Route::Claim(claim));
+        }
         let allowance = Duration::from_secs_f64(listing.text.len() as f64 / BYTES_PER_SECOND);
         let turn_ends = Instant::now() + SPINS_TURN + allowance;
         let by_spin = || self.claim_by_spin(formula).map_or(Route::Formula, Route::Claim);
@@ -177,7 +186,6 @@ impl Verifier<'_> {
         if let Some(claim) = self.claim_with_fairness(listing, formula)? {
             return Ok(Route::Claim(claim));
         }
-        self.write(MODEL_FILE, &without_slow_ones(listing, Some(&formula.name)))?;
         self.translate()?;
         Ok(by_spin())
     }
@@ -185,9 +193,10 @@ impl Verifier<'_> {
     /// Spin translates the formula without its premises of fairness, and those are then added to its claim.
     fn claim_with_fairness(&self, listing: &Listing, formula: &Formula) -> Attempt<Option<Claim>> {
         let Some(Fairness { recurring, rest }) = &formula.fairness else { return Ok(None) };
-        let Some(listing) = listing.with_formula(&formula.name, rest) else { return Ok(None) };
-        self.write(MODEL_FILE, &without_slow_ones(&listing, Some(&formula.name)))?;
+        let Some(without) = listing.with_formula(&formula.name, rest) else { return Ok(None) };
+        self.write(MODEL_FILE, &without_slow_ones(&without, Some(&formula.name)))?;
         self.translate()?;
+        self.write(MODEL_FILE, &without_slow_ones(listing, Some(&formula.name)))?;
         let body = self
             .claim_by_spin(formula)
             .and_then(|claim| fair_claim::with_premises(&claim.body, recurring));

@@ -82,6 +82,13 @@ impl<'a> Items<'a> {
     }
 }
 
+/// The warning of the `otherwise` of the item that has woven `node`.
+pub(super) fn otherwise_of(woven: Woven<'_>, node: Node<'_>) -> Option<Warning> {
+    let items = Items::new(woven);
+    let item = items.of(node).into_iter().find(|item| item.otherwise.is_some())?;
+    Some(items.warning(item))
+}
+
 pub(super) fn doubts(woven: Woven<'_>) -> Vec<Doubt> {
     if woven.listing.lines.iter().all(|line| line.author != Author::Advice) {
         return Vec::new();

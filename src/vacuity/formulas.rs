@@ -12,7 +12,7 @@
 //! Only a part that offers a way out needs one. With `false` for `a`, `a && b` is false as a whole.
 
 use super::ltl::{Operator, Part, Text};
-use super::{Review, Warning, Woven, statement_at};
+use super::{Review, Warning, Woven, advice, statement_at};
 use crate::aspect::WarningKind;
 use crate::promela::{Kind, Node};
 use crate::semantics::claims;
@@ -38,6 +38,7 @@ struct Doubter<'r, 'a> {
     /// This is the user's own formula, without the assumptions.
     whole: &'r Part<'a>,
     assumptions: Option<&'r Part<'a>>,
+    is_fair: bool,
 }
 
 pub(super) fn add_doubts(
@@ -60,9 +61,15 @@ pub(super) fn add_doubts(
         [assumptions, whole] if has_premise => (Some(assumptions), whole),
         _ => (None, &formula),
     };
-    let mut doubter = Doubter { review, woven, name: &name, whole, assumptions };
+    let mut doubter =
+        Doubter { review, woven, name: &name, whole, assumptions, is_fair: search.is_fair };
     let position = doubter.about_assumptions();
-    if search.purpose.is_none() && !woven.is_of_library(ltl) {
+    if woven.is_of_library(ltl) {
+        // Without an assumption of the user's, the search itself tells whether the premise is ever met.
+        if position.is_some() {
+            doubter.about_library_formula(ltl);
+        }
+    } else if search.purpose.is_none() {
         doubter.about_own_formula();
     }
     doubter.settle_later_ones(position);
@@ -103,16 +110,30 @@ impl<'a> Doubter<'_, 'a> {
         let modules = &self.woven.aspects.modules;
         let mut templates = self.woven.aspects.assumptions.iter();
         let own = templates.find(|template| !modules.is_built_in(template.module))?;
-        let mut place = statement_at(self.woven.sources(), own.span);
-        place.text = place.text.trim().to_owned();
+        let place = statement_at(self.woven.sources(), own.span);
         let message = format!(
-            "no run meets the assumption `{}`, so any formula holds",
+            "no {}run meets the assumption `{}`, so any formula holds",
+            if self.is_fair { "fair " } else { "" },
             assumptions.written()
         );
         self.add(
             assumptions.text().negated(),
             Warning::new(WarningKind::UnmetPremise, message, place),
         )
+    }
+
+    /// A formula of the library has the form `[] (premise -> …)`, and its `otherwise` has the user's words for that premise.
+    fn about_library_formula(&mut self, ltl: Node<'_>) {
+        let whole = self.whole;
+        if let (Operator::Always, [implication]) = (whole.operator, &whole.operands[..])
+            && let (Operator::Implies, [_, conclusion]) =
+                (implication.operator, &implication.operands[..])
+            && let Some(Warning { message, place, .. }) = advice::otherwise_of(self.woven, ltl)
+        {
+            let message = format!("{message} under the assumptions");
+            let warning = Warning::new(WarningKind::UnmetPremise, message, place);
+            self.add_with(conclusion, &Text::Constant(false), warning);
+        }
     }
 
     fn about_own_formula(&mut self) {
@@ -221,7 +242,11 @@ impl<'a> Doubter<'_, 'a> {
             (Scope::AtStart, false) => "holds for no run",
             (Scope::Other, _) => return None,
         };
-        let assumed = if self.assumptions.is_some() { " under the assumptions" } else { "" };
+        let assumed = match (self.assumptions, self.is_fair) {
+            (Some(_), _) => " under the assumptions",
+            (None, true) => " under fairness",
+            (None, false) => "",
+        };
         Some(format!("`{text}` {verb}{assumed}"))
     }
 

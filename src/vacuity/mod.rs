@@ -17,11 +17,14 @@ pub use coverage::Covered;
 pub use gaps::unchecked;
 
 use crate::aspect::{Aspects, WarningKind};
-use crate::promela::{Kind, Node};
+use crate::promela::{Kind, Node, tidy};
 use crate::semantics::{LabelKind, Model};
 use crate::source::{Sources, Span};
 use crate::spin::{Execution, Outcome, Questions, Search, Standing, Verdict};
 use crate::trace::{Line, Listing, Statement};
+
+/// A line of an inline can lose bits in each of many calls.
+const MOST_OF_A_LINE: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Warning {
@@ -126,11 +129,10 @@ impl Findings {
     }
 }
 
-/// The first line of a text of the user's.
+/// A text of the user's, on one line.
 pub fn statement_at(sources: &Sources, span: Span) -> Statement {
     let position = sources.position(span);
-    let text = sources.string(sources.visible(span));
-    let text = text.lines().next().unwrap_or_default().trim_end().to_owned();
+    let text = tidy(sources.text(sources.visible(span)));
     Statement { file: position.file, line: position.line, text }
 }
 
@@ -269,7 +271,6 @@ impl Review {
         advice::joined(due.map(|(_, warning)| warning))
     }
 
-    /// The calls of an inline share one warning.
     fn about_lost_bits(&self, execution: &Execution, listing: &Listing) -> Vec<Warning> {
         let mut warnings = Vec::new();
         for (number, value) in &execution.lost_bits {
@@ -284,9 +285,14 @@ impl Review {
             }
         }
         warnings.sort_by(|left, right| left.place.cmp(&right.place));
-        warnings.dedup_by(|later, first| {
-            (&later.place.file, later.place.line) == (&first.place.file, first.place.line)
-        });
+        warnings.dedup_by(|later, first| later.place == first.place);
+        let is_same_line = |left: &Warning, right: &Warning| {
+            (&left.place.file, left.place.line) == (&right.place.file, right.place.line)
+        };
         warnings
+            .chunk_by(is_same_line)
+            .flat_map(|own| own.iter().take(MOST_OF_A_LINE))
+            .cloned()
+            .collect()
     }
 }

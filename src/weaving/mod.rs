@@ -52,6 +52,8 @@ pub struct Job<'a> {
     pub loader: &'a dyn Loader,
     pub options: &'a Options,
     pub line_markers: bool,
+    /// Whether `weave check` searches the result, which knows how to deal with several claims.
+    pub is_checked: bool,
 }
 
 pub struct Woven {

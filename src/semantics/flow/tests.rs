@@ -32,6 +32,7 @@ fn compare(path: &Path, text: Vec<u8>) -> Result<Option<usize>, String> {
         loader: &Disk::default(),
         options: &options,
         line_markers: true,
+        is_checked: false,
     };
     let woven = weave(&job, &Selections::default(), None, &mut Diagnostics::default())
         .ok_or_else(|| blame("it is refused"))?;

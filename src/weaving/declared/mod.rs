@@ -95,6 +95,9 @@ impl<'a> Declared<'a> {
         }
         diagnostics.extend(names::clashes(model, &declared));
         diagnostics.extend(warnings::about_processes(model, &declared.globals));
+        if !parser.job.is_checked {
+            diagnostics.extend(warnings::about_claims(model, &declared.globals));
+        }
         declared
     }
 

@@ -49,6 +49,12 @@ pub fn about_processes(model: &Model, globals: &[&Snippet]) -> Vec<Diagnostic> {
             );
         }
     }
+    warnings
+}
+
+pub fn about_claims(model: &Model, globals: &[&Snippet]) -> Vec<Diagnostic> {
+    let units = || globals.iter().flat_map(|snippet| snippet.code.root().children());
+    let mut warnings = Vec::new();
     let is_claim = |unit: &Node<'_>| matches!(unit.kind(), Kind::Ltl | Kind::Never);
     let Some(first) = model.code.root().children().chain(units()).find(is_claim) else {
         return warnings;
