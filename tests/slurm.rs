@@ -261,3 +261,21 @@ fn fewer_tasks_do_all_runs_where_an_account_may_have_few_jobs() {
     );
     assert_eq!(run.json_lines().len(), 9);
 }
+
+#[test]
+fn a_task_finds_the_warnings_the_reachable_items_and_the_coverage() {
+    let model = "bool asked, answered; byte n;\n\
+        active proctype S() { end: do :: asked -> answered = true :: n < 2 -> n++ od }\n\
+        ltl p { [] (asked -> <> answered) }";
+    let goal = "reachable : assign(\"n\") {# n == 1 #}\nreachable {# asked #}";
+    let folder = Folder::with(model, goal);
+    let (status, runs) =
+        folder.check(&["model.pml", "goal.asp", "--slurm", "--lcov", "lines.info"]);
+
+    let verdicts = Vec::from_iter(runs.iter().map(|run| run["verdict"].as_str().unwrap()));
+    assert_eq!((status, verdicts), (1, vec!["pass", "pass", "pass", "fail"]));
+    assert_eq!(runs[1]["warnings"][0]["kind"], "unmet-premise");
+    assert!(folder.read("lines.info").contains("BRF:4\nBRH:2\n"));
+    let replay = folder.weave(&["replay"]).ok().stdout;
+    assert!(replay.contains("n++") && !replay.contains("assert"), "{replay}");
+}

@@ -79,7 +79,8 @@ fn load(
     Ok(cases)
 }
 
-/// Gives failures their folders, and the runs that meet a `reachable` item too. It also makes the most telling one that of a bare `weave replay`.
+/// Gives failures their folders, and the runs that meet a `reachable` item too. The most telling one
+/// becomes that of a bare `weave replay`.
 fn keep_failures(database: &Database, cache: &Cache, cases: &mut [Case]) -> Result<(), Diagnostic> {
     let keeps_all = database.file().is_none() || cache.keeps_apart;
     for family in cases.chunk_by_mut(Case::is_of_family) {
@@ -103,11 +104,9 @@ fn keep_failures(database: &Database, cache: &Cache, cases: &mut [Case]) -> Resu
         }
     }
     let unexpected = cases.iter().filter(|case| case.judgement() != Judgement::AsExpected);
-    let kept =
-        unexpected.chain(&*cases).flat_map(|case| &case.runs).filter(|run| run.kept.is_some());
-    if let Some(folder) =
-        kept.min_by_key(|run| run.meets_reachable()).and_then(|run| run.kept.as_ref())
-    {
+    let runs = unexpected.chain(&*cases).flat_map(|case| &case.runs);
+    let first = runs.filter(|run| run.kept.is_some()).min_by_key(|run| run.meets_reachable());
+    if let Some(folder) = first.and_then(|run| run.kept.as_ref()) {
         cache.note_last(folder);
     }
     Ok(())

@@ -47,7 +47,7 @@ pub(super) fn prepare(
         let moves =
             |search: &mut Search| search.property == Property::NonProgress && !has_accept_label;
         let moved = Vec::from_iter(plain.searches.extract_if(.., moves));
-        session.diagnostics.extend(without_premise(&plain, matched, moved.is_empty()));
+        session.diagnostics.extend(without_premise(&plain, matched, !moved.is_empty()));
         if !moved.is_empty() {
             for_progress = Some(with_progress_claim(session, matched, variant, moved)?);
         }
@@ -81,17 +81,13 @@ fn weave(session: &mut Session, matched: &Matched, variant: Option<Variant>) -> 
 }
 
 /// Warns of each search that cannot have the assumptions as its premise, and of assumptions that no search has.
-fn without_premise(
-    plain: &Parsed,
-    matched: &Matched,
-    lacks_progress_claim: bool,
-) -> Vec<Diagnostic> {
+fn without_premise(plain: &Parsed, matched: &Matched, has_progress_claim: bool) -> Vec<Diagnostic> {
     let aspects = &matched.aspects;
     let own =
         aspects.assumptions.iter().find(|template| !aspects.modules.is_built_in(template.module));
     let Some(assumption) = own.or(aspects.assumptions.first()) else { return Vec::new() };
     let claims = claims(&plain.model.code);
-    let mut has_formula = !lacks_progress_claim;
+    let mut has_formula = has_progress_claim;
     let mut warnings = Vec::new();
     for search in &plain.searches {
         let claim = claims.iter().find(|(name, _)| search.claim.as_ref() == Some(name));

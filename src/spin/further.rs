@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::attempt::Printed;
 use super::formulas;
-use super::questions::{Answers, Execution, Questions, Standing};
+use super::questions::{Execution, Questions, Standing};
 use super::report::{Finding, snapshot};
 use super::search::{Request, search_once};
 use super::setup::Setup;
@@ -44,15 +44,22 @@ pub(super) fn answer(
     // After a bad index, a search cannot go on.
     let can_be_covered =
         outcome.verdict == Verdict::Fail && !explanation::is_bad_index(&outcome.message);
-    let Answers { execution, alternatives } = &mut outcome.answers;
-    if (passes || (questions.wants_coverage && can_be_covered))
-        && questions.needs_all_runs(execution.as_ref())
-        && let Some(whole) = further.execution_of_all_runs()
-    {
-        *execution = Some(whole);
+    let needs_all_runs = (passes || (questions.wants_coverage && can_be_covered))
+        && questions.needs_all_runs(outcome.answers.execution.as_ref());
+    let needs_alternatives = passes && !questions.alternatives.is_empty();
+    if !needs_all_runs && !needs_alternatives {
+        return Ok(());
     }
-    if passes && !questions.alternatives.is_empty() {
-        *alternatives = further.standings(!outcome.has_slow_formula);
+
+    let start = Instant::now();
+    if needs_all_runs && let Some(whole) = further.execution_of_all_runs() {
+        outcome.answers.execution = Some(whole);
+    }
+    if needs_alternatives {
+        outcome.answers.alternatives = further.standings(!outcome.has_slow_formula);
+    }
+    if let Some(timing) = &mut outcome.timing {
+        timing.search += start.elapsed().as_secs_f64();
     }
     if request.cancel.is_cancelled() {
         return Err(Outcome::new(Verdict::Incomplete, Reason::Interrupted, "").into());
@@ -153,10 +160,10 @@ impl Further<'_> {
         self.briefly(&search, &text, |further, verifier, first| {
             verifier.translate()?;
             verifier.patch(&text)?;
-            let Some(recorder) = verifier.start_recording()? else { return Ok(None) };
+            let Some(recorder) = verifier.start_recording(&questions)? else { return Ok(None) };
             match further.run(verifier, first)? {
                 (Verdict::Pass, printed) => {
-                    verifier.execution(&recorder, &printed.report.recording, &listing, &questions)
+                    verifier.execution(&recorder, &printed.report.recording, &listing)
                 }
                 _ => Ok(None),
             }

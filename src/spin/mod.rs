@@ -230,7 +230,8 @@ pub struct Figures {
     pub vector_bytes: Option<u64>,
 }
 
-/// The seconds in each tool. Those of the search include finding a short trail, and replaying it.
+/// The seconds in each tool. Those of the search include finding a short trail, replaying it, and any
+/// further search.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Timing {
     pub translate: f64,
@@ -252,6 +253,7 @@ pub struct Outcome {
     pub notes: Vec<String>,
     #[serde(default)]
     pub answers: Answers,
+    /// Whether Spin was too slow for its formula, or has refused it.
     #[serde(skip)]
     pub has_slow_formula: bool,
     /// A pass has this until it is put into the lines of the answers.

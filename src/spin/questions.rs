@@ -59,6 +59,10 @@ impl Execution {
 }
 
 impl Questions {
+    pub(super) fn asks_what_runs(&self) -> bool {
+        self.wants_coverage || !self.groups.is_empty()
+    }
+
     /// Whether it takes all runs of the model to answer what `execution` leaves open.
     pub fn needs_all_runs(&self, execution: Option<&Execution>) -> bool {
         match execution {
@@ -66,7 +70,7 @@ impl Questions {
             Some(execution) => {
                 self.wants_coverage || self.groups.iter().any(|lines| execution.is_idle(lines))
             }
-            None => self.wants_coverage || !self.groups.is_empty(),
+            None => self.asks_what_runs(),
         }
     }
 

@@ -118,7 +118,7 @@ impl Verifier<'_> {
     ) -> Attempt<Outcome> {
         let Translated { text, uses_spot, has_slow_formula } = translated;
         self.patch(&text)?;
-        let recorder = if questions.records { self.start_recording()? } else { None };
+        let recorder = if questions.records { self.start_recording(questions)? } else { None };
         let special_flag = self.flags.against_extension(&Translation { folder: self.scratch });
         let first = setup.first_strategy(self.search, special_flag.is_none());
         let hunting = Hunting::new(self, cores, &text);
@@ -133,7 +133,7 @@ impl Verifier<'_> {
         hunting.record(&mut outcome);
         if let Some((recorder, recording)) = recorder.zip(outcome.recording.take()) {
             // The pass stands, whatever becomes of this.
-            let execution = self.execution(&recorder, &recording, listing, questions);
+            let execution = self.execution(&recorder, &recording, listing);
             outcome.answers.execution = execution.unwrap_or_default();
         }
         let is_large = outcome.figures.is_some_and(|figures| figures.states >= LARGE_SEARCH);

@@ -52,6 +52,16 @@ pub(super) fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
     str::from_utf8(digits).ok()?.trim().parse().ok()
 }
 
+/// No statement has so high an id, as the last one of each process ends it and has an entry in `pan.t`.
+pub(super) fn id_count(tables: &[u8]) -> Option<u32> {
+    const CALL: &str = "settr(";
+    let entries = &tables[..memchr::memmem::rfind(tables, END_OF_ENTRIES)?];
+    let id = |start: usize| {
+        number::<u32>(entries[start + CALL.len()..].split(|byte| *byte == b',').next()?)
+    };
+    memchr::memmem::find_iter(entries, CALL).filter_map(id).max()?.checked_add(1)
+}
+
 impl Tables {
     /// `pan.t` ties an id to its statement's own point, and `pan.c` has the line of that. It is `None` if
     /// they are not as Spin 6 writes them.
@@ -108,11 +118,6 @@ impl Tables {
         let line =
             |entry: &OwnTransition| Some((entry.id, self.line(entry.proctype, entry.point)?));
         self.entries.iter().filter_map(line).collect()
-    }
-
-    /// The last statement of each process ends it, and has an entry.
-    pub fn id_count(&self) -> u32 {
-        self.entries.iter().map(|entry| entry.id + 1).max().unwrap_or(1)
     }
 
     /// The line of each statement that pan can execute, by its id. Those in a `d_step` are missing.

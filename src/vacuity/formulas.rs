@@ -142,7 +142,7 @@ impl<'a> Doubter<'_, 'a> {
         let decision =
             self.whole.decided_at_start(true, &|atom| model.initial_value(atom, &global));
         let message = format!(
-            "the initial state alone decides formula `{}`, so no later state is checked; it may lack a `[]`",
+            "the initial state alone decides formula `{}`, so no later state is checked; a `[]` may be missing or misplaced",
             self.name
         );
         let warning = Warning::new(WarningKind::InitialState, message, self.place(self.whole));

@@ -109,6 +109,20 @@ impl Trial<'_> {
         verdicts.into_iter().map(|verdict| verdict == "pass").collect()
     }
 
+    /// A simplified search leaves out the orders of steps that only an unused value can tell apart. Here only a
+    /// local can be unused.
+    fn check_lost_bits(&self) -> Checked {
+        let found = self.lines_of("lost-bits");
+        let mut right = self.graph.lines_where(|event| event.loses_bits);
+        let is_simplified = self.runs[0]["simplified"] != Value::Array(Vec::new());
+        let sets_local =
+            |line: &Line| self.model.text.lines().nth(line - 1).unwrap().starts_with("l =");
+        let count = right.len();
+        right.retain(|line| found.contains(line) || !(is_simplified && sets_local(line)));
+        self.tally.add("losses in a local that simplifying hides", count - right.len());
+        agree("lost bits", found, right)
+    }
+
     fn check_coverage(&self) -> Checked {
         if !self.folder.join("lines.info").exists() {
             return Ok(());
@@ -148,11 +162,7 @@ fn what_is_said_of_statements_is_what_the_graph_has() {
             trial.lines_of("unreached-assertion"),
             idle.range(5..).copied().collect(),
         )?;
-        agree(
-            "lost bits",
-            trial.lines_of("lost-bits"),
-            trial.graph.lines_where(|event| event.loses_bits),
-        )?;
+        trial.check_lost_bits()?;
         trial.check_coverage()
     });
     tally.expect(&["unused-advice", "unreached-assertion", "lost-bits", "unreached statements"]);

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::questions::{Execution, Questions};
 use super::verifier::{Attempt, Verifier, scratch_with};
-use super::{Flags, formulas};
+use super::{Flags, formulas, tables};
 use crate::promela::{NodeId, code_words};
 use crate::trace::Listing;
 
@@ -35,7 +35,7 @@ static void weave_print_recording(void)
 	int id;
 
 	for (id = 0; id < WEAVE_IDS; id++) {
-		if (!weave_has_run[id])
+		if (WEAVE_TELLS_IDLE && !weave_has_run[id])
 			printf("weave: idle %d\n", id);
 		if (weave_has_lost_bits[id])
 			printf("weave: lost %d %d\n", id, weave_lost_value[id]);
@@ -82,26 +82,28 @@ impl Recording {
 
 /// What is known of a pan that records.
 pub(super) struct Recorder {
-    /// pan's tables have no lines for the statements in a `d_step`.
-    lines: FxHashMap<u32, u32>,
+    /// pan's tables have no lines for these statements.
     ids_in_d_steps: Vec<u32>,
 }
 
 impl Verifier<'_> {
     /// Changes the source of pan. There is no recorder if that is not as Spin 6 writes it, which costs no verdict.
-    pub(super) fn start_recording(&self) -> Attempt<Option<Recorder>> {
-        let Ok(tables) = self.tables() else { return Ok(None) };
-        let header = format!("#define WEAVE_IDS {}\n{DEFINITIONS}", tables.id_count());
+    pub(super) fn start_recording(&self, questions: &Questions) -> Attempt<Option<Recorder>> {
+        let Some(ids) = tables::id_count(&self.read("pan.t")?) else { return Ok(None) };
+        let tells_idle = u8::from(questions.asks_what_runs());
+        let header = format!(
+            "#define WEAVE_IDS {ids}\n#define WEAVE_TELLS_IDLE {tells_idle}\n{DEFINITIONS}"
+        );
         self.write("pan.h", &[&self.read("pan.h")?, header.as_bytes()].concat())?;
-        let backward = [
-            BEFORE_BACKWARD_MOVES.as_bytes(),
-            &self.read("pan.b")?,
-            AFTER_BACKWARD_MOVES.as_bytes(),
-        ];
-        self.write("pan.b", &backward.concat())?;
+        if questions.asks_what_runs() {
+            let backward = self.read("pan.b")?;
+            let parts =
+                [BEFORE_BACKWARD_MOVES.as_bytes(), &backward, AFTER_BACKWARD_MOVES.as_bytes()];
+            self.write("pan.b", &parts.concat())?;
+        }
         let (moves, ids_in_d_steps) = moves::with_notes(&self.read("pan.m")?);
         self.write("pan.m", &moves)?;
-        Ok(Some(Recorder { lines: tables.lines_of_statements(), ids_in_d_steps }))
+        Ok(Some(Recorder { ids_in_d_steps }))
     }
 
     pub(super) fn execution(
@@ -109,18 +111,18 @@ impl Verifier<'_> {
         recorder: &Recorder,
         recording: &Recording,
         listing: &Listing,
-        questions: &Questions,
     ) -> Attempt<Option<Execution>> {
         if !recording.is_printed {
             return Ok(None);
         }
-        let asks_what_runs = questions.wants_coverage || !questions.groups.is_empty();
-        let is_of_interest = |id: &u32| {
-            (asks_what_runs && recording.idle.contains(id))
-                || recording.lost_bits.iter().any(|(lossy, _)| lossy == id)
-        };
-        let mut lines = recorder.lines.clone();
-        if recorder.ids_in_d_steps.iter().any(is_of_interest) {
+        let has_all_runs = self.search.claim.is_none();
+        let mut told = recording.idle.clone();
+        told.extend(recording.lost_bits.iter().map(|(id, _)| id));
+        if told.is_empty() {
+            return Ok(Some(Execution { has_all_runs, ..Execution::default() }));
+        }
+        let mut lines = self.tables()?.lines_of_statements();
+        if recorder.ids_in_d_steps.iter().any(|id| told.contains(id)) {
             let all = self.lines_without_d_steps(listing)?;
             lines
                 .extend(recorder.ids_in_d_steps.iter().filter_map(|id| Some((*id, *all.get(id)?))));
@@ -136,7 +138,7 @@ impl Verifier<'_> {
         let idle = listing.numbered().filter(|(_, line)| has_run.get(&line.node) == Some(&false));
         let lost_bits = recording.lost_bits.iter();
         Ok(Some(Execution {
-            has_all_runs: self.search.claim.is_none(),
+            has_all_runs,
             idle_lines: idle.map(|(number, _)| number).collect(),
             lost_bits: lost_bits
                 .filter_map(|(id, value)| Some((*lines.get(id)?, *value)))
