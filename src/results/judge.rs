@@ -25,23 +25,14 @@ pub enum Fate {
     Undecided,
 }
 
-/// That is no failure of a run, so it is expected only where a goal names it.
-fn is_unreachable(run: &Run) -> bool {
-    run.outcome.reason == Some(Reason::Unreachable)
-}
-
 fn is_the_failure(run: &Run, reason: Option<&String>, text: Option<&String>) -> bool {
     let bare = |text: &str| text.split_whitespace().collect::<String>();
     let messages = [&run.outcome.message]
         .into_iter()
         .chain(&run.spellings)
         .chain(run.place.as_ref().map(|place| &place.text));
-    let has_reason = match reason {
-        Some(reason) => run.outcome.reason.is_some_and(|own| own.word() == reason),
-        None => !is_unreachable(run),
-    };
     run.outcome.verdict == Verdict::Fail
-        && has_reason
+        && reason.is_none_or(|reason| run.outcome.reason.is_some_and(|own| own.word() == reason))
         && text.is_none_or(|text| {
             messages.into_iter().any(|message| bare(message).contains(&bare(text)))
         })
@@ -144,7 +135,7 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
         _ if case.wants(run) => (expected, Judgement::AsExpected),
         Verdict::Incomplete => (expected, Judgement::Incomplete),
         Verdict::Pass if met != Met::No => (Verdict::Pass, Judgement::AsExpected),
-        Verdict::Fail if is_unreachable(run) => (Verdict::Pass, Judgement::Unexpected),
+        Verdict::Fail if case.lacks_needed_run(run) => (Verdict::Pass, Judgement::Unexpected),
         Verdict::Fail if met == Met::Yes => (expected, Judgement::AsExpected),
         _ => (expected, Judgement::Unexpected),
     };
@@ -154,6 +145,12 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
 impl Case {
     fn expects_failure(&self) -> bool {
         matches!(self.expectation, Expectation::Fail { .. })
+    }
+
+    /// An unreachable item is no failure of a run, so it is expected only where a goal names that reason. But
+    /// it catches a variant as well as any other failure does.
+    fn lacks_needed_run(&self, run: &Run) -> bool {
+        run.outcome.reason == Some(Reason::Unreachable) && self.title.variant.is_none()
     }
 
     fn expects_unreachable(&self) -> bool {
@@ -173,6 +170,7 @@ impl Case {
             Expectation::NoFailure => has_found_nothing(run),
             Expectation::Fail { reason, text } => {
                 is_the_failure(run, reason.as_ref(), text.as_ref())
+                    && (reason.is_some() || !self.lacks_needed_run(run))
             }
         }
     }
