@@ -23,7 +23,9 @@ export default grammar({
           $.declare,
           $.pointcut,
           $.param,
+          $.provided,
           $.define,
+          $.undefine,
           $.import,
           $.rule,
           $.model,
@@ -43,7 +45,9 @@ export default grammar({
     modifier: () => choice("atomic", "each", "optional"),
     pointcut: ($) => seq("pointcut", $.name, "=", $._pointcut),
     param: ($) => seq("param", $.name, optional(seq("=", $._value, repeat($.arithmetic)))),
-    define: ($) => seq("define", $.name, "=", choice($.code, $.text)),
+    provided: ($) => seq(repeat($.modifier), "provided", ":", $._pointcut, $.code),
+    define: ($) => seq("define", $.name, optional(seq("=", choice($.code, $.text)))),
+    undefine: ($) => seq("undefine", $.name),
     import: ($) =>
       seq(
         "import",

@@ -14,10 +14,10 @@ macro_rules! entries {
 }
 
 pub const ENTRIES: &[LibraryAspect] = entries! {
-    "always" "at_most" "between" "capacity" "corrupting" "crash" "duplicating" "eventually"
+    "always" "at_most" "between" "capacity" "corrupting" "crash" "delete_statement" "duplicating" "eventually"
     "fair_faults" "fault_budget" "forgotten_else" "invariant" "lossy" "mutual_exclusion" "negate_guard"
-    "never" "never_between" "never_full" "no_jump_out" "only_between" "order" "overflow" "progress" "remove_atomic"
-    "reordering" "response" "rules" "tracing" "until"
+    "never" "never_between" "never_full" "no_jump_out" "off_by_one" "only_between" "order" "overflow" "progress" "remove_atomic"
+    "reordering" "response" "rules" "swap_statements" "tracing" "until" "weaken_comparison"
 };
 
 /// A hyphen is as good as an underscore.

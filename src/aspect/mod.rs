@@ -46,11 +46,13 @@ pub struct Rule {
     pub message: Option<Template>,
 }
 
-/// A new text for one of the model's macros.
+/// A new meaning for one of the model's macros.
 #[derive(Clone)]
 pub struct Define {
     pub name: Span,
-    pub text: String,
+    /// Without a text, the macro is not defined.
+    pub text: Option<String>,
+    /// This is the name if no value is written.
     pub value: Span,
 }
 
@@ -71,6 +73,8 @@ pub struct Aspects {
     pub globals: Vec<Template>,
     /// Each `declare` with one. It lands where advice before a process does.
     pub locals: Vec<Advice>,
+    /// Each `provided`, which is about a process as a whole too.
+    pub clauses: Vec<Advice>,
     pub defines: Vec<Define>,
     pub rules: Vec<Rule>,
     /// Each `assume`, as an `ltl` without a name.
@@ -106,6 +110,16 @@ impl Aspects {
             if let ItemKind::Expect(expected) = &item.kind { Some(expected) } else { None }
         });
         expected.cloned().unwrap_or_default()
+    }
+
+    /// The path in the `model` item that is in force.
+    pub fn model(&self, sources: &Sources) -> Option<PathBuf> {
+        self.modules.by_precedence().find_map(|item| Some(named_model(sources, item)?.0))
+    }
+
+    /// The advice, and then each other item that has a pointcut and code.
+    pub fn placed(&self) -> impl Iterator<Item = &Advice> {
+        self.advice.iter().chain(&self.locals).chain(&self.clauses)
     }
 
     /// Whether an `accept` item names this kind.
@@ -164,21 +178,21 @@ impl Aspects {
                 };
                 self.rules.push(Rule { demand: *demand, head, pointcut: pointcut?, message });
             }
-            ItemKind::Define { name, value } => {
-                let sources = resolver.sources;
-                let text = resolver.text(module, value)?.text;
-                if let Some(first) = self
-                    .defines
-                    .iter()
-                    .find(|first| sources.text(first.name) == sources.text(*name))
-                {
-                    let error =
-                        Diagnostic::error(format!("`{}` is defined twice", sources.string(*name)));
-                    return resolver
-                        .diagnostics
-                        .keep(Err(error.at(*name).label(first.name, "first defined here")));
-                }
-                self.defines.push(Define { name: *name, text, value: value.span });
+            ItemKind::Provided { modifiers, pointcut, code } => {
+                self.clauses.push(advice(Timing::Before, modifiers, pointcut, code)?);
+            }
+            ItemKind::Define { name, value: Some(value) } => {
+                let text = Some(resolver.text(module, value)?.text);
+                self.add_define(resolver, Define { name: *name, text, value: value.span });
+            }
+            ItemKind::Define { name, value: None } => {
+                self.add_define(
+                    resolver,
+                    Define { name: *name, text: Some("1".into()), value: *name },
+                );
+            }
+            ItemKind::Undefine(name) => {
+                self.add_define(resolver, Define { name: *name, text: None, value: *name });
             }
             ItemKind::Assume(code) => {
                 self.assumptions.push(template(resolver, code)?.between("ltl {", "}"))
@@ -210,6 +224,18 @@ impl Aspects {
         }
         Some(())
     }
+
+    fn add_define(&mut self, resolver: &mut Resolver<'_>, define: Define) {
+        let sources = resolver.sources;
+        let name = sources.string(define.name);
+        match self.defines.iter().find(|first| sources.string(first.name) == name) {
+            Some(first) => {
+                let error = Diagnostic::error(format!("`{name}` is defined twice")).at(define.name);
+                resolver.diagnostics.push(error.label(first.name, "first defined here"));
+            }
+            None => self.defines.push(define),
+        }
+    }
 }
 
 /// Only one would count, and what the other asks for would go unchecked.
@@ -227,11 +253,16 @@ fn repeated_settings(items: &[Item]) -> impl Iterator<Item = Diagnostic> {
     })
 }
 
-/// The path in the `model` item of an aspect, and where that stands.
+/// The path in the aspect's own `model` item, and where that stands.
 pub fn model_path(sources: &Sources, text: Span) -> Option<(PathBuf, Span)> {
-    let name = |item: Item| if let ItemKind::Model(name) = item.kind { Some(name) } else { None };
-    let name = items(sources, text, &mut Diagnostics::default()).into_iter().find_map(name)?;
-    Some((sources.file(text).path.parent()?.join(sources.string(name)), name))
+    items(sources, text, &mut Diagnostics::default())
+        .iter()
+        .find_map(|item| named_model(sources, item))
+}
+
+fn named_model(sources: &Sources, item: &Item) -> Option<(PathBuf, Span)> {
+    let ItemKind::Model(name) = item.kind else { return None };
+    Some((sources.file(name).path.parent()?.join(sources.string(name)), name))
 }
 
 /// Reads a pointcut that stands by itself.

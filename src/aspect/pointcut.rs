@@ -35,12 +35,34 @@ pub enum Selector {
     Given(bool),
     /// The options whose own guard is selected.
     GuardedBy(Box<Pointcut>),
+    /// Two neighbouring statements, of which each is selected by its pointcut.
+    Pair(Box<Pointcut>, Box<Pointcut>),
     Not(Box<Pointcut>),
     Inside(Box<Pointcut>),
     WithoutScoped(Box<Pointcut>),
     Contains(Box<Pointcut>, Box<Pointcut>),
     All(Vec<Pointcut>),
     Any(Vec<Pointcut>),
+}
+
+impl Pointcut {
+    /// Whether `is_wanted` holds for its own selector, or for that of an operand at any depth.
+    pub fn has(&self, is_wanted: fn(&Selector) -> bool) -> bool {
+        is_wanted(&self.selector)
+            || match &self.selector {
+                Selector::GuardedBy(inner)
+                | Selector::Not(inner)
+                | Selector::Inside(inner)
+                | Selector::WithoutScoped(inner) => inner.has(is_wanted),
+                Selector::Pair(left, right) | Selector::Contains(left, right) => {
+                    left.has(is_wanted) || right.has(is_wanted)
+                }
+                Selector::All(operands) | Selector::Any(operands) => {
+                    operands.iter().any(|operand| operand.has(is_wanted))
+                }
+                _ => false,
+            }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +96,7 @@ pub enum Construct {
     Get,
     Run,
     Call,
+    Macro,
     Guard,
     Rendezvous,
     Buffered,
@@ -88,6 +111,7 @@ pub const OPERATORS: [&str; 8] = ["!", "!!", "?", "??", "?<>", "??<>", "?[]", "?
 pub enum Builtin {
     Assign,
     Option,
+    Pair,
     Lines,
     XPath,
     MayAffect,
@@ -132,6 +156,8 @@ pub const BUILTINS: &[(&str, &[&str], Builtin)] = &[
     ("get", &["var"], Builtin::Construct(Construct::Get)),
     ("run", &["proctype"], Builtin::Construct(Construct::Run)),
     ("call", &["inline"], Builtin::Construct(Construct::Call)),
+    ("macro", &["name"], Builtin::Construct(Construct::Macro)),
+    ("pair", &["first", "second"], Builtin::Pair),
     ("guard", &[], Builtin::Construct(Construct::Guard)),
     ("rendezvous", &[], Builtin::Construct(Construct::Rendezvous)),
     ("buffered", &[], Builtin::Construct(Construct::Buffered)),

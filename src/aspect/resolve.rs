@@ -312,6 +312,11 @@ impl<'a> Resolver<'a> {
             (Builtin::Option, Some(guard)) => {
                 Selector::GuardedBy(self.pointcut(module, guard)?.into())
             }
+            (Builtin::Pair, Some(first)) => {
+                let first = self.pointcut(module, first);
+                let second = self.pointcut(module, arguments.last()?);
+                Selector::Pair(first?.into(), second?.into())
+            }
             (Builtin::Inside, Some(outer)) => {
                 Selector::Inside(self.pointcut(module, outer)?.into())
             }

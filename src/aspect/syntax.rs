@@ -67,9 +67,16 @@ pub enum ItemKind {
         name: Span,
         default: Option<Expression>,
     },
+    /// Without a value, it is 1.
     Define {
         name: Span,
-        value: Expression,
+        value: Option<Expression>,
+    },
+    Undefine(Span),
+    Provided {
+        modifiers: Modifiers,
+        pointcut: Expression,
+        code: Span,
     },
     Import {
         source: Expression,

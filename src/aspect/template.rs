@@ -14,10 +14,10 @@ macro_rules! variables {
 }
 
 variables! {
-    Proceed "proceed" Body "body" Guard "guard" Rest "rest"
+    Proceed "proceed" Body "body" Guard "guard" Rest "rest" First "first" Second "second"
     File "file" Line "line" Process "proc" Id "id" Text "text" Rule "rule" Name "name" Declarator "declarator"
     Channel "chan" Operator "op" Arguments "args" Argument "arg" Temporaries "temps" Temporary "temp"
-    Target "lhs" Value "rhs" Condition "cond" Negated "negated" Enabled "enabled"
+    Target "lhs" Value "rhs" Condition "cond" Negated "negated" Weakened "weakened" Enabled "enabled"
     Type "type" Min "min" Max "max" Size "size" Capacity "capacity" Fields "fields"
 }
 
@@ -331,7 +331,7 @@ impl TemplateExpander<'_> {
     ) -> Result<usize, Diagnostic> {
         let after = |span: Span| self.sources.text(Span::new(span.end, within.end));
         let mut number = 0;
-        if matches!(variable, Variable::Argument | Variable::Temporary) {
+        if matches!(variable, Variable::Argument | Variable::Temporary | Variable::Weakened) {
             let length;
             (number, length) = parenthesized_number(after(span)).ok_or_else(|| {
                 let name = self.sources.string(span);

@@ -18,7 +18,7 @@ pub(super) struct Agenda<'a> {
     /// These are the cases of this shard, each once, and the costliest first.
     pub items: Vec<Item<'a>>,
     /// A family that its goal does not suit is one case, which has this run in error.
-    pub refused: Vec<(CaseId, Run)>,
+    pub refused: Vec<(Item<'a>, Run)>,
 }
 
 #[derive(Clone, Copy)]
@@ -33,24 +33,24 @@ pub(super) struct Item<'a> {
 /// The flags that make another case of the same model and goal. This text is part of the identity of a
 /// stored case, so it must stay as it is.
 fn options(suite: &Suite, home: &Home) -> String {
-    let preprocessor = &suite.settings.preprocessor;
+    let given = &suite.given;
     let mut words = Vec::new();
-    for flag in &preprocessor.macros {
+    for flag in &given.macros {
         words.push(match flag {
             MacroFlag::Define(text) => format!("-D{text}"),
             MacroFlag::Undefine(name) => format!("-U{name}"),
         });
     }
-    for folder in &preprocessor.include_folders {
+    for folder in &given.include_folders {
         words.push(format!("-I{}", home.name(folder)));
     }
-    for aspect in &suite.with {
+    for aspect in &given.with {
         words.push(format!("--with={}", home.name(aspect)));
     }
     if suite.cases.keeps_isomorphic {
         words.push("--keep-isomorphic".into());
     }
-    let flags = &suite.searching.flags;
+    let flags = &given.flags();
     for (tool, flags) in [("spin", &flags.spin), ("cc", &flags.compiler), ("pan", &flags.pan)] {
         words.extend(flags.iter().map(|flag| format!("--{tool}-flag={flag}")));
     }
@@ -86,8 +86,11 @@ fn refusal(campaign: &Campaign<'_>, family: &[Combination]) -> Option<(Title, Ru
     let first = &family[0];
     let source = first.title.listed.as_ref()?.source.clone();
     let run = family::check_goal(campaign, family)?;
-    let goal = first.title.goal.clone();
-    Some((Title { model: source, goal, params: swept_values(first), ..Title::default() }, run))
+    let Title { goal, cell, .. } = first.title.clone();
+    Some((
+        Title { model: source, goal, cell, params: swept_values(first), ..Title::default() },
+        run,
+    ))
 }
 
 /// Predicts the seconds of each case from the first of `databases` that has timed it.
@@ -167,9 +170,10 @@ impl<'a> Agenda<'a> {
                 continue;
             }
             let (combination, family) = cases[index];
+            let item = Item { case, combination, family, cost: costs[index] };
             match refusals.remove(&index) {
-                Some(run) => agenda.refused.push((case, run)),
-                None => agenda.items.push(Item { case, combination, family, cost: costs[index] }),
+                Some(run) => agenda.refused.push((item, run)),
+                None => agenda.items.push(item),
             }
         }
         Ok(agenda)

@@ -54,7 +54,7 @@ pub(super) fn conclude(
     if let Some(file) = database.file() {
         disk.count_as_read(file);
     }
-    Ok(Results { cases, judgement, cache, disk, database })
+    Ok(Results { cases, skipped: Vec::new(), judgement, cache, disk, database })
 }
 
 fn load(

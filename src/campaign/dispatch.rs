@@ -7,10 +7,15 @@ use rustc_hash::FxHashMap;
 use super::agenda::Item;
 use super::preparation::{Prepared, prepare};
 use super::run::Campaign;
+use super::variants::{self, Baseline};
 use super::{Event, Task, family, subject};
 use crate::inputs::{Matched, Session};
-use crate::results::database::{CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Slot};
+use crate::results::database::{
+    CaseId, Change, CheckId, Digests, Done, Due, Journal, Plan, Settled, Slot,
+};
 use crate::results::{Run, Title, digest};
+use crate::suite::Batch;
+use crate::vacuity::Scrutiny;
 
 /// Where the runs of a case go.
 pub(super) struct Destination<'a> {
@@ -22,10 +27,9 @@ pub(super) struct Destination<'a> {
 pub(super) struct Dispatcher<'a> {
     pub campaign: &'a Campaign<'a>,
     pub check: CheckId,
-    /// The flags and the versions of the tools are part of the key of each run.
-    pub setting: String,
-    /// These runs have a result already, each for the text and the setting with this key.
-    pub settled: FxHashMap<Slot, String>,
+    /// The versions of the tools are part of the key of each run.
+    pub tools: String,
+    pub settled: FxHashMap<Slot, Settled>,
     /// There are none if the results are not kept.
     pub digests: Option<Digests>,
     /// So many runs are due so far.
@@ -36,6 +40,16 @@ pub(super) struct Dispatcher<'a> {
     pub varied_families: FxHashMap<usize, bool>,
 }
 
+/// What all runs of a case have in their plans.
+fn plan_of(Item { combination, .. }: Item<'_>) -> Plan {
+    Plan {
+        dropped_isomorphic: combination.model.dropped_isomorphic,
+        cell: combination.title.cell.clone(),
+        because: combination.batch.origin.as_ref().and_then(|origin| origin.because.clone()),
+        ..Plan::default()
+    }
+}
+
 impl Dispatcher<'_> {
     /// Submits the searches of a case without its `each` advice. Tells whether it has variants.
     pub fn unvaried(&mut self, destination: &mut Destination<'_>, item: Item<'_>) -> bool {
@@ -44,12 +58,8 @@ impl Dispatcher<'_> {
         let matched = subject::read(&mut session, combination);
         self.note_inputs(destination.journal, item, &session);
         let has_variants = matched.as_ref().is_some_and(|matched| !matched.variants().is_empty());
-        let scrutiny = self.campaign.suite.scrutiny;
-        let mut plan = Plan {
-            dropped_isomorphic: combination.model.dropped_isomorphic,
-            is_strict: scrutiny.is_strict,
-            ..Plan::default()
-        };
+        let scrutiny = self.scrutiny(item);
+        let mut plan = Plan { is_strict: scrutiny.is_strict, ..plan_of(item) };
         // Where there are variants, the goal's `expect` is about those, and this model is to pass.
         if let Some(matched) = &matched
             && !has_variants
@@ -67,6 +77,11 @@ impl Dispatcher<'_> {
         has_variants
     }
 
+    fn scrutiny(&self, item: Item<'_>) -> Scrutiny {
+        let wants_coverage = self.campaign.suite.wants_coverage;
+        Scrutiny { is_strict: item.combination.batch.is_strict, wants_coverage }
+    }
+
     fn has_variants_in_family(&mut self, item: Item<'_>, matched: &Matched) -> bool {
         let Some(number) = item.combination.family else { return false };
         if !matched.aspects.advice.iter().any(|advice| advice.modifiers.is_each) {
@@ -82,7 +97,7 @@ impl Dispatcher<'_> {
             Some(matched) => self.each_variant(destination, item, &mut session, &matched),
             // A file has changed since the unvaried model was read.
             None => {
-                self.submit_searches(destination, &mut session, item, None, Plan::default(), None);
+                self.submit_searches(destination, &mut session, item, None, plan_of(item), None);
             }
         }
         self.campaign.disk.adopt(&session.disk);
@@ -97,21 +112,23 @@ impl Dispatcher<'_> {
         matched: &Matched,
     ) {
         let combination = item.combination;
-        let unvaried = session.weave(matched, None);
-        for variant in matched.variants() {
+        let unvaried = session.weave(matched, None).map(|woven| Baseline::new(matched, woven));
+        let survivors = combination.batch.origin.iter().flat_map(|origin| &origin.survivors);
+        for (variant, name) in matched.variants().into_iter().zip(variants::names(matched)) {
             if self.campaign.cancel.is_cancelled() {
                 return;
             }
-            let prepared = prepare(session, matched, Some(variant), self.campaign.suite.scrutiny);
-            let mut plan = Plan {
-                expect: matched.aspects.expectation(),
-                dropped_isomorphic: combination.model.dropped_isomorphic,
-                ..Plan::default()
-            };
+            let prepared = prepare(session, matched, Some(variant), self.scrutiny(item));
+            let mut plan = Plan { expect: matched.aspects.expectation(), ..plan_of(item) };
+            if let Some(survivor) = survivors.clone().rfind(|survivor| survivor.name == name) {
+                plan.is_accepted = true;
+                plan.because = Some(survivor.because.clone());
+            }
+            plan.variant_name = Some(name);
             if let (Some(unvaried), Some([varied, ..])) = (&unvaried, prepared.as_deref()) {
                 let title =
                     Title { variant: Some(variant.to_string()), ..combination.title.clone() };
-                plan.diff = Some(subject::diff(&unvaried.text, &varied.subject.woven, &title));
+                plan.diff = Some(unvaried.diff(varied, &title));
             }
             self.submit_searches(
                 destination,
@@ -125,9 +142,9 @@ impl Dispatcher<'_> {
     }
 
     /// Notes the one run of a case that its goal does not suit.
-    pub fn refused(&mut self, journal: &Journal, case: CaseId, run: Run) {
-        self.note_unwoven(journal, Slot::unsearched(case, String::new()), Plan::default(), run);
-        journal.note(Change::Planned(self.check, case));
+    pub fn refused(&mut self, journal: &Journal, item: Item<'_>, run: Run) {
+        self.note_unwoven(journal, Slot::unsearched(item.case, String::new()), plan_of(item), run);
+        journal.note(Change::Planned(self.check, item.case));
     }
 
     /// Notes a run for each search of one woven model, or a run in error if there is no such model.
@@ -162,11 +179,13 @@ impl Dispatcher<'_> {
         slot: &Slot,
         title: &str,
         plan: &Plan,
-        Prepared { subject, searches }: Prepared,
+        Prepared { subject, searches, .. }: Prepared,
     ) {
+        let Batch { flags, budget, .. } = &*item.combination.batch;
+        let setting = serde_json::json!([self.tools, flags]);
         // Embedded C may read anything, so no other check can use its result.
         let check = subject.c_folder.as_ref().map(|_| self.check);
-        let key_start = format!("{} {} {check:?}", subject.fingerprint(), self.setting);
+        let key_start = format!("{} {setting} {check:?}", subject.fingerprint());
         let lines = subject.listing.lines.len();
         let subject = Arc::new(subject);
         for (mut search, review) in searches {
@@ -175,18 +194,25 @@ impl Dispatcher<'_> {
             let asked = serde_json::to_vec(&(&review, &search.purpose)).unwrap_or_default();
             let key = digest(&[key_start.as_bytes(), slot.search.as_bytes(), &asked]);
             let plan = Plan { search: Some(search.clone()), ..plan.clone() };
-            self.note_due(destination.journal, &slot, &key, plan, lines);
-            if !self.is_settled(&slot, &key) {
+            let is_settled =
+                self.settled.get(&slot).is_some_and(|known| known.stands_for(&key, *budget));
+            self.note_due(destination.journal, &slot, &key, plan, lines, is_settled);
+            if !is_settled {
                 self.campaign.events.send(Event::SearchDue);
                 let subject = subject.clone();
-                let task = Task { slot, key, title: title.into(), subject, search, review };
+                let task = Task {
+                    slot,
+                    key,
+                    title: title.into(),
+                    subject,
+                    search,
+                    review,
+                    flags: flags.clone(),
+                    budget: *budget,
+                };
                 (destination.submit)(task);
             }
         }
-    }
-
-    fn is_settled(&self, slot: &Slot, key: &str) -> bool {
-        self.settled.get(slot).is_some_and(|known| known == key)
     }
 
     fn note_inputs(&mut self, journal: &Journal, item: Item<'_>, session: &Session) {
@@ -196,7 +222,15 @@ impl Dispatcher<'_> {
         journal.note(Change::Read(item.case, digests.inputs(files)));
     }
 
-    fn note_due(&mut self, journal: &Journal, slot: &Slot, key: &str, plan: Plan, lines: usize) {
+    fn note_due(
+        &mut self,
+        journal: &Journal,
+        slot: &Slot,
+        key: &str,
+        plan: Plan,
+        lines: usize,
+        is_settled: bool,
+    ) {
         self.count += 1;
         let due = Due {
             check: self.check,
@@ -205,14 +239,14 @@ impl Dispatcher<'_> {
             key: key.into(),
             plan,
             lines: lines as u32,
-            is_settled: self.is_settled(slot, key),
+            is_settled,
         };
         journal.note(Change::Due(due.into()));
     }
 
     fn note_unwoven(&mut self, journal: &Journal, slot: Slot, plan: Plan, run: Run) {
         self.has_errors = true;
-        self.note_due(journal, &slot, "", plan, 0);
+        self.note_due(journal, &slot, "", plan, 0, false);
         journal.note(Change::Done(Done { slot, key: String::new(), run }.into()));
     }
 

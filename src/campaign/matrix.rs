@@ -1,19 +1,17 @@
 //! From a suite to the inputs of each weave: models × goals × swept values.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 use super::models::{ModelList, NamedModel};
 use super::run::Campaign;
-use crate::aspect::{self, ItemKind};
-use crate::disk::Disk;
-use crate::inputs::{self, Inputs, Request, Session};
+use crate::inputs::{Inputs, Session};
 use crate::promela::Store;
-use crate::promela::preprocess::{MacroFlag, Options};
+use crate::promela::preprocess::MacroFlag;
 use crate::results::Title;
-use crate::source::{Diagnostic, Diagnostics, Loader, limits};
-use crate::suite::{MOST_COMBINATIONS, Suite, Sweep};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::suite::{Batch, Goal, Goals, MOST_COMBINATIONS, Suite, Sweep};
 
 /// One value for each swept name.
 type Values = BTreeMap<String, String>;
@@ -21,6 +19,7 @@ type Values = BTreeMap<String, String>;
 /// One model with one goal, and one value for each swept name.
 #[derive(Clone)]
 pub(super) struct Combination {
+    pub batch: Rc<Batch>,
     pub title: Title,
     pub inputs: Inputs,
     pub model: Rc<NamedModel>,
@@ -33,18 +32,16 @@ pub(super) struct Combination {
 }
 
 impl Combination {
-    fn new(suite: &Suite, model: &Rc<NamedModel>, goal: &Goal, values: &Values) -> Self {
-        let mut settings = suite.settings.clone();
+    fn new(batch: &Rc<Batch>, model: &Rc<NamedModel>, goal: &Goal, values: &Values) -> Self {
+        let mut settings = batch.settings.clone();
         settings.parameters.retain(|(name, _)| goal.parameters.contains(name));
         let mut macros = Vec::new();
-        for (name, value) in values.clone() {
-            if goal.parameters.contains(&name) {
-                settings.parameters.push((name, value));
-            } else {
-                Sweep::set_macro(&mut settings.preprocessor, &name, &value);
-                macros.push(name);
+        for (name, value) in values {
+            if goal.set(&mut settings, name, value) {
+                macros.push(name.clone());
             }
         }
+        let origin = batch.origin.as_ref();
         let mut params = model.consts.clone();
         params.extend(settings.parameters.clone());
         params.extend(values.clone());
@@ -54,9 +51,23 @@ impl Combination {
             variant: None,
             params,
             listed: model.listed.clone(),
+            cell: origin.map(|origin| origin.name.clone()),
         };
-        let inputs = Inputs { model: model.path.clone(), aspects: goal.aspects.clone(), settings };
-        Self { title, inputs, model: model.clone(), family: None, macros, first_seed: 0 }
+        let inputs = Inputs {
+            model: model.path.clone(),
+            aspects: goal.aspects.clone(),
+            settings,
+            suite: origin.map(|origin| (origin.file.clone(), origin.goal_items.clone())),
+        };
+        Self {
+            batch: batch.clone(),
+            title,
+            inputs,
+            model: model.clone(),
+            family: None,
+            macros,
+            first_seed: 0,
+        }
     }
 
     pub fn session(&self) -> Session {
@@ -67,58 +78,16 @@ impl Combination {
     }
 }
 
-/// What must be known of a goal before anything is woven.
-struct Goal {
-    /// There is no file if a model is checked as it is.
-    path: Option<PathBuf>,
-    /// These are the aspects that go with each goal, and then its own file.
-    aspects: Vec<PathBuf>,
-    /// This is what its `model` item names.
-    model: Option<PathBuf>,
-    parameters: BTreeSet<String>,
-}
-
-impl Goal {
-    /// Errors are left for the weave to report.
-    fn read(path: Option<&PathBuf>, with: &[PathBuf]) -> Self {
-        let store = Rc::<Store>::default();
-        let disk = Disk::default();
-        let aspects: Vec<PathBuf> = with.iter().chain(path).cloned().collect();
-        let mut texts = Vec::new();
-        for path in &aspects {
-            let bytes = disk.read(path, limits::SOURCE_BYTES).unwrap_or_default();
-            texts.push(store.sources.add(path, bytes).content());
-        }
-        let options = Options::default();
-        let request =
-            Request { aspects: &texts, parameters: None, ..Request::new(&store, &disk, &options) };
-        let reading = inputs::read(&request, &mut Diagnostics::default());
-        let mut parameters = BTreeSet::new();
-        for item in reading.aspects.modules.items() {
-            if let ItemKind::Parameter { name, .. } = item.kind {
-                parameters.insert(store.sources.string(name));
-            }
-        }
-        let named = texts.iter().rev().find_map(|text| aspect::model_path(&store.sources, *text));
-        let model = named.map(|(path, _)| disk.shorten(&path));
-        Self { path: path.cloned(), aspects, model, parameters }
-    }
-
-    fn all_of(suite: &Suite) -> Vec<Self> {
-        if suite.goals.is_empty() {
-            return vec![Self::read(None, &suite.with)];
-        }
-        suite.goals.iter().map(|path| Self::read(Some(path), &suite.with)).collect()
-    }
-}
-
 /// Each goal with each file that it is for, in the order of the files.
-fn pairs<'a>(suite: &'a Suite, goals: &'a [Goal]) -> Result<Vec<(&'a Path, &'a Goal)>, Diagnostic> {
+fn pairs<'a>(
+    batch: &'a Batch,
+    goals: &'a [Rc<Goal>],
+) -> Result<Vec<(&'a Path, &'a Goal)>, Diagnostic> {
     let mut pairs = Vec::new();
-    for file in &suite.models {
-        pairs.extend(goals.iter().map(|goal| (file.as_path(), goal)));
+    for file in &batch.models {
+        pairs.extend(goals.iter().map(|goal| (file.as_path(), &**goal)));
     }
-    if !suite.models.is_empty() {
+    if !batch.models.is_empty() {
         return Ok(pairs);
     }
     for goal in goals {
@@ -132,15 +101,15 @@ fn pairs<'a>(suite: &'a Suite, goals: &'a [Goal]) -> Result<Vec<(&'a Path, &'a G
     Ok(pairs)
 }
 
-fn check_names(suite: &Suite, parameters: &BTreeSet<&String>) -> Result<(), Diagnostic> {
-    for (name, _) in &suite.settings.parameters {
+fn check_names(batch: &Batch, parameters: &BTreeSet<&String>) -> Result<(), Diagnostic> {
+    for (name, _) in &batch.settings.parameters {
         if !parameters.contains(name) {
             let error = Diagnostic::error(format!("`-P {name}` sets no parameter"));
             return Err(error.suggest(name, parameters));
         }
     }
     let mut swept = BTreeSet::new();
-    for Sweep { name, .. } in &suite.sweeps {
+    for Sweep { name, .. } in &batch.sweeps {
         if !swept.insert(name) {
             return Err(Diagnostic::error(format!("`{name}` is swept twice")));
         }
@@ -149,16 +118,16 @@ fn check_names(suite: &Suite, parameters: &BTreeSet<&String>) -> Result<(), Diag
 }
 
 /// A sweep wins over a flag for the same name.
-fn overridden_flags(suite: &Suite, is_macro: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
+fn overridden_flags(batch: &Batch, is_macro: impl Fn(&str) -> bool) -> Vec<Diagnostic> {
     let mut flags = Vec::new();
-    for flag in suite.settings.preprocessor.macros.iter().filter(|flag| is_macro(flag.name())) {
+    for flag in batch.settings.preprocessor.macros.iter().filter(|flag| is_macro(flag.name())) {
         let letter = if matches!(flag, MacroFlag::Define(_)) { "-D" } else { "-U" };
         flags.push((letter, flag.name()));
     }
-    for (name, _) in &suite.settings.parameters {
+    for (name, _) in &batch.settings.parameters {
         flags.push(("-P ", name));
     }
-    flags.retain(|(_, name)| suite.sweeps.iter().any(|sweep| sweep.name == *name));
+    flags.retain(|(_, name)| batch.sweeps.iter().any(|sweep| sweep.name == *name));
     let warning =
         |(flag, name)| Diagnostic::warning(format!("`--sweep {name}` overrides `{flag}{name}`"));
     flags.into_iter().map(warning).collect()
@@ -191,11 +160,11 @@ impl Block<'_> {
         choices
     }
 
-    fn add_to(&self, combinations: &mut Vec<Combination>, suite: &Suite) {
+    fn add_to(&self, combinations: &mut Vec<Combination>, batch: &Rc<Batch>) {
         for values in self.each_choice_of_values() {
             let family = combinations.len();
             for model in self.models {
-                let mut combination = Combination::new(suite, model, self.goal, &values);
+                let mut combination = Combination::new(batch, model, self.goal, &values);
                 if model.listed.is_some() {
                     combination.family = Some(family);
                 }
@@ -212,18 +181,40 @@ pub(super) fn combinations(
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<Combination>> {
     let suite = campaign.suite;
-    let goals = Goal::all_of(suite);
+    let mut goals = Goals::default();
+    let mut combinations = Vec::new();
+    let mut consts = Vec::new();
+    for batch in &suite.batches {
+        let mut own =
+            Vec::from_iter(batch.goals.iter().map(|path| goals.get(Some(path), &batch.with)));
+        if own.is_empty() {
+            own.push(goals.get(None, &batch.with));
+        }
+        consts.extend(add_batch(campaign, batch, &own, &mut combinations, store, diagnostics)?);
+    }
+    diagnostics.keep(suite.cases.check_names(&consts))?;
+    Some(split_hunts(suite, combinations))
+}
+
+/// Gives the constants of its descriptions.
+fn add_batch(
+    campaign: &Campaign<'_>,
+    batch: &Batch,
+    goals: &[Rc<Goal>],
+    combinations: &mut Vec<Combination>,
+    store: &Rc<Store>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Vec<String>> {
     let parameters = BTreeSet::from_iter(goals.iter().flat_map(|goal| &goal.parameters));
-    diagnostics.keep(check_names(suite, &parameters))?;
-    let pairs = diagnostics.keep(pairs(suite, &goals))?;
+    diagnostics.keep(check_names(batch, &parameters))?;
+    let pairs = diagnostics.keep(pairs(batch, goals))?;
     let mut lists = BTreeMap::new();
     for (file, _) in &pairs {
         if !lists.contains_key(file) {
-            lists.insert(*file, ModelList::read(campaign, file, store, diagnostics)?);
+            lists.insert(*file, ModelList::read(campaign, batch, file, store, diagnostics)?);
         }
     }
     let consts = Vec::from_iter(lists.values().flat_map(|list| list.consts.clone()));
-    diagnostics.keep(suite.cases.check_names(&consts))?;
 
     let is_parameter = |name: &str| parameters.iter().any(|known| *known == name);
     let mut blocks = Vec::new();
@@ -233,21 +224,22 @@ pub(super) fn combinations(
         let applies = |Sweep { name, .. }: &&Sweep| {
             !list.consts.contains(name) && (goal.parameters.contains(name) || !is_parameter(name))
         };
-        let sweeps = suite.sweeps.iter().filter(applies).collect();
+        let sweeps = batch.sweeps.iter().filter(applies).collect();
         blocks.push(Block { models: &list.models, goal, sweeps });
     }
-    if blocks.iter().map(Block::size).fold(0, usize::saturating_add) > MOST_COMBINATIONS {
+    let sizes = blocks.iter().map(Block::size);
+    if sizes.fold(combinations.len(), usize::saturating_add) > MOST_COMBINATIONS {
         let message = format!("the sweep passes the limit of {MOST_COMBINATIONS} woven models");
         diagnostics.push(Diagnostic::error(message));
         return None;
     }
     let is_macro = |name: &str| !is_parameter(name) && !consts.iter().any(|known| known == name);
-    diagnostics.extend(overridden_flags(suite, is_macro));
-    let mut combinations = Vec::new();
+    diagnostics.extend(overridden_flags(batch, is_macro));
+    let shared = Rc::new(batch.clone());
     for block in blocks {
-        block.add_to(&mut combinations, suite);
+        block.add_to(combinations, &shared);
     }
-    Some(split_hunts(suite, combinations))
+    Some(consts)
 }
 
 /// Hunts with different seeds are independent. So if a suite that only hunts has fewer cases than shards or
@@ -258,13 +250,13 @@ fn split_hunts(suite: &Suite, combinations: Vec<Combination>) -> Vec<Combination
     let shards = suite.shard.as_ref().map_or(1, |shard| shard.count);
     let tasks = suite.slurm.as_ref().and_then(|slurm| slurm.tasks).map_or(1, usize::from);
     let parts = shards.saturating_mul(tasks).div_ceil(combinations.len().max(1)).min(MOST_PARTS);
-    if suite.searching.flags.hunt.is_none() || parts == 1 {
+    if parts == 1 {
         return combinations;
     }
     let mut split = Vec::new();
     for combination in combinations {
         // The cases of a family are judged together, each once.
-        if combination.family.is_some() {
+        if combination.family.is_some() || combination.batch.flags.hunt.is_none() {
             split.push(combination);
             continue;
         }

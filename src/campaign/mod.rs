@@ -31,6 +31,7 @@ pub mod slurm;
 mod subject;
 #[cfg(test)]
 mod tests;
+mod variants;
 mod watch;
 
 pub use events::{Event, Events, Stage};

@@ -13,7 +13,7 @@ use crate::environment::{self, Case, Composed, DescriptionFile, Frame, each_case
 use crate::promela::Store;
 use crate::results::Listed;
 use crate::source::{Diagnostic, Diagnostics, Span, has_extension, limits};
-use crate::suite::Sweep;
+use crate::suite::{Batch, Sweep};
 use crate::workers;
 
 /// A model that has not been read yet.
@@ -100,13 +100,14 @@ impl NamedModel {
 impl ModelList {
     pub fn read(
         campaign: &Campaign<'_>,
+        batch: &Batch,
         path: &Path,
         store: &Rc<Store>,
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let manifest_in_folder = path.join(manifest::FILE_NAME);
         if environment::is_description(path) {
-            Self::of_description(campaign, path, store, diagnostics)
+            Self::of_description(campaign, batch, path, store, diagnostics)
         } else if manifest_in_folder.is_file() {
             Self::of_manifest(campaign, &manifest_in_folder, store, diagnostics)
         } else if has_extension(path, &["jsonl"]) {
@@ -149,6 +150,7 @@ impl ModelList {
     /// Each case is composed here, so that a mistake in the description comes before any search.
     fn of_description(
         campaign: &Campaign<'_>,
+        batch: &Batch,
         path: &Path,
         store: &Rc<Store>,
         diagnostics: &mut Diagnostics,
@@ -158,16 +160,16 @@ impl ModelList {
         let errors = diagnostics.error_count();
         let consts = file.consts();
         // The target may need a swept macro.
-        let mut options = suite.settings.preprocessor.clone();
-        for sweep in suite.sweeps.iter().filter(|sweep| !consts.contains(&sweep.name)) {
+        let mut options = batch.settings.preprocessor.clone();
+        for sweep in batch.sweeps.iter().filter(|sweep| !consts.contains(&sweep.name)) {
             Sweep::set_macro(&mut options, &sweep.name, &sweep.values[0]);
         }
         let target = file.target(disk, &options, diagnostics)?;
         let include = file.description.target.as_ref().map(|name| Path::new(&name.text));
         let frame = diagnostics.keep(Frame::new(&target, include, &[]))?;
-        let request = diagnostics.keep(suite.cases.request(&consts, &suite.sweeps))?;
+        let request = diagnostics.keep(suite.cases.request(&consts, &batch.sweeps))?;
 
-        workers::start(suite.searching.jobs);
+        workers::start(suite.jobs);
         events.send(Event::Stage(Stage::FindingGraphs));
         let on_count = |count| events.send(Event::GraphsFound(count));
         let cells = file.cells(&request, on_count, cancel, diagnostics)?;

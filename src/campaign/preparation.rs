@@ -20,6 +20,8 @@ use crate::weaving::Variant;
 pub(super) struct Prepared {
     pub subject: Subject,
     pub searches: Vec<(Search, Review)>,
+    /// This is its tree, if advice has landed inside a macro call. A diff of its text may be hard to read then.
+    pub with_opened_macro: Option<Rc<Model>>,
 }
 
 /// A woven model that still has its tree.
@@ -27,6 +29,7 @@ struct Parsed {
     subject: Subject,
     model: Rc<Model>,
     searches: Vec<Search>,
+    opens_macro: bool,
 }
 
 /// The first is the model that `weave` itself would write.
@@ -54,7 +57,7 @@ pub(super) fn prepare(
     }
 
     let mut checking = Vec::from_iter([plain].into_iter().chain(for_progress));
-    for Parsed { subject, model, searches } in &mut checking {
+    for Parsed { subject, model, searches, .. } in &mut checking {
         corrections::correct(model, &subject.listing, searches);
     }
     // A variant is meant to change what runs, and what matters.
@@ -77,7 +80,7 @@ fn weave(session: &mut Session, matched: &Matched, variant: Option<Variant>) -> 
     let listing = Listing::of(&model, &model_files);
     let c_folder = matched.c_folder(&model);
     let subject = Subject { woven: woven.text, listing, model_files, c_folder };
-    Some(Parsed { subject, model, searches: Vec::new() })
+    Some(Parsed { subject, model, searches: Vec::new(), opens_macro: woven.opens_macro })
 }
 
 /// Warns of each search that cannot have the assumptions as its premise, and of assumptions that no search has.
@@ -153,7 +156,7 @@ fn with_reviews(
     // One search looks at the statements. One without a claim has all runs.
     let recording = all.iter().find(|search| search.claim.is_none()).or(all.first());
     let mut prepared = Vec::new();
-    for Parsed { subject, model, searches } in checking {
+    for Parsed { subject, model, searches, opens_macro } in checking {
         let woven = vacuity::Woven { model: &model, listing: &subject.listing, aspects, is_listed };
         let mut reviewed = Vec::new();
         for search in searches {
@@ -167,7 +170,11 @@ fn with_reviews(
             review.unchecked = vacuity::unchecked(woven, &search, &all, has_premise);
             reviewed.push((search, review));
         }
-        prepared.push(Prepared { subject, searches: reviewed });
+        prepared.push(Prepared {
+            subject,
+            searches: reviewed,
+            with_opened_macro: opens_macro.then_some(model),
+        });
     }
     prepared
 }
@@ -195,5 +202,5 @@ fn with_probes(
     corrections::correct(&model, &subject.listing, std::slice::from_mut(&mut search));
     let turned = reachable::turn_probes(&mut subject.listing, &search);
     session.diagnostics.keep(turned.map_err(|error| error.at(item.item)))?;
-    Some(Prepared { subject, searches: vec![(search, Review::default())] })
+    Some(Prepared { subject, searches: vec![(search, Review::default())], with_opened_macro: None })
 }

@@ -8,15 +8,15 @@ use super::conclusion::{conclude, unvaried_warning};
 use super::dispatch::{Destination, Dispatcher};
 use super::matrix::{self, Combination};
 use super::slurm::{self, Cluster, Job, Spool};
-use super::{Event, Events, Runner, Stage};
+use super::{Event, Events, Runner, Stage, variants};
 use crate::cancel::Cancel;
 use crate::disk::Disk;
 use crate::promela::Store;
 use crate::results::database::{Change, Database, Digests};
 use crate::results::{Cache, Results};
-use crate::source::{Diagnostic, Diagnostics};
-use crate::spin::Tools;
-use crate::suite::{Searching, Slurm, Suite};
+use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::spin::{Budget, Tools};
+use crate::suite::{Slurm, Suite};
 
 /// What all parts of one check share.
 pub(super) struct Campaign<'a> {
@@ -68,20 +68,20 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
     let mut dispatcher = Dispatcher {
         campaign: &campaign,
         check: agenda.check,
-        setting: serde_json::json!([tools, runner.flags]).to_string(),
-        settled: database.settled(runner.budget)?,
+        tools,
+        settled: database.settled()?,
         digests: path.is_some().then_some(digests),
         count: 0,
         has_errors: false,
         varied_families: Default::default(),
     };
     database.record(cancel, |journal| {
-        for (case, run) in agenda.refused {
-            dispatcher.refused(journal, case, run);
+        for (item, run) in agenda.refused {
+            dispatcher.refused(journal, item, run);
         }
     })?;
     if let (Some(cluster), Some(slurm)) = (&mut cluster, &suite.slurm) {
-        let job = job(&suite.searching, slurm, &runner);
+        let job = job(suite, slurm, &runner);
         campaign.pack(&mut dispatcher, &mut database, &mut cluster.spool, &job, &agenda.items)?;
         if !cancel.is_cancelled() && !cluster.submit(&database, &job, slurm.is_detached)? {
             return Ok(Ending::Detached { has_errors: dispatcher.has_errors });
@@ -89,7 +89,11 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
     } else {
         campaign.search_here(&mut dispatcher, &mut database, &runner, &agenda.items)?;
     }
-    let results = conclude(database, runner.cache, campaign.disk, events, cancel)?;
+    let mut results = conclude(database, runner.cache, campaign.disk, events, cancel)?;
+    results.skipped.clone_from(&suite.skipped);
+    if !cancel.is_cancelled() {
+        events.messages(&Sources::default(), variants::needless_survivors(suite, &results.cases));
+    }
     Ok(Ending::Judged(results.into()))
 }
 
@@ -108,17 +112,18 @@ fn in_memory() -> Result<(Database, Digests), Diagnostic> {
     Ok((database, digests))
 }
 
-fn job(searching: &Searching, slurm: &Slurm, runner: &Runner) -> Job {
+fn job(suite: &Suite, slurm: &Slurm, runner: &Runner) -> Job {
+    let budgets = suite.batches.iter().map(|batch| batch.budget);
     Job {
         version: Job::VERSION,
-        flags: runner.flags.clone(),
-        budget: runner.budget,
+        flags: suite.given.flags(),
+        budget: budgets.max_by_key(|budget| budget.memory_mb).unwrap_or(Budget::USUAL),
         // The tasks run in another folder, so they get the whole path of a compiler that is named.
-        compiler: searching.compiler.as_ref().and(runner.tools.optimising.clone()),
+        compiler: suite.compiler.as_ref().and(runner.tools.optimising.clone()),
         uses_cache: runner.uses_cache,
         sbatch_flags: slurm.sbatch_flags.clone(),
         tasks: slurm.tasks.map(usize::from),
-        at_once: searching.jobs.map(usize::from),
+        at_once: suite.jobs.map(usize::from),
     }
 }
 
@@ -132,16 +137,14 @@ impl Campaign<'_> {
     }
 
     fn runner(&self) -> Result<Runner, Diagnostic> {
-        let Suite { searching, storage, slurm, .. } = self.suite;
-        searching.flags.check()?;
+        let Suite { batches, compiler, jobs, storage, slurm, .. } = self.suite;
+        batches.iter().try_for_each(|batch| batch.flags.check())?;
         if let Some(slurm) = slurm {
             slurm::check_flags(&slurm.sbatch_flags)?;
         }
-        let jobs = searching.jobs.or_else(|| std::thread::available_parallelism().ok());
+        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
         Ok(Runner {
-            tools: Tools::find(searching.compiler.as_deref())?,
-            flags: searching.flags.clone(),
-            budget: searching.budget,
+            tools: Tools::find(compiler.as_deref())?,
             cancel: self.cancel.clone(),
             cache: Cache::at(storage.cache.clone(), storage.failures.clone()),
             uses_cache: storage.caches_verdicts,

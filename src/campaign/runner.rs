@@ -26,12 +26,12 @@ pub struct Task {
     pub subject: Arc<Subject>,
     pub search: Search,
     pub review: Review,
+    pub flags: Flags,
+    pub budget: Budget,
 }
 
 pub struct Runner {
     pub tools: Tools,
-    pub flags: Flags,
-    pub budget: Budget,
     pub cancel: Cancel,
     pub cache: Cache,
     pub uses_cache: bool,
@@ -67,7 +67,7 @@ impl Runner {
                 let mut run =
                     watchlist.watching(number, title, |gauge| self.run(&task, &shared, gauge));
                 run.worker = Some(format!("{}/{number}", self.site));
-                run.budget = Some(self.budget);
+                run.budget = Some(task.budget);
                 if run.outcome.reason != Some(Reason::Interrupted) {
                     on_done(Done { slot: task.slot, key: task.key, run });
                 }
@@ -91,12 +91,12 @@ impl Runner {
     }
 
     /// Embedded C may read anything, so its verdict has no key.
-    fn key(&self, Task { subject, search, review, .. }: &Task) -> Option<String> {
+    fn key(&self, Task { subject, search, review, flags, .. }: &Task) -> Option<String> {
         let options = serde_json::to_vec(&(
             env!("CARGO_PKG_VERSION"),
             search,
             &review.questions,
-            &self.flags,
+            flags,
             self.tools.stamp(),
         ))
         .ok()?;
@@ -114,8 +114,8 @@ impl Runner {
         let outcome = cached.unwrap_or_else(|| {
             let request = spin::Request {
                 tools: &self.tools,
-                flags: &self.flags,
-                budget: self.budget,
+                flags: &task.flags,
+                budget: task.budget,
                 cancel: &self.cancel,
                 search,
                 questions,
@@ -137,7 +137,11 @@ impl Runner {
     }
 
     /// Puts an outcome into the user's terms.
-    fn explain(&self, Task { subject, search, review, .. }: &Task, mut outcome: Outcome) -> Run {
+    fn explain(
+        &self,
+        Task { subject, search, review, flags, .. }: &Task,
+        mut outcome: Outcome,
+    ) -> Run {
         let Explanation { message, place, trace, spellings } =
             spin::explain(&mut outcome, search, &subject.listing);
         let error = std::mem::replace(&mut outcome.message, message);
@@ -150,7 +154,7 @@ impl Runner {
         let commands = if outcome.pan_flags.is_empty() {
             Vec::new()
         } else {
-            spin::commands(&self.flags, search, &outcome)
+            spin::commands(flags, search, &outcome)
         };
         let woven = match outcome.searched_text.take() {
             _ if trace.is_none() => Vec::new(),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use super::matrix::Combination;
 use crate::inputs::{Matched, Session};
 use crate::promela::code_words;
-use crate::results::{Run, Title, digest};
+use crate::results::{Run, digest};
 use crate::source::{Diagnostic, Severity};
 use crate::spin::{Outcome, Reason, Verdict};
+use crate::suite::{NOT_DEFINED, Sweep};
 use crate::trace::{Line, Listing};
 
 /// One woven model, which may need several searches.
@@ -43,30 +44,57 @@ pub(super) fn unwoven_run(messages: &[Diagnostic]) -> Run {
     Run { outcome: Outcome::new(Verdict::Error, Reason::Weave, message), ..Run::default() }
 }
 
-/// Whether `text` has the word `name` anywhere but in a directive that defines or tests it.
-fn uses_macro(text: &[u8], name: &str) -> bool {
+/// What a text does with a macro, other than to define it. The greater includes the lesser.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum MacroUse {
+    None,
+    /// It asks only whether the macro is defined.
+    Tested,
+    Value,
+}
+
+fn macro_use(text: &[u8], name: &str) -> MacroUse {
+    let mut found = MacroUse::None;
     let mut previous: &[u8] = b"";
     for word in code_words(text, false).map(|word| &text[word]) {
-        let is_use = !matches!(previous, b"define" | b"undef" | b"ifdef" | b"ifndef" | b"defined");
-        if word == name.as_bytes() && is_use {
-            return true;
+        match previous {
+            _ if word != name.as_bytes() => {}
+            b"define" | b"undef" => {}
+            b"ifdef" | b"ifndef" | b"elifdef" | b"elifndef" | b"defined" => {
+                found = MacroUse::Tested
+            }
+            _ => return MacroUse::Value,
         }
         previous = word;
     }
-    false
+    found
 }
 
 /// A misspelt name would check the same model for each value.
 fn check_swept_macros(session: &Session, combination: &Combination) -> Result<(), Diagnostic> {
-    for name in &combination.macros {
-        let files = session.store.sources.read_since(0);
-        let mut files = files.filter(|file| file.name != "<command line>");
-        if !files.any(|file| uses_macro(&file.bytes, name)) {
-            return Err(Diagnostic::error(format!(
-                "`--sweep {name}` names no parameter, and no macro that `{}` uses",
-                combination.title.model
-            )));
+    let sweeps = combination.batch.sweeps.iter();
+    for Sweep { name, is_switch, .. } in sweeps.filter(|own| combination.macros.contains(&own.name))
+    {
+        let files =
+            session.store.sources.read_since(0).filter(|file| file.name != "<command line>");
+        let found = files.map(|file| macro_use(&file.bytes, name)).max().unwrap_or(MacroUse::None);
+        if found == MacroUse::Value || (found == MacroUse::Tested && *is_switch) {
+            continue;
         }
+        let sweep = match combination.title.cell {
+            Some(_) => format!("the factor `{name}`"),
+            None => format!("`--sweep {name}`"),
+        };
+        let model = &combination.title.model;
+        let error = Diagnostic::error(format!(
+            "{sweep} names no parameter, and no macro that `{model}` uses"
+        ));
+        return Err(match found {
+            MacroUse::Tested => error.note(format!(
+                "the model asks only whether it is defined; give it the values `{NOT_DEFINED}` and 1"
+            )),
+            _ => error,
+        });
     }
     Ok(())
 }
@@ -77,21 +105,4 @@ pub(super) fn read(session: &mut Session, combination: &Combination) -> Option<M
     let checked = check_swept_macros(session, combination);
     session.diagnostics.keep(checked)?;
     Some(matched)
-}
-
-fn without_line_markers(text: &[u8]) -> String {
-    let text = String::from_utf8_lossy(text);
-    let lines = text.lines().filter(|line| !line.starts_with("#line "));
-    lines.flat_map(|line| [line, "\n"]).collect()
-}
-
-/// What a variant changes in the woven model.
-pub(super) fn diff(unvaried: &[u8], variant: &[u8], title: &Title) -> String {
-    let before = without_line_markers(unvaried);
-    let after = without_line_markers(variant);
-    similar::TextDiff::from_lines(&before, &after)
-        .unified_diff()
-        .context_radius(1)
-        .header(&title.model, &title.to_string())
-        .to_string()
 }

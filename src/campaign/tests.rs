@@ -10,8 +10,8 @@ use tempfile::TempDir;
 use super::{Ending, Event, Events, Stage, merge, run};
 use crate::cancel::Cancel;
 use crate::results::{Cache, Judgement, Results};
-use crate::spin::{Budget, Flags, Reason, Verdict};
-use crate::suite::{Searching, Storage, Suite, Sweep};
+use crate::spin::{Reason, Verdict};
+use crate::suite::{Layer, Storage, Suite, Sweep};
 
 const COUNTER: &str = "#define N 1\nbyte x;\ninit {\n  x = N;\n  x++\n}\n";
 /// No search gets through these states within the budget.
@@ -59,25 +59,12 @@ fn suite_of(folder: &TempDir, files: &[(&str, &str)]) -> Suite {
         paths.push(path);
     }
     let (goals, models) = paths.into_iter().partition(|path| path.extension().unwrap() == "asp");
+    let given = Layer { timeout: Some(Duration::from_secs(300)), ..Layer::default() };
     Suite {
-        models,
-        goals,
-        with: Vec::new(),
-        settings: Default::default(),
-        sweeps: Vec::new(),
-        cases: Default::default(),
-        searching: Searching {
-            flags: Flags::default(),
-            budget: Budget { time: Duration::from_secs(300), memory_mb: 4096 },
-            compiler: None,
-            jobs: NonZeroUsize::new(1),
-        },
-        scrutiny: Default::default(),
+        batches: vec![given.batch(models, goals, Vec::new())],
+        jobs: NonZeroUsize::new(1),
         storage: Storage { cache: Some(folder.path().join("cache")), ..Storage::default() },
-        shard: None,
-        costs: None,
-        slurm: None,
-        command: "a test".into(),
+        ..Suite::default()
     }
 }
 
@@ -104,7 +91,7 @@ fn a_suite_gives_events_and_results() {
     let folder = TempDir::new().unwrap();
     let goal = "after : assign(\"x\") {# assert(x < 3) #}";
     let mut suite = suite_of(&folder, &[("counter.pml", COUNTER), ("small.asp", goal)]);
-    suite.sweeps.push(Sweep::parse("N=1..2").unwrap());
+    suite.batches[0].sweeps.push(Sweep::parse("N=1..2").unwrap());
     let (results, seen) = check(&suite, |_| false);
 
     assert_eq!(seen.first(), Some(&Seen::Stage(Stage::Searching)));

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::args::{Check, Merge, MessageStyle, Showing, Slurm};
 use super::console::Console;
+use super::suite::{self, runs_file};
 use super::{Status, interrupt};
 use crate::campaign::slurm::{self, Cluster, JobStatus};
 use crate::campaign::{self, Ending, Events};
@@ -12,13 +13,39 @@ use crate::cancel::Cancel;
 use crate::disk::{self, Outputs, start_of};
 use crate::report;
 use crate::results::{Cache, Coverage, Results};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::suite::Cell;
 
 pub fn check(arguments: &Check) -> Status {
-    let suite = arguments.suite();
+    if arguments.list {
+        return interruptible(arguments.common.style, |console, _| list(arguments, console));
+    }
     judged(arguments.common.style, &arguments.showing, |console, cancel| {
+        let mut suite = arguments.suite();
+        if runs_file(arguments)? {
+            let Some(cells) = cells(arguments, console) else { return Ok(Ending::NotStarted) };
+            suite.add_cells(&cells)?;
+        } else {
+            suite.batches.push(arguments.batch());
+        }
         campaign::run(&suite, console, cancel)
     })
+}
+
+fn cells(arguments: &Check, console: &Console) -> Option<Vec<Cell>> {
+    let sources = Sources::default();
+    let mut diagnostics = Diagnostics::default();
+    let cells = suite::cells(arguments, &sources, &mut diagnostics);
+    console.messages(&sources, diagnostics.list().to_vec());
+    cells
+}
+
+fn list(arguments: &Check, console: &Console) -> Result<Status, Diagnostic> {
+    runs_file(arguments)?;
+    let Some(cells) = cells(arguments, console) else { return Ok(Status::BadInput) };
+    let draw = if arguments.showing.json { report::cell_json_lines } else { report::cell_table };
+    disk::print(draw(&cells))?;
+    Ok(Status::Success)
 }
 
 pub fn merge(Merge { parts, output, showing }: &Merge) -> Status {
@@ -97,8 +124,11 @@ fn remove_earlier_report(path: &Path) {
 }
 
 fn show_results(results: &Results, showing: &Showing, cancel: &Cancel) -> Result<(), Diagnostic> {
-    let text =
-        if showing.json { report::json_lines(&results.cases) } else { report::summary(results)? };
+    let text = if showing.json {
+        report::json_lines(&results.cases)
+    } else {
+        report::summary(results, showing.show_caught)?
+    };
     disk::print(text)?;
     let coverage = Coverage::of(&results.cases);
     if showing.coverage && showing.json {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::args::{Exploring, Inputs};
-use super::{Status, console, interrupt};
+use super::{Status, console, interrupt, suite};
 use crate::cancel::Cancel;
 use crate::disk::Outputs;
 use crate::graph::explorer::Explorer;
@@ -26,7 +26,8 @@ impl<'a> Invocation<'a> {
         let session = Session::new(arguments.plain());
         let outputs = Outputs::default();
         let mut invocation = Self { session, status: None, arguments, outputs, supervisor: None };
-        if command(&mut invocation).is_some() {
+        let has_inputs = suite::take_cell(&mut invocation.session, arguments).is_some();
+        if has_inputs && command(&mut invocation).is_some() {
             let written = std::mem::take(&mut invocation.outputs).commit();
             if invocation.session.diagnostics.keep(written).is_none() {
                 invocation.status = None;

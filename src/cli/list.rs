@@ -36,8 +36,8 @@ pub fn list(invocation: &mut Invocation<'_>, arguments: &List) -> Option<()> {
         }
         text += &list.lines(None, &Matches { query, points });
     }
-    let advice = matched.aspects.advice.iter().chain(&matched.aspects.locals);
-    let matches = matched.selections.advice.iter().chain(&matched.selections.locals);
+    let advice = matched.aspects.placed();
+    let matches = matched.selections.placed();
     for (numbered, matches) in (1..).zip(advice).zip(matches) {
         if let Some(matches) = matches {
             text += &list.lines(Some(numbered), matches);

@@ -13,6 +13,7 @@ mod reference;
 mod replay;
 mod report;
 mod status;
+mod suite;
 mod testcases;
 mod weave;
 
@@ -47,6 +48,7 @@ fn execute(command: &Command) -> Status {
         Command::List(own) => Invocation::run(&own.inputs, |run| list::list(run, own)),
         Command::Xml(own) => Invocation::run(&own.inputs, |run| weave::xml(run, own)),
         Command::Check(own) => check::check(own),
+        Command::Init { schema } => status_of(suite::init(*schema)),
         Command::Merge(own) => check::merge(own),
         Command::Slurm(action) => check::slurm(action),
         Command::Report(own) => {

@@ -87,11 +87,10 @@ fn write_all(
 }
 
 fn diffs(session: &mut Session, matched: &Matched, variants: &[Option<Variant>]) -> Option<String> {
-    let name = session.store.sources.file(matched.model.code.source).name.clone();
     let plain = session.unwoven(matched)?;
     let mut text = String::new();
     for &variant in variants {
-        text += &report::diff(&name, variant, &plain, &session.weave(matched, variant)?.text);
+        text += &report::diff(&matched.model, variant, &plain, &session.weave(matched, variant)?);
     }
     Some(text)
 }

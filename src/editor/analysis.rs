@@ -55,10 +55,15 @@ fn give_position(diagnostic: &mut Diagnostic, place: Span) {
 
 impl Settings {
     /// The model of the aspect with this text.
-    pub fn model_of(&self, path: &Path, text: &[u8]) -> Option<PathBuf> {
+    pub fn model_of(&self, loader: &dyn Loader, path: &Path, text: &[u8]) -> Option<PathBuf> {
         let sources = Sources::default();
-        let named = aspect::model_path(&sources, sources.add(path, text.to_vec()).content());
-        named.map(|(path, _)| path).or_else(|| self.model.clone())
+        let text = sources.add(path, text.to_vec()).content();
+        let imported = || {
+            Aspects::read(&sources, loader, &[text], None, &mut Diagnostics::default())
+                .model(&sources)
+        };
+        let own = aspect::model_path(&sources, text).map(|(path, _)| path);
+        own.or_else(imported).or_else(|| self.model.clone())
     }
 
     /// They are for all aspects, so one that this aspect does not have is no error.

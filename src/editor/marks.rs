@@ -21,8 +21,8 @@ impl Analysis {
         let (Some(model), Some(selections)) = (&self.model, &self.selections) else {
             return Vec::new();
         };
-        let all_advice = self.aspects.advice.iter().chain(&self.aspects.locals);
-        let all_matches = selections.advice.iter().chain(&selections.locals);
+        let all_advice = self.aspects.placed();
+        let all_matches = selections.placed();
         let mut by_head = BTreeMap::new();
         for (index, (advice, matches)) in all_advice.zip(all_matches).enumerate() {
             let Some(matches) = matches else { continue };
@@ -39,7 +39,7 @@ impl Analysis {
         }
         let mut marks: Vec<_> = by_head.into_values().collect();
         for mark in &mut marks {
-            mark.points.sort_by_key(|point| point.id);
+            mark.points.sort_by_key(|point| point.order());
             mark.points.dedup();
         }
         marks

@@ -121,7 +121,9 @@ impl Analysis {
             word.start,
         ));
         let is_code = modules.items().any(|item| match &item.kind {
-            ItemKind::Advice { code, .. } | ItemKind::Declare { code, .. } => code.contains(word),
+            ItemKind::Advice { code, .. }
+            | ItemKind::Declare { code, .. }
+            | ItemKind::Provided { code, .. } => code.contains(word),
             ItemKind::Assume(code) | ItemKind::Reachable { code: Some(code), .. } => {
                 code.contains(word)
             }

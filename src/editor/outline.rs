@@ -46,7 +46,7 @@ fn of_item(analysis: &Analysis, item: &Item) -> OutlineItem {
     let (kind, name) = match item.kind {
         ItemKind::Pointcut { name, .. } => (NameKind::Function, name),
         ItemKind::Parameter { name, .. } => (NameKind::Variable, name),
-        ItemKind::Define { name, .. } => (NameKind::Constant, name),
+        ItemKind::Define { name, .. } | ItemKind::Undefine(name) => (NameKind::Constant, name),
         ItemKind::Import { .. } | ItemKind::Model(_) => (NameKind::Module, item.head),
         ItemKind::Search(_) | ItemKind::Expect(_) | ItemKind::Accept(_) => {
             (NameKind::Keyword, item.head)

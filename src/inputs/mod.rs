@@ -27,4 +27,12 @@ pub struct Inputs {
     pub model: PathBuf,
     pub aspects: Vec<PathBuf>,
     pub settings: Settings,
+    /// If they are those of a cell, this has its file, and the text of the aspect that its settings make.
+    pub suite: Option<(PathBuf, Option<String>)>,
+}
+
+impl Inputs {
+    pub fn of_model(model: PathBuf) -> Self {
+        Self { model, aspects: Vec::new(), settings: Settings::default(), suite: None }
+    }
 }

@@ -178,6 +178,10 @@ impl Session {
                 Err(error) => self.diagnostics.push(error),
             }
         }
+        if let Some((file, items)) = &self.inputs.suite {
+            self.disk.count_as_read(file);
+            texts.extend(items.iter().map(|text| sources.add(file, text.clone().into()).content()));
+        }
         if let Some((name, text)) = self.own_aspect.take() {
             texts.push(sources.add(Path::new(name), text.into()).content());
         }

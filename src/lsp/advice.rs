@@ -96,9 +96,10 @@ pub fn hover(document: &OpenDocument<'_>, query: &Query) -> Option<Hover> {
 /// The error says why there is no woven model.
 pub fn woven(document: &OpenDocument<'_>, position: Option<Position>) -> Result<Vec<u8>, String> {
     let mark = position.and_then(|position| document.mark_at(position));
-    let analysis = document.aspects().first().unwrap_or(document).analysis;
+    let aspects = document.aspects();
+    let OpenDocument { analysis, settings, .. } = aspects.first().unwrap_or(document);
     let loader = BufferLoader::new(&document.workspace.documents);
-    let woven = analysis.woven(&loader, &document.workspace.settings, mark.as_ref());
+    let woven = analysis.woven(&loader, settings, mark.as_ref());
     woven.map_err(|error| format!("cannot weave: {}", error.message))
 }
 
@@ -146,7 +147,7 @@ fn count(mark: &Mark<'_>) -> String {
 
 fn preview(document: &OpenDocument<'_>, mark: &Mark<'_>) -> String {
     let loader = BufferLoader::new(&document.workspace.documents);
-    match document.analysis.preview(&loader, &document.workspace.settings, mark) {
+    match document.analysis.preview(&loader, document.settings, mark) {
         Some(diff) => format!("{}, the first as woven:\n\n{}", count(mark), fenced("diff", &diff)),
         None => count(mark),
     }

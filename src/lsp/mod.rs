@@ -11,6 +11,7 @@ mod locator;
 mod open_document;
 mod params;
 mod settings;
+mod suites;
 mod transport;
 mod workspace;
 

@@ -6,8 +6,8 @@ use gen_lsp_types::Position;
 
 use super::documents::{Buffer, path_of};
 use super::locator::{Locator, offset_in};
-use super::workspace::Workspace;
-use crate::editor::{Analysis, Language, Mark};
+use super::workspace::{CachedAnalysis, Workspace};
+use crate::editor::{Analysis, Language, Mark, Settings};
 use crate::source::Span;
 
 pub struct OpenDocument<'a> {
@@ -15,6 +15,8 @@ pub struct OpenDocument<'a> {
     pub path: PathBuf,
     pub buffer: &'a Buffer,
     pub analysis: &'a Analysis,
+    /// The analysis was made with these.
+    pub settings: &'a Settings,
     pub locator: Locator<'a>,
     /// The text of the document among those of the analysis.
     pub file: Span,
@@ -28,10 +30,10 @@ impl<'a> OpenDocument<'a> {
 
     fn at(workspace: &'a Workspace, path: PathBuf) -> Option<Self> {
         let buffer = workspace.documents.open.get(&path)?;
-        let analysis = &workspace.analysis_of(&path)?.analysis;
+        let CachedAnalysis { analysis, settings, .. } = &**workspace.analysis_of(&path)?;
         let locator = Locator::new(&workspace.documents, analysis);
         let file = locator.file(&path)?;
-        Some(Self { workspace, path, buffer, analysis, locator, file })
+        Some(Self { workspace, path, buffer, analysis, settings, locator, file })
     }
 
     pub fn cursor(&self, position: Position) -> Span {

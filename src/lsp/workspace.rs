@@ -7,12 +7,14 @@ use std::rc::{Rc, Weak};
 
 use super::documents::{BufferLoader, Documents, Stamp, identity};
 use super::includers;
+use super::suites::{self, Suites};
 use crate::editor::{Analysis, Language, Settings};
 use crate::environment::is_description;
 use crate::source::{Loader, limits};
 
 pub struct CachedAnalysis {
     pub analysis: Analysis,
+    pub settings: Settings,
     /// The state of each file that it read or looked for.
     stamps: BTreeMap<PathBuf, Stamp>,
     /// For an aspect, the path of its model.
@@ -32,7 +34,9 @@ impl CachedAnalysis {
 #[derive(Default)]
 pub struct Workspace {
     pub documents: Documents,
-    pub settings: Settings,
+    /// These are the editor's own.
+    settings: Settings,
+    suites: Suites,
     pub roots: Vec<PathBuf>,
     /// The analysis of each model or aspect, by its path.
     cache: BTreeMap<PathBuf, Rc<CachedAnalysis>>,
@@ -109,7 +113,8 @@ impl Workspace {
     /// The outermost file that includes `path`, or else `path`. `open` has the documents of its language.
     fn find_main_file(&mut self, path: &Path, language: Language, open: &[PathBuf]) -> PathBuf {
         let text = self.documents.open[path].text.as_bytes();
-        let names_model = || Settings::default().model_of(path, text).is_some();
+        let loader = BufferLoader::new(&self.documents);
+        let names_model = || Settings::default().model_of(&loader, path, text).is_some();
         if language == Language::Description || (language == Language::Aspect && names_model()) {
             return path.to_owned();
         }
@@ -149,10 +154,17 @@ impl Workspace {
         if is_whole_model { Vec::new() } else { candidates }
     }
 
-    fn models_of_open_aspects(&self) -> Vec<PathBuf> {
+    fn models_of_open_aspects(&mut self) -> Vec<PathBuf> {
         self.documents
             .in_language(Language::Aspect)
-            .filter_map(|(aspect, buffer)| self.settings.model_of(aspect, buffer.text.as_bytes()))
+            .filter_map(|(aspect, buffer)| {
+                let settings = self.suites.settings(aspect, &self.settings, &self.documents);
+                settings.model_of(
+                    &BufferLoader::new(&self.documents),
+                    aspect,
+                    buffer.text.as_bytes(),
+                )
+            })
             .filter(|model| !is_description(model))
             .map(|model| identity(&model))
             .collect()
@@ -170,32 +182,33 @@ impl Workspace {
         }
         // The old one goes first, so that two are never in memory.
         self.cache.remove(path);
+        let settings = &self.suites.settings(path, &self.settings, &self.documents);
         let cached = Rc::new(match language {
             Language::Promela => {
-                self.record(path, |loader| Analysis::of_model(loader, &self.settings, path))
+                self.record(path, settings, |loader| Analysis::of_model(loader, settings, path))
             }
-            Language::Description => {
-                self.record(path, |loader| Analysis::of_description(loader, &self.settings, path))
-            }
-            Language::Aspect => self.analyse_aspect(path),
+            Language::Description => self
+                .record(path, settings, |loader| Analysis::of_description(loader, settings, path)),
+            Language::Aspect => self.analyse_aspect(path, settings),
         });
         self.cache.insert(path.to_owned(), cached.clone());
         cached
     }
 
-    fn analyse_aspect(&mut self, path: &Path) -> CachedAnalysis {
+    fn analyse_aspect(&mut self, path: &Path, settings: &Settings) -> CachedAnalysis {
         let text =
             BufferLoader::new(&self.documents).read(path, limits::SOURCE_BYTES).unwrap_or_default();
         // An aspect that names an aspect as its model must not take that one's place in the cache.
         let is_aspect = |model: &Path| {
             model == path || model.extension().is_some_and(|extension| extension == "asp")
         };
-        let named = self.settings.model_of(path, &text).map(|model| identity(&model));
+        let named = settings.model_of(&BufferLoader::new(&self.documents), path, &text);
+        let named = named.map(|model| identity(&model));
         let model = named.filter(|model| !is_aspect(model));
-        let base = model.as_ref().map(|model| self.base_for_aspects(model));
-        let mut cached = self.record(path, |loader| {
+        let base = model.as_ref().map(|model| self.base_for_aspects(model, settings));
+        let mut cached = self.record(path, settings, |loader| {
             let base = base.as_ref().map(|base| &base.analysis);
-            Analysis::of_aspect(loader, &self.settings, path, text, base)
+            Analysis::of_aspect(loader, settings, path, text, base)
         });
         if let Some(base) = base {
             cached.stamps.extend(base.stamps.clone());
@@ -204,22 +217,35 @@ impl Workspace {
     }
 
     /// The analysis of a model, which is read afresh once its aspects have made its store grow.
-    fn base_for_aspects(&mut self, model: &Path) -> Rc<CachedAnalysis> {
+    fn base_for_aspects(&mut self, model: &Path, settings: &Settings) -> Rc<CachedAnalysis> {
         if self.cache.get(model).is_some_and(|cached| cached.analysis.is_worn()) {
             self.cache.remove(model);
         }
         let language =
             if is_description(model) { Language::Description } else { Language::Promela };
-        self.fresh_analysis(model, language)
+        let shared = self.fresh_analysis(model, language);
+        if shared.settings.options == settings.options || language == Language::Description {
+            return shared;
+        }
+        // The cell of this aspect has other macros than the first cell of its model.
+        Rc::new(self.record(model, settings, |loader| Analysis::of_model(loader, settings, model)))
     }
 
     /// Runs `analyse` on the file at `path`, and notes what it reads.
-    fn record(&self, path: &Path, analyse: impl FnOnce(&dyn Loader) -> Analysis) -> CachedAnalysis {
+    fn record(
+        &self,
+        path: &Path,
+        settings: &Settings,
+        analyse: impl FnOnce(&dyn Loader) -> Analysis,
+    ) -> CachedAnalysis {
         let loader = BufferLoader::new(&self.documents);
         // The panic is on standard error, which editors keep as the server's log.
         let analysis = catch_unwind(AssertUnwindSafe(|| analyse(&loader))).unwrap_or_default();
         let mut stamps = loader.stamps.take();
-        stamps.insert(path.to_owned(), self.documents.stamp(path));
-        CachedAnalysis { analysis, stamps, model: None }
+        for read in suites::places(path).into_iter().chain([path.to_owned()]) {
+            let stamp = self.documents.stamp(&read);
+            stamps.insert(read, stamp);
+        }
+        CachedAnalysis { analysis, settings: settings.clone(), stamps, model: None }
     }
 }

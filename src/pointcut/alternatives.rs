@@ -37,7 +37,10 @@ impl Choice {
             [] => node.is_join_point(),
             _ => self.kinds.contains(&node.kind()),
         };
-        let nodes: Vec<_> = model.code.root().subtree().filter(is_tried).collect();
+        let mut nodes: Vec<_> = model.code.root().subtree().filter(is_tried).collect();
+        if self.kinds == [Kind::Macro] {
+            nodes.extend(model.code.macro_calls());
+        }
         // An index that is not known has a warning of its own.
         let has_match = |matcher: &Matcher| {
             nodes.iter().any(|&node| self.subject.fit(model, node, matcher) >= Fit::UnknownIndex)

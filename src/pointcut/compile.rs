@@ -4,127 +4,15 @@
 //! never put inside another such walk, which would be quadratic: it becomes a stage of its own,
 //! which `member(n)` refers to.
 
-use std::fmt;
-
 use super::alternatives::Choice;
+use super::clues;
+use super::filter::{Filter, any_of};
 use super::pattern::Matcher;
+use super::query::{Query, Stage};
 use super::subject::Subject;
 use crate::aspect::{Construct, Pattern, Pointcut, Selector};
-use crate::promela::{Kind, Node};
+use crate::promela::Kind;
 use crate::source::{Diagnostic, Diagnostics, Span, limits};
-
-pub struct Query {
-    pub span: Span,
-    /// Each may use those before it. The last gives the result.
-    pub(super) stages: Vec<Stage>,
-    /// The patterns that can tell which part of a match was meant.
-    focus: Vec<(Subject, Matcher)>,
-    /// The only kinds of element that can affect the result, if they are known.
-    pub(super) kinds: Option<Vec<Kind>>,
-    /// The patterns that have alternatives.
-    pub(super) choices: Vec<Choice>,
-}
-
-pub(super) enum Stage {
-    Compiled(String),
-    /// The user's own, which sees the whole tree.
-    Written(String, Span),
-}
-
-impl Query {
-    /// Whether it asks which channels are rendezvous channels.
-    pub fn depends_on_capacity(&self) -> bool {
-        self.stages.iter().any(|(Stage::Compiled(path) | Stage::Written(path, _))| {
-            path.contains("is-rendezvous") || path.contains("is-buffered")
-        })
-    }
-
-    /// Whether it asks about a condition, whose variables other advice may change.
-    pub fn has_condition(&self) -> bool {
-        self.stages.iter().any(|(Stage::Compiled(path) | Stage::Written(path, _))| {
-            path.contains("may-affect") || path.contains("may-start-false")
-        })
-    }
-
-    /// Whether it selects statements for the changes that they make, of which a `for` makes many.
-    pub fn follows_changes(&self) -> bool {
-        self.focus.iter().any(|(subject, _)| *subject == Subject::Changed)
-    }
-
-    /// The variable of `set()` or `get()`, the `run` or the label for which `point` is selected.
-    pub fn focus<'a>(&self, point: Node<'a>, is_wanted: impl Fn(Kind) -> bool) -> Option<Node<'a>> {
-        let mut found =
-            self.focus.iter().filter_map(|(subject, matcher)| subject.find(point, matcher));
-        found.find(|node| is_wanted(node.kind()))
-    }
-}
-
-impl fmt::Display for Query {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, Stage::Compiled(stage) | Stage::Written(stage, _)) in
-            self.stages.iter().enumerate()
-        {
-            match index + 1 {
-                number if number < self.stages.len() => writeln!(out, "member({number}): {stage}")?,
-                _ => write!(out, "{stage}")?,
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A pointcut as a test on one element.
-#[derive(Clone, Default)]
-struct Filter {
-    kind: Option<Kind>,
-    /// All of these hold.
-    tests: Vec<String>,
-    /// Whether only join points can pass. If not, `closed` says so.
-    is_bounded: bool,
-    /// The tests of its `label()`s, through which bare braces are reached.
-    labels: Vec<String>,
-    /// Holds for members that are selected by a label, which encloses its statement.
-    encloses_itself: Option<String>,
-    walks: bool,
-}
-
-fn any_of(tests: impl IntoIterator<Item = String>) -> Option<String> {
-    let tests: Vec<String> = tests.into_iter().collect();
-    match &tests[..] {
-        [] => None,
-        [only] => Some(only.clone()),
-        _ => Some(format!("({})", tests.join(" or "))),
-    }
-}
-
-impl Filter {
-    fn of(kind: Kind, tests: impl IntoIterator<Item = String>) -> Self {
-        Self { kind: Some(kind), ..Self::bounded(tests) }
-    }
-
-    fn bounded(tests: impl IntoIterator<Item = String>) -> Self {
-        Self { tests: tests.into_iter().collect(), is_bounded: true, ..Self::default() }
-    }
-
-    /// Tests that say nothing of an element's kind.
-    fn open(tests: impl IntoIterator<Item = String>) -> Self {
-        Self { tests: tests.into_iter().collect(), ..Self::default() }
-    }
-
-    fn predicate(&self) -> String {
-        let own = self.kind.map(|kind| format!("self::{}", kind.name()));
-        own.into_iter().chain(self.tests.iter().cloned()).collect::<Vec<_>>().join(" and ")
-    }
-
-    fn step(&self, axis: &str) -> String {
-        let tests = if self.tests.is_empty() {
-            String::new()
-        } else {
-            format!("[{}]", self.tests.join(" and "))
-        };
-        format!("{axis}::{}{tests}", self.kind.map_or("*", Kind::name))
-    }
-}
 
 /// `text` as an XPath string, which has no escapes.
 fn literal(text: &str) -> String {
@@ -148,6 +36,7 @@ pub(super) fn shape(construct: Construct) -> (Option<Kind>, Subject) {
         Construct::Xr => Kind::Xr,
         Construct::Xs => Kind::Xs,
         Construct::Call => Kind::Call,
+        Construct::Macro => Kind::Macro,
         Construct::If => Kind::If,
         Construct::Do => Kind::Do,
         Construct::For => Kind::For,
@@ -204,38 +93,43 @@ fn unsupported(path: &str, span: Span) -> Option<Diagnostic> {
 
 pub fn compile(pointcut: &Pointcut, diagnostics: &mut Diagnostics) -> Option<Query> {
     let errors = diagnostics.error_count();
-    let mut compiler = Compiler {
+    let mut stretches = Vec::new();
+    if pointcut.has(|selector| matches!(selector, Selector::Construct(Construct::Macro, _))) {
+        stretches.push(Kind::Macro);
+    }
+    if pointcut.has(|selector| matches!(selector, Selector::Pair(..))) {
+        stretches.push(Kind::Pair);
+    }
+    let query = Query {
+        span: pointcut.span,
         stages: Vec::new(),
         focus: Vec::new(),
         kinds: Some(Vec::new()),
         choices: Vec::new(),
-        diagnostics,
+        stretches,
+        macro_names: Vec::new(),
+        shortcut: None,
     };
+    let mut compiler = Compiler { query, diagnostics };
     let filter = compiler.filter(pointcut);
-    let path = compiler.closed(filter).step("/descendant");
-    compiler.stage(path);
-    let Compiler { stages, focus, kinds, choices, .. } = compiler;
-    (diagnostics.error_count() == errors).then_some(Query {
-        span: pointcut.span,
-        stages,
-        focus,
-        kinds,
-        choices,
-    })
+    let filter = compiler.closed(filter);
+    compiler.stage(filter.step("/descendant"));
+    let mut query = compiler.query;
+    if query.stretches.is_empty() {
+        query.shortcut = clues::of(pointcut).map(|clues| (clues, filter.step("self")));
+    }
+    (diagnostics.error_count() == errors).then_some(query)
 }
 
 struct Compiler<'a> {
-    stages: Vec<Stage>,
-    focus: Vec<(Subject, Matcher)>,
-    kinds: Option<Vec<Kind>>,
-    choices: Vec<Choice>,
+    query: Query,
     diagnostics: &'a mut Diagnostics,
 }
 
 impl Compiler<'_> {
     fn stage(&mut self, path: String) -> String {
-        self.stages.push(Stage::Compiled(path));
-        format!("member({})", self.stages.len())
+        self.query.stages.push(Stage::Compiled(path));
+        format!("member({})", self.query.stages.len())
     }
 
     /// The filter, narrowed to join points if it was not.
@@ -243,7 +137,7 @@ impl Compiler<'_> {
         if !std::mem::replace(&mut filter.is_bounded, true) {
             let reached = std::iter::once("@point".to_owned()).chain(filter.labels.iter().cloned());
             filter.tests.splice(0..0, any_of(reached));
-            self.kinds = None;
+            self.query.kinds = None;
         }
         filter
     }
@@ -251,10 +145,10 @@ impl Compiler<'_> {
     /// Notes which elements a built-in pointcut looks at.
     fn leaf(&mut self, filter: Filter) -> Filter {
         if filter.is_bounded {
-            match (&mut self.kinds, filter.kind) {
+            match (&mut self.query.kinds, filter.kind) {
                 (Some(kinds), Some(kind)) if !kinds.contains(&kind) => kinds.push(kind),
                 (_, Some(_)) => {}
-                (_, None) => self.kinds = None,
+                (_, None) => self.query.kinds = None,
             }
         }
         filter
@@ -275,8 +169,8 @@ impl Compiler<'_> {
             }
             Selector::XPath(Pattern { text, span }) => {
                 self.diagnostics.extend(unsupported(text, *span));
-                self.stages.push(Stage::Written(text.clone(), *span));
-                let member = format!("member({})", self.stages.len());
+                self.query.stages.push(Stage::Written(text.clone(), *span));
+                let member = format!("member({})", self.query.stages.len());
                 Filter { labels: vec![format!("{member} and label")], ..Filter::open([member]) }
             }
             Selector::MayAffect(Pattern { text, .. }) => {
@@ -290,16 +184,28 @@ impl Compiler<'_> {
             Selector::GuardedBy(guard) => {
                 let guard = self.operand(guard);
                 self.stage(guard.step("/descendant"));
-                self.leaf(Filter::of(Kind::Option, [format!("guarded-by({})", self.stages.len())]))
+                self.leaf(Filter::of(
+                    Kind::Option,
+                    [format!("guarded-by({})", self.query.stages.len())],
+                ))
+            }
+            Selector::Pair(first, second) => {
+                let [first, second] = [first, second].map(|statement| {
+                    let statement = self.operand(statement);
+                    self.stage(statement.step("/descendant"));
+                    self.query.stages.len()
+                });
+                self.leaf(Filter::of_stretch(Kind::Pair, [format!("pair-of({first}, {second})")]))
             }
             Selector::Not(inner) => {
-                let known = self.focus.len();
+                let known = self.query.focus.len();
                 let inner = self.filter(inner);
-                self.focus.truncate(known);
-                Filter {
-                    walks: inner.walks,
-                    ..Filter::open([format!("@point and not({})", inner.predicate())])
-                }
+                self.query.focus.truncate(known);
+                let stretches =
+                    self.query.stretches.iter().map(|kind| format!("self::{}", kind.name()));
+                let all = any_of(["@point".to_owned()].into_iter().chain(stretches));
+                let test = format!("{} and not({})", all.unwrap_or_default(), inner.predicate());
+                Filter { walks: inner.walks, ..Filter::open([test]) }
             }
             Selector::Inside(outer) => {
                 let outer = self.operand(outer);
@@ -309,7 +215,7 @@ impl Compiler<'_> {
             }
             Selector::WithoutScoped(inner) => {
                 let mut filter = self.filter(inner);
-                self.kinds.take_if(|_| !filter.is_bounded);
+                self.query.kinds.take_if(|_| !filter.is_bounded);
                 filter.tests.insert(0, "@point='simple'".into());
                 filter.encloses_itself =
                     filter.encloses_itself.map(|test| format!("@point='simple' and {test}"));
@@ -347,9 +253,9 @@ impl Compiler<'_> {
 
     /// A filter that is cheap enough to try on every ancestor or descendant.
     fn operand(&mut self, pointcut: &Pointcut) -> Filter {
-        let known = self.focus.len();
+        let known = self.query.focus.len();
         let filter = self.filter(pointcut);
-        self.focus.truncate(known);
+        self.query.focus.truncate(known);
         let filter = self.closed(filter);
         if !filter.walks {
             return filter;
@@ -405,7 +311,7 @@ impl Compiler<'_> {
     /// A test for a part of the element, which also tells the `$` variables which part is meant.
     fn focused(&mut self, subject: Subject, pattern: Option<&Pattern>) -> String {
         let text = pattern.map_or("", |pattern| &pattern.text);
-        self.focus.extend(Matcher::new(subject, text).ok().map(|matcher| (subject, matcher)));
+        self.query.focus.extend(Matcher::new(subject, text).ok().map(|matcher| (subject, matcher)));
         self.matches(subject, pattern)
             .unwrap_or_else(|| format!("matches('{}', '')", subject.name()))
     }
@@ -419,7 +325,7 @@ impl Compiler<'_> {
             _ => Vec::from_iter(kind),
         };
         if let Some(choice) = pattern.and_then(|pattern| Choice::of(subject, pattern, &kinds)) {
-            self.choices.push(choice);
+            self.query.choices.push(choice);
         }
         match construct {
             Construct::MayChange => Filter::open([self.focused(subject, pattern)]),
@@ -428,6 +334,10 @@ impl Compiler<'_> {
             }
             Construct::File => {
                 Filter::open([is_statement()].into_iter().chain(self.matches(subject, pattern)))
+            }
+            Construct::Macro => {
+                self.query.macro_names.extend(pattern.cloned());
+                Filter::of_stretch(Kind::Macro, self.matches(subject, pattern))
             }
             Construct::Guard => Filter::open(["is-guard()".to_owned()]),
             Construct::Rendezvous | Construct::Buffered => {
@@ -476,7 +386,7 @@ impl Compiler<'_> {
         let kinds: Vec<Kind> = operators.iter().map(|operator| kind_of(operator)).collect();
         for (subject, pattern) in [(Subject::Channel, channel), (Subject::Message, message)] {
             if let Some(choice) = pattern.and_then(|pattern| Choice::of(subject, pattern, &kinds)) {
-                self.choices.push(choice);
+                self.query.choices.push(choice);
             }
         }
         let mut filters = Vec::new();

@@ -1,5 +1,6 @@
 //! The tree as a document of sxd-xpath's.
 
+use rustc_hash::FxHashMap;
 use sxd_document::dom;
 
 use crate::promela::{Code, Kind, Node, NodeId};
@@ -15,6 +16,7 @@ pub fn outline<'d>(
     document: dom::Document<'d>,
     root: Node<'_>,
     kinds: Option<Vec<Kind>>,
+    stretches: &[Kind],
 ) -> dom::Element<'d> {
     let top = document.create_element(root.kind().name());
     let is_wanted = |node: &Node<'_>| {
@@ -33,7 +35,17 @@ pub fn outline<'d>(
         }
         element
     };
-    attach(top, root.subtree().skip(1).filter(is_wanted).map(|node| (node, create(node))));
+    let mut nodes = Vec::from_iter(root.subtree().skip(1).filter(is_wanted));
+    if stretches.contains(&Kind::Macro) {
+        nodes.extend(root.code.macro_calls());
+    }
+    if stretches.contains(&Kind::Pair) {
+        nodes.extend(root.code.pairs());
+    }
+    if !stretches.is_empty() {
+        nodes.sort_by_cached_key(|node| node.order());
+    }
+    attach(top, nodes.into_iter().map(|node| (node, create(node))));
     top
 }
 
@@ -61,6 +73,17 @@ pub fn whole<'d>(document: dom::Document<'d>, code: &Code) -> dom::Element<'d> {
     top
 }
 
+/// Each element under `top`, by its id.
+pub fn elements(top: dom::Element<'_>) -> FxHashMap<NodeId, dom::Element<'_>> {
+    let mut found = FxHashMap::default();
+    let mut pending = vec![top];
+    while let Some(element) = pending.pop() {
+        found.extend(node_id(element.into()).map(|id| (id, element)));
+        pending.extend(element.children().into_iter().filter_map(|child| child.element()));
+    }
+    found
+}
+
 /// Puts each element under that of its nearest ancestor. The nodes come in preorder.
 fn attach<'a, 'd>(
     top: dom::Element<'d>,
@@ -68,8 +91,11 @@ fn attach<'a, 'd>(
 ) {
     let mut open: Vec<(u32, dom::Element<'d>)> = Vec::new();
     for (node, element) in elements {
-        while open.pop_if(|(end, _)| *end <= node.id.0).is_some() {}
+        while open.pop_if(|(end, _)| *end <= node.ids().start).is_some() {}
         open.last().map_or(top, |(_, parent)| *parent).append_child(element);
-        open.push((node.ids().end, element));
+        // Pairs overlap, so they hold no elements.
+        if !node.is(Kind::Pair) {
+            open.push((node.ids().end, element));
+        }
     }
 }

@@ -65,6 +65,7 @@ impl Explainer<'_> {
                     Construct::Label => node.labels().map(Node::name_text).collect(),
                     _ => shape(*construct).1.names(node),
                 });
+                self.point_to_other_call(*construct, Some(pattern));
             }
             Selector::Channel { channel, operators, message }
                 if channel.is_some() || message.is_some() =>
@@ -119,8 +120,13 @@ impl Explainer<'_> {
                 self.operands([&**guard], "none of them is the guard of an option")?
             }
             Selector::Lines(..) => self.label(*span, "no statement starts there".into()),
-            Selector::Construct(..) | Selector::Channel { .. } => {
-                self.label(*span, "the model has none".into())
+            Selector::Construct(construct, None) => {
+                self.label(*span, "the model has none".into());
+                self.point_to_other_call(*construct, None);
+            }
+            Selector::Channel { .. } => self.label(*span, "the model has none".into()),
+            Selector::Pair(first, second) => {
+                self.operands([&**first, second], "none of the second follows one of the first")?
             }
             Selector::Not(_)
             | Selector::XPath(_)
@@ -129,6 +135,21 @@ impl Explainer<'_> {
             | Selector::Given(_) => self.label(*span, "this gives no join point".into()),
         }
         Some(())
+    }
+
+    /// The calls of inlines and of macros look alike.
+    fn point_to_other_call(&mut self, asked: Construct, pattern: Option<&Pattern>) {
+        let (other, name, what) = match asked {
+            Construct::Call => (Construct::Macro, "macro", "a macro"),
+            Construct::Macro => (Construct::Call, "call", "an inline"),
+            _ => return,
+        };
+        let found = self.try_out(Selector::Construct(other, pattern.cloned()));
+        if found.is_some_and(|found| !found.is_empty()) {
+            let argument =
+                pattern.map(|pattern| format!("\"{}\"", pattern.text)).unwrap_or_default();
+            self.diagnostic.notes.push(format!("`{name}({argument})` selects the calls of {what}"));
+        }
     }
 
     fn operands<'p>(

@@ -25,6 +25,8 @@ pub type ChangedChannels = FxHashMap<NodeId, Rendezvous>;
 pub struct Changes {
     pub channels: ChangedChannels,
     pub effects: AdviceEffects,
+    /// Whether a process gains a `provided` clause.
+    pub adds_clause: bool,
 }
 
 pub struct State {
@@ -110,22 +112,28 @@ impl Function for Predicate {
 }
 
 pub fn context<'d>(state: &Rc<State>) -> Context<'d> {
-    let tests: [(&str, Test); 13] = [
+    let tests: [(&str, Test); 16] = [
         ("matches", matches),
         ("may-affect", may_affect),
         ("may-start-false", |state, node, arguments| {
             Ok(state.watch(arguments)?.may_start_false(&state.model, node))
         }),
         ("member", |state, node, arguments| any_member(state, [node], arguments)),
-        ("guarded-by", |state, option, arguments| {
-            any_member(state, option.openers().skip(1), arguments)
+        ("guarded-by", guarded_by),
+        ("pair-of", pair_of),
+        ("is-number", |state, node, _| Ok(is_number(&state.model, node))),
+        ("compares", |_, node, mut arguments| {
+            arguments.exactly(1)?;
+            Ok(node.comparisons().count() >= arguments.pop_number()? as usize)
         }),
         ("is-guard", |_, node, _| Ok(node.is_guard())),
         ("is-statement", |_, node, _| Ok(is_statement(node))),
         ("is-rendezvous", |state, node, _| Ok(rendezvous(state, node) != Rendezvous::Never)),
         ("is-buffered", |state, node, _| Ok(rendezvous(state, node) != Rendezvous::Always)),
         ("can-jump-out", |_, node, _| Ok(can_jump_out(node))),
-        ("has-preemption", |_, node, _| Ok(has_preemption(node.code))),
+        ("has-preemption", |state, node, _| {
+            Ok(state.changes.adds_clause || has_preemption(node.code))
+        }),
         // sxd-xpath lacks this one and `id`. The tree has no languages and no attributes of type ID.
         ("lang", |_, _, _| Ok(false)),
         ("on-lines", on_lines),
@@ -191,8 +199,39 @@ fn any_member<'a>(
     Ok(nodes.into_iter().any(|node| stage.binary_search(&node.id).is_ok()))
 }
 
+/// `guarded-by(stage)`.
+fn guarded_by(state: &State, option: Node<'_>, arguments: Args<'_>) -> Result<bool, Error> {
+    let mut guards = Vec::from_iter(option.openers().skip(1));
+    // Stretches sort last, and macro calls are looked for only if a stage has any.
+    let is_stretch = |id: &NodeId| option.code.node(*id).is_stretch();
+    if state.stages.borrow().iter().any(|stage| stage.last().is_some_and(is_stretch)) {
+        guards.extend(option.openers().skip(1).flat_map(Node::macro_calls_here));
+    }
+    any_member(state, guards, arguments)
+}
+
+/// `pair-of(first, second)`: whether those stages have selected its statements, or macro calls that are no
+/// more than those.
+fn pair_of(state: &State, pair: Node<'_>, arguments: Args<'_>) -> Result<bool, Error> {
+    arguments.exactly(2)?;
+    for (statement, stage) in pair.steps().zip(arguments.0) {
+        let calls = statement.macro_calls_here().filter(|call| call.ids() == statement.ids());
+        if !any_member(state, calls.chain([statement]), Args(vec![stage]))? {
+            return Ok(false);
+        }
+    }
+    Ok(pair.is(Kind::Pair))
+}
+
+/// Whether it is a variable whose values are counts, unlike truth values, names and channels.
+fn is_number(model: &Model, node: Node<'_>) -> bool {
+    let decl = node.kind().is_reference().then(|| model.names().resolve(node)).flatten();
+    let keyword = decl.and_then(Node::declared_type).map(Node::text).unwrap_or_default();
+    matches!(keyword.as_str(), "byte" | "short" | "int" | "unsigned")
+}
+
 fn is_statement(node: Node<'_>) -> bool {
-    node.is_join_point()
+    (node.is_join_point() || node.is_stretch())
         && !node.is(Kind::Option)
         && node.process().is_some_and(|process| process != node)
 }

@@ -180,6 +180,7 @@ fn format(printf: Node<'_>) -> String {
 
 fn is_named(node: Node<'_>, matcher: &Matcher) -> bool {
     node.is(Kind::Init) && matcher.matches("init")
+        || node.is(Kind::Macro) && matcher.matches(&node.name_text())
         || node.name_index().is_some_and(|name| spelt(node, name..name + 1, matcher))
 }
 

@@ -1,8 +1,10 @@
 //! A parsed text: a model, or a piece of advice.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::macro_calls::MacroCalls;
 use super::parse::{Input, parse};
 use super::preprocess::{Inherited, Options, Preprocessed, Token, preprocess};
 use super::stream::{Expander, Setting, Stream};
@@ -25,6 +27,7 @@ pub struct Code {
     pub stream: Stream,
     pub shape: Shape,
     pub(super) tree: Tree,
+    pub(super) macro_calls: OnceCell<MacroCalls>,
 }
 
 /// Other code, and the flat offset in it at which a text is read. Earlier ones shadow later ones.
@@ -88,7 +91,9 @@ impl Code {
         };
         let (tree, mut errors) =
             parse(&Input { store, lexemes: &stream.lexemes, meaning: &meaning }, shape);
-        let code = Self { store: store.clone(), source, preprocessed, stream, shape, tree };
+        let macro_calls = OnceCell::new();
+        let code =
+            Self { store: store.clone(), source, preprocessed, stream, shape, tree, macro_calls };
         errors.extend(code.broken_restrictions());
         Ok((code, errors))
     }

@@ -1,6 +1,7 @@
 //! Where each token came from, through any number of macro and inline calls.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use super::Symbol;
 use crate::source::Span;
@@ -13,7 +14,7 @@ const PACKED: u32 = 1 << 31;
 const LENGTH_BITS: u32 = 5;
 
 /// Calls are numbered as they are met, so an inner call has a higher number than its outer one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CallId(u32);
 
 #[derive(Clone, Copy, Debug)]
@@ -56,8 +57,27 @@ pub struct WrittenAt {
     pub calls: Vec<(Call, Span)>,
 }
 
+/// An argument of a macro call.
+pub struct MacroArgument {
+    /// Each token comes with whether a blank stands in front of it.
+    pub tokens: Vec<(Symbol, bool)>,
+    /// The preprocessor replaces the macros in an argument only if the body needs that.
+    pub is_expanded: bool,
+}
+
+/// The arguments of all macro calls. A model can have millions, so they share two lists.
+#[derive(Default)]
+struct ArgumentPool {
+    tokens: Vec<(Symbol, bool)>,
+    /// Each has the range of its tokens, and whether those are expanded.
+    arguments: Vec<(Range<u32>, bool)>,
+    /// For each call, this has the range of its arguments.
+    of_calls: Vec<Range<u32>>,
+}
+
 #[derive(Default)]
 pub struct Origins {
+    pool: RefCell<ArgumentPool>,
     origins: RefCell<Vec<Record>>,
     calls: RefCell<Vec<Call>>,
 }
@@ -89,6 +109,17 @@ impl Origins {
         id.0 & PACKED == 0 && self.origins.borrow()[id.0 as usize].is_woven
     }
 
+    /// Whether the token comes from no macro and no inline.
+    pub fn is_written(&self, id: OriginId) -> bool {
+        matches!(self.get(id), Origin::Written(_))
+    }
+
+    /// Whether a macro has brought the token to its place in a process or in an inline.
+    pub fn is_in_macro(&self, id: OriginId) -> bool {
+        in_body(self.get(id))
+            .is_some_and(|(call, inner)| !self.call(call).is_inline || !self.is_written(inner))
+    }
+
     /// Whether the token was put in for a parameter of the inline that it stands in.
     pub fn is_inline_argument(&self, id: OriginId) -> bool {
         matches!(self.get(id), Origin::Argument { call, .. } if self.call(call).is_inline)
@@ -97,10 +128,36 @@ impl Origins {
     pub fn add_call(&self, call: Call) -> CallId {
         let mut calls = self.calls.borrow_mut();
         calls.push(call);
+        self.pool.borrow_mut().of_calls.push(0..0);
         CallId(calls.len() as u32 - 1)
     }
 
-    fn get(&self, id: OriginId) -> Origin {
+    /// The arguments of one call are added in their order, with none of another call between them.
+    pub fn add_argument(
+        &self,
+        call: CallId,
+        tokens: impl Iterator<Item = (Symbol, bool)>,
+        is_expanded: bool,
+    ) {
+        let pool = &mut *self.pool.borrow_mut();
+        let start = pool.tokens.len() as u32;
+        pool.tokens.extend(tokens);
+        pool.arguments.push((start..pool.tokens.len() as u32, is_expanded));
+        let end = pool.arguments.len() as u32;
+        let own = &mut pool.of_calls[call.0 as usize];
+        *own = end - 1 - own.len() as u32..end;
+    }
+
+    pub(super) fn arguments(&self, call: CallId) -> Vec<MacroArgument> {
+        let pool = self.pool.borrow();
+        let argument = |index: u32| {
+            let (Range { start, end }, is_expanded) = pool.arguments[index as usize];
+            MacroArgument { tokens: pool.tokens[start as usize..end as usize].into(), is_expanded }
+        };
+        pool.of_calls[call.0 as usize].clone().map(argument).collect()
+    }
+
+    pub(super) fn get(&self, id: OriginId) -> Origin {
         if id.0 & PACKED == 0 {
             return self.origins.borrow()[id.0 as usize].origin;
         }
@@ -108,7 +165,7 @@ impl Origins {
         Origin::Written(Span::new(start, start + id.0 % (1 << LENGTH_BITS)))
     }
 
-    fn call(&self, id: CallId) -> Call {
+    pub(super) fn call(&self, id: CallId) -> Call {
         self.calls.borrow()[id.0 as usize]
     }
 

@@ -35,7 +35,7 @@ impl Node<'_> {
     pub fn summary(self) -> String {
         const LONGEST: usize = 400;
         let text = self.code.store.sources.text(self.span());
-        let is_block = self.kind().is_scoped();
+        let is_block = self.kind().is_scoped() || self.is_stretch();
         let shown = if is_block { &text[..text.len().min(LONGEST)] } else { text };
         let line = tidy(shown);
         match line.char_indices().nth(60).filter(|_| is_block) {

@@ -8,14 +8,19 @@ use crate::source::{Position, Span};
 macro_rules! kinds {
     ($($kind:ident $name:literal)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub enum Kind { $($kind),* }
+        pub enum Kind {
+            /// This and `Pair` are the kinds of stretches, which are not in the tree.
+            Macro,
+            Pair,
+            $($kind),*
+        }
 
         impl Kind {
             pub const ALL: &[Kind] = &[$(Kind::$kind),*];
 
             /// The name of the XML element.
             pub fn name(self) -> &'static str {
-                match self { $(Kind::$kind => $name),* }
+                match self { Kind::Macro => "macro", Kind::Pair => "pair", $(Kind::$kind => $name),* }
             }
 
             pub fn named(name: &str) -> Option<Kind> {
@@ -68,6 +73,7 @@ impl Kind {
     /// Whether its steps are one sequence.
     pub fn holds_sequence(self) -> bool {
         self.is_process()
+            || matches!(self, Kind::Macro | Kind::Pair)
             || matches!(
                 self,
                 Kind::Option | Kind::For | Kind::Atomic | Kind::DStep | Kind::Block | Kind::Call
@@ -120,8 +126,12 @@ impl PartialEq for Node<'_> {
 }
 
 impl<'a> Node<'a> {
-    fn data(self) -> &'a NodeData {
-        &self.code.tree.nodes[self.id.0 as usize]
+    #[inline]
+    fn data(self) -> NodeData {
+        match self.code.tree.nodes.get(self.id.0 as usize) {
+            Some(data) => *data,
+            None => self.stretch_data(),
+        }
     }
 
     fn at(self, id: u32) -> Self {
@@ -149,12 +159,18 @@ impl<'a> Node<'a> {
         std::iter::once(self).chain(self.ancestors()).find(|node| node.kind().is_process())
     }
 
-    /// The numbers of this node and all inside it.
+    /// The numbers of this node and all inside it. Those of a stretch start with its first statement.
     pub fn ids(self) -> Range<u32> {
-        self.id.0..self.data().next
+        self.first_in_tree().id.0..self.data().next
     }
 
-    /// This node and all inside it, in preorder.
+    /// The numbers of all nodes inside it.
+    pub fn inner_ids(self) -> Range<u32> {
+        let Range { start, end } = self.ids();
+        if self.is_stretch() { start..end } else { start + 1..end }
+    }
+
+    /// The nodes with its [`Self::ids`], in preorder.
     pub fn subtree(self) -> impl Iterator<Item = Self> {
         self.ids().map(move |id| self.at(id))
     }
@@ -165,16 +181,20 @@ impl<'a> Node<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        let first = self.ids().nth(1).map(|id| self.at(id));
-        std::iter::successors(first, |child| child.next_sibling())
+        let Range { start, end } = self.inner_ids();
+        let inside = move |id: u32| (id < end).then(|| self.at(id));
+        std::iter::successors(inside(start), move |child| inside(child.data().next))
     }
 
     pub fn child(self, kind: Kind) -> Option<Self> {
         self.children().find(|child| child.is(kind))
     }
 
+    /// Those of a macro call stand in front of it. One that the macro itself has is not among them.
     pub fn labels(self) -> impl Iterator<Item = Self> {
-        self.children().take_while(|child| child.is(Kind::Label))
+        let is_own =
+            move |label: &Self| !self.is_stretch() || label.data().start < self.data().start;
+        self.first_in_tree().children().take_while(|child| child.is(Kind::Label)).filter(is_own)
     }
 
     pub fn steps(self) -> impl Iterator<Item = Self> {
@@ -254,7 +274,10 @@ impl<'a> Node<'a> {
     }
 
     pub fn name(self) -> Option<Symbol> {
-        self.name_index().map(|index| self.code.lexeme(index).symbol)
+        match self.name_index() {
+            Some(index) => Some(self.code.lexeme(index).symbol),
+            None => self.as_macro_call().map(|call| call.name),
+        }
     }
 
     /// What follows its first operand.
@@ -286,6 +309,13 @@ impl<'a> Node<'a> {
     }
 
     fn calls(self) -> Vec<(Call, Span)> {
+        if let Some(own) = self.as_macro_call() {
+            // The preprocessor has noted this call before any inline was expanded.
+            let mut calls = self.code.store.origins.place(own.first, own.last).calls;
+            let of_statement = self.first_in_tree().calls().into_iter();
+            calls.extend(of_statement.skip_while(|(call, _)| !call.is_inline));
+            return calls;
+        }
         let lexemes = self.code.lexemes(self.written_range());
         let ends = lexemes.first().zip(lexemes.last());
         ends.map(|(first, last)| self.code.store.origins.place(first.origin, last.origin).calls)
@@ -324,7 +354,10 @@ impl<'a> Node<'a> {
 
     /// Where it is written. An empty statement is where its labels are.
     pub fn span(self) -> Span {
-        self.code.span(self.written_range())
+        match self.as_macro_call() {
+            Some(call) => self.code.store.origins.span(call.first, call.last),
+            None => self.code.span(self.written_range()),
+        }
     }
 
     pub fn written_range(self) -> Range<u32> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{extent, steps};
 use crate::aspect::Expectation;
-use crate::results::{Case, Kept, Results, Run, Title};
+use crate::results::{Case, Fate, Kept, Results, Run, Title};
 use crate::source::Diagnostic;
 use crate::spin::Verdict;
 
@@ -29,7 +29,8 @@ fn factors(title: &Title) -> String {
     let Some(listed) = &title.listed else { return String::new() };
     let mut shown = Vec::new();
     for (name, value) in &*listed.factors {
-        if !title.params.contains_key(name) {
+        let is_of_cell = title.cell.as_ref().is_some_and(|cell| cell.factors.contains_key(name));
+        if !title.params.contains_key(name) && !is_of_cell {
             shown.push(format!("{name}={value}"));
         }
     }
@@ -37,6 +38,16 @@ fn factors(title: &Title) -> String {
         return String::new();
     }
     format!("  where {}\n", shown.join(" ").replace(char::is_control, " "))
+}
+
+/// The line with which a suite would accept a variant that has survived.
+pub(super) fn variant_name(case: &Case) -> String {
+    match &case.variant_name {
+        Some(name) if case.fate() == Some(Fate::Survived) => {
+            format!("  name = {}\n", toml::Value::from(name.as_str()))
+        }
+        _ => String::new(),
+    }
 }
 
 pub(super) fn warnings(run: &Run) -> String {
@@ -54,7 +65,8 @@ pub(super) fn unchecked(run: &Run) -> String {
 
 /// Why a run is not as expected.
 pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<String, Diagnostic> {
-    let mut text = factors(&case.title) + case.diff.as_deref().unwrap_or_default();
+    let mut text =
+        factors(&case.title) + &variant_name(case) + case.diff.as_deref().unwrap_or_default();
     if case.is_too_weak(run) {
         return Ok(text + &warnings(run));
     }
@@ -67,6 +79,9 @@ pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<S
         }
         if let Some(piece) = piece {
             text += &format!(" {piece:?}");
+        }
+        if let Some(because) = &case.because {
+            text += &format!(", because {}", because.replace(char::is_control, " "));
         }
         text += "\n";
     }

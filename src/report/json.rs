@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::aspect::Expectation;
-use crate::results::{Case, Judgement, Run, judge};
+use crate::results::{Case, Fate, Judgement, Run, judge};
 use crate::spin::{Search, Verdict};
 
 pub fn json_lines(cases: &[Case]) -> String {
@@ -52,7 +52,7 @@ fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Va
         "diff": case.diff,
         "source": listed.map(|listed| &listed.source),
         "case": listed.map(|listed| listed.case),
-        "factors": listed.map(|listed| listed.factors.clone()).unwrap_or_default(),
+        "factors": title.factors(),
         "dropped_isomorphic": case.dropped_isomorphic,
         "simplified": method.simplified,
         "compression": method.compression,
@@ -60,5 +60,9 @@ fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Va
         "hunts": method.hunts,
         "growth": method.growth,
         "spot": method.uses_spot,
+        "check": title.cell.as_ref().map(|cell| &cell.check),
+        "because": case.because,
+        "variant_name": case.variant_name,
+        "accepted": case.fate() == Some(Fate::Accepted),
     })
 }

@@ -6,7 +6,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::failure::{explanation, unchecked, verdict_text, warnings};
 use super::xml_characters;
-use crate::results::{Case, Judgement, Results, Run, judge};
+use crate::results::{Case, Judgement, Results, Run, Skipped, judge};
 use crate::source::Diagnostic;
 
 type Writer = quick_xml::Writer<Vec<u8>>;
@@ -31,12 +31,12 @@ pub fn junit(results: &Results) -> Result<String, Diagnostic> {
             tests.push(TestCase { case, run, problem, details });
         }
     }
-    Ok(report(&tests))
+    Ok(report(&tests, &results.skipped))
 }
 
-fn report(tests: &[TestCase<'_>]) -> String {
+fn report(tests: &[TestCase<'_>], skipped: &[Skipped]) -> String {
     let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
-    write_report(&mut writer, tests).expect("writing to memory cannot fail");
+    write_report(&mut writer, tests, skipped).expect("writing to memory cannot fail");
     String::from_utf8(writer.into_inner()).expect("only strings were written") + "\n"
 }
 
@@ -48,26 +48,47 @@ struct TestCase<'a> {
     details: String,
 }
 
-fn write_report(writer: &mut Writer, tests: &[TestCase<'_>]) -> io::Result<()> {
+fn write_report(
+    writer: &mut Writer,
+    tests: &[TestCase<'_>],
+    skipped: &[Skipped],
+) -> io::Result<()> {
     let count = |problem| tests.iter().filter(|test| test.problem == Some(problem)).count();
     // An empty sum of floats is negative zero, which would be printed with its sign.
     let seconds = tests.iter().fold(0.0, |sum, test| sum + test.run.seconds);
-    let totals = [
-        ("tests", tests.len().to_string()),
+    let mut totals = vec![
+        ("tests", (tests.len() + skipped.len()).to_string()),
         ("failures", count("failure").to_string()),
         ("errors", count("error").to_string()),
         ("time", format!("{seconds:.3}")),
     ];
-    let totals = totals.each_ref().map(|(name, value)| (*name, value.as_str()));
+    totals.extend((!skipped.is_empty()).then(|| ("skipped", skipped.len().to_string())));
+    let totals = totals.iter().map(|(name, value)| (*name, value.as_str()));
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    writer.create_element("testsuites").with_attributes(totals).write_inner_content(|writer| {
-        let suite = writer.create_element("testsuite").with_attribute(("name", "weave"));
-        suite.with_attributes(totals).write_inner_content(|writer| {
-            tests.iter().try_for_each(|test| write_test_case(writer, test))
-        })?;
-        Ok(())
-    })?;
+    writer.create_element("testsuites").with_attributes(totals.clone()).write_inner_content(
+        |writer| {
+            let suite = writer.create_element("testsuite").with_attribute(("name", "weave"));
+            suite.with_attributes(totals).write_inner_content(|writer| {
+                tests.iter().try_for_each(|test| write_test_case(writer, test))?;
+                skipped.iter().try_for_each(|cell| write_skipped(writer, cell))
+            })?;
+            Ok(())
+        },
+    )?;
     Ok(())
+}
+
+fn write_skipped(writer: &mut Writer, Skipped { title, because }: &Skipped) -> io::Result<()> {
+    let message = xml_characters(because.as_deref().unwrap_or_default());
+    writer
+        .create_element("testcase")
+        .with_attribute(("classname", xml_characters(&title.model).as_str()))
+        .with_attribute(("name", xml_characters(&title.to_string()).as_str()))
+        .write_inner_content(|writer| {
+            let element = writer.create_element("skipped");
+            element.with_attribute(("message", message.as_str())).write_empty().map(drop)
+        })
+        .map(drop)
 }
 
 fn write_test_case(writer: &mut Writer, test: &TestCase<'_>) -> io::Result<()> {
@@ -112,7 +133,7 @@ mod tests {
             <testsuites tests=\"0\" failures=\"0\" errors=\"0\" time=\"0.000\">\n  \
             <testsuite name=\"weave\" tests=\"0\" failures=\"0\" errors=\"0\" time=\"0.000\">\n  \
             </testsuite>\n</testsuites>\n";
-        assert_eq!(report(&[]), earlier);
+        assert_eq!(report(&[], &[]), earlier);
         assert!(is_junit(earlier.as_bytes()));
         assert!(!is_junit(earlier.replace("weave", "another").as_bytes()));
     }

@@ -85,7 +85,7 @@ fn json_line(
     object["kind"] = json!(node.kind().name());
     object["process"] = json!(node.process_name());
     object["text"] = json!(node.summary());
-    object["id"] = json!(node.id.0);
+    object["id"] = json!(node.first_in_tree().id.0);
     object["expanded_at"] = node.expanded_at().iter().map(named).collect::<Value>();
     if let Some(advice) = advice {
         object["advice"] = located(advice);

@@ -1,5 +1,6 @@
 //! The forms in which verdicts and counterexamples are shown.
 
+mod cells;
 mod chart;
 mod coverage;
 mod depfile;
@@ -16,8 +17,10 @@ pub mod stepwise;
 mod summary;
 mod survey;
 mod table;
+mod variants;
 
 use crate::source::counted;
+pub use cells::{cell_json_lines, cell_table};
 pub use chart::chart;
 pub use coverage::{lcov, unreached_statements};
 pub use depfile::depfile;

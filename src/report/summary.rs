@@ -2,17 +2,17 @@
 
 use indexmap::IndexMap;
 
-use super::extent;
 use super::failure::{explanation, quoted, reproduction, unchecked, verdict_text};
-use super::table::table;
+use super::table::{table, used_headings};
+use super::{extent, variants};
 use crate::results::{Case, Fate, Judgement, Results, Run, judge};
 use crate::source::{Diagnostic, counted};
 use crate::spin::{Reason, Verdict};
 
 const FAILURES_SHOWN: usize = 10;
 const FAILURES_OF_A_FAMILY: usize = 3;
-const HEADINGS: [&str; 9] =
-    ["model", "goal", "with", "variant", "search", "verdict", "cases", "states", "time"];
+const HEADINGS: [&str; 10] =
+    ["check", "model", "goal", "with", "variant", "search", "verdict", "cases", "states", "time"];
 
 /// A pass then rests on the target treating ids alike, which nothing has checked.
 pub const DROPPED_ISOMORPHIC: &str = "isomorphic graphs were dropped, which assumes that the target \
@@ -26,8 +26,9 @@ struct JudgedRun<'a> {
     judgement: Judgement,
 }
 
-/// The table of all runs, then what is not as expected, then the totals.
-pub fn summary(results: &Results) -> Result<String, Diagnostic> {
+/// The table of all runs, then what is not as expected, then the totals. A variant that is caught as expected
+/// is only counted, unless it `shows_caught`.
+pub fn summary(results: &Results, shows_caught: bool) -> Result<String, Diagnostic> {
     let cases = &results.cases;
     let mut runs = Vec::new();
     for case in cases {
@@ -35,11 +36,15 @@ pub fn summary(results: &Results) -> Result<String, Diagnostic> {
             runs.push(JudgedRun { case, run, expected, judgement });
         }
     }
-    let mut text = verdicts(results, &runs) + &variants(cases) + &failures(results, &runs)?;
+    let is_shown = |case: &Case| shows_caught || !variants::is_caught_as_expected(case);
+    let shown = Vec::from_iter(runs.iter().filter(|judged| is_shown(judged.case)));
+    let mut text = verdicts(results, &shown);
+    text += &variants::fates(cases, is_shown);
+    text += &failures(results, &runs)?;
     if cases.iter().any(|case| case.dropped_isomorphic) {
         text += &format!("\n{DROPPED_ISOMORPHIC}\n");
     }
-    Ok(text + &totals(&runs))
+    Ok(text + &totals(&runs, results.skipped.len()))
 }
 
 impl JudgedRun<'_> {
@@ -47,7 +52,6 @@ impl JudgedRun<'_> {
     fn cells(&self) -> Vec<String> {
         let title = &self.case.title;
         let outcome = &self.run.outcome;
-        let params = title.params.iter().map(|(name, value)| format!("{name}={value}"));
         let mut search = String::new();
         if let Some(own) = &self.run.search {
             search = own.to_string();
@@ -57,9 +61,10 @@ impl JudgedRun<'_> {
             search += &extent::method(&outcome.method);
         }
         vec![
+            title.cell.as_ref().map(|cell| cell.check.clone()).unwrap_or_default(),
             title.listed.as_ref().map_or(&title.model, |listed| &listed.source).clone(),
             title.goal.clone().unwrap_or_default(),
-            Vec::from_iter(params).join(" "),
+            title.values().join(" "),
             title.variant.clone().unwrap_or_default(),
             search,
             verdict_text(self.run) + &self.warning_count() + self.remark(),
@@ -78,6 +83,9 @@ impl JudgedRun<'_> {
             && self.judgement == Judgement::AsExpected
         {
             return ", no failure, as expected";
+        }
+        if self.case.fate() == Some(Fate::Accepted) {
+            return ", accepted";
         }
         if self.expected != Verdict::Fail {
             return "";
@@ -113,7 +121,7 @@ fn time(runs: &[&Run]) -> String {
 }
 
 /// The cases of a description or a manifest share a row where they agree.
-fn verdicts(results: &Results, runs: &[JudgedRun<'_>]) -> String {
+fn verdicts(results: &Results, runs: &[&JudgedRun<'_>]) -> String {
     // Any other run has its index in the key, which keeps it apart.
     let mut groups = IndexMap::<_, Vec<&Run>>::new();
     for (index, judged) in runs.iter().enumerate() {
@@ -131,12 +139,7 @@ fn verdicts(results: &Results, runs: &[JudgedRun<'_>]) -> String {
         row.push(time(&runs));
         rows.push(row);
     }
-    let mut headings = Vec::new();
-    for (column, name) in HEADINGS.into_iter().enumerate() {
-        let is_used = rows.iter().any(|row| !row[column].is_empty());
-        headings.push(if is_used { name.to_owned() } else { String::new() });
-    }
-    rows.insert(0, headings);
+    rows.insert(0, used_headings(&HEADINGS, &rows));
     table(&rows).into_iter().zip(lines_under).map(|(row, under)| row + &under).collect()
 }
 
@@ -147,28 +150,6 @@ fn witness(results: &Results, run: &Run) -> String {
     };
     let name = quoted(results.cache.short_name(folder));
     format!("  a run that meets {}:{}: weave replay {name}\n", item.file, item.line)
-}
-
-fn variants(cases: &[Case]) -> String {
-    let mut text = String::new();
-    let mut fates = Vec::new();
-    for case in cases {
-        let (Some(fate), Some(diff)) = (case.fate(), &case.diff) else { continue };
-        let word = match fate {
-            Fate::Caught => "caught",
-            Fate::Survived => "survived",
-            Fate::Undecided => "undecided",
-        };
-        text += &format!("\n{word}: {}\n{diff}", case.title);
-        fates.push(fate);
-    }
-    if !fates.is_empty() {
-        let count = |wanted| fates.iter().filter(|fate| **fate == wanted).count();
-        let caught = count(Fate::Caught);
-        let survived = count(Fate::Survived);
-        text += &format!("\n{} variants: {caught} caught, {survived} survived\n", fates.len());
-    }
-    text
 }
 
 fn failures(results: &Results, runs: &[JudgedRun<'_>]) -> Result<String, Diagnostic> {
@@ -195,7 +176,7 @@ fn failures(results: &Results, runs: &[JudgedRun<'_>]) -> Result<String, Diagnos
     Ok(text)
 }
 
-fn totals(runs: &[JudgedRun<'_>]) -> String {
+fn totals(runs: &[JudgedRun<'_>], skipped: usize) -> String {
     let names = [
         (Judgement::AsExpected, "as expected"),
         (Judgement::Unexpected, "not as expected"),
@@ -210,5 +191,7 @@ fn totals(runs: &[JudgedRun<'_>]) -> String {
         }
     }
     let colon = if counts.is_empty() { "" } else { ": " };
-    format!("\n{}{colon}{}\n", counted(runs.len(), "run"), counts.join(", "))
+    let skipped =
+        if skipped > 0 { format!("; {} skipped", counted(skipped, "cell")) } else { String::new() };
+    format!("\n{}{colon}{}{skipped}\n", counted(runs.len(), "run"), counts.join(", "))
 }

@@ -16,6 +16,15 @@ pub(super) fn table(rows: &[Vec<String>]) -> Vec<String> {
     rows.iter().map(|row| line(row, &widths)).collect()
 }
 
+/// The headings of the columns that have any text, and nothing for the others.
+pub(super) fn used_headings(headings: &[&str], rows: &[Vec<String>]) -> Vec<String> {
+    let heading = |(column, name): (usize, &&str)| {
+        let is_used = rows.iter().any(|row| !row[column].is_empty());
+        if is_used { (*name).to_owned() } else { String::new() }
+    };
+    headings.iter().enumerate().map(heading).collect()
+}
+
 fn line(row: &[String], widths: &[usize]) -> String {
     let mut line = String::new();
     for (cell, &width) in row.iter().zip(widths) {

@@ -23,6 +23,43 @@ pub struct Title {
     pub params: BTreeMap<String, String>,
     #[serde(flatten)]
     pub listed: Option<Listed>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<CellName>,
+}
+
+/// What tells a cell of a suite from the others with its model and goal.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CellName {
+    pub check: String,
+    pub factors: IndexMap<String, serde_json::Value>,
+}
+
+/// A cell that its suite does not check.
+#[derive(Clone)]
+pub struct Skipped {
+    pub title: Title,
+    pub because: Option<String>,
+}
+
+impl Title {
+    /// Those of its cell, and then those of its case.
+    pub fn factors(&self) -> IndexMap<String, serde_json::Value> {
+        let mut factors = self.cell.as_ref().map(|cell| cell.factors.clone()).unwrap_or_default();
+        factors.extend(self.listed.iter().flat_map(|listed| (*listed.factors).clone()));
+        factors
+    }
+
+    /// The values of its cell and its other parameters, each as `NAME=VALUE`.
+    pub fn values(&self) -> Vec<String> {
+        let mut values = IndexMap::new();
+        for (name, value) in self.cell.iter().flat_map(|cell| &cell.factors) {
+            values.insert(name, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        }
+        for (name, value) in &self.params {
+            values.entry(name).or_insert_with(|| value.clone());
+        }
+        values.iter().map(|(name, value)| format!("{name}={value}")).collect()
+    }
 }
 
 /// The place of a model among the cases of a description or a manifest.
@@ -39,6 +76,12 @@ pub struct Case {
     pub expectation: Expectation,
     /// A variant has what it changes here.
     pub diff: Option<String>,
+    /// A variant also has a name that does not count on its place among the others.
+    pub variant_name: Option<String>,
+    /// This is the reason that a suite gives for what it expects, or for accepting the variant.
+    pub because: Option<String>,
+    /// Whether it is a variant that may survive.
+    pub is_accepted: bool,
     pub runs: Vec<Run>,
     /// The cases of one description or manifest under one goal have the same number here.
     pub family: Option<usize>,
@@ -60,6 +103,9 @@ impl Case {
             title,
             expectation,
             diff: None,
+            variant_name: None,
+            because: None,
+            is_accepted: false,
             runs: Vec::new(),
             family: None,
             dropped_isomorphic: false,
@@ -106,12 +152,15 @@ impl Run {
 
 impl fmt::Display for Title {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(cell) = &self.cell {
+            write!(out, "{}: ", cell.check)?;
+        }
         write!(out, "{}", self.model)?;
         if let Some(goal) = &self.goal {
             write!(out, " + {goal}")?;
         }
-        for (name, value) in &self.params {
-            write!(out, " {name}={value}")?;
+        for value in self.values() {
+            write!(out, " {value}")?;
         }
         if let Some(listed) = &self.listed {
             write!(out, " case {}", listed.case)?;

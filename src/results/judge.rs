@@ -21,6 +21,8 @@ pub enum Judgement {
 pub enum Fate {
     Caught,
     Survived,
+    /// It has survived, and its suite gives a reason for that.
+    Accepted,
     /// No search has failed, and some have no verdict.
     Undecided,
 }
@@ -125,6 +127,7 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
     let expected = if case.expects_failure() { Verdict::Fail } else { Verdict::Pass };
     let judgement = |run: &Run| match run.outcome.verdict {
         Verdict::Error => (expected, Judgement::Error),
+        Verdict::Pass if case.is_accepted => (Verdict::Pass, Judgement::AsExpected),
         Verdict::Pass if case.is_too_weak(run) => (Verdict::Pass, Judgement::Unexpected),
         Verdict::Pass if case.is_strict && run.findings.is_partial => {
             (Verdict::Pass, Judgement::Incomplete)
@@ -184,6 +187,8 @@ impl Case {
         self.diff.as_ref()?;
         Some(if self.has(Verdict::Fail) {
             Fate::Caught
+        } else if self.passes() && self.is_accepted {
+            Fate::Accepted
         } else if self.passes() {
             Fate::Survived
         } else {

@@ -8,7 +8,7 @@ mod judge;
 mod kept;
 
 pub use cache::{Cache, digest};
-pub use case::{Case, Listed, Run, Title};
+pub use case::{Case, CellName, Listed, Run, Skipped, Title};
 pub use coverage::Coverage;
 pub use judge::{Fate, Judgement, join_families, judge, leave_to_merge};
 pub use kept::Kept;
@@ -20,6 +20,7 @@ use crate::trace::Trace;
 /// What a check, a merge or a job comes to.
 pub struct Results {
     pub cases: Vec<Case>,
+    pub skipped: Vec<Skipped>,
     /// This is the worst of all cases.
     pub judgement: Judgement,
     /// Failures are kept here.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::promela::{Code, Kind, Node, sym};
+use crate::promela::{Code, Kind, Node, Symbol, sym};
 
 impl<'a> Node<'a> {
     /// The expressions that executing it evaluates or assigns to.
@@ -16,6 +16,14 @@ impl<'a> Node<'a> {
     /// The parts of its expressions that are of one kind.
     pub fn parts(self, kind: Kind) -> impl Iterator<Item = Self> {
         self.expressions().flat_map(Node::subtree).filter(move |part| part.is(kind))
+    }
+
+    /// The comparisons of two values in its expressions, from the left.
+    pub fn comparisons(self) -> impl Iterator<Item = Self> {
+        const OPERATORS: [Symbol; 6] =
+            [sym::LESS, sym::AT_MOST, sym::SAME, sym::DIFFERENT, sym::AT_LEAST, sym::GREATER];
+        self.parts(Kind::Binary)
+            .filter(|part| OPERATORS.contains(&part.operator()) && part.operands().count() == 2)
     }
 
     /// The variables that it assigns to.
@@ -61,6 +69,11 @@ impl<'a> Node<'a> {
             .take_while(|step| matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs))
     }
 
+    /// The index of the lexeme that opens the body of a process.
+    pub fn opening_brace(self) -> u32 {
+        self.steps().next().map_or(self.range().end - 1, Node::start_with_labels) - 1
+    }
+
     /// It, its first statement, the first of that, and so on, as far as they start together.
     pub fn openers(self) -> impl Iterator<Item = Self> {
         let is_entered = |outer: &Self| {
@@ -75,6 +88,9 @@ impl<'a> Node<'a> {
     /// Whether it is the first statement of an option, an escape, an `atomic` or a `d_step`, looking
     /// through braces and inline calls.
     pub fn is_guard(self) -> bool {
+        if self.is_stretch() {
+            return self.first_in_tree().openers().any(Self::is_guard);
+        }
         let mut inner = self;
         for outer in self.ancestors() {
             let is_first = outer.openers().nth(1) == Some(inner);
@@ -94,7 +110,7 @@ impl<'a> Node<'a> {
     pub fn breaks_out_of(self, outer: Self) -> bool {
         let own_loop =
             || self.ancestors().find(|around| matches!(around.kind(), Kind::Do | Kind::For));
-        self.is(Kind::Break) && own_loop().is_none_or(|own| own.id <= outer.id)
+        self.is(Kind::Break) && own_loop().is_none_or(|own| own.id.0 < outer.inner_ids().start)
     }
 }
 

@@ -7,6 +7,10 @@ const MIB: usize = 1 << 20;
 pub const SOURCE_BYTES: usize = 64 * MIB;
 /// A tree is some twenty times the size of its model.
 pub const XML_BYTES: usize = 512 * MIB;
+/// The tokens that are written in a model, of which each costs up to 200 bytes in a weave.
+pub const TOKENS: usize = 8_000_000;
+/// The tokens that `around` advice writes again, where it has a statement more than once.
+pub const REPEATED_TOKENS: usize = 2_000_000;
 /// Tokens that expansion may handle. This stops a macro that doubles without writing anything.
 pub const EXPANSION_TOKENS: usize = 8_000_000;
 pub const NESTING: usize = 500;
@@ -24,6 +28,11 @@ pub fn too_deep(span: Span) -> Diagnostic {
 
 pub fn too_large(limit: usize, span: Span) -> Diagnostic {
     Diagnostic::error(format!("the input passes the limit of {} MiB", limit / MIB)).at(span)
+}
+
+pub fn too_many_tokens(span: Span) -> Diagnostic {
+    let millions = TOKENS / 1_000_000;
+    Diagnostic::error(format!("the input passes the limit of {millions} million tokens")).at(span)
 }
 
 pub fn too_many_parts(span: Span) -> Diagnostic {

@@ -199,6 +199,10 @@ pub struct Budget {
     pub memory_mb: u64,
 }
 
+impl Budget {
+    pub const USUAL: Self = Self { time: Duration::from_secs(600), memory_mb: 4096 };
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {

@@ -55,7 +55,7 @@ impl Cases {
 }
 
 /// The values of a constant, each once.
-fn numbers(Sweep { name, values }: &Sweep) -> Result<Vec<i64>, Diagnostic> {
+fn numbers(Sweep { name, values, .. }: &Sweep) -> Result<Vec<i64>, Diagnostic> {
     let mut numbers = IndexSet::new();
     for value in values {
         let Ok(number) = value.parse::<i32>() else {

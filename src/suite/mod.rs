@@ -1,31 +1,50 @@
 //! What is to be checked, and how: a plain value that a front end makes for `campaign::run`.
+//!
+//! The files on a command line make one [`Batch`]. A `weave.toml` is read by `file`, multiplied out by
+//! `cells` and narrowed down by `only`, and each of its cells then makes a batch.
 
+pub mod amounts;
 mod cases;
+mod cells;
+mod file;
+mod goal;
+mod init;
+mod layer;
+mod only;
 mod sweep;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 pub use cases::Cases;
-pub use sweep::{MOST_COMBINATIONS, Sweep};
+pub use cells::{Cell, Given};
+pub use file::{FILE_NAME, SuiteFile};
+pub use goal::{Goal, Goals};
+pub use init::first_suite;
+pub use layer::{GoalItem, Layer, Parameter, Survivor};
+pub use only::{chosen_cells, find, inputs_of_cell, is_suite};
+pub use sweep::{MOST_COMBINATIONS, NOT_DEFINED, Sweep};
 
 use crate::inputs::Settings;
+use crate::results::{CellName, Skipped};
+use crate::source::Diagnostic;
 use crate::spin::{Budget, Flags};
-use crate::vacuity::Scrutiny;
 
-/// Each model is checked with each goal, for each choice of the swept values.
+#[derive(Default)]
 pub struct Suite {
-    /// These are models, descriptions and manifests. Without any, each goal names its own.
-    pub models: Vec<PathBuf>,
-    /// Without any, each model is checked as it is.
-    pub goals: Vec<PathBuf>,
-    /// These aspects are woven in front of each goal.
-    pub with: Vec<PathBuf>,
-    pub settings: Settings,
-    pub sweeps: Vec<Sweep>,
+    pub batches: Vec<Batch>,
+    pub skipped: Vec<Skipped>,
+    /// Whether some cells of its file are left out by `--only`.
+    pub is_narrowed: bool,
+    /// These settings of the command line are in each batch already. A database keeps their cases apart from
+    /// those of other flags.
+    pub given: Layer,
     pub cases: Cases,
-    pub searching: Searching,
-    pub scrutiny: Scrutiny,
+    /// If one is named, no other compiler is used.
+    pub compiler: Option<PathBuf>,
+    /// So many searches run at once. Without a number, there is one for each core.
+    pub jobs: Option<NonZeroUsize>,
+    pub wants_coverage: bool,
     pub storage: Storage,
     /// With a shard, only a part of the cases is checked.
     pub shard: Option<Shard>,
@@ -37,14 +56,69 @@ pub struct Suite {
     pub command: String,
 }
 
-pub struct Searching {
+/// Each model is checked with each goal, for each choice of the swept values.
+#[derive(Clone)]
+pub struct Batch {
+    /// These are models, descriptions and manifests. Without any, each goal names its own.
+    pub models: Vec<PathBuf>,
+    /// Without any, each model is checked as it is.
+    pub goals: Vec<PathBuf>,
+    /// These aspects are woven in front of each goal.
+    pub with: Vec<PathBuf>,
+    pub settings: Settings,
+    pub sweeps: Vec<Sweep>,
     pub flags: Flags,
     /// Each search has this much time and memory.
     pub budget: Budget,
-    /// If one is named, no other compiler is used.
-    pub compiler: Option<PathBuf>,
-    /// So many searches run at once. Without a number, there is one for each core.
-    pub jobs: Option<NonZeroUsize>,
+    pub is_strict: bool,
+    pub origin: Option<Origin>,
+}
+
+/// What a batch has from being a cell of a file.
+#[derive(Clone)]
+pub struct Origin {
+    pub file: PathBuf,
+    pub name: CellName,
+    /// This is the text of an aspect whose `search` and `expect` items go before those of the goal.
+    pub goal_items: Option<String>,
+    pub because: Option<String>,
+    pub survivors: Vec<Survivor>,
+}
+
+impl Suite {
+    /// A suite never passes by checking nothing, so it is an error if all the cells are skipped.
+    pub fn add_cells(&mut self, cells: &[Cell]) -> Result<(), Diagnostic> {
+        for cell in cells {
+            if cell.is_skipped() {
+                self.skipped
+                    .push(Skipped { title: cell.title(), because: cell.layer.because.clone() });
+            } else {
+                self.batches.push(cell.batch());
+            }
+        }
+        if self.batches.is_empty() {
+            return Err(Diagnostic::error(
+                "each selected cell is skipped, so nothing would be checked",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Adds what may have been meant by `written`, or else what there is to choose from.
+fn with_choices<'a>(
+    error: Diagnostic,
+    written: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Diagnostic {
+    const MOST_SHOWN: usize = 12;
+    let known = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(known));
+    let error = error.suggest(written, &known);
+    if !error.notes.is_empty() {
+        return error;
+    }
+    let rest = if known.len() > MOST_SHOWN { ", …" } else { "" };
+    error.note(format!("the choices are {}{rest}", known[..known.len().min(MOST_SHOWN)].join(", ")))
 }
 
 #[derive(Default)]

@@ -1,53 +1,69 @@
 //! A name with the values that it takes in turn.
 
-use crate::promela::preprocess::{MacroFlag, Options, Replacement};
+use crate::promela::preprocess::{Options, Replacement};
 
 /// No suite has more woven models than this, without counting variants.
 pub const MOST_COMBINATIONS: usize = 1_000_000;
+
+/// A macro that is swept over this value is not defined.
+pub const NOT_DEFINED: &str = "not-defined";
 
 /// The name is that of a parameter, a macro, or a constant of a description.
 #[derive(Clone)]
 pub struct Sweep {
     pub name: String,
     pub values: Vec<String>,
+    /// Whether it has a point for a macro that a model only tests with `#ifdef`.
+    pub is_switch: bool,
 }
 
 impl Sweep {
+    pub fn new(name: &str, values: Vec<String>) -> Self {
+        let is_switch = values.len() == 1 || values.iter().any(|value| value == NOT_DEFINED);
+        Self { name: name.into(), values, is_switch }
+    }
+
     /// Reads `NAME=2..5`, `NAME=a,b`, or a mixture of both.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         const WRONG: &str = "expected NAME=2..5 or NAME=2,4";
-        let (name, list) = text.split_once('=').ok_or(WRONG)?;
-        let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-        if name.is_empty() || !name.bytes().all(is_name_byte) {
-            return Err(WRONG);
-        }
+        let (name, list) =
+            text.split_once('=').filter(|(name, _)| Self::is_name(name)).ok_or(WRONG)?;
         let mut values = Vec::new();
         for part in list.split(',') {
-            values.extend(values_of(part.trim()).ok_or(WRONG)?);
+            values.extend(Self::values_of(part.trim()).ok_or(WRONG)?);
         }
-        Ok(Self { name: name.into(), values })
+        Ok(Self::new(name, values))
+    }
+
+    pub(super) fn is_name(name: &str) -> bool {
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    }
+
+    /// The values of one part of a list, which may be a range.
+    pub(super) fn values_of(part: &str) -> Option<Vec<String>> {
+        let Some((low, high)) = part.split_once("..") else {
+            let is_value = !part.is_empty() && !part.contains(['\n', '\r']);
+            return is_value.then(|| vec![part.to_owned()]);
+        };
+        let low: i32 = low.parse().ok()?;
+        let high: i32 = high.parse().ok()?;
+        if low > high || low.abs_diff(high) as usize >= MOST_COMBINATIONS {
+            return None;
+        }
+        Some((low..=high).map(|value| value.to_string()).collect())
+    }
+
+    /// The part of it that one cell has.
+    pub(super) fn only(&self, index: usize) -> Self {
+        let values = vec![self.values[index].clone()];
+        Self { name: self.name.clone(), values, is_switch: self.is_switch }
     }
 
     /// Gives the macro `name` a value, whether or not the model has a `#define` of its own.
     pub fn set_macro(options: &mut Options, name: &str, value: &str) {
-        options.macros.push(MacroFlag::Undefine(name.into()));
-        options.macros.push(MacroFlag::Define(format!("{name}={value}")));
-        let replacement = Replacement { name: name.into(), text: value.into(), cause: None };
-        options.replacements.push(replacement);
+        let text = (value != NOT_DEFINED).then(|| value.into());
+        options.set_macro(Replacement { name: name.into(), text, cause: None });
     }
-}
-
-fn values_of(part: &str) -> Option<Vec<String>> {
-    let Some((low, high)) = part.split_once("..") else {
-        let is_value = !part.is_empty() && !part.contains(['\n', '\r']);
-        return is_value.then(|| vec![part.to_owned()]);
-    };
-    let low: i32 = low.parse().ok()?;
-    let high: i32 = high.parse().ok()?;
-    if low > high || low.abs_diff(high) as usize >= MOST_COMBINATIONS {
-        return None;
-    }
-    Some((low..=high).map(|value| value.to_string()).collect())
 }
 
 #[cfg(test)]

@@ -161,12 +161,12 @@ impl Table {
     }
 
     fn query(sql: &Connection, with_paths: bool) -> rusqlite::Result<Option<Self>> {
-        const FIRST_OWN: usize = 5;
+        const FIRST_OWN: usize = 6;
         let factors = FACTORS.map(|column| (column, Role::Factor));
         let results = RESULTS.map(|column| (column, Role::Result));
         let own = Vec::from_iter(factors.into_iter().chain(results));
         let mut select = sql.prepare(&format!(
-            "SELECT runs.id, verdict, path, params, factors, {} FROM cases LEFT JOIN runs ON case_id = cases.id AND planned_by NOT NULL
+            "SELECT runs.id, verdict, path, params, factors, plan ->> '$.cell.check', {} FROM cases LEFT JOIN runs ON case_id = cases.id AND planned_by NOT NULL
              LEFT JOIN counterexamples ON run_id = runs.id AND verdict = 'fail' AND ? ORDER BY cases.id, variant != '', position",
             Vec::from_iter(own.iter().map(|((_, value), _)| *value)).join(", ")
         ))?;
@@ -178,6 +178,9 @@ impl Table {
             let mut values: Map<String, Value> = from_json(row, "factors")?;
             for (name, value) in from_json::<Map<_, _>>(row, "params")? {
                 values.entry(name).or_insert(value);
+            }
+            if let Some(check) = row.get::<_, Option<String>>(5)? {
+                values.entry("check").or_insert(check.into());
             }
             for (name, value) in values {
                 drafts.entry(name).or_default().set(table.runs.len(), &value);

@@ -7,6 +7,7 @@ mod formula;
 mod layout;
 mod listing;
 mod rewrite;
+mod statement_diff;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use formula::{Fairness, Formula, PROPOSITION, operator_of};
 pub use listing::{Author, Form, Line, Listing, Role, files_of};
+pub use statement_diff::StatementLines;
 pub use wording::{condition, whole, written};
 
 /// A statement as the user wrote it, on one line.

@@ -68,3 +68,23 @@ pub fn enabled<'a>(
         _ => node.openers().nth(1).map_or(Ok("true".into()), |first| enabled(first, is_handshake)),
     }
 }
+
+/// The condition, with one of its comparisons made true for more values.
+pub fn weakened(condition: Node<'_>, comparison: Node<'_>) -> String {
+    let operands = Vec::from_iter(comparison.operands());
+    let [left, right] = [0, 1].map(|side| operands[side].text());
+    let closed_right = operand(operands[1]);
+    let weaker = match comparison.operator() {
+        sym::LESS => format!("{left} <= {right}"),
+        sym::GREATER => format!("{left} >= {right}"),
+        sym::AT_MOST => format!("{left} <= {closed_right} + 1"),
+        sym::AT_LEAST => format!("{left} >= {closed_right} - 1"),
+        sym::SAME => format!("{} >= {closed_right}", operand(operands[0])),
+        _ => "true".to_owned(),
+    };
+    let code = condition.code;
+    let before = code.text(condition.range().start..comparison.range().start);
+    let after = code.text(comparison.range().end..condition.range().end);
+    let parts = [before, weaker, after].into_iter().filter(|part| !part.is_empty());
+    format!("({})", Vec::from_iter(parts).join(" "))
+}

@@ -9,9 +9,11 @@
 //! 4. `spin_limits` keeps each step within the size that Spin takes.
 //! 5. `emit` writes the pieces as text, and `check` reads that back and compares it with them.
 
+mod arguments;
 mod check;
 mod conditions;
 mod declared;
+mod defines;
 mod effects;
 mod emit;
 mod expansion;
@@ -32,14 +34,15 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::aspect::{Aspects, Define};
+use crate::aspect::Aspects;
 use crate::pointcut::ChangedChannels;
-use crate::promela::preprocess::{Options, Preprocessed, Replacement, Settled};
-use crate::promela::{Code, Shape, Store, tidy};
+use crate::promela::preprocess::{Options, Settled};
+use crate::promela::{Code, Shape};
 use crate::semantics::Model;
-use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, Span};
+use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles};
 pub use conditions::negated;
 use declared::Declared;
+pub use defines::read_model;
 use parser::{AdviceParser, Snippets};
 use pieces::Piece;
 use selection::Use;
@@ -60,44 +63,10 @@ pub struct Woven {
     pub text: Vec<u8>,
     /// These macros have their meaning built into the text, which starts with a guard for each.
     pub settled: Vec<Settled>,
+    /// Whether a macro call of the model is written out, as advice has landed inside it.
+    pub opens_macro: bool,
     /// The lexemes that the text was meant to have.
     planned: Vec<check::Planned>,
-}
-
-/// Reads the model with the `define` items of the aspects in force.
-pub fn read_model(
-    store: &Rc<Store>,
-    loader: &dyn Loader,
-    options: &Options,
-    text: Span,
-    aspects: &Aspects,
-    diagnostics: &mut Diagnostics,
-) -> Option<Rc<Model>> {
-    let replacement = |define: &Define| Replacement {
-        name: store.sources.string(define.name),
-        text: tidy(define.text.as_bytes()),
-        cause: Some(define.value),
-    };
-    let options = Options {
-        replacements: aspects
-            .defines
-            .iter()
-            .map(replacement)
-            .chain(options.replacements.iter().cloned())
-            .collect(),
-        ..options.clone()
-    };
-    let model = diagnostics.keep(Model::read(store, loader, &options, text))?;
-    let Preprocessed { macros, replaced, .. } = &model.code.preprocessed;
-    for define in &aspects.defines {
-        let name = store.sources.string(define.name);
-        if !replaced.contains(&store.symbols.intern(name.as_bytes())) {
-            let message = format!("the model has no `#define {name}` in force to replace");
-            let known = macros.names().map(|known| store.symbols.text(known));
-            diagnostics.push(Diagnostic::error(message).at(define.name).suggest(&name, known));
-        }
-    }
-    Some(Rc::new(model))
 }
 
 /// Reports what is wrong with the model itself, and tells whether aspects can be matched against it.
@@ -171,7 +140,7 @@ fn with_plan<T>(
     let aspects = job.aspects;
     let snippets = Snippets::default();
     let mut parser = AdviceParser::new(job, &snippets);
-    let advice = aspects.advice.iter().chain(&aspects.locals).map(|advice| &advice.code);
+    let advice = aspects.placed().map(|advice| &advice.code);
     for code in advice.chain(&aspects.globals).chain(&aspects.assumptions) {
         parser.reserve_words(code);
     }

@@ -221,7 +221,10 @@ impl<'a> AdviceParser<'a> {
             return Ok(String::from_utf8_lossy(&escaped(value.as_bytes())).into_owned());
         }
         // The value has had its macros replaced, and is about to be preprocessed again.
+        let is_as_written = matches!(mention.variable, Variable::Argument | Variable::Arguments)
+            && join_point.has_unexpanded_argument();
         if mention.variable != Variable::File
+            && !is_as_written
             && !value.contains('"')
             && calls_macro(&value, &self.job.model.code, offset)
         {

@@ -23,6 +23,7 @@ pub struct Matches {
 pub struct Selections {
     pub advice: Vec<Option<Matches>>,
     pub locals: Vec<Option<Matches>>,
+    pub clauses: Vec<Option<Matches>>,
     /// An error for each item that must match and does not, and a warning for each alternative of a
     /// pattern that does not. Each has a number that is the same in any model.
     pub unmatched: Vec<(usize, Diagnostic)>,
@@ -100,9 +101,10 @@ pub fn select(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selections {
 /// Leaves what matches nothing to the caller.
 pub fn select_leniently(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selections {
     let mut found = Diagnostics::default();
-    let mut selections = select_with(job, Changes::default(), &mut found);
+    let mut changes =
+        Changes { adds_clause: !job.aspects.clauses.is_empty(), ..Changes::default() };
+    let mut selections = select_with(job, changes.clone(), &mut found);
 
-    let mut changes = Changes::default();
     if selections.assumed.is_some() {
         changes.channels =
             super::changed_channels(job, &selections, &selections.uses_of(job, None));
@@ -110,7 +112,7 @@ pub fn select_leniently(job: &Job<'_>, diagnostics: &mut Diagnostics) -> Selecti
     if selections.advice.iter().flatten().any(|matches| matches.query.has_condition()) {
         changes.effects = super::effects::of_advice(job, &selections);
     }
-    let Changes { channels, effects } = &changes;
+    let Changes { channels, effects, .. } = &changes;
     if !(channels.is_empty() && effects.replaced.is_empty() && effects.written.is_empty()) {
         found = Diagnostics::default();
         selections = select_with(job, changes, &mut found);
@@ -124,7 +126,7 @@ fn select_with(
     changes: Changes,
     diagnostics: &mut Diagnostics,
 ) -> Selections {
-    let advice = || aspects.advice.iter().chain(&aspects.locals);
+    let advice = || aspects.placed();
     let pointcuts = advice()
         .map(|advice| &advice.pointcut)
         .chain(aspects.rules.iter().map(|rule| &rule.pointcut));
@@ -171,6 +173,7 @@ fn select_with(
         }
     }
     Selections {
+        clauses: matches.split_off(count - aspects.clauses.len()),
         locals: matches.split_off(aspects.advice.len()),
         advice: matches,
         unmatched: empty,
@@ -240,6 +243,11 @@ fn findings<'a>(
 }
 
 impl Selections {
+    /// The matches of each of [`Aspects::placed`].
+    pub fn placed(&self) -> impl Iterator<Item = &Option<Matches>> {
+        self.advice.iter().chain(&self.locals).chain(&self.clauses)
+    }
+
     pub fn variants(&self, aspects: &Aspects) -> Vec<Variant> {
         let mut variants = Vec::new();
         for (index, (advice, matches)) in aspects.advice.iter().zip(&self.advice).enumerate() {

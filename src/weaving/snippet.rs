@@ -11,6 +11,8 @@ pub enum Hole {
     Body,
     Guard,
     Rest,
+    /// It is the only step of an option, and that option stands for those of the join point.
+    Options,
 }
 
 pub struct Snippet {
@@ -143,6 +145,7 @@ fn hole(node: Node<'_>) -> Option<Hole> {
         b"$proceed" => Some(Hole::Proceed),
         b"$body" => Some(Hole::Body),
         b"$guard" => Some(Hole::Guard),
+        b"$options" => Some(Hole::Options),
         b"$rest" => Some(Hole::Rest),
         _ => None,
     }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::conditions::{enabled, negated, operand};
+use super::conditions::{enabled, negated, operand, weakened};
 use crate::aspect::{Mention, Role, Variable};
 use crate::pointcut::Query;
-use crate::promela::{Kind, Node, NodeId, is_valid, sym, write_lexemes};
+use crate::promela::{Kind, Node, NodeId, sym};
 use crate::semantics::{Model, Rendezvous, Type};
 use crate::source::Diagnostic;
 
@@ -13,7 +13,7 @@ use crate::source::Diagnostic;
 pub type Redeclared<'a> = FxHashMap<NodeId, Node<'a>>;
 
 /// The error says why the join point lacks the variable.
-type Value<T = String> = Result<T, &'static str>;
+pub(super) type Value<T = String> = Result<T, &'static str>;
 
 pub struct JoinPoint<'s, 'a> {
     pub model: &'a Model,
@@ -102,9 +102,12 @@ impl<'a> JoinPoint<'_, 'a> {
         let is_code = !matches!(role, Role::Quoted | Role::Prose);
         let expression = |node: Node<'_>| if is_code { operand(node) } else { node.text() };
         Ok(match variable {
-            Variable::Proceed | Variable::Body | Variable::Guard | Variable::Rest => {
-                self.statements(variable, role)?
-            }
+            Variable::Proceed
+            | Variable::Body
+            | Variable::Guard
+            | Variable::Rest
+            | Variable::First
+            | Variable::Second => self.statements(variable, role)?,
             Variable::File if is_code => quoted(&point.position().file),
             Variable::File => point.position().file,
             Variable::Line => point.position().line.to_string(),
@@ -143,6 +146,11 @@ impl<'a> JoinPoint<'_, 'a> {
                 return Err("a `run` has no opposite");
             }
             Variable::Negated => negated(self.condition()?),
+            Variable::Weakened => {
+                let comparison =
+                    point.comparisons().nth(index - 1).ok_or("it has fewer comparisons")?;
+                weakened(self.condition()?, comparison)
+            }
             Variable::Enabled => enabled(point, &|operation| self.is_handshake(operation))?,
             Variable::Type => match self.declaration()?.declared_type().ok_or("it has no type")? {
                 // The width of an `unsigned` stands after the name, where this cannot put it.
@@ -185,16 +193,22 @@ impl<'a> JoinPoint<'_, 'a> {
                 return Ok(value.map_or("0".into(), operand));
             }
             (Variable::Body, kind) if kind.is_process() => ("$proceed", point.steps().collect()),
-            (Variable::Body, Kind::Option) => ("$proceed", point.steps().collect()),
+            (Variable::Body, Kind::Option | Kind::Macro | Kind::Pair) => {
+                ("$proceed", point.steps().collect())
+            }
+            (Variable::Body, Kind::If | Kind::Do) => (":: $options", point.options().collect()),
             (Variable::Body, kind) if kind.holds_sequence() => ("$body", point.steps().collect()),
             (Variable::Body, _) => {
-                return Err("it has no body in braces, and is not a declaration");
+                return Err("it has no body and no options, and is not a declaration");
             }
             (Variable::Guard, Kind::Option) if role == Role::Operand => {
                 return self.condition().map(operand);
             }
             (Variable::Guard, Kind::Option) => ("$guard", point.steps().take(1).collect()),
             (Variable::Rest, Kind::Option) => ("$rest", point.steps().skip(1).collect()),
+            (Variable::First, Kind::Pair) => ("$guard", point.steps().take(1).collect()),
+            (Variable::Second, Kind::Pair) => ("$rest", point.steps().skip(1).collect()),
+            (Variable::First | Variable::Second, _) => return Err("it is not a pair"),
             _ => return Err("it is not an option"),
         };
         match role {
@@ -213,6 +227,7 @@ impl<'a> JoinPoint<'_, 'a> {
         let meant = self.query.focus(point, |kind| !kind.is_reference() || !point.is(Kind::Decl));
         let own = Some(point).filter(|point| point.name().is_some());
         let named = meant
+            .filter(|_| !point.is(Kind::Macro))
             .or(own)
             .or_else(|| point.labels().next())
             .or_else(|| point.parts(Kind::Run).next());
@@ -224,7 +239,7 @@ impl<'a> JoinPoint<'_, 'a> {
         name.ok_or("it has no name and no label")
     }
 
-    fn operation(&self) -> Value<Node<'a>> {
+    pub(super) fn operation(&self) -> Value<Node<'a>> {
         let own =
             Some(self.point).filter(|point| matches!(point.kind(), Kind::Send | Kind::Receive));
         own.or_else(|| self.point.parts(Kind::Poll).next()).ok_or("it is not a channel operation")
@@ -238,38 +253,6 @@ impl<'a> JoinPoint<'_, 'a> {
                 .rendezvous(decl, |own| Rendezvous::of_declaration(self.current(own)))
                 != Rendezvous::Never
         })
-    }
-
-    fn arguments(&self, role: Role) -> Value<Vec<String>> {
-        let point = self.point;
-        if point.is(Kind::Call)
-            && let Some(arguments) = point.code.stream.arguments.get(&point.range().start)
-        {
-            let text = |argument: &Vec<_>| {
-                let mut text = Vec::new();
-                write_lexemes(&point.code.store, argument, false, &mut text);
-                let text = String::from_utf8_lossy(&text).into_owned();
-                let is_closed =
-                    || argument.len() == 1 || is_valid(&text, 1, |kind| kind > Kind::Unary);
-                if role == Role::Operand && !is_closed() { format!("({text})") } else { text }
-            };
-            return Ok(arguments.iter().map(text).collect());
-        }
-        let run = self
-            .query
-            .focus(point, |kind| kind == Kind::Run)
-            .or_else(|| point.parts(Kind::Run).next());
-        let list: Vec<_> = match (self.operation(), run) {
-            (Ok(operation), _) => operation.operands().skip(1).collect(),
-            (_, Some(run)) => run.operands().collect(),
-            _ => return Err("it is not a channel operation, a `run` or an inline call"),
-        };
-        let text = |argument: Node<'_>| match role {
-            Role::Message | Role::Quoted | Role::Prose => argument.text(),
-            _ if argument.is(Kind::Eval) => operand(argument.subject().unwrap_or(argument)),
-            _ => operand(argument),
-        };
-        Ok(list.into_iter().map(text).collect())
     }
 
     fn target(&self) -> Value<Node<'a>> {

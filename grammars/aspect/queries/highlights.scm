@@ -1,7 +1,7 @@
 [
   "before" "after" "around" "declare" "pointcut" "param" "define" "import" "warning" "error"
   "require" "model" "search" "expect" "reachable" "assume" "accept" "otherwise" "if"
-  "contains" (modifier)
+  "provided" "undefine" "contains" (modifier)
 ] @keyword
 
 ["safety" "acceptance" "non-progress" "fair" "ignore-end" "claim" "pass" "no-failure" "fail"] @constant
@@ -12,6 +12,7 @@
 (pointcut (name) @function)
 (import (name) @module)
 (define (name) @constant)
+(undefine (name) @constant)
 (param (name) @variable.parameter)
 (argument . (name) @variable.parameter)
 (parameter) @variable.parameter

@@ -16,7 +16,7 @@ use crate::aspect::goal::{Expectation, Property, REASONS, SearchItem, WarningKin
 use crate::aspect::syntax::{Demand, Expression, Form, Item, ItemKind, Modifiers, Timing};
 use crate::source::Span;
 
-pub const ITEM_WORDS: [&str; 20] = [
+pub const ITEM_WORDS: [&str; 22] = [
     "before",
     "after",
     "around",
@@ -25,7 +25,9 @@ pub const ITEM_WORDS: [&str; 20] = [
     "optional",
     "pointcut",
     "declare",
+    "provided",
     "define",
+    "undefine",
     "param",
     "import",
     "warning",
@@ -134,6 +136,11 @@ impl<'a> Text<'a> {
             b"after" => advice(Timing::After),
             b"around" => advice(Timing::Around),
             b"declare" if suits_declare => self.declare(rest, modifiers),
+            b"provided" if suits_declare => {
+                let (rest, pointcut) = self.selection(rest)?;
+                let (rest, code) = expect(AFTER_POINTCUT, code)(rest)?;
+                Ok((rest, ItemKind::Provided { modifiers, pointcut, code: self.span(code) }))
+            }
             _ if is_modified => {
                 fail(blanks(start)?.0, Cause::Expected("`before`, `after` or `around`"))
             }
@@ -143,9 +150,8 @@ impl<'a> Text<'a> {
             b"param" => (self.name(), opt(preceded(mark("="), |input| self.default_value(input))))
                 .map(|(name, default)| ItemKind::Parameter { name, default })
                 .parse(rest),
-            b"define" => (self.name(), expect("`=`", mark("=")), |input| self.line(input))
-                .map(|(name, _, value)| ItemKind::Define { name, value })
-                .parse(rest),
+            b"define" => self.define(rest),
+            b"undefine" => self.name().map(ItemKind::Undefine).parse(rest),
             b"import" => self.import(rest),
             b"warning" => self.rule(rest, Demand::Warning),
             b"error" => self.rule(rest, Demand::Error),
@@ -171,7 +177,9 @@ impl<'a> Text<'a> {
         };
         let whole = self.between(input, rest);
         let end = match &kind {
-            ItemKind::Advice { code, .. } | ItemKind::Declare { code, .. } => {
+            ItemKind::Advice { code, .. }
+            | ItemKind::Declare { code, .. }
+            | ItemKind::Provided { code, .. } => {
                 let head = &self.bytes
                     [(whole.start - self.start) as usize..(code.start - 2 - self.start) as usize];
                 self.span(head.trim_ascii_end()).end
@@ -212,6 +220,18 @@ impl<'a> Text<'a> {
             }
             _ => self.line(input),
         }
+    }
+
+    /// A value without its `=` is a mistake, and not the start of the next item.
+    fn define(self, input: Input<'a>) -> Outcome<'a, ItemKind> {
+        let (rest, name) = self.name()(input)?;
+        let is_over =
+            end_of_line(rest).is_ok() || starts_here(rest) || mark(";").parse(rest).is_ok();
+        if is_over && mark("=").parse(rest).is_err() {
+            return Ok((rest, ItemKind::Define { name, value: None }));
+        }
+        let (rest, value) = self.line(expect("`=`", mark("="))(rest)?.0)?;
+        Ok((rest, ItemKind::Define { name, value: Some(value) }))
     }
 
     fn declare(self, input: Input<'a>, modifiers: Modifiers) -> Outcome<'a, ItemKind> {

@@ -34,7 +34,9 @@ const INDEX_FILE: &str = "runs.json";
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub version: u32,
+    /// In version 1, no order has flags or a budget of its own.
     pub flags: Flags,
+    /// No order may take more memory than this.
     pub budget: Budget,
     pub compiler: Option<PathBuf>,
     pub uses_cache: bool,
@@ -44,7 +46,7 @@ pub struct Job {
 }
 
 impl Job {
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     pub(super) fn read(spool: &Path) -> io::Result<Self> {
         let job: serde_json::Value = read_json(&spool.join(JOB_FILE))?;
@@ -70,6 +72,8 @@ pub(super) struct Order {
     pub c_folder: Option<PathBuf>,
     #[serde(default)]
     pub review: Review,
+    pub flags: Option<Flags>,
+    pub budget: Option<Budget>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,13 +105,25 @@ pub(super) fn failure(folder: &Path, error: &io::Error) -> Diagnostic {
 }
 
 impl Packer {
-    pub fn add(&mut self, Task { slot, key, title, subject, search, review }: Task, cost: f64) {
+    pub fn add(&mut self, task: Task, cost: f64) {
+        let Task { slot, key, title, subject, search, review, flags, budget } = task;
         let Ok(offset) = self.end else { return };
         self.index.push(Packed { slot: slot.clone(), key: key.clone(), cost, offset });
         let model_files = subject.model_files.clone();
         let c_folder = subject.c_folder.clone();
         let glue_lines = subject.listing.glue_lines();
-        let order = Order { slot, key, title, search, model_files, glue_lines, c_folder, review };
+        let order = Order {
+            slot,
+            key,
+            title,
+            search,
+            model_files,
+            glue_lines,
+            c_folder,
+            review,
+            flags: Some(flags),
+            budget: Some(budget),
+        };
         self.end = frames::write(&mut self.pack, &order, &subject.woven).map(|size| offset + size);
     }
 }

@@ -20,10 +20,13 @@ use crate::trace::Listing;
 /// Slurm signals the processes of a task one by one, so pan can die before `weave` hears of the end.
 const LAST_SIGNAL_WITHIN: Duration = Duration::from_millis(200);
 
-fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
+fn task_at(pack: &mut File, offset: u64, job: &Job) -> io::Result<Task> {
     pack.seek(SeekFrom::Start(offset))?;
-    let (Order { slot, key, title, mut search, model_files, glue_lines, c_folder, review }, woven) =
-        frames::read(pack)?;
+    let (order, woven) = frames::read::<Order>(pack)?;
+    let Order { slot, key, title, mut search, model_files, glue_lines, c_folder, review, .. } =
+        order;
+    let flags = order.flags.unwrap_or_else(|| job.flags.clone());
+    let budget = order.budget.unwrap_or(job.budget);
     let model = Listing::read_model(&woven).map_err(|error| io::Error::other(error.message))?;
     let mut listing = Listing::of(&model, &model_files);
     listing.mark_glue(&glue_lines);
@@ -31,7 +34,7 @@ fn task_at(pack: &mut File, offset: u64) -> io::Result<Task> {
     reachable::turn_probes(&mut listing, &search)
         .map_err(|error| io::Error::other(error.message))?;
     let subject = Subject { woven, listing, model_files, c_folder }.into();
-    Ok(Task { slot, key, title, subject, search, review })
+    Ok(Task { slot, key, title, subject, search, review, flags, budget })
 }
 
 /// A task searches with all its CPUs. But where one CPU may not have `memory_mb`, Slurm adds CPUs to make up
@@ -56,8 +59,6 @@ pub fn work(array: &Path, events: &dyn Events, cancel: &Cancel) -> Result<(), Di
     let memory_mb = Array::open(array)?.record.and_then(|record| record.memory_mb);
     let runner = Runner {
         tools: Tools::find(job.compiler.as_deref())?,
-        flags: job.flags,
-        budget: job.budget,
         cancel: cancel.clone(),
         cache: Cache::new(None),
         uses_cache: job.uses_cache,
@@ -89,7 +90,7 @@ pub fn work(array: &Path, events: &dyn Events, cancel: &Cancel) -> Result<(), Di
     let mut read = Ok(());
     runner.run_all(events, keep, |hand_in| {
         let mut offsets = offsets.into_iter().take_while(|_| !cancel.is_cancelled());
-        read = offsets.try_for_each(|offset| task_at(&mut pack, offset).map(&mut *hand_in));
+        read = offsets.try_for_each(|offset| task_at(&mut pack, offset, &job).map(&mut *hand_in));
     });
     let written = results.into_inner().map_or(Ok(()), |file| file?.sync_all());
     read.and(written).map_err(blame)

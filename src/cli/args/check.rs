@@ -9,9 +9,9 @@ use clap::{Args, ValueEnum};
 use super::{Cases, Common, jobs};
 use crate::results::Cache;
 use crate::source::has_extension;
-use crate::spin::{self, Budget, Flags};
-use crate::suite::{Searching, Shard, Slurm, Storage, Suite, Sweep};
-use crate::vacuity::Scrutiny;
+use crate::spin::{self, Budget};
+use crate::suite::amounts::{megabytes, seconds};
+use crate::suite::{Batch, Given, Layer, Shard, Slurm, Storage, Suite, Sweep};
 
 const MOST_SHARDS: usize = 100_000;
 const SLURM_DATABASE: &str = "weave.db";
@@ -19,13 +19,19 @@ const SLURM_DATABASE: &str = "weave.db";
 #[derive(Args)]
 pub struct Check {
     /// Models, descriptions (.env), manifests (.jsonl) and goals (.asp). Without a model, each goal's
-    /// `model` item names one
-    #[arg(required = true, value_name = "MODEL|GOAL")]
+    /// `model` item names one. Or a suite (.toml) [default: the nearest weave.toml]
+    #[arg(value_name = "MODEL|GOAL")]
     pub files: Vec<PathBuf>,
+    /// Check only the cells of a suite that have this check or tag, or this value
+    #[arg(long, value_name = "NAME|FACTOR=VALUE")]
+    pub only: Vec<String>,
+    /// Show the cells of a suite, and search nothing
+    #[arg(long, conflicts_with_all = ["junit", "lcov", "slurm"])]
+    pub list: bool,
     /// Weave this aspect too, with each goal
     #[arg(long, value_name = "ASPECT")]
     pub with: Vec<PathBuf>,
-    /// Check each value of a parameter or macro: N=2..5 or N=2,4
+    /// Check each value of a parameter or macro: N=2..5, N=2,4 or FIX=not-defined,1
     #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
     pub sweep: Vec<Sweep>,
     #[command(flatten)]
@@ -37,9 +43,9 @@ pub struct Check {
     pub showing: Showing,
     #[command(flatten)]
     pub limits: SearchLimits,
-    /// When to simplify the model for each search
-    #[arg(long, value_name = "WHEN", default_value = "auto")]
-    simplify: Simplify,
+    /// When to simplify the model for each search [default: auto]
+    #[arg(long, value_name = "WHEN")]
+    simplify: Option<Simplify>,
     /// Only run varied partial searches, for this long: 90, 90s, 5m or 2h
     #[arg(long, value_name = "TIME", value_parser = seconds)]
     hunt: Option<Duration>,
@@ -73,39 +79,47 @@ enum Simplify {
 }
 
 impl Check {
-    pub fn suite(&self) -> Suite {
-        let campaign = &self.campaign;
-        let (goals, models) =
-            self.files.iter().cloned().partition(|path| has_extension(path, &["asp"]));
-        let flags = Flags {
-            spin: self.spin_flag.clone(),
-            compiler: self.cc_flag.clone(),
-            pan: self.pan_flag.clone(),
-            simplify: match self.simplify {
+    /// What the flags set. It goes before what a suite's file sets.
+    pub fn given(&self) -> Given {
+        let layer = Layer {
+            with: self.with.clone(),
+            spin_flags: self.spin_flag.clone(),
+            compiler_flags: self.cc_flag.clone(),
+            pan_flags: self.pan_flag.clone(),
+            timeout: self.limits.timeout,
+            memory_mb: self.limits.memory,
+            is_strict: self.strict.then_some(true),
+            simplify: self.simplify.map(|when| match when {
                 Simplify::Auto => spin::Simplify::Auto,
                 Simplify::Always => spin::Simplify::Always,
                 Simplify::Never => spin::Simplify::Never,
-            },
+            }),
             hunt: self.hunt,
+            ..self.common.layer()
         };
+        Given { layer, sweeps: self.sweep.clone() }
+    }
+
+    /// The models and goals that are named.
+    pub fn batch(&self) -> Batch {
+        let (goals, models) =
+            self.files.iter().cloned().partition(|path| has_extension(path, &["asp"]));
+        self.given().layer.batch(models, goals, self.sweep.clone())
+    }
+
+    /// A suite that lacks only its batches.
+    pub fn suite(&self) -> Suite {
+        let campaign = &self.campaign;
         let words = Vec::from_iter(std::env::args_os().map(|word| word.display().to_string()));
         Suite {
-            models,
-            goals,
-            with: self.with.clone(),
-            settings: self.common.settings(),
-            sweeps: self.sweep.clone(),
+            batches: Vec::new(),
+            skipped: Vec::new(),
+            is_narrowed: !self.only.is_empty(),
+            given: self.given().layer,
             cases: self.cases.plain(),
-            searching: Searching {
-                flags,
-                budget: self.limits.budget(),
-                compiler: self.limits.compiler.clone(),
-                jobs: self.jobs,
-            },
-            scrutiny: Scrutiny {
-                is_strict: self.strict,
-                wants_coverage: self.showing.coverage || self.showing.lcov.is_some(),
-            },
+            compiler: self.limits.compiler.clone(),
+            jobs: self.jobs,
+            wants_coverage: self.showing.coverage || self.showing.lcov.is_some(),
             storage: Storage {
                 database: campaign.db.clone().or(campaign.slurm.then(|| SLURM_DATABASE.into())),
                 cache: Cache::usual_folder(),
@@ -131,12 +145,12 @@ impl Check {
 // What a search may use.
 #[derive(Args)]
 pub struct SearchLimits {
-    /// The time for one search of `check`, or for the whole of another command
-    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
-    timeout: Duration,
-    /// The memory for one search, in MB, or as in 8G
-    #[arg(long, value_name = "MB", default_value = "4096", value_parser = megabytes)]
-    memory: u64,
+    /// The time for one search of `check`, or for the whole of another command [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// The memory for one search, in MB, or as in 8G [default: 4096]
+    #[arg(long, value_name = "MB", value_parser = megabytes)]
+    memory: Option<u64>,
     /// Use only this C compiler
     #[arg(long, value_name = "CC")]
     pub compiler: Option<PathBuf>,
@@ -144,7 +158,7 @@ pub struct SearchLimits {
 
 impl SearchLimits {
     pub fn budget(&self) -> Budget {
-        Budget { time: self.timeout, memory_mb: self.memory }
+        Layer { timeout: self.timeout, memory_mb: self.memory, ..Layer::default() }.budget()
     }
 }
 
@@ -157,6 +171,9 @@ pub struct Showing {
     /// Also write the verdicts as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Also show the variants that are caught
+    #[arg(long)]
+    pub show_caught: bool,
     /// List the statements of the model that no run reaches
     #[arg(long)]
     pub coverage: bool,
@@ -208,29 +225,4 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 
 fn speed(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|speed| (1e-6..1e6).contains(speed)).ok_or("expected a number above 0")
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let units = [('h', 3600.0), ('m', 60.0)];
-    let in_unit =
-        units.into_iter().find_map(|(letter, unit)| Some((text.strip_suffix(letter)?, unit)));
-    let (digits, unit) = in_unit.unwrap_or((text.trim_end_matches('s'), 1.0));
-    let number = digits
-        .parse::<f64>()
-        .ok()
-        .map(|number| number * unit)
-        .filter(|number| *number > 0.0 && *number < 1e9);
-    number.map(Duration::from_secs_f64).ok_or("expected seconds above 0")
-}
-
-fn megabytes(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim_end_matches('B');
-    let (digits, unit) =
-        text.strip_suffix('G').map_or((text.trim_end_matches('M'), 1), |digits| (digits, 1024));
-    digits
-        .parse::<u32>()
-        .ok()
-        .filter(|&number| number > 0 && number < 1 << 30)
-        .map(|number| u64::from(number) * unit)
-        .ok_or("expected megabytes above 0")
 }

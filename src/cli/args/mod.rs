@@ -22,7 +22,7 @@ pub use results::{Merge, Replay, ReplayFormat, Report, ReportFormat, Slurm};
 use crate::inputs;
 use crate::promela::preprocess::{MacroFlag, Options};
 use crate::source::nearest;
-use crate::suite::{self, Sweep};
+use crate::suite::{self, Layer, Parameter, Sweep};
 use crate::weaving::Variant;
 
 /// Weaves aspects into a Promela model, checks it with Spin, and explains what failed.
@@ -53,6 +53,12 @@ pub enum Command {
     Weave(Weave),
     /// Weave each goal, run Spin on it, and show the verdicts
     Check(Box<Check>),
+    /// Write a first suite, weave.toml, for the models in this folder
+    Init {
+        /// Print the JSON schema of a suite, and write nothing
+        #[arg(long)]
+        schema: bool,
+    },
     /// Show a failure that `weave check` has kept
     Replay(Replay),
     /// Show what the failures of a campaign share: tables, clusters, or one HTML page
@@ -100,7 +106,7 @@ pub struct Library {
 
 #[derive(Args)]
 pub struct Inputs {
-    /// A Promela model, an .xml tree, or - for standard input
+    /// A Promela model, an .xml tree, - for standard input, or a suite (.toml)
     #[arg(required = true)]
     pub model: Option<PathBuf>,
     /// Aspect files, applied in this order
@@ -109,6 +115,9 @@ pub struct Inputs {
     /// Write to this file, whole or not at all, and not to standard output
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
+    /// Take the files and settings of the cell of a suite that has this check or tag, or this value
+    #[arg(long, value_name = "NAME|FACTOR=VALUE")]
+    pub only: Vec<String>,
     #[command(flatten)]
     pub common: Common,
 }
@@ -116,7 +125,12 @@ pub struct Inputs {
 impl Inputs {
     pub fn plain(&self) -> inputs::Inputs {
         let model = self.model.clone().unwrap_or("-".into());
-        inputs::Inputs { model, aspects: self.aspects.clone(), settings: self.common.settings() }
+        inputs::Inputs {
+            model,
+            aspects: self.aspects.clone(),
+            settings: self.common.layer().settings(),
+            suite: None,
+        }
     }
 }
 
@@ -332,9 +346,11 @@ fn refuse_unknown_command(
 }
 
 impl Common {
-    fn settings(&self) -> inputs::Settings {
-        let preprocessor = self.preprocessor.clone();
-        inputs::Settings { preprocessor, parameters: self.parameters.clone() }
+    pub fn layer(&self) -> Layer {
+        let Options { macros, include_folders, .. } = self.preprocessor.clone();
+        let parameter = |(name, value)| Parameter { name, value, place: None };
+        let parameters = self.parameters.iter().cloned().map(parameter).collect();
+        Layer { macros, include_folders, parameters, ..Layer::default() }
     }
 
     /// As for a C compiler, the later of `-D` and `-U` wins.

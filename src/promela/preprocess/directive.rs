@@ -133,7 +133,7 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// Writes another `#define` in the place of `directive`, over as many lines.
+    /// Writes another `#define` or an `#undef` in the place of `directive`, over as many lines.
     fn replace_definition(
         &mut self,
         directive: Span,
@@ -142,23 +142,21 @@ impl Preprocessor<'_> {
     ) -> Result<(), Diagnostic> {
         let store = self.store;
         let name = original.name;
-        let text = format!(
-            "#define {}{} {}",
-            store.symbols.text(name),
-            original.signature(store),
-            replacement.text
-        );
-        let cause = replacement.cause.unwrap_or(directive);
-        let whole = Derivation { offset: 0, cause, position: None, is_copy: false };
-        let line =
-            store.sources.add_derived(Path::new(""), text.clone().into(), vec![whole]).content();
-        let meaning = Macro::parse(
-            store,
-            &Scanner::new(store, line).rest_of_line()?[2..],
-            line,
-            MacroSource::Text,
-        )?;
-        self.note_replaced(&meaning);
+        let spelt = store.symbols.text(name);
+        let (text, meaning) = match &replacement.text {
+            Some(value) => {
+                let text = format!("#define {spelt}{} {value}", original.signature(store));
+                let cause = replacement.cause.unwrap_or(directive);
+                let whole = Derivation { offset: 0, cause, position: None, is_copy: false };
+                let file =
+                    store.sources.add_derived(Path::new(""), text.clone().into(), vec![whole]);
+                let line = file.content();
+                let words = Scanner::new(store, line).rest_of_line()?;
+                (text, Some(Macro::parse(store, &words[2..], line, MacroSource::Text)?))
+            }
+            None => (format!("#undef {spelt}"), None),
+        };
+        self.note_replaced(name, meaning.as_ref());
         let old = self.frame.scanner.file.local(directive);
         self.copy_up_to(old.start);
         self.frame.copied = old.end;
@@ -166,11 +164,10 @@ impl Preprocessor<'_> {
         let start = flat.end();
         flat.bytes.extend(text.bytes());
         flat.directives.push(Span::new(start, flat.end()));
-        self.out.macros.set(name, flat.end(), Some(meaning));
+        self.out.macros.set(name, flat.end(), meaning);
         flat.bytes.extend(
             self.out.line_break.repeat(line_starts(store.sources.text(directive)).len() - 1),
         );
-        self.out.replaced.push(name);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::scanner::{classify, merge_in_c};
+use super::scanner::{classify, merge_in_c, would_merge};
 use super::{Macro, MacroSource, Preprocessor, Token, TokenKind, join};
 use crate::promela::{Call, CallId, Origin, Symbol, sym};
 use crate::source::{Diagnostic, limits};
@@ -72,6 +72,7 @@ impl Preprocessor<'_> {
         }
         if definition.source == MacroSource::CommandLine {
             self.note_use(token.symbol);
+            self.note_heeded(token.symbol);
         }
         let call =
             Call { name: token.symbol, is_inline: false, first: token.origin, last: last.origin };
@@ -79,6 +80,7 @@ impl Preprocessor<'_> {
         let mut arguments = Arguments { expanded: vec![None; arguments.len()], written: arguments };
         let mut tokens = Vec::with_capacity(definition.body.len());
         self.substitute(&definition, &definition.body, call, &mut arguments, &mut tokens)?;
+        self.note_arguments(call, &arguments);
         tokens.retain(|token| token.symbol != sym::NOTHING);
         tokens.reverse();
         if let Some(first) = tokens.last_mut() {
@@ -88,6 +90,19 @@ impl Preprocessor<'_> {
         self.expanding.insert(token.symbol);
         self.pending.push(Pending { tokens, expanding: Some(token.symbol) });
         Ok(None)
+    }
+
+    /// Advice on a macro call can ask for its arguments.
+    fn note_arguments(&self, call: CallId, arguments: &Arguments) {
+        for (written, expanded) in arguments.written.iter().zip(&arguments.expanded) {
+            let tokens = expanded.as_ref().unwrap_or(written);
+            let with_blank = |(index, token): (usize, &Token)| {
+                let merges = || token.at_seam && would_merge(self.store, &tokens[index - 1], token);
+                (token.symbol, index > 0 && (token.spaced || merges()))
+            };
+            let spelt = tokens.iter().enumerate().map(with_blank);
+            self.store.origins.add_argument(call, spelt, expanded.is_some());
+        }
     }
 
     /// Expands `tokens` with no view of what follows them.

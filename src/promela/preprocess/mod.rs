@@ -86,7 +86,7 @@ pub fn join(store: &Store, tokens: &[Token]) -> Vec<u8> {
     text
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MacroFlag {
     /// `NAME`, `NAME=VALUE` or `NAME(a)=VALUE`.
     Define(String),
@@ -100,7 +100,7 @@ impl MacroFlag {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// In the order of the command line.
     pub macros: Vec<MacroFlag>,
@@ -109,13 +109,21 @@ pub struct Options {
 }
 
 /// What the first `#define` of a name in the model is to say.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Replacement {
     pub name: String,
-    /// One line.
-    pub text: String,
+    /// One line. Without it, the `#define` is left out.
+    pub text: Option<String>,
     /// The value of the `define` item that asks for it. `None` for `--sweep`.
     pub cause: Option<Span>,
+}
+
+impl Options {
+    /// Gives a macro a meaning or none, whether or not the text has a `#define` of its own.
+    pub fn set_macro(&mut self, replacement: Replacement) {
+        self.macros.extend(replacement.as_flags());
+        self.replacements.push(replacement);
+    }
 }
 
 #[derive(Default)]
@@ -127,6 +135,8 @@ pub struct Preprocessed {
     pub settled: Vec<Symbol>,
     /// The names whose `#define` was replaced.
     pub replaced: Vec<Symbol>,
+    /// The names that are set from outside, and that the text has tested or used in that meaning.
+    pub heeded: Vec<Symbol>,
     pub includes: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
     /// What ends the text's first line, and so each line that is added to it.
@@ -177,6 +187,7 @@ pub fn preprocess(
         counter: 0,
         budget: Budget::default(),
         source_bytes: 0,
+        token_count: 0,
         include_count: 0,
         loaded: FxHashMap::default(),
         read_once: FxHashSet::default(),
@@ -254,6 +265,7 @@ struct Preprocessor<'a> {
 
     budget: Budget,
     source_bytes: usize,
+    token_count: usize,
     include_count: usize,
     loaded: FxHashMap<PathBuf, Span>,
     read_once: FxHashSet<PathBuf>,
@@ -269,6 +281,10 @@ impl Preprocessor<'_> {
         let mut tokens = Vec::<Token>::new();
         let mut braces = 0;
         while let Some(first) = self.next_in_any_file()? {
+            self.token_count += 1;
+            if self.token_count > limits::TOKENS {
+                return Err(limits::too_many_tokens(first.site));
+            }
             let start = tokens.len();
             let flat_start = self.flat_span(first.site).start;
             let line = self.site_line;
@@ -383,6 +399,7 @@ impl Preprocessor<'_> {
 
     /// Notes that a conditional depends on `name`, if a `-D` could have decided what it means.
     fn consult(&mut self, name: Symbol) {
+        self.note_heeded(name);
         let inherited =
             self.inherited.iter().find_map(|outer| outer.macros.change(name, outer.offset));
         let is_open = inherited.is_none() && !self.out.macros.mentions(name);

@@ -15,7 +15,7 @@
 //!
 //! An `#undef` that only makes room for the first definition undoes nothing.
 
-use super::{Macro, MacroSource, Preprocessor, Replacement, Token};
+use super::{Macro, MacroFlag, MacroSource, Preprocessor, Replacement, Token};
 use crate::promela::{Store, Symbol};
 use crate::source::{Diagnostic, Span};
 
@@ -77,8 +77,19 @@ impl<'a> Setting<'a> {
 
 impl Replacement {
     fn source(&self) -> String {
-        let how = if self.cause.is_some() { "define" } else { "--sweep" };
+        let how = match (self.cause, &self.text) {
+            (None, _) => "--sweep",
+            (Some(_), Some(_)) => "define",
+            (Some(_), None) => "undefine",
+        };
         format!("{how} {}", self.name)
+    }
+
+    /// The flags that give the macro this meaning from the start of the text.
+    pub fn as_flags(&self) -> Vec<MacroFlag> {
+        let defined =
+            self.text.iter().map(|text| MacroFlag::Define(format!("{}={text}", self.name)));
+        [MacroFlag::Undefine(self.name.clone())].into_iter().chain(defined).collect()
     }
 }
 
@@ -93,10 +104,9 @@ impl<'a> Preprocessor<'a> {
             if let Some(earlier) = self.settings.remove(&name) {
                 setting.definition = earlier.definition;
                 setting.conflict = match (earlier.replacement, replacement.cause) {
-                    (None, Some(value)) => {
-                        let message = format!("this value overrides `{}`", earlier.source);
-                        Some(Diagnostic::warning(message).at(value))
-                    }
+                    (None, Some(value)) => self.flag_under(replacement).map(|flag| {
+                        Diagnostic::warning(format!("this value overrides `{flag}`")).at(value)
+                    }),
                     (Some(&Replacement { cause: Some(value), .. }), None) => {
                         let message = format!("`{}` overrides this value", setting.source);
                         Some(Diagnostic::warning(message).at(value))
@@ -106,6 +116,27 @@ impl<'a> Preprocessor<'a> {
                 };
             }
             self.settings.insert(name, setting);
+        }
+    }
+
+    /// The user's last `-D` or `-U` of the name. A `define` that is also a flag has put its own after that.
+    fn flag_under(&self, define: &Replacement) -> Option<String> {
+        let named = self.options.macros.iter().filter(|flag| flag.name() == define.name);
+        let mut flags = Vec::from_iter(named.cloned());
+        let own = define.as_flags();
+        if flags.ends_with(&own) {
+            flags.truncate(flags.len() - own.len());
+        }
+        let letter = if matches!(flags.last()?, MacroFlag::Define(_)) { "-D" } else { "-U" };
+        Some(format!("{letter}{}", define.name))
+    }
+
+    pub(super) fn note_heeded(&mut self, name: Symbol) {
+        if let Some(setting) = self.settings.get_mut(&name)
+            && !self.out.heeded.contains(&name)
+        {
+            self.out.warnings.extend(setting.conflict.take());
+            self.out.heeded.push(name);
         }
     }
 
@@ -169,10 +200,11 @@ impl<'a> Preprocessor<'a> {
         Some(replacement)
     }
 
-    pub(super) fn note_replaced(&mut self, meaning: &Macro) {
-        if let Some(setting) = self.settings.get_mut(&meaning.name) {
+    pub(super) fn note_replaced(&mut self, name: Symbol, meaning: Option<&Macro>) {
+        self.out.replaced.push(name);
+        if let Some(setting) = self.settings.get_mut(&name) {
             self.out.warnings.extend(setting.conflict.take());
-            setting.definition = Some(meaning.definition(self.store));
+            setting.definition = meaning.map(|meaning| meaning.definition(self.store));
             setting.is_past_first = true;
             setting.removal = None;
         }

@@ -33,6 +33,7 @@ fn title(row: &Row<'_>) -> rusqlite::Result<Title> {
         variant: None,
         params: from_json(row, "params")?,
         listed: row.get::<_, Option<String>>("source")?.map(listed).transpose()?,
+        cell: None,
     })
 }
 
@@ -139,7 +140,11 @@ fn case_and_variants(
         let variant = variant(row)?;
         let run = run(row, &plan, is_interrupted)?;
         if cases.last().is_none_or(|case| case.title.variant != variant) {
-            let mut case = Case::new(Title { variant, ..title.clone() }, plan.expect);
+            let own = Title { variant, cell: plan.cell, ..title.clone() };
+            let mut case = Case::new(own, plan.expect);
+            case.variant_name = plan.variant_name;
+            case.because = plan.because;
+            case.is_accepted = plan.is_accepted;
             case.diff = plan.diff;
             case.family = family.filter(|_| plan.is_shared);
             case.dropped_isomorphic = plan.dropped_isomorphic;
@@ -167,11 +172,11 @@ fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence
         |packed: Vec<u8>| unpack(&packed).map_err(|error| FromSqlError::Other(error.into()));
     let path: Path = from_json(row, "path")?;
     let details: Details = from_json(row, "details")?;
-    let Some(search) = from_json::<Plan>(row, "plan")?.search else { return Ok(None) };
+    let Plan { search: Some(search), cell, .. } = from_json(row, "plan")? else { return Ok(None) };
     let counterexample = path.try_map(|id| select.query_row([id], |row| from_json(row, "step")))?;
     let mut kept = Kept {
         version: Kept::VERSION,
-        title: Title { variant: variant(row)?, ..title(row)? },
+        title: Title { variant: variant(row)?, cell, ..title(row)? },
         search,
         // A pass has no reason. Its run meets a `reachable` item.
         reason: from_word::<Option<_>>(row, "reason")?.unwrap_or(Reason::Reachable),

@@ -25,7 +25,7 @@ pub use journal::{Change, Done, Due, Journal, Slot};
 pub use load::Evidence;
 use lock::Lock;
 pub use merge::Overlap;
-pub use register::NewCase;
+pub use register::{NewCase, Settled};
 pub use stored::{Path as StepPath, Plan, pack, unpack};
 
 use crate::source::Diagnostic;

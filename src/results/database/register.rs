@@ -30,7 +30,7 @@ pub(super) fn name(parts: &[impl AsRef<[u8]>]) -> String {
 }
 
 fn factors(title: &Title) -> String {
-    title.listed.as_ref().map_or("{}".into(), |listed| to_json(&listed.factors))
+    to_json(&title.factors())
 }
 
 impl NewCase {
@@ -42,12 +42,14 @@ impl NewCase {
         swept: Option<&str>,
         size: u32,
     ) -> Self {
-        let Title { model, goal, params, listed, .. } = &title;
+        let Title { model, goal, params, listed, cell, .. } = &title;
         let source = home.name(listed.as_ref().map_or(model, |listed| &listed.source));
         let goal = goal.as_deref().map(|goal| home.name(goal)).unwrap_or_default();
-        let scope = name(&[&*source, &goal, &to_json(params), options]);
+        // Two cells may differ in nothing but what they expect.
+        let setting = options.to_owned() + &cell.as_ref().map(to_json).unwrap_or_default();
+        let scope = name(&[&*source, &goal, &to_json(params), &setting]);
         let identity = name(&[&scope, &home.name(model), &factors(&title)]);
-        let family = swept.map(|swept| name(&[&*source, &goal, options, swept]));
+        let family = swept.map(|swept| name(&[&*source, &goal, &setting, swept]));
         title.model = home.locate(&title.model);
         title.goal = title.goal.map(|goal| home.locate(&goal));
         if let Some(listed) = &mut title.listed {
@@ -143,9 +145,8 @@ impl Database {
         })
     }
 
-    /// The keys of the runs that a search within `budget` would not change. More time may also
-    /// give a failure the steps that it lacks.
-    pub fn settled(&self, budget: Budget) -> Result<FxHashMap<Slot, String>, Diagnostic> {
+    /// The runs that have a result. More time may also give a failure the steps that it lacks.
+    pub fn settled(&self) -> Result<FxHashMap<Slot, Settled>, Diagnostic> {
         self.read(|sql| {
             let mut select = sql.prepare(
                 "SELECT case_id, variant, search, key,
@@ -156,16 +157,28 @@ impl Database {
             let mut settled = FxHashMap::default();
             while let Some(row) = rows.next()? {
                 let is_incomplete: bool = row.get(4)?;
-                if is_incomplete {
-                    let earlier = from_json::<Details>(row, "details")?.budget;
-                    let had_less = |old: Budget| old.time < budget.time || old.memory_mb < budget.memory_mb;
-                    if earlier.is_none_or(had_less) {
-                        continue;
-                    }
+                let cut_at =
+                    if is_incomplete { from_json::<Details>(row, "details")?.budget } else { None };
+                if is_incomplete == cut_at.is_some() {
+                    settled.insert(Slot::of(row)?, Settled { key: row.get("key")?, cut_at });
                 }
-                settled.insert(Slot::of(row)?, row.get("key")?);
             }
             Ok(settled)
         })
+    }
+}
+
+/// A result that is there already.
+pub struct Settled {
+    key: String,
+    /// If it is not whole, it has had this budget.
+    cut_at: Option<Budget>,
+}
+
+impl Settled {
+    /// Whether a search with this key and this budget would not change it.
+    pub fn stands_for(&self, key: &str, budget: Budget) -> bool {
+        let had_less = |old: Budget| old.time < budget.time || old.memory_mb < budget.memory_mb;
+        self.key == key && !self.cut_at.is_some_and(had_less)
     }
 }

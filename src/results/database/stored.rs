@@ -6,6 +6,7 @@ use flate2::Compression;
 use serde::{Deserialize, Serialize};
 
 use crate::aspect::Expectation;
+use crate::results::CellName;
 use crate::spin::{Budget, Method, Search};
 use crate::trace::{Statement, Trace};
 use crate::vacuity::Findings;
@@ -24,6 +25,14 @@ pub struct Plan {
     pub dropped_isomorphic: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_strict: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<CellName>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub because: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant_name: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_accepted: bool,
 }
 
 #[derive(Serialize, Deserialize)]

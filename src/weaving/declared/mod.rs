@@ -1,5 +1,6 @@
-//! `declare` items: what they add to the model, and where.
+//! `declare`, `assume` and `provided` items: what they add to the model, and where.
 
+mod clauses;
 mod names;
 mod place;
 mod warnings;
@@ -24,6 +25,8 @@ pub struct Declared<'a> {
     /// By process.
     pub locals: FxHashMap<NodeId, Vec<&'a Snippet>>,
     pub assumptions: Assumptions<'a>,
+    /// The conditions that each process gains for its `provided` clause.
+    pub clauses: FxHashMap<NodeId, Vec<Node<'a>>>,
 }
 
 #[derive(Default)]
@@ -69,7 +72,8 @@ impl<'a> Declared<'a> {
         let model = &**parser.job.model;
         let aspects = parser.job.aspects;
         let uses = local_uses(parser, selections, diagnostics);
-        if aspects.globals.is_empty() && uses.is_empty() && aspects.assumptions.is_empty() {
+        let has_conditions = !aspects.assumptions.is_empty() || !aspects.clauses.is_empty();
+        if aspects.globals.is_empty() && uses.is_empty() && !has_conditions {
             return Self::default();
         }
         names::give_imports_their_own(parser, &uses);
@@ -88,6 +92,7 @@ impl<'a> Declared<'a> {
                 declared.assumptions.has_users_own |= !aspects.modules.is_built_in(template.module);
             }
         }
+        declared.add_clauses(parser, selections, diagnostics);
         for usage in uses {
             let Some(snippet) = diagnostics.keep_all(parser.advice(usage)) else { continue };
             declared.check_locals(model, usage, snippet, diagnostics);

@@ -39,6 +39,7 @@ pub fn emit(model: &Code, settled: &[Settled], pieces: &[Piece<'_>], line_marker
         line_for_word: None,
         indent: Vec::new(),
         with_directives: Vec::new(),
+        opens_macro: false,
     };
     writer.header(settled);
     for piece in pieces {
@@ -62,7 +63,8 @@ pub fn emit(model: &Code, settled: &[Settled], pieces: &[Piece<'_>], line_marker
         }
     }
     writer.gap(model.lexeme_count());
-    Woven { text: writer.out, settled: settled.to_vec(), planned: writer.planned }
+    let Writer { out: text, opens_macro, planned, .. } = writer;
+    Woven { text, settled: settled.to_vec(), opens_macro, planned }
 }
 
 struct Writer<'a> {
@@ -85,6 +87,7 @@ struct Writer<'a> {
     indent: Vec<u8>,
     /// The declared code whose directives are in the output.
     with_directives: Vec<*const Code>,
+    opens_macro: bool,
 }
 
 impl Writer<'_> {
@@ -373,6 +376,7 @@ impl Writer<'_> {
             let lexeme = code.lexeme(index);
             if is_model && lexeme.class != Class::Implied {
                 self.indent_like(lexeme);
+                self.opens_macro |= code.store.origins.is_in_macro(lexeme.origin);
             }
             self.lexeme(run, index, Some(code.preprocessed.flat.line(lexeme.own.start)));
         }

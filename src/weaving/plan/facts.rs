@@ -123,7 +123,12 @@ impl<'a> Facts<'a> {
 
     /// The first node by which the model can notice a step that changes nothing, in any process.
     pub fn observer(&self) -> Option<(Node<'a>, Observation)> {
-        let find = || self.nodes().find_map(|node| Some((node, observation(node)?)));
+        let added_clause = || {
+            let (_, clauses) = self.declared.clauses.iter().min_by_key(|(process, _)| **process)?;
+            Some((*clauses.first()?, Observation::Provided))
+        };
+        let find =
+            || self.nodes().find_map(|node| Some((node, observation(node)?))).or_else(added_clause);
         *self.observer.get_or_init(find)
     }
 

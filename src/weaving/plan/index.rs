@@ -14,17 +14,65 @@ pub struct AdviceIndex<'a> {
     uses: FxHashMap<NodeId, Vec<Use<'a>>>,
     /// For each node of the model, whether the walk has to go into it.
     is_touched: Vec<Cell<bool>>,
+    /// The advised stretches that start with each statement, the outermost first.
+    stretches: FxHashMap<NodeId, Vec<Node<'a>>>,
 }
 
 impl<'a> AdviceIndex<'a> {
     pub fn new(model: &Code) -> Self {
         let is_touched = vec![Cell::new(false); model.root().ids().len()];
-        Self { uses: FxHashMap::default(), is_touched }
+        Self { uses: FxHashMap::default(), is_touched, stretches: FxHashMap::default() }
     }
 
     pub fn add(&mut self, usage: Use<'a>) {
-        self.uses.entry(usage.point.id).or_default().push(usage);
-        self.touch(usage.point);
+        let point = usage.point;
+        let uses = self.uses.entry(point.id).or_default();
+        uses.push(usage);
+        if point.is_stretch() && uses.len() == 1 {
+            let starting = self.stretches.entry(point.first_in_tree().id).or_default();
+            starting.push(point);
+            starting.sort_by_key(|stretch| stretch.order());
+        }
+        self.touch(point.first_in_tree());
+    }
+
+    /// Advice on each of two stretches that share statements, and of which neither holds the other.
+    pub fn overlap(&self) -> Option<(Use<'a>, Use<'a>)> {
+        let mut all = Vec::from_iter(self.stretches.values().flatten().copied());
+        all.sort_by_key(|stretch| stretch.order());
+        let mut open = Vec::<Node<'a>>::new();
+        for stretch in all {
+            while open.pop_if(|outer| outer.ids().end <= stretch.ids().start).is_some() {}
+            if let Some(outer) = open.last().filter(|outer| outer.ids().end < stretch.ids().end) {
+                return Some((self.uses[&outer.id][0], self.uses[&stretch.id][0]));
+            }
+            open.push(stretch);
+        }
+        None
+    }
+
+    /// The outermost advised stretch that starts with `step`, among those that are not being written yet.
+    pub fn stretch_at(&self, step: &Occurrence<'a>) -> Option<Occurrence<'a>> {
+        let starting = self.stretches.get(&step.node.id).filter(|_| step.is_in_model())?;
+        let open = starting.iter().position(|stretch| Some(*stretch) == step.within);
+        starting.get(open.map_or(0, |index| index + 1)).map(|stretch| step.with(*stretch))
+    }
+
+    /// The steps, with one for all those of each advised stretch.
+    pub fn join_stretches(&self, steps: Vec<Occurrence<'a>>) -> Vec<Occurrence<'a>> {
+        if self.stretches.is_empty() {
+            return steps;
+        }
+        let mut joined = Vec::<Occurrence<'a>>::new();
+        for step in steps {
+            let is_covered = joined.last().is_some_and(|last| {
+                last.node.is_stretch() && last.node.ids().contains(&step.node.id.0)
+            });
+            if !is_covered {
+                joined.push(self.stretch_at(&step).unwrap_or(step));
+            }
+        }
+        joined
     }
 
     /// Makes the walk go down to `point`, where it would otherwise copy what is around it whole.
@@ -41,7 +89,7 @@ impl<'a> AdviceIndex<'a> {
     pub fn is_touched(&self, at: &Occurrence<'a>) -> bool {
         match &at.instance {
             Some(instance) => instance.snippet.has_hole_in(at.node),
-            None => self.is_touched[at.node.id.0 as usize].get(),
+            None => self.is_touched[at.node.first_in_tree().id.0 as usize].get(),
         }
     }
 

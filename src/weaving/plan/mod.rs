@@ -57,7 +57,13 @@ pub fn plan<'a>(
     let reporter = &Reporter::new(facts, std::mem::take(diagnostics));
     let advice = &AdviceCode::new(parser, facts, names, reporter);
     let index = &index_of(&model.code, uses, facts, advice);
-    for &process in declared.locals.keys() {
+    if let Some((earlier, later)) = index.overlap() {
+        let reason = format!("it overlaps `{}`, which has advice too", earlier.point.summary());
+        reporter.refuse(later, later.point, &reason, "select fewer, or make variants with `each`");
+        *diagnostics = reporter.take_diagnostics();
+        return Vec::new();
+    }
+    for &process in declared.locals.keys().chain(declared.clauses.keys()) {
         index.touch(model.code.node(process));
     }
     let labels = &LabelCopies::new(&model.code, snippets, names, reporter);
@@ -76,7 +82,7 @@ pub fn plan<'a>(
         detours,
         fusion,
         second_copies,
-        replacements: &Replacements { index, advice, removals, reporter },
+        replacements: &Replacements::new(index, advice, removals, reporter),
         reporter,
     };
 

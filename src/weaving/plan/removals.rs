@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::index::AdviceIndex;
-use super::replacements::exposed;
+use super::replacements::{exposed, is_label_of};
 use super::reporter::Reporter;
 use crate::promela::{Kind, Node, NodeId};
 use crate::semantics::Model;
@@ -36,12 +36,16 @@ impl<'p, 'a> Removals<'p, 'a> {
     pub fn add(&self, usage: Use<'a>, level: usize, replacement: Option<&'a Snippet>) {
         let point = usage.point;
         let parts = lost_parts(point, replacement);
-        let inner_around = self.index.around(&Occurrence::in_model(point), level + 1);
+        let keeps_inner = replacement.is_some_and(|snippet| snippet.count(Hole::Options) > 0);
+        let inner_around =
+            self.index.around(&Occurrence::in_model(point), level + 1).filter(|_| !keeps_inner);
         let swallowed = inner_around.or_else(|| {
             let inside = parts.iter().flat_map(|part| part.subtree());
-            inside
-                .filter(|&node| node != point)
-                .find_map(|node| self.index.all(&Occurrence::in_model(node)).first().copied())
+            let whole = Occurrence::in_model(point);
+            inside.filter(|&node| node != point).find_map(|node| {
+                let inner = whole.with(node);
+                self.index.all(&self.index.stretch_at(&inner).unwrap_or(inner)).first().copied()
+            })
         });
         if let Some(lost) = swallowed {
             let consequence = format!("so this advice is not woven at `{}`", lost.point.summary());
@@ -98,8 +102,8 @@ fn lost_parts<'a>(point: Node<'a>, replacement: Option<&Snippet>) -> Vec<Node<'a
     let mut lost = Vec::new();
     for (index, step) in point.steps().enumerate() {
         let hole = match point.kind() {
-            Kind::Option if index == 0 => Hole::Guard,
-            Kind::Option => Hole::Rest,
+            Kind::Option | Kind::Pair if index == 0 => Hole::Guard,
+            Kind::Option | Kind::Pair => Hole::Rest,
             _ => Hole::Body,
         };
         if snippet.count(hole) == 0 {
@@ -116,7 +120,7 @@ fn lost_definitions<'a>(removals: &[Removal<'a>]) -> FxHashMap<NodeId, Use<'a>> 
         let mut definitions: Vec<_> = exposed(part).collect();
         // The labels of the join point itself stay.
         if part != usage.point {
-            definitions.extend(part.labels());
+            definitions.extend(part.labels().filter(|label| !is_label_of(usage.point, *label)));
         }
         for definition in definitions {
             if replacement.is_none_or(|snippet| snippet.redefinition(definition).is_none()) {

@@ -99,3 +99,34 @@ pub fn insert_temporaries<'a>(out: &mut Speller<'a>, process: Node<'a>, temporar
     }
     out.pieces.list.append(&mut body);
 }
+
+/// Writes a proctype up to its first step, with more conditions in its `provided` clause.
+pub fn header_with_clauses<'a>(out: &mut Speller<'a>, process: Node<'a>, clauses: &[Node<'a>]) {
+    let code = process.code;
+    let brace = process.opening_brace();
+    let own = process.child(Kind::Provided).and_then(Node::subject);
+    // What follows is the rest of the model's own clause, or else the brace.
+    let rest = own.map_or(brace, |own| own.range().end);
+    out.copy_lexemes(code, process.range().start..own.map_or(brace, |own| own.range().start));
+    if own.is_none() {
+        out.words(&[sym::PROVIDED, sym::OPEN_PAREN]);
+    }
+    let conditions = Vec::from_iter(own.iter().chain(clauses));
+    for (index, condition) in conditions.iter().enumerate() {
+        if index > 0 {
+            out.words(&[sym::AND]);
+        }
+        let needs_parentheses = conditions.len() > 1 && condition.is(Kind::Binary);
+        if needs_parentheses {
+            out.words(&[sym::OPEN_PAREN]);
+        }
+        out.repeat(&Occurrence::in_model(**condition), Part::Statement);
+        if needs_parentheses {
+            out.words(&[sym::CLOSE_PAREN]);
+        }
+    }
+    if own.is_none() {
+        out.words(&[sym::CLOSE_PAREN]);
+    }
+    out.copy_lexemes(code, rest..brace + 1);
+}

@@ -73,6 +73,9 @@ impl<'a> Around<'_, 'a> {
         mut inherited: Inherited<'a>,
     ) {
         let point = Occurrence::in_model(instance.usage.point);
+        if hole == Hole::Options {
+            return self.replacements.refuse_misplaced_options(place, instance.usage);
+        }
         let statements = statements(hole, point.node);
         self.replacements.check_move(&statements, place, instance.usage, &inherited);
         if hole == Hole::Proceed {
@@ -83,7 +86,7 @@ impl<'a> Around<'_, 'a> {
         let declares = statements.iter().any(|statement| statement.is(Kind::Declaration));
         let needs_braces = hole == Hole::Body && (declares || first.is(Kind::DStep));
         inherited.on_entry.opens_block |= needs_braces;
-        let steps = statements.into_iter().map(Occurrence::in_model).collect();
+        let steps = statements.into_iter().map(|statement| point.with(statement)).collect();
         out.wrap(needs_braces.then_some(Wrapper::Braces), |out| {
             self.walker.sequence(out, steps, inherited);
         });
@@ -196,6 +199,7 @@ fn statements(hole: Hole, point: Node<'_>) -> Vec<Node<'_>> {
         Hole::Body => point.steps().collect(),
         Hole::Guard => point.steps().take(1).collect(),
         Hole::Rest => point.steps().skip(1).collect(),
+        Hole::Options => point.options().collect(),
     }
 }
 

@@ -68,18 +68,18 @@ impl<'a> Choices<'_, 'a> {
         choice: &Occurrence<'a>,
         inherited: &Inherited<'a>,
     ) -> Vec<Branch<'a>> {
-        let options = || choice.node.options().map(|option| choice.with(option));
+        let options = self.options(choice, inherited);
         let mut branches = Vec::new();
-        for original in options() {
-            for option in self.replacements.options_for(out, &original, 0, inherited.context) {
-                let before = self.index.with_timing(&original, Timing::Before).collect();
-                let after = self.index.with_timing(&original, Timing::After).collect();
+        for original in &options {
+            for option in self.replacements.options_for(out, original, 0, inherited.context) {
+                let before = self.index.with_timing(original, Timing::Before).collect();
+                let after = self.index.with_timing(original, Timing::After).collect();
                 branches.push(Branch { option, before, after });
             }
         }
-        let innermost_around = |option| self.index.with_timing(&option, Timing::Around).last();
+        let innermost_around = |option| self.index.with_timing(option, Timing::Around).last();
         if branches.is_empty()
-            && let Some(usage) = options().find_map(innermost_around)
+            && let Some(usage) = options.iter().find_map(innermost_around)
         {
             let way_forward = "keep one, or replace the whole statement";
             self.reporter.refuse(usage, choice.node, "no option would be left", way_forward);
@@ -90,6 +90,31 @@ impl<'a> Choices<'_, 'a> {
             branches[number..].rotate_left(1);
         }
         branches
+    }
+
+    /// The options as they are written, with those that a `$body` stands for put in.
+    fn options(&self, choice: &Occurrence<'a>, inherited: &Inherited<'a>) -> Vec<Occurrence<'a>> {
+        let mut options = Vec::new();
+        let mut splicing = None;
+        for option in choice.node.options().map(|option| choice.with(option)) {
+            match &option.instance {
+                Some(instance) if option.holds_options() => {
+                    splicing = Some(instance.usage);
+                    let inner = self.replacements.inner_choice(&option, instance, inherited);
+                    options.extend(inner.iter().flat_map(|inner| self.options(inner, inherited)));
+                }
+                _ => options.push(option),
+            }
+        }
+        let is_else =
+            |option: &&Occurrence<'a>| option.node.openers().any(|first| first.is(Kind::Else));
+        if let Some(usage) = splicing
+            && options.iter().filter(is_else).count() > 1
+        {
+            let way_forward = "replace the model's own, with `around : option(else())`";
+            self.reporter.refuse(usage, usage.point, "it would have a second `else`", way_forward);
+        }
+        options
     }
 
     pub fn write_branches(
@@ -118,6 +143,10 @@ impl<'a> Choices<'_, 'a> {
             return false;
         };
         if keeps_guard || option.is_atomic_replacement() || inherited.has_advice() {
+            return true;
+        }
+        let starts_stretch = |step| self.index.stretch_at(&option.with(step)).is_some();
+        if starts_stretch(guard) || guard.next_sibling().is_some_and(starts_stretch) {
             return true;
         }
         let on_guard = self.index.all(&option.with(guard));

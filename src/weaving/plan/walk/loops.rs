@@ -115,7 +115,7 @@ impl<'a> Loops<'_, 'a> {
         let mut of_rest = each_round.in_middle();
         of_rest.on_exit = std::mem::take(&mut of_guard.on_exit);
         self.walker.sequence(out, option.guard.clone(), of_guard);
-        if takes_label(next.node) {
+        if takes_label(next.node.first_in_tree()) {
             out.write(Phrase::Label(option.target));
         } else {
             out.write(Phrase::OpenLanding(option.target));
@@ -136,7 +136,7 @@ impl<'a> Loops<'_, 'a> {
                 "advise the statement that leads to the loop",
             );
         }
-        let mut guard = branch.option.steps();
+        let mut guard = self.index.join_stretches(branch.option.steps());
         let jumps_at_once =
             guard.get(1).is_some_and(|next| is_jump(next.node) && !is_labelled(next.node));
         let rest = guard.split_off(if jumps_at_once { 2 } else { 1 });

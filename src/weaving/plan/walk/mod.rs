@@ -71,6 +71,7 @@ impl<'a> Walker<'_, 'a> {
     ) {
         match statement.node.kind() {
             Kind::Block | Kind::Call => self.blocks().braces(out, statement, inherited),
+            Kind::Macro | Kind::Pair => self.sequence(out, statement.steps(), inherited),
             Kind::Atomic => {
                 self.blocks().braces(out, statement, inherited.inside(Enclosure::Atomic));
             }

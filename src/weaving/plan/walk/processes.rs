@@ -34,13 +34,17 @@ impl<'a> Processes<'_, 'a> {
     pub fn process(&self, out: &mut Speller<'a>, process: &Occurrence<'a>) {
         let node = process.node;
         let in_claim = node.is(Kind::Never);
-        let is_preemptible =
-            node.child(Kind::Provided).is_some() || (!in_claim && self.facts.has_priorities());
+        let clauses = self.declared.clauses.get(&node.id);
+        let has_clause = clauses.is_some() || node.child(Kind::Provided).is_some();
+        let is_preemptible = has_clause || (!in_claim && self.facts.has_priorities());
         let context = Context { in_claim, is_preemptible, ..Context::default() };
         let mut before: Vec<_> = self.index.with_timing(process, Timing::Before).collect();
         let after = self.index.with_timing(process, Timing::After).collect();
 
-        out.copy(process, Part::Header);
+        match clauses {
+            Some(clauses) => declarations::header_with_clauses(out, node, clauses),
+            None => out.copy(process, Part::Header),
+        }
         before.extend(self.leading_declarations(out, node, context));
         for snippet in self.declared.locals.get(&node.id).into_iter().flatten() {
             out.move_to(process, Part::Body);

@@ -31,6 +31,7 @@ impl<'a> Sequences<'_, 'a> {
         steps: Vec<Occurrence<'a>>,
         mut whole: Inherited<'a>,
     ) {
+        let steps = self.index.join_stretches(steps);
         let steps = without_empty_holes(self.index.split_declarations(steps));
         let is_removed = self.removable(&steps);
         let is_executed =
@@ -130,6 +131,7 @@ impl<'a> Sequences<'_, 'a> {
 /// the first.
 fn may_move_up(next: Option<&Occurrence<'_>>, has_earlier: bool) -> bool {
     let Some(next) = next else { return has_earlier };
+    let next = next.with(next.node.first_in_tree());
     match next.node.kind() {
         Kind::DStep => false,
         Kind::Declaration | Kind::Decl | Kind::Xr | Kind::Xs | Kind::Unless => has_earlier,

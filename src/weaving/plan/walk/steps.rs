@@ -101,6 +101,8 @@ impl<'a> Steps<'_, 'a> {
         let is_jumped_to =
             take(&mut inherited.on_entry.is_jumped_to) || take(&mut out.may_jump_here);
         let needs_braces = is_jumped_to && self.may_start_d_step(statement, &inherited);
+        // A stretch writes nothing of its own, so the jump leads to its first statement.
+        out.may_jump_here |= is_jumped_to && statement.node.is_stretch();
         inherited.on_entry.opens_block |= needs_braces;
         out.wrap(needs_braces.then_some(Wrapper::Braces), |out| {
             self.walker.around().replaced(out, statement, level, inherited);
@@ -172,7 +174,7 @@ impl<'a> Steps<'_, 'a> {
         before: &[Use<'a>],
         inherited: &mut Inherited<'a>,
     ) {
-        if has_labels && is_labelled(statement.node) {
+        if has_labels && statement.is_labelled() {
             if inherited.on_entry.opens_block {
                 self.keep_label_from_start(out, statement, before, inherited);
             }
@@ -183,7 +185,7 @@ impl<'a> Steps<'_, 'a> {
         }
         copy_labels(out, statement, has_labels);
         if has_labels && statement.is_in_model() {
-            inherited.on_entry.marks.extend(statement.node.labels());
+            inherited.on_entry.marks.extend(statement.labels());
         }
     }
 
@@ -227,7 +229,7 @@ impl<'a> Steps<'_, 'a> {
         if !labels_stay {
             copy_labels(out, statement, has_labels);
             if has_labels {
-                marks.extend(node.labels());
+                marks.extend(statement.labels());
             }
         }
         marks.retain(|&label| self.labels.marks_wait(label));

@@ -123,7 +123,11 @@ impl<'a> Unless<'_, 'a> {
         escape: &Occurrence<'a>,
         of_main: &Inherited<'a>,
     ) -> bool {
-        let is_replaced = |node| self.index.around(&main.with(node), 0).is_some();
+        let is_replaced = |node| {
+            let step = main.with(node);
+            let stretch = self.index.stretch_at(&step);
+            stretch.iter().chain([&step]).any(|point| self.index.around(point, 0).is_some())
+        };
         is_dead(main, escape)
             && self.index.is_changed(main, of_main)
             && !main.node.subtree().any(is_replaced)
@@ -132,6 +136,7 @@ impl<'a> Unless<'_, 'a> {
     /// Each part is one statement, so one that advice makes several goes into braces.
     fn part(&self, out: &mut Speller<'a>, part: &Occurrence<'a>, mut inherited: Inherited<'a>) {
         let node = part.node;
+        let part = &self.index.stretch_at(part).unwrap_or_else(|| part.clone());
         let has_own_advice = !self.index.all(part).is_empty();
         let is_block = matches!(node.kind(), Kind::Block | Kind::Call | Kind::Atomic);
         let is_labelled_main = node

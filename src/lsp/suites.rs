@@ -1,0 +1,75 @@
+//! The macros, include folders, parameters and model that a file has from the nearest `weave.toml`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::documents::{Documents, Stamp, identity};
+use crate::editor::Settings;
+use crate::inputs;
+use crate::source::{Diagnostics, Sources};
+use crate::suite::{FILE_NAME, Given, SuiteFile};
+
+/// What one suite says about its files.
+#[derive(Default)]
+struct Digest {
+    /// Any other file has the settings at the top.
+    top: inputs::Settings,
+    /// Each model and aspect has the model and the settings of its first cell that is not skipped.
+    of_files: BTreeMap<PathBuf, (PathBuf, inputs::Settings)>,
+}
+
+impl Digest {
+    /// A suite with an error says nothing. `weave check` shows the error.
+    fn read(path: &Path) -> Option<Self> {
+        let ignored = &mut Diagnostics::default();
+        let file = SuiteFile::read(path, &Sources::default(), ignored)?;
+        let mut digest = Self { top: file.top.settings(), ..Self::default() };
+        let mut cells = file.cells(&Given::default(), ignored)?;
+        cells.sort_by_key(|cell| cell.is_skipped());
+        let mut seen = rustc_hash::FxHashSet::default();
+        for cell in &cells {
+            for own in cell.goal.aspects.iter().chain([&cell.model]).filter(|own| seen.insert(*own))
+            {
+                let entry = digest.of_files.entry(identity(own));
+                entry.or_insert_with(|| (cell.model.clone(), cell.inputs().settings));
+            }
+        }
+        Some(digest)
+    }
+}
+
+#[derive(Default)]
+pub struct Suites(BTreeMap<PathBuf, (Stamp, Digest)>);
+
+/// The places at which a suite for `path` is looked for, up to the first that has one.
+pub fn places(path: &Path) -> Vec<PathBuf> {
+    let mut places = Vec::from_iter(path.ancestors().skip(1).map(|folder| folder.join(FILE_NAME)));
+    if let Some(nearest) = places.iter().position(|place| place.is_file()) {
+        places.truncate(nearest + 1);
+    }
+    places
+}
+
+impl Suites {
+    /// The editor's own settings go before those of the suite, as flags do.
+    pub fn settings(&mut self, path: &Path, own: &Settings, documents: &Documents) -> Settings {
+        let Some(file) = places(path).pop().filter(|file| file.is_file()) else {
+            return own.clone();
+        };
+        let stamp = documents.stamp(&file);
+        if self.0.get(&file).is_none_or(|(known, _)| *known != stamp) {
+            self.0.insert(file.clone(), (stamp, Digest::read(&file).unwrap_or_default()));
+        }
+        let (_, digest) = &self.0[&file];
+        let cell = digest.of_files.get(path);
+        let inputs::Settings { preprocessor: mut options, mut parameters } =
+            cell.map_or(&digest.top, |(_, settings)| settings).clone();
+        let is_own = |name: &str| own.options.macros.iter().any(|flag| flag.name() == name);
+        options.replacements.retain(|swept| !is_own(&swept.name));
+        options.macros.extend_from_slice(&own.options.macros);
+        options.include_folders.splice(0..0, own.options.include_folders.clone());
+        parameters.extend_from_slice(&own.parameters);
+        let model = cell.map(|(model, _)| model.clone()).or_else(|| own.model.clone());
+        Settings { model, options, parameters }
+    }
+}

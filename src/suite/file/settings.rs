@@ -1,0 +1,186 @@
+//! The keys that each table of settings can have.
+
+use std::path::Path;
+
+use super::Reader;
+use super::values::{Entry, Value};
+use crate::aspect;
+use crate::promela::preprocess::MacroFlag;
+use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::spin::{Flags, Simplify};
+use crate::suite::{GoalItem, Layer, Parameter, Survivor, amounts};
+
+pub const SETTINGS: [&str; 18] = [
+    "define",
+    "undefine",
+    "include",
+    "params",
+    "with",
+    "search",
+    "expect",
+    "because",
+    "skip",
+    "survivors",
+    "timeout",
+    "memory",
+    "strict",
+    "simplify",
+    "hunt",
+    "spin-flags",
+    "cc-flags",
+    "pan-flags",
+];
+
+fn simplify(text: &str) -> Result<Simplify, &'static str> {
+    match text {
+        "auto" => Ok(Simplify::Auto),
+        "always" => Ok(Simplify::Always),
+        "never" => Ok(Simplify::Never),
+        _ => Err("expected \"auto\", \"always\" or \"never\""),
+    }
+}
+
+fn checked_macro(flag: MacroFlag, value: Value<'_>) -> Result<MacroFlag, Diagnostic> {
+    let name = flag.name();
+    let is_name = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !is_name {
+        let error = value.error(format!("`{name}` is no name of a macro"));
+        return Err(error.note("write \"NAME\" or \"NAME=VALUE\", without `-D`"));
+    }
+    Ok(flag)
+}
+
+/// They are a list such as `["A", "N=3"]`, or a table such as `{ N = 3 }`.
+fn defined_macros(value: Value<'_>) -> Result<Vec<MacroFlag>, Diagnostic> {
+    let mut flags = Vec::new();
+    if value.is_table() {
+        for Entry { key, value, .. } in value.table()? {
+            flags
+                .push(checked_macro(MacroFlag::Define(format!("{key}={}", value.text()?)), value)?);
+        }
+        return Ok(flags);
+    }
+    for item in value.list() {
+        flags.push(checked_macro(MacroFlag::Define(item.text()?), item)?);
+    }
+    Ok(flags)
+}
+
+fn survivor(value: Value<'_>) -> Result<Survivor, Diagnostic> {
+    let (mut name, mut because) = (None, None);
+    for entry in value.table()? {
+        match entry.key {
+            "name" => name = Some(entry.value.string()?.to_owned()),
+            "because" => because = Some(entry.value.string()?.to_owned()),
+            _ => return Err(entry.unknown("a survivor", ["name", "because"])),
+        }
+    }
+    match (name, because.filter(|because| !because.trim().is_empty())) {
+        (Some(name), Some(because)) => Ok(Survivor { name, because }),
+        _ => Err(value.error("a survivor needs its `name`, and a reason in `because`")),
+    }
+}
+
+impl Reader<'_> {
+    /// Reads the settings among `entries`. `what` names their table, whose `own_keys` are left to the caller.
+    pub(super) fn layer(&mut self, entries: &[Entry<'_>], what: &str, own_keys: &[&str]) -> Layer {
+        let mut layer = Layer::default();
+        for &entry in entries.iter().filter(|entry| !own_keys.contains(&entry.key)) {
+            let outcome = match self.setting(entry, &mut layer) {
+                Ok(false) => Err(entry.unknown(what, own_keys.iter().copied().chain(SETTINGS))),
+                outcome => outcome,
+            };
+            self.diagnostics.keep(outcome);
+        }
+        layer
+    }
+
+    /// Tells whether the key is that of a setting.
+    fn setting(
+        &self,
+        Entry { key, value, .. }: Entry<'_>,
+        layer: &mut Layer,
+    ) -> Result<bool, Diagnostic> {
+        match key {
+            "define" => layer.macros.extend(defined_macros(value)?),
+            "undefine" => {
+                for item in value.list() {
+                    layer.macros.push(checked_macro(MacroFlag::Undefine(item.text()?), item)?);
+                }
+            }
+            "include" => {
+                for item in value.list() {
+                    let folder = self.folder.join(item.string()?);
+                    if !Path::new(".").join(&folder).is_dir() {
+                        return Err(
+                            item.error(format!("there is no folder `{}`", folder.display()))
+                        );
+                    }
+                    layer.include_folders.push(folder);
+                }
+            }
+            "params" => {
+                for Entry { key, place, value } in value.table()? {
+                    let place = Some(place);
+                    layer.parameters.push(Parameter {
+                        name: key.into(),
+                        value: value.text()?,
+                        place,
+                    });
+                }
+            }
+            "with" => layer.with = value.files(self.folder)?,
+            "search" => {
+                let items = value.list().into_iter().map(|item| self.goal_item("search", item));
+                layer.searches = Some(items.collect::<Result<_, _>>()?);
+            }
+            "expect" => layer.expect = Some(self.goal_item("expect", value)?),
+            "because" => layer.because = Some(value.string()?.into()),
+            "skip" => layer.is_skipped = Some(value.truth()?),
+            "survivors" => {
+                layer.survivors =
+                    value.list().into_iter().map(survivor).collect::<Result<_, _>>()?;
+            }
+            "timeout" => layer.timeout = Some(value.parsed(amounts::seconds)?),
+            "memory" => layer.memory_mb = Some(value.parsed(amounts::megabytes)?),
+            "strict" => layer.is_strict = Some(value.truth()?),
+            "simplify" => layer.simplify = Some(value.parsed(simplify)?),
+            "hunt" => layer.hunt = Some(value.parsed(amounts::seconds)?),
+            // On the command line, each of these takes one flag and has its name in the singular.
+            "spin-flags" | "spin-flag" => {
+                let flags = Flags { spin: value.strings()?, ..Flags::default() };
+                flags.check().map_err(|error| error.at(value.place()))?;
+                layer.spin_flags.extend(flags.spin);
+            }
+            "cc-flags" | "cc-flag" => layer.compiler_flags.extend(value.strings()?),
+            "pan-flags" | "pan-flag" => layer.pan_flags.extend(value.strings()?),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The value is what follows `word` in an aspect. It must make one item, and no more.
+    fn goal_item(&self, word: &str, value: Value<'_>) -> Result<GoalItem, Diagnostic> {
+        value.string()?;
+        let written = format!("{word} {}", value.text()?);
+        let sources = Sources::default();
+        let text = sources.add(Path::new(""), written.into()).content();
+        let mut problems = Diagnostics::default();
+        let items = aspect::items(&sources, text, &mut problems);
+        match (&items[..], problems.list().first()) {
+            ([only], None) => {
+                let text = sources.string(only.whole)[word.len()..].trim().to_owned();
+                Ok(GoalItem { text, line: self.sources.position(value.place()).line })
+            }
+            ([], Some(problem)) => {
+                Err(Diagnostic { notes: problem.notes.clone(), ..value.error(&problem.message) })
+            }
+            _ => {
+                let item =
+                    items.first().map(|first| sources.string(first.whole)).unwrap_or_default();
+                Err(value.error(format!("this has more than `{}`", item[word.len()..].trim())))
+            }
+        }
+    }
+}
