@@ -153,6 +153,23 @@ fn make_reads_the_dependencies_on_files_with_awkward_names() {
 }
 
 #[test]
+fn ninja_reads_the_dependencies_on_files_with_awkward_names() {
+    for (name, flag) in [("a b#$c:d.h", ""), ("n=3 [1] 50% #$c:d.h", "--depfile-format ninja")] {
+        let folder = Folder::with(format!("#include \"{name}\"\n"), "");
+        let command = format!("'{WEAVE}' $in -o $out --depfile out.d {flag}");
+        let rules = format!("rule weave\n  command = {command}\n  depfile = out.d\n");
+        folder.write(name, MODEL).write("build.ninja", rules + "build out.pml: weave model.pml\n");
+        age(folder.path());
+        let has_work = || !folder.run("ninja", &["-n"]).ok().stdout.contains("no work to do");
+        folder.run("ninja", &[]).ok();
+        assert!(!has_work(), "{name}");
+        let later = SystemTime::now() + Duration::from_secs(60);
+        fs::File::open(folder.join(name)).unwrap().set_modified(later).unwrap();
+        assert!(has_work(), "{name}");
+    }
+}
+
+#[test]
 fn the_example_makefile_checks_all_goals_and_rebuilds_after_an_include() {
     let folder = Folder::new();
     folder.run("cp", &["-R", concat!(env!("CARGO_MANIFEST_DIR"), "/models/."), "."]).ok();

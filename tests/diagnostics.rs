@@ -155,6 +155,8 @@ scripts! {
     refusals,
     rules,
     settings,
+    stretches,
+    suites,
     vacuity,
     watching,
     xml,

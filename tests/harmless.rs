@@ -7,20 +7,32 @@ mod support;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use support::generate::Generator;
+use support::harmless::Points;
 use support::spin::{Search, Verifier};
 use support::{Folder, check_all, harmless, require, seeds};
 
 const UNREDUCED: &[&str] = &["-DNOREDUCE"];
 
 /// The first model of a seed that Spin accepts and can search to the end, and its verdict.
-fn searchable(seed: u64, search: Search, label: Option<&'static str>) -> (String, String) {
+fn searchable(
+    seed: u64,
+    search: Search,
+    label: Option<&'static str>,
+    points: Points,
+) -> (String, String) {
     let attempt = |number: u64| {
-        let mut model = Generator::new(seed << 8 | number, label).model();
+        let mut generator = Generator::new(seed << 8 | number, label);
+        if points != Points::Statements {
+            generator = generator.with_macros();
+        }
+        let mut model = generator.model();
         if search != Search::Assertions {
             model = model.replace("assert(", "printf(\"%d\", ");
         }
         // With a `skip` in it, pan refuses a jump to itself as an unconditional self-loop.
-        (!model.replace("{ ", "").replace("atomic ", "").contains("back: goto back"))
+        let expanded =
+            Folder::with(&model, "").run("gcc", &["-E", "-P", "-xc", "model.pml"]).stdout;
+        (!expanded.replace("{ ", "").replace("atomic ", "").contains("back: goto back"))
             .then_some(())?;
         let verdict = Verifier::generate(&model).ok()?.search(search, UNREDUCED).ok()?.verdict;
         let is_expected =
@@ -33,22 +45,31 @@ fn searchable(seed: u64, search: Search, label: Option<&'static str>) -> (String
 
 #[test]
 fn advice_that_does_nothing_changes_no_verdict() {
+    check_harmless(&seeds(80), Points::Statements);
+}
+
+#[test]
+fn advice_on_macro_calls_that_does_nothing_changes_no_verdict() {
+    check_harmless(&seeds(40), Points::MacroCalls);
+    check_harmless(&seeds(24), Points::Both);
+}
+
+fn check_harmless(seeds: &[u64], advised: Points) {
     let [points, refused, exempt, failing] = [const { AtomicUsize::new(0) }; 4];
-    let seeds = seeds(80);
-    check_all(&seeds, |&seed| {
+    check_all(seeds, |&seed| {
         let (search, label) = [
             (Search::Assertions, None),
             (Search::Deadlocks, None),
             (Search::Acceptance, Some("accept")),
             (Search::NonProgress, Some("progress")),
         ][seed as usize % 4];
-        let (model, expected) = searchable(seed, search, label);
+        let (model, expected) = searchable(seed, search, label, advised);
         failing.fetch_add(usize::from(expected != "pass"), Relaxed);
         let folder = Folder::with(&model, "");
         harmless::KINDS.into_iter().try_for_each(|kind| {
             let blame =
                 |complaint: String| format!("seed {seed}, {kind}: {complaint:.300}\n{model}");
-            let woven = harmless::weave(&folder.join("model.pml"), kind).map_err(blame)?;
+            let woven = harmless::weave(&folder.join("model.pml"), kind, advised).map_err(blame)?;
             points.fetch_add(woven.points, Relaxed);
             refused.fetch_add(woven.refused, Relaxed);
             let verifier = Verifier::generate(woven.text.unwrap()).map_err(blame)?;
@@ -64,6 +85,7 @@ fn advice_that_does_nothing_changes_no_verdict() {
         })
     });
     let failing = failing.into_inner();
+    assert!(points.load(Relaxed) > refused.load(Relaxed));
     println!(
         "{} models, of which {failing} fail; {refused:?} of {points:?} placements refused; {exempt:?} verdicts exempt",
         seeds.len()
@@ -90,7 +112,7 @@ const COUNTING: [&str; 5] = [
 fn counting_advice_runs_once_for_each_execution() {
     let (seeds, too_large) = (seeds(80), AtomicUsize::new(0));
     check_all(&seeds, |&seed| {
-        let model = searchable(seed, Search::Deadlocks, None).0;
+        let model = searchable(seed, Search::Deadlocks, None, Points::Statements).0;
         let model = model.replace("\n}\nactive", ";\nn = 1 - n\n}\nactive");
         COUNTING.into_iter().try_for_each(|advice| {
             let blame =
@@ -110,4 +132,42 @@ fn counting_advice_runs_once_for_each_execution() {
     let (too_large, all) = (too_large.into_inner(), seeds.len() * COUNTING.len());
     println!("{too_large} of {all} searches with counting advice are incomplete");
     assert!(too_large * 100 <= all);
+}
+
+/// A counted macro flips `starts` first and `ends` last, which tells how often its calls have done each.
+const COUNTING_CALLS: [&str; 4] = [
+    "atomic before : counted() {# assert(m == starts); m = !m #}",
+    "atomic after : counted() {# m = !m; assert(m == ends) #}",
+    "after : counted() {# m = !m; assert(m == ends) #}",
+    "atomic before : counted() {# assert(m == starts); m = !m #}\n\
+     around : macro() && allStmnt(proctype()) {# $proceed #}",
+];
+
+#[test]
+fn counting_advice_runs_once_for_each_call_of_a_macro() {
+    let counted = AtomicUsize::new(0);
+    check_all(&seeds(40), |&seed| {
+        let model = searchable(seed, Search::Deadlocks, None, Points::MacroCalls).0;
+        // The search that chose the model may have stopped early, at a deadlock.
+        let whole = || Verifier { patience: 2, ..Verifier::generate(&model).unwrap() };
+        if !model.contains("COUNTED")
+            || whole().search(Search::Assertions, UNREDUCED)?.verdict != "pass"
+        {
+            return Ok(());
+        }
+        COUNTING_CALLS.into_iter().try_for_each(|advice| {
+            let blame =
+                |complaint: String| format!("seed {seed}, {advice}: {complaint:.300}\n{model}");
+            let start = "declare : proctype() {# bit m #}\npointcut counted = macro(\"COUNTED.*\")";
+            let folder = Folder::with(&model, format!("{start}\n{advice}"));
+            let run = folder.weave(&["model.pml", "goal.asp"]);
+            require(run.status == Some(0), || blame(run.stderr))?;
+            let verifier =
+                Verifier { patience: 20, ..Verifier::generate(run.bytes).map_err(blame)? };
+            let found = verifier.search(Search::Assertions, UNREDUCED).map_err(blame)?.verdict;
+            counted.fetch_add(1, Relaxed);
+            require(found == "pass", || blame(found))
+        })
+    });
+    assert!(counted.into_inner() > 0);
 }

@@ -144,6 +144,26 @@ fn settings_give_macros_folders_and_parameters() {
 }
 
 #[test]
+fn a_suite_gives_macros_folders_parameters_and_the_model() {
+    let model = "#include <size.h>\n#ifdef COUNTS\ninit { n++ }\n#else\ninit { n > 0 }\n#endif\n";
+    let folder = Folder::with(model, "");
+    let check = |goal: &str, settings: &str| {
+        format!("[[check]]\nmodels = ['model.pml']\ngoals = ['{goal}']\n{settings}\n")
+    };
+    let checks = check("waits.asp", "") + &check("goal.asp", "define = ['COUNTS']\nparams.v = 'n'");
+    folder.write("lib/size.h", "byte n;").write("waits.asp", "after : expr() {# skip #}");
+    folder.write("goal.asp", "param v\nafter : assign($v) {# skip #}");
+    folder.write("weave.toml", format!("include = ['lib']\n{checks}"));
+    let mut editor = Editor::start(folder.path(), Value::Null);
+    for name in ["model.pml", "waits.asp", "goal.asp"] {
+        editor.open(name, &folder.read(name));
+        assert_eq!(editor.problems(name), [""; 0], "{name}");
+    }
+    folder.write("weave.toml", checks);
+    assert!(editor.problems("model.pml")[0].contains("cannot find the include"));
+}
+
+#[test]
 fn a_model_that_is_deleted_and_restored_is_noticed_unasked() {
     let (folder, mut editor) = editing();
     editor.close("model.pml");

@@ -52,7 +52,10 @@ fn advice_that_does_nothing_fits_awkward_places() {
         })?;
         harmless::KINDS.into_iter().chain(["atomic before"]).try_for_each(|kind| {
             let text =
-                harmless::weave(&folder.join("model.pml"), kind).map_err(blame)?.text.unwrap();
+                harmless::weave(&folder.join("model.pml"), kind, harmless::Points::Statements)
+                    .map_err(blame)?
+                    .text
+                    .unwrap();
             let found = verdict(&text);
             require(found.as_deref() == Ok("assertion"), || blame(format!("{kind}: {found:?}")))
         })

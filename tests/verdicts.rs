@@ -93,6 +93,21 @@ fn goals_can_reach_assume_and_use_patterns() {
 }
 
 #[test]
+fn goals_can_switch_macros_and_advise_calls_clauses_and_options() {
+    check_file(include_str!("verdicts/aspects.toml"));
+}
+
+#[test]
+fn mutants_are_caught_counted_and_accepted() {
+    check_file(include_str!("verdicts/mutation.toml"));
+}
+
+#[test]
+fn a_suite_checks_each_cell_with_its_own_settings() {
+    check_file(include_str!("verdicts/suites.toml"));
+}
+
+#[test]
 fn large_searches_end_with_a_verdict_or_a_hint() {
     check_file(include_str!("verdicts/large.toml"));
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::agenda::Item;
+use super::macros::UnusedMacros;
 use super::preparation::{Prepared, prepare};
 use super::run::Campaign;
 use super::variants::{self, Baseline};
@@ -38,6 +39,7 @@ pub(super) struct Dispatcher<'a> {
     pub has_errors: bool,
     /// This tells for each family that was looked at whether any of its cases has a variant.
     pub varied_families: FxHashMap<usize, bool>,
+    pub unused_macros: UnusedMacros,
 }
 
 /// What all runs of a case have in their plans.
@@ -57,6 +59,7 @@ impl Dispatcher<'_> {
         let mut session = combination.session();
         let matched = subject::read(&mut session, combination);
         self.note_inputs(destination.journal, item, &session);
+        self.unused_macros.note(&session);
         let has_variants = matched.as_ref().is_some_and(|matched| !matched.variants().is_empty());
         let scrutiny = self.scrutiny(item);
         let mut plan = Plan { is_strict: scrutiny.is_strict, ..plan_of(item) };

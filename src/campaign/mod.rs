@@ -17,6 +17,7 @@ mod corrections;
 mod dispatch;
 mod events;
 mod family;
+mod macros;
 mod matrix;
 mod merge;
 mod models;

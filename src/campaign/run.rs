@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::agenda::{Agenda, Item};
 use super::conclusion::{conclude, unvaried_warning};
 use super::dispatch::{Destination, Dispatcher};
+use super::macros::UnusedMacros;
 use super::matrix::{self, Combination};
 use super::slurm::{self, Cluster, Job, Spool};
 use super::{Event, Events, Runner, Stage, variants};
@@ -74,6 +75,7 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
         count: 0,
         has_errors: false,
         varied_families: Default::default(),
+        unused_macros: UnusedMacros::of(suite),
     };
     database.record(cancel, |journal| {
         for (item, run) in agenda.refused {
@@ -89,9 +91,11 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
     } else {
         campaign.search_here(&mut dispatcher, &mut database, &runner, &agenda.items)?;
     }
+    let unused_macros = dispatcher.unused_macros.warnings();
     let mut results = conclude(database, runner.cache, campaign.disk, events, cancel)?;
     results.skipped.clone_from(&suite.skipped);
     if !cancel.is_cancelled() {
+        events.messages(&Sources::default(), unused_macros);
         events.messages(&Sources::default(), variants::needless_survivors(suite, &results.cases));
     }
     Ok(Ending::Judged(results.into()))

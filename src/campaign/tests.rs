@@ -115,7 +115,7 @@ fn a_suite_gives_events_and_results() {
 fn a_mistake_in_a_suite_is_an_event_and_starts_no_search() {
     let folder = TempDir::new().unwrap();
     let mut suite = suite_of(&folder, &[("counter.pml", COUNTER)]);
-    suite.settings.parameters.push(("size".into(), "1".into()));
+    suite.batches[0].settings.parameters.push(("size".into(), "1".into()));
     let (results, seen) = check(&suite, |_| false);
     assert!(results.is_none());
     assert_eq!(seen, [Seen::Message("`-P size` sets no parameter".into())]);
@@ -139,7 +139,7 @@ fn cancelling_ends_one_check_and_keeps_what_it_has_found() {
     drop(results);
 
     // Another check in the same process has a token of its own, and searches only what is missing.
-    fs::write(&suite.models[1], "init { skip }").unwrap();
+    fs::write(&suite.batches[0].models[1], "init { skip }").unwrap();
     let (results, seen) = check(&suite, |_| false);
     assert_eq!(count(&seen, Seen::Due), 1);
     assert_eq!(results.unwrap().judgement, Judgement::AsExpected);
@@ -153,11 +153,11 @@ fn a_check_that_is_cancelled_before_its_variants_is_no_pass_now_or_later() {
     let database = folder.path().join("results.db");
     suite.storage.database = Some(database.clone());
     // While the unvaried model has no verdict, its case is complete without variants.
-    let enough_time = std::mem::take(&mut suite.searching.budget.time);
+    let enough_time = std::mem::take(&mut suite.batches[0].budget.time);
     let (results, _) = check(&suite, |_| false);
     assert_eq!(verdicts(&results.unwrap()), [(Verdict::Incomplete, Some(Reason::Timeout))]);
 
-    suite.searching.budget.time = enough_time;
+    suite.batches[0].budget.time = enough_time;
     let (results, _) = check(&suite, |seen| seen.contains(&Seen::Done(Verdict::Pass)));
     let results = results.unwrap();
     assert_eq!(verdicts(&results), [(Verdict::Pass, None)]);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Weave, Xml};
+use super::args::{DepfileFormat, Weave, Xml};
 use super::invocation::Invocation;
 use crate::campaign::plain;
 use crate::inputs::{Matched, Session};
@@ -33,8 +33,11 @@ pub fn weave(invocation: &mut Invocation<'_>, arguments: &Weave) -> Option<()> {
     };
     if let Some(path) = &arguments.depfile {
         let session = &mut invocation.session;
-        let rule =
-            session.diagnostics.keep(report::depfile(&targets, &session.disk.files_read()))?;
+        let depfile = match arguments.depfile_format {
+            DepfileFormat::Make => report::make_depfile,
+            DepfileFormat::Ninja => report::ninja_depfile,
+        };
+        let rule = session.diagnostics.keep(depfile(&targets, &session.disk.files_read()))?;
         invocation.write(Some(path), rule)?;
     }
     Some(())

@@ -36,6 +36,8 @@ pub struct State {
     /// The conditions whose changes the current query has asked for.
     followed: RefCell<Vec<Rc<Watch>>>,
     matchers: RefCell<FxHashMap<(Subject, String), Matcher>>,
+    /// This has what is known of each channel variable so far.
+    rendezvous: RefCell<FxHashMap<NodeId, Rendezvous>>,
     pub stages: RefCell<Vec<Selection>>,
     /// The statements with a variable that may or may not be the one that a pattern asks for.
     doubts: RefCell<Vec<(NodeId, Fit, String, String)>>,
@@ -49,6 +51,7 @@ impl State {
             watches: RefCell::default(),
             followed: RefCell::default(),
             matchers: RefCell::default(),
+            rendezvous: RefCell::default(),
             stages: RefCell::default(),
             doubts: RefCell::default(),
         })
@@ -236,12 +239,15 @@ fn is_statement(node: Node<'_>) -> bool {
         && node.process().is_some_and(|process| process != node)
 }
 
-fn rendezvous(State { model, changes, .. }: &State, node: Node<'_>) -> Rendezvous {
-    let channel = node.subject().and_then(|channel| model.names().resolve(channel));
+fn rendezvous(State { model, changes, rendezvous, .. }: &State, node: Node<'_>) -> Rendezvous {
+    let Some(decl) = node.subject().and_then(|channel| model.names().resolve(channel)) else {
+        return Rendezvous::Never;
+    };
     let current = |own: Node<'_>| {
         changes.channels.get(&own.id).copied().unwrap_or_else(|| Rendezvous::of_declaration(own))
     };
-    channel.map_or(Rendezvous::Never, |decl| model.channels().rendezvous(decl, current))
+    let find = || model.channels().rendezvous(decl, current);
+    *rendezvous.borrow_mut().entry(decl.id).or_insert_with(find)
 }
 
 /// `on-lines(first, last)`.

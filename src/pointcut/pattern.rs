@@ -3,35 +3,42 @@
 //! Alternatives are taken apart first, so that the rule holds for each: in `n|a[1]`, the second is an
 //! element of an array, and no class of characters.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, RefCell};
 
 use regex::{Regex, RegexBuilder};
+use rustc_hash::FxHashMap;
 
-use super::subject::Subject;
-use crate::promela::{Kind, canonical, is_valid};
+use super::subject::{Fit, Subject};
+use crate::promela::{Kind, NodeId, canonical, is_valid};
 use crate::semantics::Place;
 
 pub struct Matcher {
     /// There is one for each alternative. With several, a last one stands for the text as a whole.
     terms: Vec<Term>,
+    /// This tells how the channels fit that each variable of the model can hold, as those may be many.
+    pub(super) held_fits: RefCell<FxHashMap<NodeId, Option<Fit>>>,
 }
 
 impl Matcher {
+    fn of(terms: Vec<Term>) -> Self {
+        Self { terms, held_fits: RefCell::default() }
+    }
+
     /// The error says what is wrong with the regular expression.
     pub fn new(subject: Subject, text: &str) -> Result<Self, String> {
         let alternatives = alternatives(subject, text);
         if alternatives.is_empty() {
-            return Ok(Self { terms: vec![Term::new(subject, text)?] });
+            return Ok(Self::of(vec![Term::new(subject, text)?]));
         }
         let terms = alternatives.into_iter().map(|alternative| Term::new(subject, alternative));
         let mut terms: Vec<Term> = terms.collect::<Result<_, _>>()?;
         terms.push(Term::verbatim(subject, text));
-        Ok(Self { terms })
+        Ok(Self::of(terms))
     }
 
     /// It matches only the text itself, as a format or a message can hold a `|` of its own.
     pub fn verbatim(subject: Subject, text: &str) -> Self {
-        Self { terms: vec![Term::verbatim(subject, text)] }
+        Self::of(vec![Term::verbatim(subject, text)])
     }
 
     pub fn matches(&self, text: &str) -> bool {

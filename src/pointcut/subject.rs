@@ -250,18 +250,20 @@ fn channel_fit(model: &Model, reference: Node<'_>, matcher: &Matcher) -> Fit {
     let Some(decl) = model.names().resolve(reference) else {
         return named;
     };
-    let held = model
-        .channels()
-        .received_by(decl)
-        .map(|source| variable_fit(model.code.node(source.reference), matcher));
-    let fits: Vec<Fit> = held.collect();
-    if fits.iter().all(|&fit| fit <= Fit::Vague) {
-        named
-    } else if fits.iter().all(|&fit| fit == Fit::Yes) && decl.child(Kind::Channel).is_none() {
-        Fit::Yes
-    } else {
-        Fit::Sometimes
-    }
+    let of_held = || {
+        let held = model.channels().received_by(decl);
+        let fits = Vec::from_iter(
+            held.map(|source| variable_fit(model.code.node(source.reference), matcher)),
+        );
+        if fits.iter().all(|&fit| fit <= Fit::Vague) {
+            None
+        } else if fits.iter().all(|&fit| fit == Fit::Yes) && decl.child(Kind::Channel).is_none() {
+            Some(Fit::Yes)
+        } else {
+            Some(Fit::Sometimes)
+        }
+    };
+    matcher.held_fits.borrow_mut().entry(decl.id).or_insert_with(of_held).unwrap_or(named)
 }
 
 /// Beyond the words, it compares the values of indices.

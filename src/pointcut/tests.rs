@@ -270,3 +270,47 @@ fn what_cannot_be_evaluated_is_refused() {
     is_refused(r#"xpath("//weave:assign")"#, "invalid XPath");
     matches(r#"xpath("//assign[not(@op='a:b')]")"#, "x++");
 }
+
+/// With many queries, each is tried only where its clues are. Alone, it is tried everywhere.
+#[test]
+fn clues_lose_no_match() {
+    let body = "#define TARGET x\n#define BOTH y = 1; a[0] = x\n\
+        chan held = q[0]; TARGET = 1;\nL: { BOTH; bump(xy) };\nheld!1; q[1]?pair.left;\n\
+        if :: c?[ping, x] -> goto L\n:: run Q(y); for (y : 0 .. 1) { r!y } fi; M:";
+    let names = [
+        "x", "y", "xy", "a", "v", "TARGET", "pair", "held", "q", "c", "r", "L", "M", "bump", "Q",
+        "P", "n",
+    ];
+    let kinds = [
+        "assign", "set", "get", "decl", "label", "goto", "call", "run", "proctype", "chan", "send",
+    ];
+    let mut leaves = Vec::from_iter((1..10).map(|line| format!("line({line})")));
+    leaves.extend(kinds.iter().flat_map(|kind| names.map(|name| format!("{kind}(\"{name}\")"))));
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut pointcuts = leaves.clone();
+    for _ in 0..400 {
+        let [left, right] = [(); 2].map(|()| &leaves[random.usize(..leaves.len())]);
+        pointcuts.push(match random.u8(..4) {
+            0 => format!("{left} || {right}"),
+            1 => format!("{left} && !{right}"),
+            2 => format!("allStmnt({left}) && assign()"),
+            _ => format!("({left} || {right}) contains assign()"),
+        });
+    }
+
+    let store = Rc::new(Store::default());
+    let text =
+        add(&store, "model.pml", &format!("{DECLARATIONS} active proctype P() {{\n{body}\n}}"));
+    let model = Rc::new(Model::read(&store, &NoFiles, &Options::default(), text).unwrap());
+    assert!(model.syntax_errors.is_empty());
+    let queries = Vec::from_iter(pointcuts.iter().map(|text| compile_in(&store, text).unwrap()));
+    let run = |queries: &[&Query]| {
+        select(&model, &Changes::default(), queries, &mut Diagnostics::default())
+    };
+    let together = run(&Vec::from_iter(&queries));
+    for ((query, text), found) in queries.iter().zip(&pointcuts).zip(&together) {
+        assert!(query.shortcut.is_some(), "{text}");
+        assert_eq!(*found, run(&[query])[0], "{text}");
+    }
+    assert!(together.iter().flatten().filter(|found| !found.is_empty()).count() > 100);
+}

@@ -23,7 +23,7 @@ use crate::source::counted;
 pub use cells::{cell_json_lines, cell_table};
 pub use chart::chart;
 pub use coverage::{lcov, unreached_statements};
-pub use depfile::depfile;
+pub use depfile::{make_depfile, ninja_depfile};
 pub use diff::diff;
 pub use extent::progress;
 pub use failure::kept_failure;

@@ -3,7 +3,7 @@
 use crate::source::width;
 
 /// A wider cell does not widen its column.
-const WIDEST_COLUMN: usize = 60;
+const WIDEST_COLUMN: usize = 80;
 
 /// Gives one line for each row. A column without any text is left out.
 pub(super) fn table(rows: &[Vec<String>]) -> Vec<String> {

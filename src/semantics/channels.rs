@@ -3,7 +3,9 @@
 //! A channel reaches a variable by assignment, as an argument of `run`, or in a message. The
 //! analysis ignores the order of statements, so it may find too many channels but never too few.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,6 +28,16 @@ impl Rendezvous {
             None => Self::Sometimes,
         }
     }
+
+    /// What a variable is that can hold each of these channels.
+    pub fn of_all(channels: impl ExactSizeIterator<Item = Self>) -> Self {
+        let all = channels.len();
+        match channels.filter(|channel| *channel != Self::Never).count() {
+            0 => Self::Never,
+            count if count == all => Self::Always,
+            _ => Self::Sometimes,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,6 +46,10 @@ enum Holder {
     Variable(NodeId),
     /// A position in the messages of a declared channel.
     Slot(NodeId, usize),
+    /// A position in all that is sent through one variable. It spares a link from each send to each channel.
+    Sent(NodeId, usize),
+    /// The same for all that is received through it.
+    Received(NodeId, usize),
 }
 
 /// A reference that names a declared channel directly, and that channel's declaration.
@@ -46,6 +62,8 @@ pub struct Source {
 #[derive(Default)]
 pub struct Channels {
     held: FxHashMap<Holder, BTreeSet<Source>>,
+    /// For each variable that was asked about, these are the declarations of its channels, in order.
+    declared: RefCell<FxHashMap<NodeId, Rc<[NodeId]>>>,
 }
 
 impl Channels {
@@ -54,20 +72,25 @@ impl Channels {
             model,
             held: FxHashMap::default(),
             edges: FxHashMap::default(),
-            operations: FxHashMap::default(),
+            widths: FxHashMap::default(),
             sources: FxHashMap::default(),
             arrivals: Vec::new(),
         };
         model.code.root().subtree().for_each(|node| flow.follow(node));
+        for variable in Vec::from_iter(flow.widths.keys().copied()) {
+            if is_channel(model.code.node(variable)) {
+                flow.connect(variable, variable);
+            }
+        }
         while let Some((holder, source)) = flow.arrivals.pop() {
             for target in flow.edges.get(&holder).cloned().unwrap_or_default() {
                 flow.put(target, source);
             }
-            for operation in flow.operations.get(&holder).cloned().unwrap_or_default() {
-                flow.connect_message(operation, source.decl);
+            if let Holder::Variable(variable) = holder {
+                flow.connect(variable, source.decl);
             }
         }
-        Self { held: flow.held }
+        Self { held: flow.held, ..Self::default() }
     }
 
     /// The channels that can be put into the variable `decl`.
@@ -77,10 +100,22 @@ impl Channels {
 
     /// The declarations of all channels that `decl` can hold, its own included.
     pub fn declarations<'a>(&self, decl: Node<'a>) -> Vec<Node<'a>> {
-        let own = is_channel(decl).then_some(decl.id);
-        let ids: BTreeSet<NodeId> =
-            self.received_by(decl).map(|source| source.decl).chain(own).collect();
-        ids.into_iter().map(|id| decl.code.node(id)).collect()
+        self.declaration_ids(decl).iter().map(|id| decl.code.node(*id)).collect()
+    }
+
+    fn declaration_ids(&self, decl: Node<'_>) -> Rc<[NodeId]> {
+        let find = || {
+            let own = is_channel(decl).then_some(decl.id);
+            let ids =
+                BTreeSet::from_iter(self.received_by(decl).map(|source| source.decl).chain(own));
+            ids.into_iter().collect()
+        };
+        self.declared.borrow_mut().entry(decl.id).or_insert_with(find).clone()
+    }
+
+    /// Whether `decl` can hold the channel with this declaration.
+    pub fn can_hold(&self, decl: Node<'_>, channel: NodeId) -> bool {
+        self.declaration_ids(decl).binary_search(&channel).is_ok()
     }
 
     /// `current` tells what a channel of the model is, as advice may declare it anew.
@@ -89,12 +124,7 @@ impl Channels {
         decl: Node<'a>,
         current: impl Fn(Node<'a>) -> Rendezvous,
     ) -> Rendezvous {
-        let all = self.declarations(decl);
-        match all.iter().filter(|decl| current(**decl) != Rendezvous::Never).count() {
-            0 => Rendezvous::Never,
-            count if count == all.len() => Rendezvous::Always,
-            _ => Rendezvous::Sometimes,
-        }
+        Rendezvous::of_all(self.declarations(decl).into_iter().map(current))
     }
 }
 
@@ -106,8 +136,8 @@ struct Flow<'a> {
     model: &'a Model,
     held: FxHashMap<Holder, BTreeSet<Source>>,
     edges: FxHashMap<Holder, FxHashSet<Holder>>,
-    /// The sends and receives on each variable.
-    operations: FxHashMap<Holder, Vec<Node<'a>>>,
+    /// This has the most fields that a send or a receive on each variable has.
+    widths: FxHashMap<NodeId, usize>,
     /// One source stands for all references with its text.
     sources: FxHashMap<(NodeId, String), Source>,
     arrivals: Vec<(Holder, Source)>,
@@ -139,10 +169,7 @@ impl<'a> Flow<'a> {
             }
             Kind::Send | Kind::Receive => {
                 let Some(channel) = self.variable(node.subject()) else { return };
-                self.operations.entry(Holder::Variable(channel.id)).or_default().push(node);
-                if is_channel(channel) {
-                    self.connect_message(node, channel.id);
-                }
+                self.follow_message(node, channel.id);
             }
             _ => {}
         }
@@ -183,7 +210,16 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn connect_message(&mut self, operation: Node<'a>, channel: NodeId) {
+    /// Lets the messages that go through `variable` be those of `channel`.
+    fn connect(&mut self, variable: NodeId, channel: NodeId) {
+        for position in 0..self.widths.get(&variable).copied().unwrap_or(0) {
+            let slot = Holder::Slot(channel, position);
+            self.link(Holder::Sent(variable, position), slot);
+            self.link(slot, Holder::Received(variable, position));
+        }
+    }
+
+    fn follow_message(&mut self, operation: Node<'a>, through: NodeId) {
         let mut position = 0;
         for argument in operation.operands().skip(1) {
             let variable = self.variable(Some(argument));
@@ -194,8 +230,13 @@ impl<'a> Flow<'a> {
                 names.message_fields(typedef).into_iter().map(|(_, decl)| Some(decl))
             });
             for field in fields.map_or_else(|| vec![variable], Iterator::collect) {
-                let slot = Holder::Slot(channel, position);
-                match (operation.is(Kind::Send), field) {
+                let is_send = operation.is(Kind::Send);
+                let slot = if is_send {
+                    Holder::Sent(through, position)
+                } else {
+                    Holder::Received(through, position)
+                };
+                match (is_send, field) {
                     (true, Some(field)) if typedef.is_some() => {
                         self.send_field(field, argument, slot)
                     }
@@ -206,6 +247,8 @@ impl<'a> Flow<'a> {
                 position += 1;
             }
         }
+        let width = self.widths.entry(through).or_default();
+        *width = position.max(*width);
     }
 
     fn send_field(&mut self, field: Node<'a>, whole: Node<'a>, slot: Holder) {

@@ -152,8 +152,8 @@ impl Condition {
     }
 
     fn can_read_channel(&self, model: &Model, reference: Node<'_>) -> bool {
-        let held = model.names().resolve(reference).map(|decl| model.channels().declarations(decl));
-        held.into_iter().flatten().any(|channel| self.channels.contains(&channel.id))
+        let Some(decl) = model.names().resolve(reference) else { return false };
+        self.channels.iter().any(|channel| model.channels().can_hold(decl, *channel))
     }
 
     /// Whether `decl` is a step that gives one of its variables a value, with all the others known.

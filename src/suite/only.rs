@@ -126,7 +126,11 @@ fn too_many(cells: &[Cell]) -> Diagnostic {
     };
     let mut needed = wishes(&cells[0]);
     needed.retain(|wish| !cells.iter().all(|cell| wishes(cell).contains(wish)));
-    let flags = needed.iter().flat_map(|wish| ["--only", wish]);
+    // A shell takes `=` as it is, although `shlex` would quote it.
+    let flag = |wish: &String| {
+        let words = wish.split('=').map(|word| shlex::try_quote(word).unwrap_or_default());
+        format!("--only {}", Vec::from_iter(words).join("="))
+    };
     Diagnostic::error(format!("this command takes one cell, and {} are selected", cells.len()))
-        .note(format!("for the first, add `{}`", shlex::try_join(flags).unwrap_or_default()))
+        .note(format!("for the first, add `{}`", Vec::from_iter(needed.iter().map(flag)).join(" ")))
 }

@@ -36,7 +36,7 @@ use crate::semantics::{Model, counts_up, plain_select_width};
 pub struct Segment<'a> {
     pub node: Node<'a>,
     pub start: u32,
-    pub end: u32,
+    end: u32,
     /// Whether it starts with the `}`, `fi` or `od` that ends its node.
     pub is_closing: bool,
     precedes_closing: bool,
@@ -64,7 +64,7 @@ fn is_in_process(node: Node<'_>) -> bool {
     node.ancestors().any(|outer| outer.kind().is_process())
 }
 
-pub fn segments(code: &Code) -> Vec<Segment<'_>> {
+fn segments(code: &Code) -> Vec<Segment<'_>> {
     let mut starts = Vec::new();
     for node in code.root().subtree() {
         if starts_line(node) {

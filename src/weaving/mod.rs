@@ -22,6 +22,7 @@ mod occurrence;
 mod parser;
 mod pieces;
 mod plan;
+mod redeclared;
 mod roles;
 mod scope;
 mod selection;
@@ -126,7 +127,7 @@ fn changed_channels(job: &Job<'_>, selections: &Selections, uses: &[Use<'_>]) ->
     let mut parser = AdviceParser::new(job, &snippets);
     Declared::read(&mut parser, selections, ignored);
     parser.note_redeclarations(uses, ignored);
-    parser.changed_channels()
+    parser.redeclared.changed_channels(job.model)
 }
 
 /// Hands the plan to `finish`, if there are no errors.
@@ -147,7 +148,7 @@ fn with_plan<T>(
     let declared = Declared::read(&mut parser, selections, diagnostics);
     parser.note_redeclarations(&uses, diagnostics);
     if let Some((assumed, pointcut)) = &selections.assumed
-        && *assumed != parser.changed_channels()
+        && *assumed != parser.redeclared.changed_channels(job.model)
     {
         let error = Diagnostic::error(
             "a variant turns a rendezvous channel into a buffered one or back, and this pointcut asks which it is",

@@ -8,15 +8,14 @@ use rustc_hash::FxHashMap;
 use super::Job;
 use super::expansion::{Expansion, Renaming};
 use super::fresh_names::FreshNames;
+use super::redeclared::Redeclared;
 use super::roles::{self, Positions};
 use super::selection::Use;
 use super::snippet::Snippet;
-use super::variables::{JoinPoint, Redeclared, escaped};
+use super::variables::{JoinPoint, escaped};
 use crate::aspect::{Mention, Role, Template, Timing, Variable};
-use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::Settled;
 use crate::promela::{Code, Kind, Node, NodeId, Shape, words};
-use crate::semantics::Rendezvous;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// Owns all parsed code, so that a plan can refer to it.
@@ -137,20 +136,10 @@ impl<'a> AdviceParser<'a> {
                     break;
                 }
                 if let Some(new) = snippet.redefinition(old) {
-                    self.redeclared.entry(old.id).or_insert(new);
+                    self.redeclared.note(old, new);
                 }
             }
         }
-    }
-
-    /// The channels that their new declaration makes a rendezvous channel, or no longer one.
-    pub fn changed_channels(&self) -> ChangedChannels {
-        let model = &self.job.model.code;
-        self.redeclared
-            .iter()
-            .map(|(&old, &new)| (old, Rendezvous::of_declaration(new)))
-            .filter(|&(old, new)| Rendezvous::of_declaration(model.node(old)) != new)
-            .collect()
     }
 
     /// The variables of the advice, each with its role at this join point.

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::Job;
+use super::redeclared::Redeclared;
 use super::variables::JoinPoint;
 use crate::aspect::{Advice, Aspects, Demand, Pointcut, Rule, Timing};
 use crate::pointcut::{self, ChangedChannels, Changes, Query, Selection};
@@ -220,6 +219,7 @@ fn findings<'a>(
     rule: &'a Rule,
     Matches { query, points }: &'a Matches,
 ) -> impl Iterator<Item = Diagnostic> {
+    let redeclared = Redeclared::default();
     points.iter().enumerate().filter_map(move |(index, &id)| {
         let point = model.code.node(id);
         let site = JoinPoint {
@@ -228,7 +228,7 @@ fn findings<'a>(
             point,
             number: index as u32 + 1,
             is_replaced: false,
-            redeclared: &FxHashMap::default(),
+            redeclared: &redeclared,
         };
         let text =
             rule.message.as_ref()?.fill(&model.code.store.sources, |mention| site.value(mention));

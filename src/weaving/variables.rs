@@ -1,16 +1,12 @@
 //! The value of each `$` variable at a join point, as Promela text.
 
-use rustc_hash::FxHashMap;
-
 use super::conditions::{enabled, negated, operand, weakened};
+use super::redeclared::Redeclared;
 use crate::aspect::{Mention, Role, Variable};
 use crate::pointcut::Query;
-use crate::promela::{Kind, Node, NodeId, sym};
+use crate::promela::{Kind, Node, sym};
 use crate::semantics::{Model, Rendezvous, Type};
 use crate::source::Diagnostic;
-
-/// For a declaration of the model, the one that `around` advice puts in its place.
-pub type Redeclared<'a> = FxHashMap<NodeId, Node<'a>>;
 
 /// The error says why the join point lacks the variable.
 pub(super) type Value<T = String> = Result<T, &'static str>;
@@ -247,12 +243,7 @@ impl<'a> JoinPoint<'_, 'a> {
 
     fn is_handshake(&self, operation: Node<'a>) -> bool {
         let decl = operation.subject().and_then(|channel| self.model.names().resolve(channel));
-        decl.is_some_and(|decl| {
-            self.model
-                .channels()
-                .rendezvous(decl, |own| Rendezvous::of_declaration(self.current(own)))
-                != Rendezvous::Never
-        })
+        decl.is_some_and(|decl| self.redeclared.rendezvous(self.model, decl) != Rendezvous::Never)
     }
 
     fn target(&self) -> Value<Node<'a>> {
@@ -279,10 +270,7 @@ impl<'a> JoinPoint<'_, 'a> {
     }
 
     fn current(&self, decl: Node<'a>) -> Node<'a> {
-        match self.redeclared.get(&decl.id) {
-            Some(&new) if decl != self.point => new,
-            _ => decl,
-        }
+        if decl == self.point { decl } else { self.redeclared.current(decl) }
     }
 
     /// The declaration of the variable that the pointcut names, or else of the one that the join point is about.
@@ -329,8 +317,18 @@ impl<'a> JoinPoint<'_, 'a> {
             .filter(|point| point.is(Kind::Decl))
             .or(decl)
             .ok_or("it is not about a channel")?;
-        let declarations = self.model.channels().declarations(decl).into_iter();
-        Ok(declarations.filter_map(|decl| self.current(decl).child(Kind::Channel)).collect())
+        // Advice on a declaration sees that as the model has it.
+        let declarations = if decl == self.point {
+            self.model
+                .channels()
+                .declarations(decl)
+                .into_iter()
+                .map(|own| self.current(own))
+                .collect()
+        } else {
+            self.redeclared.channels(self.model, decl)
+        };
+        Ok(declarations.iter().filter_map(|decl| decl.child(Kind::Channel)).collect())
     }
 
     fn of_channel(&self, property: impl Fn(Node<'a>) -> String) -> Value {

@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::models::{Figures, MODELS, Model, check_accepted, check_each, output, read_lines};
+use crate::support::harmless::Points;
 use crate::support::spin::{Search, Verifier};
 use crate::support::tally::Tally;
 use crate::support::{Folder, folder_from, harmless, require};
@@ -148,12 +149,26 @@ fn has_error_unwoven(model: &Model, tally: &Tally) -> Result<Option<bool>, Strin
 
 #[test]
 fn advice_that_does_nothing_changes_no_verdict() {
+    check_harmless(Points::Statements);
+}
+
+#[test]
+fn advice_on_macro_calls_that_does_nothing_changes_no_verdict() {
+    check_harmless(Points::MacroCalls);
+}
+
+fn check_harmless(advised: Points) {
     let tally = Tally::default();
     check_accepted(|model| {
+        let lacks_calls = || model.weave(&["list"], &["-e", "macro()"]).stdout.is_empty();
+        if advised == Points::MacroCalls && lacks_calls() {
+            tally.note("models without such a call");
+            return Ok(());
+        }
         let expected = has_error_unwoven(model, &tally)?;
         for kind in harmless::KINDS {
             let blame = |complaint: String| format!("{kind}: {complaint}");
-            let woven = harmless::weave(&model.path, kind)?;
+            let woven = harmless::weave(&model.path, kind, advised)?;
             tally.add("placements", woven.points);
             tally.add("placements refused", woven.refused);
             let text = woven.text.ok_or_else(|| blame("it passes a limit of Spin's".into()))?;

@@ -33,11 +33,19 @@ pub struct Generator {
     labels: u32,
     /// Which kind of liveness label to use, if any.
     liveness: Option<&'static str>,
+    /// If runs of statements are to become macros, this has the bodies of those so far.
+    macros: Option<Vec<String>>,
 }
 
 impl Generator {
     pub fn new(seed: u64, liveness: Option<&'static str>) -> Self {
-        Self { random: Rng::with_seed(seed), labels: 0, liveness }
+        Self { random: Rng::with_seed(seed), labels: 0, liveness, macros: None }
+    }
+
+    /// Its models have macros `M0`, `M1` and so on, which expand to runs of statements. Some of those are
+    /// named `COUNTED0` and so on, and flip `starts` first and `ends` last.
+    pub fn with_macros(self) -> Self {
+        Self { macros: Some(Vec::new()), ..self }
     }
 
     fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
@@ -65,10 +73,76 @@ impl Generator {
             format!("active proctype {name}(){provided} {{\nbyte l, i, n;\n{claim}{body}\n}}\n")
                 .replace("OWN", own)
         };
-        [PRELUDE.to_owned(), process(self, "P"), process(self, "Q")].concat()
+        let processes = process(self, "P") + &process(self, "Q");
+        let Some(macros) = self.macros.as_mut().map(std::mem::take) else {
+            return PRELUDE.to_owned() + &processes;
+        };
+        let definitions = macros.concat().replace("OWN", "skip");
+        PRELUDE.to_owned()
+            + &definitions
+            + &processes.replace("byte l,", "bit starts, ends; byte l,")
+    }
+
+    /// The call of a new macro for these statements. They may come through its argument.
+    fn call(&mut self, statements: &str, place: Place) -> String {
+        let statements = statements.replace('\n', " ");
+        let number = self.macros.as_ref().map_or(0, Vec::len);
+        let is_counted = !place.is_guard && self.one_in(3);
+        let (call, definition) = if is_counted {
+            let name = format!("COUNTED{number}");
+            (name.clone(), format!("{name} starts = !starts; {statements}; ends = !ends"))
+        } else if self.one_in(3) {
+            (format!("M{number}({statements})"), format!("M{number}(steps) steps"))
+        } else {
+            (format!("M{number}()"), format!("M{number}() {statements}"))
+        };
+        self.macros.get_or_insert_default().push(format!("#define {definition}\n"));
+        call
+    }
+
+    fn sequence_with_macros(&mut self, place: Place) -> String {
+        let mut steps = vec![(String::new(), self.statement(place))];
+        for _ in 0..self.random.u32(..if place.depth == 0 { 4 } else { 3 }) {
+            steps.push(self.later_statement(place));
+        }
+        let joined = |steps: &[(String, String)]| {
+            Vec::from_iter(steps.iter().map(|(label, text)| format!("{label}{text}"))).join("; ")
+        };
+        while self.one_in(2) {
+            let start = self.random.usize(..steps.len());
+            let end = self.random.usize(start..steps.len()) + 1;
+            // The label of the first statement stands either in the macro or in front of its call.
+            let label =
+                if self.one_in(2) { std::mem::take(&mut steps[start].0) } else { String::new() };
+            let own_place = if start == 0 { place } else { place.later() };
+            let call = self.call(&joined(&steps[start..end]), own_place);
+            steps.splice(start..end, [(label, call)]);
+        }
+        joined(&steps)
+    }
+
+    /// A statement that is not the first of its sequence, and its label.
+    fn later_statement(&mut self, place: Place) -> (String, String) {
+        let mut next = self.statement(place.later());
+        if next.starts_with("d_step") {
+            next = format!("{{ {next} }}");
+        }
+        if place.in_atomic || place.in_d_step || next.contains(" unless ") || !self.one_in(4) {
+            return (String::new(), next);
+        }
+        self.labels += 1;
+        let liveness = self.liveness;
+        let stem = match liveness {
+            Some(stem) if self.one_in(2) => stem,
+            _ => self.pick(&["end", "end", "mark"]),
+        };
+        (format!("{stem}{}: ", self.labels), next)
     }
 
     fn sequence(&mut self, place: Place) -> String {
+        if self.macros.is_some() {
+            return self.sequence_with_macros(place);
+        }
         let mut text = self.statement(place);
         for _ in 0..self.random.u32(..if place.depth == 0 { 4 } else { 3 }) {
             text += if text.ends_with("timeout") || text.ends_with('>') {
@@ -76,20 +150,8 @@ impl Generator {
             } else {
                 self.pick(&["; ", ";\n", " -> ", "\n", " /* c */\n", "; // c\n"])
             };
-            let mut next = self.statement(place.later());
-            if next.starts_with("d_step") {
-                next = format!("{{ {next} }}");
-            }
-            if !place.in_atomic && !place.in_d_step && !next.contains(" unless ") && self.one_in(4)
-            {
-                self.labels += 1;
-                let liveness = self.liveness;
-                let stem = match liveness {
-                    Some(stem) if self.one_in(2) => stem,
-                    _ => self.pick(&["end", "end", "mark"]),
-                };
-                text += &format!("{stem}{}: ", self.labels);
-            }
+            let (label, next) = self.later_statement(place);
+            text += &label;
             text += &next;
         }
         text

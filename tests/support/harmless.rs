@@ -17,6 +17,14 @@ const LISTED: [&str; 4] = [
     "where it does not count",
 ];
 
+/// What gets the advice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Points {
+    Statements,
+    MacroCalls,
+    Both,
+}
+
 pub struct Harmless {
     /// `None` if it would pass a limit of Spin's.
     pub text: Option<Vec<u8>>,
@@ -26,8 +34,28 @@ pub struct Harmless {
     pub refused: usize,
 }
 
-fn aspect(kind: &str, left_out: &BTreeSet<String>) -> String {
-    let tests: Vec<&str> = left_out.iter().map(String::as_str).collect();
+/// The file, line and column of a join point that has refused the advice.
+type Place = (String, u64, u64);
+
+fn aspect(kind: &str, points: Points, left_out: &BTreeSet<Place>) -> String {
+    let mut text = "pointcut code = proctype() || init() || never()\n".to_owned();
+    if points != Points::MacroCalls {
+        text += &on_statements(kind, left_out);
+    }
+    if points != Points::Statements {
+        // XPath does not see macro calls, so they are left out by their lines.
+        let not_at = |(file, line, _): &Place| format!(" && !(line({line}) && file(\"{file}\"))");
+        let left_out = String::from_iter(left_out.iter().map(not_at));
+        let code = if kind == "around" { "$proceed" } else { "skip" };
+        text +=
+            &format!("optional {kind} : macro() && allStmnt(code()){left_out} {{# {code} #}}\n");
+    }
+    text
+}
+
+fn on_statements(kind: &str, left_out: &BTreeSet<Place>) -> String {
+    let test = |(_, line, column): &Place| format!("@line={line} and @column={column}");
+    let tests = Vec::from_iter(left_out.iter().map(test));
     let left_out = if tests.is_empty() {
         String::new()
     } else {
@@ -44,14 +72,13 @@ fn aspect(kind: &str, left_out: &BTreeSet<String>) -> String {
     };
     let options = if kind == "around" { "option()" } else { "option() && allStmnt(code())" };
     format!(
-        "pointcut code = proctype() || init() || never()\n\
-         optional {kind} : ({all}){left_out} {{# {code} #}}\n\
+        "optional {kind} : ({all}){left_out} {{# {code} #}}\n\
          optional {kind} : {options}{left_out} {{# {option} #}}\n"
     )
 }
 
 /// The error is a refusal that is not listed.
-pub fn weave(model: &Path, kind: &str) -> Result<Harmless, String> {
+pub fn weave(model: &Path, kind: &str, advised: Points) -> Result<Harmless, String> {
     let (folder, mut left_out, mut points) = (Folder::new(), BTreeSet::new(), None);
     let goal = folder.join("goal.asp");
     let run = |words: &[&str]| {
@@ -59,7 +86,7 @@ pub fn weave(model: &Path, kind: &str) -> Result<Harmless, String> {
         run_in(folder.path(), WEAVE, words.iter().map(|word| word.as_ref()).chain(paths))
     };
     loop {
-        folder.write("goal.asp", aspect(kind, &left_out));
+        folder.write("goal.asp", aspect(kind, advised, &left_out));
         let woven_at = run(&["list"]).stdout.lines().filter(|line| line.starts_with(' ')).count();
         let points = *points.get_or_insert(woven_at);
         let woven = run(&["--message-format", "json"]);
@@ -87,7 +114,9 @@ pub fn weave(model: &Path, kind: &str) -> Result<Harmless, String> {
                 .last()
                 .filter(|_| LISTED.iter().any(|listed| message.contains(listed)));
             let point = point.ok_or_else(|| format!("{kind}: {error}"))?;
-            left_out.insert(format!("@line={} and @column={}", point["line"], point["column"]));
+            let [line, column] = ["line", "column"].map(|name| point[name].as_u64().unwrap());
+            let file = Path::new(point["file"].as_str().unwrap()).file_name().unwrap();
+            left_out.insert((file.to_string_lossy().into_owned(), line, column));
         }
         if left_out.len() == known {
             return Err(format!("{kind}: {}", woven.stderr));

@@ -195,6 +195,13 @@ pub enum MessageFormat {
     Json,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum DepfileFormat {
+    #[default]
+    Make,
+    Ninja,
+}
+
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("target").args(["output", "out_dir"]))]
 pub struct Weave {
@@ -203,6 +210,9 @@ pub struct Weave {
     /// Write a Make rule that names every file that was read
     #[arg(long, value_name = "FILE", requires = "target")]
     pub depfile: Option<PathBuf>,
+    /// The program that reads that rule
+    #[arg(long, value_enum, value_name = "PROGRAM", default_value_t, requires = "depfile")]
+    pub depfile_format: DepfileFormat,
     /// Show what the aspects change, as a unified diff, in place of the model
     #[arg(long)]
     pub diff: bool,

@@ -25,7 +25,7 @@ enum Side {
 }
 
 /// All who use a channel in one way. Two are as good as many.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Users {
     One(NodeId),
     Many,
@@ -42,6 +42,9 @@ pub struct ChannelUses<'a> {
     model: &'a Model,
     /// By declaration.
     channels: FxHashMap<NodeId, Channel>,
+    /// These are the uses that `channels` has, each by its variable.
+    added: FxHashSet<(Option<NodeId>, Side, Users, bool)>,
+    has_impatient_sender: bool,
     /// The `xr` and `xs` of each process: which side it claims, and the reference.
     claims: FxHashMap<NodeId, Vec<(Side, Node<'a>)>>,
     /// The processes that can end while others still hold a channel of theirs.
@@ -107,6 +110,8 @@ impl<'a> ChannelUses<'a> {
         let mut uses = Self {
             model,
             channels: FxHashMap::default(),
+            added: FxHashSet::default(),
+            has_impatient_sender: false,
             claims: FxHashMap::default(),
             mortal_owners: FxHashSet::default(),
             is_fair: watch.is_fair(),
@@ -158,6 +163,12 @@ impl<'a> ChannelUses<'a> {
     }
 
     fn add(&mut self, reference: Node<'a>, side: Side, users: Users, is_impatient: bool) {
+        // Many statements use one variable in the same way, and that may hold many channels.
+        let variable = self.model.definition(reference).map(|decl| decl.id);
+        if !self.added.insert((variable, side, users, is_impatient)) {
+            return;
+        }
+        self.has_impatient_sender |= is_impatient && side == Side::Sender;
         for decl in self.held(reference) {
             let channel = self.channels.entry(decl.id).or_default();
             let known = channel.users.entry(side).or_insert(users);
@@ -233,7 +244,7 @@ impl<'a> ChannelUses<'a> {
 
     /// Whether a sender can tell that a process has got to this point.
     pub fn readiness(&self, flow: &Flow<'a>, point: &Point<'a>) -> Option<Dependence> {
-        if self.channels.is_empty() {
+        if !self.has_impatient_sender {
             return None;
         }
         let is_awaited = |decl: &Node<'a>| {

@@ -55,11 +55,9 @@ impl<'a> Declared<'a> {
                     diagnostics.push(error.note("narrow the pointcut with `&& proctype()`"));
                     continue;
                 }
-                // A clause stands in front of the body, so it knows the parameters and no other local.
-                let usage = Use {
-                    scope: process.opening_brace(),
-                    ..Use::new(advice, query, process, index)
-                };
+                // Spin takes no local in a clause, not even a parameter.
+                let usage =
+                    Use { scope: process.range().start, ..Use::new(advice, query, process, index) };
                 let Some(snippet) = diagnostics.keep_all(parser.advice(usage)) else { continue };
                 let scope = self.scope(model, process, usage.scope);
                 let problems = Vec::from_iter(scope.check(snippet, Surroundings::default()));

@@ -9,9 +9,9 @@ use crate::promela::{Kind, Node, NodeId, sym};
 use crate::semantics::{LabelKind, Model, Rendezvous};
 use crate::weaving::declared::Declared;
 use crate::weaving::occurrence::Occurrence;
+use crate::weaving::redeclared::Redeclared;
 use crate::weaving::scope::Scope;
 use crate::weaving::selection::Use;
-use crate::weaving::variables::Redeclared;
 
 /// The means by which a model can notice a step that changes nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,8 +67,7 @@ impl<'a> Facts<'a> {
         }
         match statement.node.subject().and_then(|channel| self.resolve(statement, channel)) {
             Some(decl) if std::ptr::eq(decl.code, &self.model.code) => {
-                let channels = self.model.channels();
-                channels.rendezvous(decl, |own| Rendezvous::of_declaration(self.current(own)))
+                self.redeclared.rendezvous(self.model, decl)
             }
             // A channel variable of advice can hold any channel.
             Some(decl) => Rendezvous::of_declaration(decl),
@@ -103,7 +102,7 @@ impl<'a> Facts<'a> {
             (_, Some(channel)) => Domain::Messages { channel },
             (&[_, low, high], None) => Domain::Between { low, high },
             (&[_, array], None) => {
-                let decl = self.current(names.resolve(array)?);
+                let decl = self.redeclared.current(names.resolve(array)?);
                 let size = decl.child(Kind::Size)?.subject()?.constant_value()?;
                 Domain::Indices { last: size.checked_sub(1)? }
             }
@@ -149,11 +148,6 @@ impl<'a> Facts<'a> {
             Some(instance) => self.scope(instance.usage).resolve(instance.snippet, reference),
             None => self.model.names().resolve(reference),
         }
-    }
-
-    /// The declaration that advice puts in the place of `decl`, or else `decl` itself.
-    fn current(&self, decl: Node<'a>) -> Node<'a> {
-        self.redeclared.get(&decl.id).copied().unwrap_or(decl)
     }
 
     /// The nodes of the model, and of what `declare` adds to it.

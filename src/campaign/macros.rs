@@ -1,0 +1,98 @@
+//! Finds the macros that are set for a check and that its files do not have, as those are likely misspelt.
+
+use std::collections::BTreeSet;
+
+use super::matrix::Combination;
+use crate::inputs::Session;
+use crate::promela::code_words;
+use crate::source::Diagnostic;
+use crate::suite::{NOT_DEFINED, Suite, Sweep};
+
+/// What a text does with a macro, other than to define it. The greater includes the lesser.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum MacroUse {
+    None,
+    /// It asks only whether the macro is defined.
+    Tested,
+    Value,
+}
+
+fn macro_use(text: &[u8], name: &str) -> MacroUse {
+    let mut found = MacroUse::None;
+    let mut previous: &[u8] = b"";
+    for word in code_words(text, false).map(|word| &text[word]) {
+        match previous {
+            _ if word != name.as_bytes() => {}
+            b"define" | b"undef" => {}
+            b"ifdef" | b"ifndef" | b"elifdef" | b"elifndef" | b"defined" => {
+                found = MacroUse::Tested
+            }
+            _ => return MacroUse::Value,
+        }
+        previous = word;
+    }
+    found
+}
+
+fn use_in_files(session: &Session, name: &str) -> MacroUse {
+    let files = session.store.sources.read_since(0).filter(|file| file.name != "<command line>");
+    files.map(|file| macro_use(&file.bytes, name)).max().unwrap_or(MacroUse::None)
+}
+
+/// The macros that a suite's file sets, and that no model or aspect has had so far. One that is misspelt
+/// would leave a setting unchecked.
+pub(super) struct UnusedMacros(BTreeSet<String>);
+
+impl UnusedMacros {
+    /// A part of a suite cannot tell.
+    pub fn of(suite: &Suite) -> Self {
+        let is_whole = !suite.is_narrowed && suite.shard.is_none();
+        let cells = suite.batches.iter().filter(|batch| is_whole && batch.origin.is_some());
+        let flags = cells.flat_map(|batch| &batch.settings.preprocessor.macros);
+        let own = flags.filter(|flag| !suite.given.macros.contains(flag));
+        Self(own.map(|flag| flag.name().to_owned()).collect())
+    }
+
+    pub fn note(&mut self, session: &Session) {
+        self.0.retain(|name| use_in_files(session, name) == MacroUse::None);
+    }
+
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let warning = |name| {
+            Diagnostic::warning(format!(
+                "the suite sets the macro `{name}`, which no model or goal has"
+            ))
+        };
+        self.0.iter().map(warning).collect()
+    }
+}
+
+/// A misspelt name would check the same model for each value.
+pub(super) fn check_swept_macros(
+    session: &Session,
+    combination: &Combination,
+) -> Result<(), Diagnostic> {
+    let sweeps = combination.batch.sweeps.iter();
+    for Sweep { name, is_switch, .. } in sweeps.filter(|own| combination.macros.contains(&own.name))
+    {
+        let found = use_in_files(session, name);
+        if found == MacroUse::Value || (found == MacroUse::Tested && *is_switch) {
+            continue;
+        }
+        let sweep = match combination.title.cell {
+            Some(_) => format!("the factor `{name}`"),
+            None => format!("`--sweep {name}`"),
+        };
+        let model = &combination.title.model;
+        let error = Diagnostic::error(format!(
+            "{sweep} names no parameter, and no macro that `{model}` uses"
+        ));
+        return Err(match found {
+            MacroUse::Tested => error.note(format!(
+                "the model asks only whether it is defined; give it the values `{NOT_DEFINED}` and 1"
+            )),
+            _ => error,
+        });
+    }
+    Ok(())
+}
