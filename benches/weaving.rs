@@ -111,12 +111,15 @@ impl Bench {
         );
     }
 
-    fn growth(&self, what: &str, small: &str, large: &str, aspect: &str) {
-        for (name, text) in [("small.pml", small), ("large.pml", large), ("growth.asp", aspect)] {
-            self.write(name, text);
-        }
-        let [small, large] =
-            ["small.pml", "large.pml"].map(|model| [WEAVE, model, "growth.asp", "-o", "out.pml"]);
+    /// `inputs` gives a model and an aspect for a scale of 1 or 10.
+    fn growth(&self, what: &str, inputs: impl Fn(usize) -> (String, String)) {
+        let files = [(1, "small.pml", "small.asp"), (10, "large.pml", "large.asp")];
+        let [small, large] = files.map(|(scale, model, aspect)| {
+            let texts = inputs(scale);
+            self.write(model, &texts.0);
+            self.write(aspect, &texts.1);
+            [WEAVE, model, aspect, "-o", "out.pml"]
+        });
         let [short, long] = self.seconds([&small, &large], 21).unwrap();
         println!(
             "ten times {what}: time x{}, memory x{:.1}",
@@ -124,6 +127,27 @@ impl Bench {
             self.peak_mib(&large) / self.peak_mib(&small)
         );
     }
+}
+
+/// A model with an advice of its own for every fourth line.
+fn advice_by_line(count: usize) -> (String, String) {
+    let advice = |number| format!("after : line({}) {{# assert(x < 9) #}}\n", 4 * number + 2);
+    (
+        format!("init {{ byte x;\n{}}}\n", "x = 1;\n".repeat(4 * count)),
+        (0..count).map(advice).collect(),
+    )
+}
+
+/// A model in which each of the sends can be on each of the channels.
+fn passed_channels(count: usize) -> (String, String) {
+    let each = |line: fn(usize) -> String| String::from_iter((0..count).map(line));
+    let model = format!(
+        "{}proctype P(chan c) {{\n{}}}\ninit {{\n{}}}\n",
+        each(|number| format!("chan c{number} = [1] of {{ byte }};\n")),
+        "c!1;\n".repeat(count),
+        each(|number| format!("run P(c{number});\n"))
+    );
+    (model, "atomic after : send(\"c7\") {# assert(len($chan) <= $capacity) #}\n".to_owned())
 }
 
 fn main() {
@@ -136,18 +160,11 @@ fn main() {
         None => println!("corpus median: not measured, as WEAVE_SHARED is not set"),
     }
     bench.large_model();
-    bench.growth(
-        "the lines, in one process",
-        &generated(10_000, 1, 0),
-        &generated(100_000, 1, 0),
-        EVERY_ASSIGNMENT,
-    );
-    bench.growth(
-        "the lines, in many",
-        &generated(10_000, 20, 0),
-        &generated(100_000, 200, 0),
-        EVERY_ASSIGNMENT,
-    );
+    let every = || EVERY_ASSIGNMENT.to_owned();
+    bench.growth("the lines, in one process", |scale| (generated(10_000 * scale, 1, 0), every()));
+    bench.growth("the lines, in many", |scale| (generated(10_000 * scale, 20 * scale, 0), every()));
     let marked = "after : assign(\"marked\") {# skip #}\n";
-    bench.growth("the matches", &generated(100_000, 200, 1), &generated(100_000, 200, 10), marked);
+    bench.growth("the matches", |scale| (generated(100_000, 200, scale), marked.to_owned()));
+    bench.growth("the lines and their advices", |scale| advice_by_line(200 * scale));
+    bench.growth("the channels and their sends", |scale| passed_channels(200 * scale));
 }

@@ -170,6 +170,13 @@ fn ninja_reads_the_dependencies_on_files_with_awkward_names() {
 }
 
 #[test]
+fn the_example_suite_is_as_expected() {
+    let folder = Folder::new();
+    folder.run("cp", &["-R", concat!(env!("CARGO_MANIFEST_DIR"), "/models/."), "."]).ok();
+    assert!(folder.weave(&["check"]).ok().stdout.ends_with("42 runs: 42 as expected\n"));
+}
+
+#[test]
 fn the_example_makefile_checks_all_goals_and_rebuilds_after_an_include() {
     let folder = Folder::new();
     folder.run("cp", &["-R", concat!(env!("CARGO_MANIFEST_DIR"), "/models/."), "."]).ok();

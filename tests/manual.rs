@@ -1,6 +1,6 @@
 //! The examples of the README and the manual do what they show.
 //!
-//! An `asp` block that starts with `// NAME` is that file. In a `console` block, each command must print
+//! An `asp`, `promela` or `toml` block that starts with a comment `NAME.EXTENSION` is that file. In a `console` block, each command must print
 //! the lines below it, in which `…` stands for any text.
 
 mod support;
@@ -38,13 +38,16 @@ fn each_example_prints_what_it_shows() {
         .flat_map(|page| page.split("\n## "))
         .filter(|section| section.contains("```console"))
         .collect();
-    let blocks = Regex::new(r"(?s)```(asp|console)\n(.*?)```").unwrap();
+    let blocks = Regex::new(r"(?s)```(asp|promela|toml|console)\n(.*?)```").unwrap();
+    let file_name = Regex::new(r"\A(?://|#) (\S+\.\w+)\n").unwrap();
     check_all(&sections, |section| {
         let folder = Folder::new();
         folder.run("cp", &["-R", concat!(env!("CARGO_MANIFEST_DIR"), "/models"), "."]).ok();
         for (_, [language, text]) in blocks.captures_iter(section).map(|block| block.extract()) {
-            if language == "asp" {
-                folder.write(text.lines().next().unwrap().strip_prefix("// ").unwrap(), text);
+            if language != "console" {
+                if let Some(name) = file_name.captures(text) {
+                    folder.write(&name[1], text);
+                }
             } else {
                 text.strip_prefix("$ ")
                     .unwrap()

@@ -9,4 +9,5 @@ mod support;
 mod checking;
 mod editing;
 mod models;
+mod projects;
 mod weaving;
