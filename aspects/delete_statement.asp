@@ -7,4 +7,7 @@ param what = assign() || send() || receive()   // also `call("unlock")` or `macr
 
 expect fail
 
-each around : $what && allStmnt($within) {# #}
+// Spin takes no send or receive as a guard beside an `else`, so the statement in front of one stays there.
+pointcut shields = xpath("/descendant::*[option/else]/option[*[2][self::send or self::receive]]/*[1]")
+
+each around : $what && !shields() && allStmnt($within) {# #}

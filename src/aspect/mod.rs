@@ -106,10 +106,14 @@ impl Aspects {
     }
 
     pub fn expectation(&self) -> Expectation {
-        let expected = self.modules.by_precedence().find_map(|item| {
+        self.expectations().next().cloned().unwrap_or_default()
+    }
+
+    /// All `expect` items. The first is in force.
+    pub fn expectations(&self) -> impl Iterator<Item = &Expectation> {
+        self.modules.by_precedence().filter_map(|item| {
             if let ItemKind::Expect(expected) = &item.kind { Some(expected) } else { None }
-        });
-        expected.cloned().unwrap_or_default()
+        })
     }
 
     /// The path in the `model` item that is in force.

@@ -15,6 +15,8 @@ use crate::suite::{Shard, Suite};
 
 pub(super) struct Agenda<'a> {
     pub check: CheckId,
+    /// The database has this name for the file of the suite, if there is one.
+    pub suite_name: Option<String>,
     /// These are the cases of this shard, each once, and the costliest first.
     pub items: Vec<Item<'a>>,
     /// A family that its goal does not suit is one case, which has this run in error.
@@ -162,7 +164,13 @@ impl<'a> Agenda<'a> {
         let costs = costs(&new_cases, &timed)?;
         let (check, ids) = database.register(&suite.command, tools, &new_cases, &is_wanted)?;
 
-        let mut agenda = Self { check, items: Vec::new(), refused: Vec::new() };
+        let origin = suite.batches.first().and_then(|batch| batch.origin.as_ref());
+        let suite_name = origin.map(|origin| home.name(&origin.file));
+        if let Some(name) = suite_name.as_ref().filter(|_| !suite.is_narrowed) {
+            database.remove_former_cells(name, &options, &ids)?;
+        }
+
+        let mut agenda = Self { check, suite_name, items: Vec::new(), refused: Vec::new() };
         let mut seen = FxHashSet::default();
         for index in balance::falling(&costs) {
             let case = ids[index];

@@ -39,6 +39,8 @@ pub(super) struct Dispatcher<'a> {
     pub has_errors: bool,
     /// This tells for each family that was looked at whether any of its cases has a variant.
     pub varied_families: FxHashMap<usize, bool>,
+    /// The database has this name for the file of the suite, if there is one.
+    pub suite_name: Option<String>,
     pub unused_macros: UnusedMacros,
 }
 
@@ -122,8 +124,11 @@ impl Dispatcher<'_> {
                 return;
             }
             let prepared = prepare(session, matched, Some(variant), self.scrutiny(item));
-            let mut plan = Plan { expect: matched.aspects.expectation(), ..plan_of(item) };
-            if let Some(survivor) = survivors.clone().rfind(|survivor| survivor.name == name) {
+            let mut plan = Plan {
+                expect: variants::expectation(matched, &combination.batch),
+                ..plan_of(item)
+            };
+            if let Some(survivor) = survivors.clone().rfind(|survivor| survivor.is_named(&name)) {
                 plan.is_accepted = true;
                 plan.because = Some(survivor.because.clone());
             }
@@ -240,7 +245,7 @@ impl Dispatcher<'_> {
             slot: slot.clone(),
             position: self.count,
             key: key.into(),
-            plan,
+            plan: Plan { suite: self.suite_name.clone(), ..plan },
             lines: lines as u32,
             is_settled,
         };

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::matrix::Combination;
 use crate::inputs::Session;
 use crate::promela::code_words;
+use crate::semantics::Model;
 use crate::source::Diagnostic;
-use crate::suite::{NOT_DEFINED, Suite, Sweep};
+use crate::suite::{Batch, NOT_DEFINED, Suite, Sweep};
 
 /// What a text does with a macro, other than to define it. The greater includes the lesser.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,4 +96,24 @@ pub(super) fn check_swept_macros(
         });
     }
     Ok(())
+}
+
+/// A swept name that is a parameter of any goal sets no macro. So a goal that is added could end a sweep of
+/// the model's macro in silence. In a suite that is an error, and on a command line a warning.
+pub(super) fn shadowed_macros(model: &Model, combination: &Combination) -> Vec<Diagnostic> {
+    let Batch { sweeps, origin, .. } = &*combination.batch;
+    let code = &model.code;
+    let is_macro = |name: &&String| {
+        let symbol = code.store.symbols.intern(name.as_bytes());
+        code.preprocessed.macros.mentions(symbol) || code.preprocessed.settled.contains(&symbol)
+    };
+    let swept = sweeps.iter().map(|sweep| &sweep.name);
+    let unset = swept.filter(|name| !combination.title.params.contains_key(*name));
+    let foreign = origin.iter().flat_map(|origin| &origin.foreign_factors);
+    let make = if origin.is_some() { Diagnostic::error } else { Diagnostic::warning };
+    let message = |name| {
+        make(format!("`{name}` is a parameter of another goal, so the model's macro is not swept"))
+            .note("give the parameter another name, or check that goal by itself")
+    };
+    unset.chain(foreign).filter(is_macro).map(message).collect()
 }

@@ -167,7 +167,13 @@ impl ModelList {
         let target = file.target(disk, &options, diagnostics)?;
         let include = file.description.target.as_ref().map(|name| Path::new(&name.text));
         let frame = diagnostics.keep(Frame::new(&target, include, &[]))?;
-        let request = diagnostics.keep(suite.cases.request(&consts, &batch.sweeps))?;
+        let mut cases = suite.cases.clone();
+        // In a cell, the values of a `--const` have become those of its factor.
+        let factors = batch.origin.as_ref().map(|origin| &origin.name.factors);
+        cases
+            .consts
+            .retain(|given| factors.is_none_or(|factors| !factors.contains_key(&given.name)));
+        let request = diagnostics.keep(cases.request(&consts, &batch.sweeps))?;
 
         workers::start(suite.jobs);
         events.send(Event::Stage(Stage::FindingGraphs));

@@ -69,6 +69,7 @@ pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending
     let mut dispatcher = Dispatcher {
         campaign: &campaign,
         check: agenda.check,
+        suite_name: agenda.suite_name,
         tools,
         settled: database.settled()?,
         digests: path.is_some().then_some(digests),

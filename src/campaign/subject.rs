@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::macros::check_swept_macros;
+use super::macros::{check_swept_macros, shadowed_macros};
 use super::matrix::Combination;
 use crate::inputs::{Matched, Session};
 use crate::results::{Run, digest};
@@ -48,5 +48,6 @@ pub(super) fn read(session: &mut Session, combination: &Combination) -> Option<M
     let matched = session.read()?;
     let checked = check_swept_macros(session, combination);
     session.diagnostics.keep(checked)?;
+    session.diagnostics.extend(shadowed_macros(&matched.model, combination));
     Some(matched)
 }

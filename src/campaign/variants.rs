@@ -1,17 +1,18 @@
 //! What is told of a variant: its name, what it changes, and whether its suite accepts it in vain.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::preparation::Prepared;
+use crate::aspect::Expectation;
 use crate::inputs::Matched;
 use crate::promela::{Kind, Node};
 use crate::results::{Case, Fate, Title};
 use crate::semantics::Model;
 use crate::source::Diagnostic;
-use crate::suite::Suite;
+use crate::suite::{Batch, Suite};
 use crate::trace::StatementLines;
 use crate::weaving::Woven;
 
@@ -30,7 +31,7 @@ pub(super) fn names(matched: &Matched) -> Vec<String> {
         let point = code.node(matches.points[variant.number - 1]);
         let name =
             format!("{}{}: {}", operators[variant.advice - 1], surroundings(point), wording(point));
-        let count = counts.entry(name.clone()).or_default();
+        let count = counts.entry(name.split_whitespace().collect()).or_default();
         *count += 1;
         names.push(if *count == 1 { name } else { format!("{name} #{count}") });
     }
@@ -69,6 +70,16 @@ fn wording(point: Node<'_>) -> String {
         return Vec::from_iter(point.steps().map(Node::summary)).join("; ");
     }
     point.summary()
+}
+
+/// What each variant should come to. A suite that expects `pass` or `no-failure` of its cells does not mean
+/// that all the mutants of a goal may survive.
+pub(super) fn expectation(matched: &Matched, batch: &Batch) -> Expectation {
+    let is_failure = |expected: &&Expectation| matches!(expected, Expectation::Fail { .. });
+    let has_suites = batch.origin.as_ref().is_some_and(|origin| origin.sets_expect);
+    let mut of_suite_and_goal = matched.aspects.expectations().take(1 + usize::from(has_suites));
+    let failure = of_suite_and_goal.find(is_failure);
+    failure.cloned().unwrap_or_else(|| matched.aspects.expectation())
 }
 
 /// The unvaried model, with which each variant is compared.
@@ -115,12 +126,12 @@ pub(super) fn needless_survivors(suite: &Suite, cases: &[Case]) -> Vec<Diagnosti
         return Vec::new();
     }
     let origins = suite.batches.iter().filter_map(|batch| batch.origin.as_ref());
-    let accepted =
-        BTreeSet::from_iter(origins.flat_map(|origin| &origin.survivors).map(|own| &own.name));
+    let survivors = origins.flat_map(|origin| &origin.survivors);
     let mut warnings = Vec::new();
-    for name in accepted {
-        let named =
-            Vec::from_iter(cases.iter().filter(|case| case.variant_name.as_ref() == Some(name)));
+    for (name, survivor) in BTreeMap::from_iter(survivors.map(|own| (&own.name, own))) {
+        let has_name =
+            |case: &&Case| case.variant_name.as_ref().is_some_and(|own| survivor.is_named(own));
+        let named = Vec::from_iter(cases.iter().filter(has_name));
         if named.is_empty() {
             let warning =
                 Diagnostic::warning(format!("no variant has the name of the survivor `{name}`"));

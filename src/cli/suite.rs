@@ -50,7 +50,7 @@ pub fn cells(
 pub fn take_cell(session: &mut Session, arguments: &Inputs) -> Option<()> {
     let Session { inputs, store, diagnostics, .. } = session;
     if is_suite(&inputs.model) || !arguments.only.is_empty() {
-        let given = Given { layer: arguments.common.layer(), sweeps: Vec::new() };
+        let given = Given { layer: arguments.common.layer(), ..Given::default() };
         let (model, aspects) = (&inputs.model, &inputs.aspects);
         *inputs = suite::inputs_of_cell(
             model,

@@ -64,7 +64,12 @@ fn mark(session: &mut Session, graph: &Graph, text: &str) -> Option<Mark> {
     }
     let nodes = match Mark::range(code, text) {
         Some(nodes) => nodes,
-        None => session.select(&graph.model, "mark", text)?,
+        None => {
+            let selected = session.select(&graph.model, "mark", text)?.into_iter();
+            let mut nodes = Vec::from_iter(selected.map(|id| code.node(id).first_in_tree().id));
+            nodes.sort_unstable();
+            nodes
+        }
     };
     let mark = Mark::new(graph, text, &nodes);
     if mark.points.is_empty() {

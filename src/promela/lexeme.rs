@@ -133,7 +133,7 @@ impl Lexer<'_> {
     fn absorb(&mut self, symbol: Symbol, last: (OriginId, Span)) {
         let origins = &self.store.origins;
         let Some(lexeme) = self.out.last_mut() else { return };
-        origins.stretch(&mut lexeme.origin, last.0);
+        lexeme.origin = origins.joined(lexeme.origin, last.0);
         lexeme.symbol = symbol;
         lexeme.site = lexeme.site.to(last.1);
         lexeme.own = lexeme.site;

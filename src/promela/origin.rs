@@ -169,11 +169,23 @@ impl Origins {
         self.calls.borrow()[id.0 as usize]
     }
 
-    /// Makes a token that is written out reach to the end of `last`.
-    pub fn stretch(&self, first: &mut OriginId, last: OriginId) {
-        if let Origin::Written(_) = self.get(*first) {
-            *first = self.add(Origin::Written(self.span(*first, last)));
-        }
+    /// The origin of a token that reaches from `first` to the end of `last`, if one text has both.
+    pub fn joined(&self, first: OriginId, last: OriginId) -> OriginId {
+        self.add(match (self.get(first), self.get(last)) {
+            (Origin::Written(_), _) => Origin::Written(self.span(first, last)),
+            (Origin::Body { call, inner }, Origin::Body { call: other, inner: end })
+                if call == other =>
+            {
+                Origin::Body { call, inner: self.joined(inner, end) }
+            }
+            (
+                Origin::Argument { call, formal, actual },
+                Origin::Argument { call: other, formal: other_formal, actual: end },
+            ) if (call, formal) == (other, other_formal) => {
+                Origin::Argument { call, formal, actual: self.joined(actual, end) }
+            }
+            _ => return first,
+        })
     }
 
     /// Where the characters of one token stand.

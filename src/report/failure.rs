@@ -40,10 +40,10 @@ fn factors(title: &Title) -> String {
     format!("  where {}\n", shown.join(" ").replace(char::is_control, " "))
 }
 
-/// The line with which a suite would accept a variant that has survived.
+/// The line with which a suite would accept a variant that is not caught.
 pub(super) fn variant_name(case: &Case) -> String {
     match &case.variant_name {
-        Some(name) if case.fate() == Some(Fate::Survived) => {
+        Some(name) if matches!(case.fate(), Some(Fate::Survived | Fate::Undecided)) => {
             format!("  name = {}\n", toml::Value::from(name.as_str()))
         }
         _ => String::new(),

@@ -2,6 +2,7 @@
 
 use super::failure::variant_name;
 use crate::results::{Case, Fate, Judgement};
+use crate::source::counted;
 
 pub(super) fn is_caught_as_expected(case: &Case) -> bool {
     case.fate() == Some(Fate::Caught) && case.judgement() == Judgement::AsExpected
@@ -16,7 +17,7 @@ pub(super) fn fates(cases: &[Case], is_shown: impl Fn(&Case) -> bool) -> String 
         text += &match fate {
             Fate::Caught => format!("\ncaught: {title}\n{diff}"),
             Fate::Survived => format!("\nsurvived: {title}\n{}{diff}", variant_name(case)),
-            Fate::Undecided => format!("\nundecided: {title}\n{diff}"),
+            Fate::Undecided => format!("\nundecided: {title}\n{}{diff}", variant_name(case)),
             Fate::Accepted => {
                 let [name, because] = [&case.variant_name, &case.because].map(|words| {
                     words.as_deref().unwrap_or_default().replace(char::is_control, " ")
@@ -36,8 +37,11 @@ fn counts(cases: &[Case]) -> String {
     }
     let count = |wanted| fates.iter().filter(|fate| **fate == wanted).count();
     let caught = count(Fate::Caught);
-    let mut text =
-        format!("\n{} variants: {caught} caught, {} survived", fates.len(), count(Fate::Survived));
+    let mut text = format!(
+        "\n{}: {caught} caught, {} survived",
+        counted(fates.len(), "variant"),
+        count(Fate::Survived)
+    );
     for (fate, word) in [(Fate::Accepted, "accepted"), (Fate::Undecided, "undecided")] {
         if count(fate) > 0 {
             text += &format!(", {} {word}", count(fate));

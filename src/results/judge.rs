@@ -126,6 +126,10 @@ pub fn judge(case: &Case) -> Vec<(Verdict, Judgement)> {
     let met = if case.expects_failure() { met(case).max(case.elsewhere) } else { Met::No };
     let expected = if case.expects_failure() { Verdict::Fail } else { Verdict::Pass };
     let judgement = |run: &Run| match run.outcome.verdict {
+        // Spin may refuse the change itself. Any other error says nothing of the variant.
+        Verdict::Error if case.is_accepted && case.is_refused() => {
+            (expected, Judgement::AsExpected)
+        }
         Verdict::Error => (expected, Judgement::Error),
         Verdict::Pass if case.is_accepted => (Verdict::Pass, Judgement::AsExpected),
         Verdict::Pass if case.is_too_weak(run) => (Verdict::Pass, Judgement::Unexpected),
@@ -187,13 +191,18 @@ impl Case {
         self.diff.as_ref()?;
         Some(if self.has(Verdict::Fail) {
             Fate::Caught
-        } else if self.passes() && self.is_accepted {
+        } else if self.is_accepted && (self.passes() || self.is_refused()) {
             Fate::Accepted
         } else if self.passes() {
             Fate::Survived
         } else {
             Fate::Undecided
         })
+    }
+
+    fn is_refused(&self) -> bool {
+        let is_refusal = |run: &Run| matches!(run.outcome.reason, Some(Reason::Spin | Reason::Pan));
+        self.runs.iter().all(is_refusal)
     }
 
     pub fn has(&self, verdict: Verdict) -> bool {

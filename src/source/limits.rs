@@ -7,8 +7,8 @@ const MIB: usize = 1 << 20;
 pub const SOURCE_BYTES: usize = 64 * MIB;
 /// A tree is some twenty times the size of its model.
 pub const XML_BYTES: usize = 512 * MIB;
-/// The tokens that are written in a model, of which each costs up to 200 bytes in a weave.
-pub const TOKENS: usize = 8_000_000;
+/// The tokens that are written in a model, also once it is woven. A weave then stays within 2 GB.
+pub const TOKENS: usize = 4_000_000;
 /// The tokens that `around` advice writes again, where it has a statement more than once.
 pub const REPEATED_TOKENS: usize = 2_000_000;
 /// Tokens that expansion may handle. This stops a macro that doubles without writing anything.

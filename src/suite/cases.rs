@@ -6,7 +6,7 @@ use super::Sweep;
 use crate::environment::Request;
 use crate::source::Diagnostic;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cases {
     /// Each of these must name a constant of a description.
     pub consts: Vec<Sweep>,

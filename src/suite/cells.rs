@@ -28,6 +28,8 @@ pub struct Cell {
     pub values: IndexMap<String, String>,
     /// Each has the one value that a factor with a list has here.
     pub sweeps: Vec<Sweep>,
+    /// These factors of its check are parameters of other goals only.
+    foreign_factors: Vec<String>,
     pub layer: Layer,
 }
 
@@ -36,6 +38,8 @@ pub struct Cell {
 pub struct Given {
     pub layer: Layer,
     pub sweeps: Vec<Sweep>,
+    /// These replace the values of a factor, and add none.
+    pub consts: Vec<Sweep>,
 }
 
 impl Cell {
@@ -66,6 +70,8 @@ impl Cell {
             file: self.file.clone(),
             name: self.name(),
             goal_items: self.layer.goal_items(),
+            sets_expect: self.layer.expect.is_some(),
+            foreign_factors: self.foreign_factors.clone(),
             because: self.layer.because.clone(),
             survivors: self.layer.survivors.clone(),
         };
@@ -91,7 +97,8 @@ impl Cell {
 impl Given {
     /// The values that a flag has for a factor of this name, in place of the file's.
     fn sweep(&self, name: &str) -> Option<Sweep> {
-        if let Some(sweep) = self.sweeps.iter().find(|sweep| sweep.name == name) {
+        if let Some(sweep) = self.sweeps.iter().chain(&self.consts).find(|sweep| sweep.name == name)
+        {
             return Some(sweep.clone());
         }
         let parameter = self.layer.parameters.iter().rfind(|given| given.name == name);
@@ -274,8 +281,12 @@ impl<'a> Matrix<'a> {
         layer.cover_with(&self.check.layer);
         let mut values = IndexMap::new();
         let mut sweeps = Vec::new();
+        let mut foreign_factors = Vec::new();
         for (factor, index) in self.factors.iter().zip(choice) {
-            let Some(index) = *index else { continue };
+            let Some(index) = *index else {
+                foreign_factors.push(factor.name().to_owned());
+                continue;
+            };
             let value = match factor {
                 Factor::Swept(sweep) => {
                     sweeps.push(sweep.only(index));
@@ -302,6 +313,9 @@ impl<'a> Matrix<'a> {
             }
         }
         layer.cover_with(&self.given);
+        let is_swept = |name: &str| sweeps.iter().any(|sweep| sweep.name == name);
+        layer.switches.retain(|name, _| !is_swept(name));
+        layer.parameters.retain(|parameter| !is_swept(&parameter.name));
         Cell {
             file: self.file.path.clone(),
             check: self.check.name.clone(),
@@ -310,6 +324,7 @@ impl<'a> Matrix<'a> {
             goal: self.goals.get(goal, &layer.with),
             values,
             sweeps,
+            foreign_factors,
             layer,
         }
     }

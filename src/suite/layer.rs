@@ -3,15 +3,19 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use indexmap::IndexMap;
+
 use super::{Batch, Sweep};
 use crate::inputs::Settings;
-use crate::promela::preprocess::{MacroFlag, Options};
+use crate::promela::preprocess::{MacroFlag, Options, Replacement};
 use crate::source::Span;
 use crate::spin::{Budget, Flags, Simplify};
 
 #[derive(Clone, Default)]
 pub struct Layer {
     pub macros: Vec<MacroFlag>,
+    /// A file's `define` and `undefine` also replace the model's `#define`, as those of a goal do.
+    pub switches: IndexMap<String, Option<String>>,
     pub include_folders: Vec<PathBuf>,
     pub parameters: Vec<Parameter>,
     pub with: Vec<PathBuf>,
@@ -53,10 +57,20 @@ pub struct Survivor {
     pub because: String,
 }
 
+impl Survivor {
+    /// Blanks do not count, so that a statement can be laid out anew.
+    pub fn is_named(&self, name: &str) -> bool {
+        let bare = |text: &str| text.split_whitespace().collect::<String>();
+        bare(&self.name) == bare(name)
+    }
+}
+
 impl Layer {
     /// Puts `upper` over these settings. Lists add up, and any other setting is replaced.
     pub fn cover_with(&mut self, upper: &Self) {
         let upper = upper.clone();
+        self.switches.retain(|name, _| upper.macros.iter().all(|flag| flag.name() != name));
+        self.switches.extend(upper.switches);
         self.macros.extend(upper.macros);
         // Of two folders that have an include, the first counts.
         self.include_folders.splice(0..0, upper.include_folders);
@@ -83,11 +97,14 @@ impl Layer {
     }
 
     pub fn settings(&self) -> Settings {
-        let preprocessor = Options {
+        let mut preprocessor = Options {
             macros: self.macros.clone(),
             include_folders: self.include_folders.clone(),
             replacements: Vec::new(),
         };
+        for (name, text) in self.switches.clone() {
+            preprocessor.set_macro(Replacement::of_item(name, text, None));
+        }
         let pair = |given: &Parameter| (given.name.clone(), given.value.clone());
         Settings { preprocessor, parameters: self.parameters.iter().map(pair).collect() }
     }

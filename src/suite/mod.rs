@@ -81,6 +81,9 @@ pub struct Origin {
     pub name: CellName,
     /// This is the text of an aspect whose `search` and `expect` items go before those of the goal.
     pub goal_items: Option<String>,
+    pub sets_expect: bool,
+    /// These factors of its check are parameters of other goals only.
+    pub foreign_factors: Vec<String>,
     pub because: Option<String>,
     pub survivors: Vec<Survivor>,
 }

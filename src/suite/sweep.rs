@@ -19,7 +19,9 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn new(name: &str, values: Vec<String>) -> Self {
-        let is_switch = values.len() == 1 || values.iter().any(|value| value == NOT_DEFINED);
+        // 0 alone would look like "off", and define the macro.
+        let is_only_on = matches!(&values[..], [only] if only != "0");
+        let is_switch = is_only_on || values.iter().any(|value| value == NOT_DEFINED);
         Self { name: name.into(), values, is_switch }
     }
 
@@ -62,7 +64,7 @@ impl Sweep {
     /// Gives the macro `name` a value, whether or not the model has a `#define` of its own.
     pub fn set_macro(options: &mut Options, name: &str, value: &str) {
         let text = (value != NOT_DEFINED).then(|| value.into());
-        options.set_macro(Replacement { name: name.into(), text, cause: None });
+        options.set_macro(Replacement { name: name.into(), text, cause: None, word: "--sweep" });
     }
 }
 

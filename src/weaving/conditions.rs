@@ -80,6 +80,8 @@ pub fn weakened(condition: Node<'_>, comparison: Node<'_>) -> String {
         sym::AT_MOST => format!("{left} <= {closed_right} + 1"),
         sym::AT_LEAST => format!("{left} >= {closed_right} - 1"),
         sym::SAME => format!("{} >= {closed_right}", operand(operands[0])),
+        // pan refuses a bare `true` as the whole of an option of a loop.
+        _ if condition.without_parentheses() == comparison => "true == true".to_owned(),
         _ => "true".to_owned(),
     };
     let code = condition.code;

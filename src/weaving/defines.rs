@@ -50,11 +50,9 @@ fn with_defines(
 ) -> Options {
     let mut options = Options { replacements: Vec::new(), ..given.clone() };
     for define in &aspects.defines {
-        let replacement = Replacement {
-            name: store.sources.string(define.name),
-            text: define.text.as_ref().map(|text| tidy(text.as_bytes())),
-            cause: Some(define.value),
-        };
+        let text = define.text.as_ref().map(|text| tidy(text.as_bytes()));
+        let replacement =
+            Replacement::of_item(store.sources.string(define.name), text, Some(define.value));
         let is_swept = given.replacements.iter().any(|swept| swept.name == replacement.name);
         if is_flag(define) && !is_swept {
             options.set_macro(replacement);

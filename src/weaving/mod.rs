@@ -40,7 +40,7 @@ use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::{Options, Settled};
 use crate::promela::{Code, Shape};
 use crate::semantics::Model;
-use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles};
+use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, limits};
 pub use conditions::negated;
 use declared::Declared;
 pub use defines::read_model;
@@ -130,6 +130,22 @@ fn changed_channels(job: &Job<'_>, selections: &Selections, uses: &[Use<'_>]) ->
     parser.redeclared.changed_channels(job.model)
 }
 
+/// Refuses a woven model that would be too large to be read back, before memory goes into its plan. The words
+/// of advice are counted, which are fewer than its tokens.
+fn check_size(job: &Job<'_>, uses: &[Use<'_>]) -> Result<(), Diagnostic> {
+    let code = &job.model.code;
+    let mut tokens = code.preprocessed.token_count;
+    for of_one in uses.chunk_by(|left, right| std::ptr::eq(left.advice, right.advice)) {
+        let advice = of_one[0].advice;
+        tokens += of_one.len() * advice.code.words(&code.store.sources).count();
+        if tokens > limits::TOKENS {
+            let error = limits::too_many_tokens(advice.head);
+            return Err(error.note("that is the model with this advice at each of its matches"));
+        }
+    }
+    Ok(())
+}
+
 /// Hands the plan to `finish`, if there are no errors.
 fn with_plan<T>(
     job: &Job<'_>,
@@ -139,6 +155,7 @@ fn with_plan<T>(
     finish: impl FnOnce(&[Piece<'_>], &Snippets) -> T,
 ) -> Option<T> {
     let aspects = job.aspects;
+    diagnostics.keep(check_size(job, &uses))?;
     let snippets = Snippets::default();
     let mut parser = AdviceParser::new(job, &snippets);
     let advice = aspects.placed().map(|advice| &advice.code);

@@ -97,7 +97,7 @@ impl Check {
             hunt: self.hunt,
             ..self.common.layer()
         };
-        Given { layer, sweeps: self.sweep.clone() }
+        Given { layer, sweeps: self.sweep.clone(), consts: self.cases.consts.clone() }
     }
 
     /// The models and goals that are named.

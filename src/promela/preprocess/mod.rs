@@ -114,8 +114,10 @@ pub struct Replacement {
     pub name: String,
     /// One line. Without it, the `#define` is left out.
     pub text: Option<String>,
-    /// The value of the `define` item that asks for it. `None` for `--sweep`.
+    /// The value of the `define` item that asks for it. `None` for `--sweep` and for a suite.
     pub cause: Option<Span>,
+    /// The user has asked for it with this word.
+    pub word: &'static str,
 }
 
 impl Options {
@@ -138,6 +140,8 @@ pub struct Preprocessed {
     /// The names that are set from outside, and that the text has tested or used in that meaning.
     pub heeded: Vec<Symbol>,
     pub includes: Vec<PathBuf>,
+    /// A macro call counts as one.
+    pub token_count: usize,
     pub warnings: Vec<Diagnostic>,
     /// What ends the text's first line, and so each line that is added to it.
     pub line_break: &'static [u8],
@@ -187,7 +191,6 @@ pub fn preprocess(
         counter: 0,
         budget: Budget::default(),
         source_bytes: 0,
-        token_count: 0,
         include_count: 0,
         loaded: FxHashMap::default(),
         read_once: FxHashSet::default(),
@@ -265,7 +268,6 @@ struct Preprocessor<'a> {
 
     budget: Budget,
     source_bytes: usize,
-    token_count: usize,
     include_count: usize,
     loaded: FxHashMap<PathBuf, Span>,
     read_once: FxHashSet<PathBuf>,
@@ -281,8 +283,8 @@ impl Preprocessor<'_> {
         let mut tokens = Vec::<Token>::new();
         let mut braces = 0;
         while let Some(first) = self.next_in_any_file()? {
-            self.token_count += 1;
-            if self.token_count > limits::TOKENS {
+            self.out.token_count += 1;
+            if self.out.token_count > limits::TOKENS {
                 return Err(limits::too_many_tokens(first.site));
             }
             let start = tokens.len();

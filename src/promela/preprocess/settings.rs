@@ -77,12 +77,13 @@ impl<'a> Setting<'a> {
 
 impl Replacement {
     fn source(&self) -> String {
-        let how = match (self.cause, &self.text) {
-            (None, _) => "--sweep",
-            (Some(_), Some(_)) => "define",
-            (Some(_), None) => "undefine",
-        };
-        format!("{how} {}", self.name)
+        format!("{} {}", self.word, self.name)
+    }
+
+    /// What a `define` or an `undefine` asks for.
+    pub fn of_item(name: String, text: Option<String>, cause: Option<Span>) -> Self {
+        let word = if text.is_some() { "define" } else { "undefine" };
+        Self { name, text, cause, word }
     }
 
     /// The flags that give the macro this meaning from the start of the text.

@@ -133,6 +133,19 @@ impl Database {
         })
     }
 
+    /// Removes the cells that a suite has no longer, or skips. They would count as missing for ever.
+    pub fn remove_former_cells(
+        &self,
+        suite: &str,
+        options: &str,
+        present: &[CaseId],
+    ) -> Result<(), Diagnostic> {
+        let remove =
+            "DELETE FROM cases WHERE options = ? AND id NOT IN (SELECT value FROM json_each(?))
+            AND id IN (SELECT case_id FROM runs WHERE plan ->> 'suite' = ?)";
+        self.write(|sql| sql.execute(remove, params![options, to_json(&present), suite]).map(drop))
+    }
+
     /// The seconds that each case took, by its identity.
     pub fn costs(&self) -> Result<FxHashMap<String, f64>, Diagnostic> {
         self.read(|sql| {

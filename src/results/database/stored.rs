@@ -27,6 +27,9 @@ pub struct Plan {
     pub is_strict: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cell: Option<CellName>,
+    /// This is the file of that cell, by its name in the database.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub because: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

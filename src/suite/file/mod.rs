@@ -210,6 +210,12 @@ impl Reader<'_> {
             let factor = self.factor(entry);
             factors.extend(self.diagnostics.keep(factor));
         }
+        for factor in &factors {
+            let Factor::Named { values, .. } = factor else { continue };
+            for (_, layer) in values {
+                check_leaves_factors(layer, &factors).map_err(|error| error.at(table.place()))?;
+            }
+        }
         Ok(factors)
     }
 
@@ -250,7 +256,22 @@ impl Reader<'_> {
                 _ => factor_condition(entry, factors)?,
             });
         }
+        check_leaves_factors(&layer, factors).map_err(|error| error.at(when.place()))?;
         Ok(Case { place: when.place(), conditions, layer })
+    }
+}
+
+/// A cell would otherwise be checked with another value than it is said to have.
+fn check_leaves_factors(layer: &Layer, factors: &[Factor]) -> Result<(), Diagnostic> {
+    let mut names = layer.switches.keys().chain(layer.parameters.iter().map(|given| &given.name));
+    let is_swept = |name: &&String| {
+        factors.iter().any(|factor| matches!(factor, Factor::Swept(sweep) if sweep.name == **name))
+    };
+    match names.find(is_swept) {
+        Some(name) => {
+            Err(Diagnostic::error(format!("`{name}` is a factor, so no case or value can set it")))
+        }
+        None => Ok(()),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::aspect;
 use crate::promela::preprocess::MacroFlag;
 use crate::source::{Diagnostic, Diagnostics, Sources};
 use crate::spin::{Flags, Simplify};
-use crate::suite::{GoalItem, Layer, Parameter, Survivor, amounts};
+use crate::suite::{GoalItem, Layer, NOT_DEFINED, Parameter, Survivor, Sweep, amounts};
 
 pub const SETTINGS: [&str; 18] = [
     "define",
@@ -40,31 +40,43 @@ fn simplify(text: &str) -> Result<Simplify, &'static str> {
     }
 }
 
-fn checked_macro(flag: MacroFlag, value: Value<'_>) -> Result<MacroFlag, Diagnostic> {
-    let name = flag.name();
-    let is_name = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if !is_name {
-        let error = value.error(format!("`{name}` is no name of a macro"));
+fn macro_name(name: &str, place: Value<'_>) -> Result<String, Diagnostic> {
+    if !Sweep::is_name(name) || name.starts_with(|first: char| first.is_ascii_digit()) {
+        let error = place.error(format!("`{name}` is no name of a macro"));
         return Err(error.note("write \"NAME\" or \"NAME=VALUE\", without `-D`"));
     }
-    Ok(flag)
+    Ok(name.to_owned())
 }
 
 /// They are a list such as `["A", "N=3"]`, or a table such as `{ N = 3 }`.
-fn defined_macros(value: Value<'_>) -> Result<Vec<MacroFlag>, Diagnostic> {
-    let mut flags = Vec::new();
+fn define(value: Value<'_>, layer: &mut Layer) -> Result<(), Diagnostic> {
+    let mut definitions = Vec::new();
     if value.is_table() {
         for Entry { key, value, .. } in value.table()? {
-            flags
-                .push(checked_macro(MacroFlag::Define(format!("{key}={}", value.text()?)), value)?);
+            if value.truth() == Ok(false) {
+                let error = value.error("`false` would define the macro, so that `#ifdef` holds");
+                return Err(error.note(format!("write 0 for that, or else \"{NOT_DEFINED}\"")));
+            }
+            definitions.push((format!("{key}={}", value.text()?), value));
         }
-        return Ok(flags);
+    } else {
+        for item in value.list() {
+            item.string()?;
+            definitions.push((item.text()?, item));
+        }
     }
-    for item in value.list() {
-        flags.push(checked_macro(MacroFlag::Define(item.text()?), item)?);
+    for (definition, place) in definitions {
+        let (name, text) = definition.split_once('=').unwrap_or((&definition, "1"));
+        // A macro with parameters can only be a flag.
+        if let Some((name, _)) = name.split_once('(') {
+            macro_name(name, place)?;
+            layer.macros.push(MacroFlag::Define(definition));
+        } else {
+            let text = Some(text.trim().to_owned()).filter(|text| text != NOT_DEFINED);
+            layer.switches.insert(macro_name(name.trim(), place)?, text);
+        }
     }
-    Ok(flags)
+    Ok(())
 }
 
 fn survivor(value: Value<'_>) -> Result<Survivor, Diagnostic> {
@@ -103,10 +115,10 @@ impl Reader<'_> {
         layer: &mut Layer,
     ) -> Result<bool, Diagnostic> {
         match key {
-            "define" => layer.macros.extend(defined_macros(value)?),
+            "define" => define(value, layer)?,
             "undefine" => {
                 for item in value.list() {
-                    layer.macros.push(checked_macro(MacroFlag::Undefine(item.text()?), item)?);
+                    layer.switches.insert(macro_name(item.string()?, item)?, None);
                 }
             }
             "include" => {

@@ -6,7 +6,7 @@ use super::Walker;
 use super::around::stands_for_nothing;
 use super::steps::OwnAdvice;
 use crate::aspect::Timing;
-use crate::promela::Kind;
+use crate::promela::{Kind, Node};
 use crate::semantics::last_statement;
 use crate::weaving::occurrence::Occurrence;
 use crate::weaving::plan::facts::Facts;
@@ -118,13 +118,24 @@ impl<'a> Sequences<'_, 'a> {
             let is_claim = is_channel_claim(step.node);
             let is_dispensable =
                 (is_claim && steps.len() > 1) || may_move_up(steps.get(number + 1), has_earlier);
-            let goes =
-                self.replacements.is_emptied(step) && !is_labelled(step.node) && is_dispensable;
+            let goes = self.replacements.is_emptied(step)
+                && !is_labelled(step.node)
+                && is_dispensable
+                && !leaves_bare_loop(steps);
             is_removed.push(goes);
             has_earlier |= !goes && !is_claim;
         }
         is_removed
     }
+}
+
+/// pan refuses a loop with an option that is only `true` or `skip`, and that would be left of these steps.
+fn leaves_bare_loop(steps: &[Occurrence<'_>]) -> bool {
+    let is_constant = |step: &Occurrence<'_>| {
+        step.node.is(Kind::Expr) && step.node.subject().and_then(Node::constant_value).is_some()
+    };
+    let is_in_loop = steps[0].node.ancestors().nth(1).is_some_and(|outer| outer.is(Kind::Do));
+    steps.len() == 2 && is_in_loop && steps.iter().any(is_constant)
 }
 
 /// Whether `next` can take the place of the step before it. `has_earlier` says that it would not then be

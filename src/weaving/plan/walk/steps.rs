@@ -16,7 +16,7 @@ use crate::weaving::plan::labels::LabelCopies;
 use crate::weaving::plan::reporter::Reporter;
 use crate::weaving::plan::{is_jump, is_labelled};
 use crate::weaving::selection::Use;
-use crate::weaving::snippet::Snippet;
+use crate::weaving::snippet::{Hole, Snippet};
 use crate::weaving::spell::{Part, Phrase, Speller, Wrapper};
 
 /// Whether a step's own `before` and `after` advice has been given to another step.
@@ -58,6 +58,7 @@ impl<'a> Steps<'_, 'a> {
             return out.separate();
         }
         out.move_to(step, Part::Step);
+        self.mark_displaced_loop(out, step, inherited.context);
         if own_advice == OwnAdvice::Placed {
             inherited.on_break.clear();
         } else {
@@ -72,6 +73,20 @@ impl<'a> Steps<'_, 'a> {
             return out.separate();
         }
         self.statement(out, step, 0, inherited);
+    }
+
+    /// `around` leaves the labels of a loop at the start of its code. If the loop itself comes later, no
+    /// further round would pass them, so it gets copies of those that mark it.
+    fn mark_displaced_loop(&self, out: &mut Speller<'a>, step: &Occurrence<'a>, context: Context) {
+        let Some(instance) = &step.instance else { return };
+        let point = instance.usage.point;
+        let is_the_loop = step.hole() == Some(Hole::Proceed)
+            || step.node.options().any(|option| step.with(option).holds_options());
+        let start = instance.snippet.code.root().steps().next();
+        let is_at_start = start.into_iter().flat_map(Node::openers).any(|first| first == step.node);
+        if point.first_in_tree().is(Kind::Do) && is_the_loop && !is_at_start {
+            self.labels.copy_marks(out, &Vec::from_iter(point.labels()), instance.usage, context);
+        }
     }
 
     /// Writes a statement inside `level` of its `around`s, with the advice that it inherits. Its labels
