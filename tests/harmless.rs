@@ -171,3 +171,26 @@ fn counting_advice_runs_once_for_each_call_of_a_macro() {
     });
     assert!(counted.into_inner() > 0);
 }
+
+#[test]
+fn a_pair_that_keeps_its_order_changes_no_verdict() {
+    let compared = AtomicUsize::new(0);
+    check_all(&seeds(24), |&seed| {
+        let (model, expected) = searchable(seed, Search::Deadlocks, None, Points::MacroCalls);
+        let goal = "each around : pair(allStmnt(proctype())) {# $first; $second #}";
+        let folder = Folder::with(&model, goal);
+        let pairs = folder.weave(&["list", "model.pml", "goal.asp", "--json"]).json_lines();
+        pairs.iter().step_by(pairs.len() / 6 + 1).try_for_each(|pair| {
+            let blame =
+                |complaint: String| format!("seed {seed}, {pair}: {complaint:.300}\n{model}");
+            let variant = pair["variant"].as_str().unwrap();
+            let run = folder.weave(&["model.pml", "goal.asp", "--variant", variant]);
+            require(run.status == Some(0), || blame(run.stderr))?;
+            let verifier = Verifier::generate(run.bytes).map_err(blame)?;
+            let found = verifier.search(Search::Deadlocks, UNREDUCED).map_err(blame)?.verdict;
+            compared.fetch_add(1, Relaxed);
+            require(found == expected, || blame(format!("{found}, not {expected}")))
+        })
+    });
+    assert!(compared.into_inner() > 0);
+}

@@ -190,6 +190,11 @@ fn the_library_lists_and_prints_each_file_and_each_has_a_test() {
         "fair_faults",
         // The cases of the patterns in `tests/verdicts` have it.
         "no_jump_out",
+        // These have their cases in `tests/verdicts/mutation.toml`.
+        "delete_statement",
+        "off_by_one",
+        "swap_statements",
+        "weaken_comparison",
         "remove_atomic",
         "negate_guard",
         "rules",

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::matrix::Combination;
-use crate::inputs::Session;
+use crate::inputs::{Matched, Session};
 use crate::promela::code_words;
 use crate::semantics::Model;
 use crate::source::Diagnostic;
@@ -116,4 +116,26 @@ pub(super) fn shadowed_macros(model: &Model, combination: &Combination) -> Vec<D
             .note("give the parameter another name, or check that goal by itself")
     };
     unset.chain(foreign).filter(is_macro).map(message).collect()
+}
+
+/// Warns of each swept macro that the model has only in text that it never reads, such as an unused macro.
+pub(super) fn idle_macros(matched: &Matched, combination: &Combination) -> Vec<Diagnostic> {
+    let code = &matched.model.code;
+    let store = &code.store;
+    let is_idle = |name: &&String| {
+        let symbol = store.symbols.intern(name.as_bytes());
+        let mut items = matched.aspects.modules.items();
+        !store.origins.has_call(symbol)
+            && !code.preprocessed.heeded.contains(&symbol)
+            && items.all(|item| macro_use(store.sources.text(item.whole), name) == MacroUse::None)
+    };
+    let model = &combination.title.model;
+    let warning = |name| {
+        Diagnostic::warning(format!("the swept macro `{name}` has no effect on `{model}`")).note(
+            "the model has it only in an unused macro, or in text that a conditional leaves out",
+        )
+    };
+    // One case of a family may well lack what the others use.
+    let swept = combination.macros.iter().filter(|_| combination.family.is_none());
+    swept.filter(is_idle).map(warning).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::macros::{check_swept_macros, shadowed_macros};
+use super::macros::{check_swept_macros, idle_macros, shadowed_macros};
 use super::matrix::Combination;
 use crate::inputs::{Matched, Session};
 use crate::results::{Run, digest};
@@ -49,5 +49,6 @@ pub(super) fn read(session: &mut Session, combination: &Combination) -> Option<M
     let checked = check_swept_macros(session, combination);
     session.diagnostics.keep(checked)?;
     session.diagnostics.extend(shadowed_macros(&matched.model, combination));
+    session.diagnostics.extend(idle_macros(&matched, combination));
     Some(matched)
 }

@@ -132,6 +132,11 @@ impl Origins {
         CallId(calls.len() as u32 - 1)
     }
 
+    /// Whether a macro or an inline of this name has been called so far.
+    pub fn has_call(&self, name: Symbol) -> bool {
+        self.calls.borrow().iter().any(|call| call.name == name)
+    }
+
     /// The arguments of one call are added in their order, with none of another call between them.
     pub fn add_argument(
         &self,

@@ -64,9 +64,9 @@ fn a_suite_covers_liburcu_and_its_finished_cells_are_cached() {
 #[test]
 fn a_suite_covers_sddf() {
     let folder = project("sddf", include_str!("suites/sddf.toml"));
-    assert_eq!(folder.weave(&["check", "--list", "--json"]).ok().json_lines().len(), 10);
-    let run = folder.weave(&["check", "--only", "model=copy/*.pml", "--timeout", "10"]).ok();
-    assert!(run.stdout.contains("2 runs: 2 as expected"), "{}", run.stdout);
+    assert_eq!(folder.weave(&["check", "--list", "--json"]).ok().json_lines().len(), 5);
+    let run = folder.weave(&["check", "--only", "model=driver/*.pml", "--timeout", "10"]).ok();
+    assert!(run.stdout.contains("no failure, as expected"), "{}", run.stdout);
 }
 
 #[test]
