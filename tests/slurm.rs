@@ -279,3 +279,30 @@ fn a_task_finds_the_warnings_the_reachable_items_and_the_coverage() {
     let replay = folder.weave(&["replay"]).ok().stdout;
     assert!(replay.contains("n++") && !replay.contains("assert"), "{replay}");
 }
+
+#[test]
+fn each_cell_of_a_suite_keeps_its_own_flags_and_time_in_a_task() {
+    let folder = Folder::new();
+    folder.write("small.pml", "init { assert(N == 1) }");
+    folder.write("endless.pml", "int a, b; init { do :: a++ :: b++ :: assert(a | b | 1) od }");
+    let suite = r#"
+        memory = 200
+        [[check]]
+        models = ["small.pml"]
+        matrix.N = [1, 2]
+        case = [{ when = { N = 1 }, cc-flags = ["-DCOLLAPSE"] }, { when = { N = 2 }, expect = "fail" }]
+        [[check]]
+        models = ["endless.pml"]
+        timeout = 3
+        expect = "no-failure"
+    "#;
+    folder.write("weave.toml", suite);
+    let runs = folder.weave(&["check", "--slurm", "--json"]).ok().json_lines();
+    assert_eq!(
+        Vec::from_iter(runs.iter().map(|run| run["verdict"].as_str().unwrap())),
+        ["pass", "fail", "incomplete"]
+    );
+    assert_eq!(runs[0]["compression"], "collapse");
+    assert_eq!(runs[1]["factors"]["N"], 2);
+    assert!(runs[1]["compression"].is_null());
+}
