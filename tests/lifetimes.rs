@@ -53,6 +53,8 @@ impl Site {
     /// The command gets a session of its own, which all its descendants stay in.
     fn start_with(&self, prefix: &[&str], line: &str) -> Child {
         let mut command = Command::new("setsid");
+        // If the tests run under `nohup`, the command would inherit that, and ignore a hangup.
+        command.args(["env", "--default-signal=HUP"]);
         command.args(prefix).arg(WEAVE).args(line.split(' ')).current_dir(self.0.path());
         command.env("TMPDIR", self.0.join("tmp")).env("WEAVE_CACHE", self.0.join("cache"));
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
