@@ -47,8 +47,7 @@ pub(super) struct UnusedMacros(BTreeSet<String>);
 impl UnusedMacros {
     /// A part of a suite cannot tell.
     pub fn of(suite: &Suite) -> Self {
-        let is_whole = !suite.is_narrowed && suite.shard.is_none();
-        let cells = suite.batches.iter().filter(|batch| is_whole && batch.origin.is_some());
+        let cells = suite.batches.iter().filter(|batch| suite.is_whole() && batch.origin.is_some());
         let flags = cells.flat_map(|batch| &batch.settings.preprocessor.macros);
         let own = flags.filter(|flag| !suite.given.macros.contains(flag));
         Self(own.map(|flag| flag.name().to_owned()).collect())

@@ -122,7 +122,7 @@ impl<'a> Baseline<'a> {
 
 /// Warns of each accepted survivor that is none. A part of a suite cannot tell.
 pub(super) fn needless_survivors(suite: &Suite, cases: &[Case]) -> Vec<Diagnostic> {
-    if suite.is_narrowed || suite.shard.is_some() {
+    if !suite.is_whole() {
         return Vec::new();
     }
     let origins = suite.batches.iter().filter_map(|batch| batch.origin.as_ref());

@@ -179,7 +179,7 @@ impl<'a> Lowering<'a> {
             self.labels.push(range.start);
             return Ok(());
         }
-        if !self.labels.is_empty() && matches!(kind, Kind::Declaration | Kind::Xr | Kind::Xs) {
+        if !self.labels.is_empty() && kind.only_declares() {
             return Err(self
                 .error(self.labels[0], "a label cannot stand before a declaration, `xr` or `xs`"));
         }

@@ -157,10 +157,6 @@ fn expansions(code: &Code) -> Vec<Expansion> {
     found
 }
 
-fn takes_no_step(step: Node<'_>) -> bool {
-    matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs)
-}
-
 /// The steps from `first` on that end where the expansion ends.
 fn whole_steps<'a>(first: Node<'a>, expansion: &Expansion) -> Option<Vec<Node<'a>>> {
     let is_part_of_unless = first.parent()?.is(Kind::Unless);
@@ -176,10 +172,10 @@ impl StatementCall {
     /// The declarations that start a process stay in front of all advice, so they are no part of the call.
     fn of(expansion: &Expansion, mut steps: &[Node<'_>]) -> Option<Self> {
         let parent = steps.first()?.parent()?;
-        if steps.iter().all(|step| takes_no_step(*step)) {
+        if steps.iter().all(|step| step.kind().only_declares()) {
             return None;
         }
-        if parent.kind().is_process() && takes_no_step(steps[0]) {
+        if parent.kind().is_process() && steps[0].kind().only_declares() {
             let leading = parent.leading().filter(|step| step.id >= steps[0].id).count();
             steps = &steps[leading..];
         }

@@ -48,8 +48,7 @@ impl Code {
     /// Each two statements of which the second is reached only from the first.
     pub fn pairs(&self) -> impl Iterator<Item = Node<'_>> {
         let is_statement = |node: Node<'_>| {
-            node.kind().is_step()
-                && !matches!(node.kind(), Kind::Declaration | Kind::Xr | Kind::Xs | Kind::Empty)
+            node.kind().is_step() && !node.kind().only_declares() && !node.is(Kind::Empty)
         };
         let starts_pair = move |first: &Node<'_>| {
             is_statement(*first)

@@ -55,6 +55,11 @@ impl Kind {
         (Kind::Proctype..=Kind::Notrace).contains(&self)
     }
 
+    /// Whether it stands among the statements, but declares variables or the use of channels.
+    pub fn only_declares(self) -> bool {
+        matches!(self, Kind::Declaration | Kind::Xr | Kind::Xs)
+    }
+
     /// A process that is no claim.
     pub fn is_runnable(self) -> bool {
         matches!(self, Kind::Proctype | Kind::Init)

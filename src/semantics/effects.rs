@@ -65,8 +65,7 @@ impl<'a> Node<'a> {
 
     /// The start of a process that takes no step: its first declarations, `xr` and `xs`.
     pub fn leading(self) -> impl Iterator<Item = Self> {
-        self.steps()
-            .take_while(|step| matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs))
+        self.steps().take_while(|step| step.kind().only_declares())
     }
 
     /// The index of the lexeme that opens the body of a process.

@@ -255,7 +255,7 @@ impl<'a> Matrix<'a> {
 
         // A parameter that only other goals have does not multiply this one.
         let of_any = drafts.iter().flat_map(|(cell, _)| &cell.goal.parameters);
-        let of_any = BTreeSet::from_iter(of_any).into_iter().cloned().collect::<BTreeSet<_>>();
+        let of_any = BTreeSet::from_iter(of_any.cloned());
         self.is_met.fill(false);
         let mut cells = Vec::new();
         for (draft, choice) in drafts {
@@ -265,9 +265,13 @@ impl<'a> Matrix<'a> {
                     && !draft.goal.parameters.contains(factor.name())
             };
             let mut own = choice.clone();
-            let foreign =
-                own.iter_mut().zip(&self.factors).filter(|(_, factor)| is_foreign(factor));
-            let is_first = foreign.map(|(index, _)| index.take()).max().flatten().unwrap_or(0) == 0;
+            // The draft with the first value of each foreign factor stands for those with the others.
+            let mut is_first = true;
+            for (index, factor) in own.iter_mut().zip(&self.factors) {
+                if is_foreign(factor) {
+                    is_first &= index.take() == Some(0);
+                }
+            }
             if is_first {
                 cells.push(self.cell(&draft.model, draft.goal.path.as_ref(), &own));
             }

@@ -89,6 +89,11 @@ pub struct Origin {
 }
 
 impl Suite {
+    /// Whether it checks all its cells, and is neither narrowed by `--only` nor one shard of several.
+    pub fn is_whole(&self) -> bool {
+        !self.is_narrowed && self.shard.is_none()
+    }
+
     /// A suite never passes by checking nothing, so it is an error if all the cells are skipped.
     pub fn add_cells(&mut self, cells: &[Cell]) -> Result<(), Diagnostic> {
         for cell in cells {

@@ -12,7 +12,7 @@ use super::scope::{Scope, Surroundings};
 use super::selection::{Matches, Selections, Use, scope};
 use super::snippet::Snippet;
 use crate::aspect::Timing;
-use crate::promela::{Kind, Node, NodeId};
+use crate::promela::{Node, NodeId};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
@@ -126,8 +126,7 @@ impl<'a> Declared<'a> {
         for error in self.scope(model, usage.point, usage.scope).check(snippet, surroundings) {
             diagnostics.push(usage.blame(error));
         }
-        let is_statement =
-            |step: &Node<'_>| !matches!(step.kind(), Kind::Declaration | Kind::Xr | Kind::Xs);
+        let is_statement = |step: &Node<'_>| !step.kind().only_declares();
         if let Some(statement) = snippet.code.root().children().find(is_statement) {
             let error = Diagnostic::error("a `declare` with a pointcut holds only declarations")
                 .at(statement.span())
