@@ -7,6 +7,7 @@ use codespan_reporting::term::termcolor::NoColor;
 
 use crate::environment::{self, language};
 use crate::inputs::{self, Request};
+use crate::lint::Purpose;
 use crate::promela::preprocess::Options;
 use crate::promela::{Shape, Store, read_stream};
 use crate::semantics::Model;
@@ -48,8 +49,16 @@ fn weave(store: &Rc<Store>, model: Span, aspect: Option<&[u8]>) -> Option<Rc<Mod
             Job { model, aspects, loader: &NoFiles, options, line_markers, is_checked: false };
         let variant = selections.variants(aspects).pop();
         let woven = weaving::weave(&job, selections, variant, &mut diagnostics);
-        if let Some(Err(errors)) = woven.map(|woven| woven.parse(model)) {
-            panic!("the woven model does not parse: {}", errors[0].message);
+        match woven.map(|woven| woven.parse(model)) {
+            Some(Err(errors)) => panic!("the woven model does not parse: {}", errors[0].message),
+            Some(Ok(code)) => diagnostics.extend(inputs::mistakes(
+                &code.into(),
+                model,
+                aspects,
+                Purpose::Weaving,
+                &[],
+            )),
+            None => {}
         }
     }
     diagnostics.amend(|diagnostic| aspects.modules.show_import(&store.sources, diagnostic));
@@ -75,7 +84,7 @@ pub fn model(bytes: &[u8]) {
     let text = add(&store, "model.pml", bytes);
     let Some(model) = weave(&store, text, None) else { return };
     weave(&store, text, Some(ASPECT.as_bytes()));
-    let xml = store.sources.add(Path::new("model.xml"), tree::to_xml(&model.code).into_bytes());
+    let xml = store.sources.add(Path::new("model.xml"), tree::to_xml(&model).into_bytes());
     match tree::to_promela(&store, xml, true) {
         Ok(text) => drop(weave(&store, text, None)),
         Err(error) => assert!(!error.message.starts_with("malformed"), "{}", error.message),

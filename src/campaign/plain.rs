@@ -3,6 +3,7 @@
 use super::corrections;
 use crate::aspect::Modules;
 use crate::inputs::{Matched, Session};
+use crate::lint;
 use crate::simplify::{self, Purpose, Rewrite};
 use crate::source::Diagnostic;
 use crate::trace::{Listing, files_of};
@@ -14,12 +15,8 @@ pub fn woven(
     matched: &Matched,
     variant: Option<Variant>,
 ) -> Option<Vec<u8>> {
-    let woven = session.weave(matched, variant)?;
-    if session.inputs.aspects.is_empty() {
-        session.diagnostics.extend(corrections::warning(&matched.model));
-    } else if let Ok(code) = woven.parse(&matched.model) {
-        session.diagnostics.extend(corrections::warning(&code.into()));
-    }
+    let (woven, model) = session.weave_and_judge(matched, variant, lint::Purpose::Weaving)?;
+    session.diagnostics.extend(corrections::warning(&model));
     Some(woven.text)
 }
 
@@ -29,8 +26,7 @@ pub fn simplified(
     matched: &Matched,
     variant: Option<Variant>,
 ) -> Option<Vec<u8>> {
-    let woven = session.weave(matched, variant)?;
-    let model = session.parse(matched, &woven)?;
+    let (woven, model) = session.weave_and_judge(matched, variant, lint::Purpose::Weaving)?;
     session.diagnostics.extend(corrections::warning(&model));
     let listing = Listing::of(&model, &files_of(&matched.model.code));
     let purpose = purpose(&matched.aspects.modules);

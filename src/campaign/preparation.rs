@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::{Subject, corrections, reachable, searches};
 use crate::aspect::{PROGRESS_CLAIM, Property, REACHABLE_CLAIM, Reachable};
 use crate::inputs::{Matched, Session};
+use crate::lint;
 use crate::promela::Kind;
 use crate::semantics::{Model, claims};
 use crate::source::Diagnostic;
@@ -70,12 +71,7 @@ pub(super) fn prepare(
 }
 
 fn weave(session: &mut Session, matched: &Matched, variant: Option<Variant>) -> Option<Parsed> {
-    let woven = session.weave(matched, variant)?;
-    let model = if session.inputs.aspects.is_empty() {
-        matched.model.clone()
-    } else {
-        session.parse(matched, &woven)?
-    };
+    let (woven, model) = session.weave_and_judge(matched, variant, lint::Purpose::Searching)?;
     let model_files = files_of(&matched.model.code);
     let listing = Listing::of(&model, &model_files);
     let c_folder = matched.c_folder(&model);

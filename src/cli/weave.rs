@@ -110,5 +110,5 @@ pub fn xml(invocation: &mut Invocation<'_>, arguments: &Xml) -> Option<()> {
     if session.diagnostics.has_errors() {
         return None;
     }
-    invocation.write_result(tree::to_xml(&model.code))
+    invocation.write_result(tree::to_xml(&model))
 }

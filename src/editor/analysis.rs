@@ -7,6 +7,7 @@ use crate::aspect::{self, Aspects};
 use crate::environment::language::names::Names;
 use crate::environment::{self, language};
 use crate::inputs::{self, Earlier, Request};
+use crate::lint::Rule;
 use crate::pointcut;
 use crate::promela::preprocess::Options;
 use crate::promela::{Kind, Node, Store, code_words};
@@ -24,6 +25,7 @@ pub struct Settings {
     pub model: Option<PathBuf>,
     pub options: Options,
     pub parameters: Vec<(String, String)>,
+    pub allowed: Vec<Rule>,
 }
 
 #[derive(Default)]

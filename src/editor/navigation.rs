@@ -9,10 +9,6 @@ use crate::promela::{Kind, Meaning, Node, code_words, words};
 use crate::semantics::Model;
 use crate::source::Span;
 
-pub(super) fn name_span(node: Node<'_>) -> Option<Span> {
-    Some(node.code.store.origins.spelling(node.code.lexeme(node.name_index()?).origin))
-}
-
 /// Each mention of a variable, field or label, with its definition. A definition mentions itself.
 fn links(model: &Model) -> impl Iterator<Item = (Span, Span)> {
     model.code.root().subtree().filter_map(|node| {
@@ -21,7 +17,7 @@ fn links(model: &Model) -> impl Iterator<Item = (Span, Span)> {
         if !matches!(defined.kind(), Kind::Decl | Kind::Label) {
             return None;
         }
-        Some((name_span(node)?, name_span(defined)?))
+        Some((node.name_span()?, defined.name_span()?))
     })
 }
 
@@ -187,7 +183,7 @@ impl Analysis {
             code.root()
                 .subtree()
                 .filter(defines)
-                .filter_map(name_span)
+                .filter_map(Node::name_span)
                 .chain(inline)
                 .chain(defined),
         );

@@ -1,6 +1,5 @@
 //! The definitions in one file, as a tree.
 
-use super::navigation::name_span;
 use super::{Analysis, NameKind, description};
 use crate::aspect::{Item, ItemKind};
 use crate::promela::{Kind, Meaning, Node, tidy};
@@ -89,7 +88,7 @@ fn of_model(model: &Model) -> impl Iterator<Item = OutlineItem> {
 fn of_node(node: Node<'_>) -> Option<OutlineItem> {
     let kind = kind_of(node)?;
     let code = node.code;
-    let mut name = name_span(node);
+    let mut name = node.name_span();
     let mut whole = node.span();
     if node.is(Kind::Inline)
         && let Some(Meaning::Inline(inline)) = code.stream.vocabulary.get(node.keyword(), u32::MAX)

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::{Graph, Refusal, Walk};
 use crate::cancel::Cancel;
 use crate::inputs::{Matched, Session};
+use crate::lint;
 use crate::promela::{Kind, Node, sym};
 use crate::results::Cache;
 use crate::semantics::Model;
@@ -54,8 +55,8 @@ impl<'a> Explorer<'a> {
     /// The woven model, and its text.
     pub fn woven(&mut self, matched: &Matched) -> Option<(Rc<Model>, Vec<u8>)> {
         let variant = self.session.diagnostics.keep(matched.choose(self.options.variant))?;
-        let woven = self.session.weave(matched, variant)?;
-        let model = self.session.parse(matched, &woven)?;
+        let (woven, model) =
+            self.session.weave_and_judge(matched, variant, lint::Purpose::Searching)?;
         Some((model, woven.text))
     }
 

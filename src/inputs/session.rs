@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::{Inputs, Request};
 use crate::aspect::{self, Aspects};
 use crate::disk::Disk;
+use crate::lint::Purpose;
 use crate::promela::{Kind, NodeId, Store};
 use crate::semantics::Model;
-use crate::source::{Diagnostic, Diagnostics, File, Span, has_extension, limits};
+use crate::source::{Diagnostic, Diagnostics, File, Severity, Span, has_extension, limits};
 use crate::weaving::{self, Job, Selections, Variant, Woven};
 use crate::{environment, pointcut};
 
@@ -223,6 +224,30 @@ impl Session {
                 None
             }
         }
+    }
+
+    /// Weaves, and reports the mistakes in the result. It is `None` if Spin would reject that.
+    pub fn weave_and_judge(
+        &mut self,
+        matched: &Matched,
+        variant: Option<Variant>,
+        purpose: Purpose,
+    ) -> Option<(Woven, Rc<Model>)> {
+        let woven = self.weave(matched, variant)?;
+        let model = if matched.aspects.modules.items().next().is_none() {
+            matched.model.clone()
+        } else {
+            self.parse(matched, &woven)?
+        };
+        let allowed = &self.inputs.settings.allowed;
+        let mut found = super::mistakes(&model, &matched.model, &matched.aspects, purpose, allowed);
+        // A variant is meant to be wrong, and a generated case has only a part of what its target offers.
+        if variant.is_some() || self.is_one_of_many {
+            found.retain(|mistake| mistake.severity == Severity::Error);
+        }
+        let is_sound = found.iter().all(|mistake| mistake.severity == Severity::Warning);
+        self.diagnostics.extend(found);
+        is_sound.then_some((woven, model))
     }
 
     /// The text of the model as it comes out with no aspect.

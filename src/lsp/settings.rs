@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::editor::Settings;
+use crate::lint::Rule;
 use crate::promela::preprocess::{MacroFlag, Options};
 
 /// Paths are relative to `root`.
@@ -28,5 +29,6 @@ pub fn read(value: &Value, root: &Path) -> Settings {
             .flatten()
             .map(|(name, value)| (name.clone(), text(value)))
             .collect(),
+        allowed: texts("allow").filter_map(|name| Rule::named(name).ok()).collect(),
     }
 }

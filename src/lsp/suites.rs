@@ -62,7 +62,7 @@ impl Suites {
         }
         let (_, digest) = &self.0[&file];
         let cell = digest.of_files.get(path);
-        let inputs::Settings { preprocessor: mut options, mut parameters } =
+        let inputs::Settings { preprocessor: mut options, mut parameters, mut allowed } =
             cell.map_or(&digest.top, |(_, settings)| settings).clone();
         let is_own = |name: &str| own.options.macros.iter().any(|flag| flag.name() == name);
         options.replacements.retain(|swept| !is_own(&swept.name));
@@ -70,6 +70,7 @@ impl Suites {
         options.include_folders.splice(0..0, own.options.include_folders.clone());
         parameters.extend_from_slice(&own.parameters);
         let model = cell.map(|(model, _)| model.clone()).or_else(|| own.model.clone());
-        Settings { model, options, parameters }
+        allowed.extend_from_slice(&own.allowed);
+        Settings { model, options, parameters, allowed }
     }
 }

@@ -80,12 +80,25 @@ const PAIRS: [Symbol; 15] = [
 ];
 const LTL_OPERATORS: [Symbol; 3] = [sym::EQUIVALENT, sym::ALWAYS, sym::EVENTUALLY];
 
+/// Spin's lexer tries a second operator before it is done with the first. So it reads each of these
+/// operators, with the character that follows, as another one: `-->` is an arrow.
+const TRIPLES: [(Symbol, Symbol, Symbol); 4] = [
+    (sym::DECREMENT, sym::GREATER, sym::ARROW),
+    (sym::AT_MOST, sym::LESS, sym::SHIFT_LEFT),
+    (sym::AT_LEAST, sym::GREATER, sym::SHIFT_RIGHT),
+    (sym::SORTED_SEND, sym::EQUALS, sym::DIFFERENT),
+];
+
 pub fn lex(store: &Store, tokens: &[Token]) -> Result<Vec<Lexeme>, Diagnostic> {
-    let mut lexer = Lexer { store, out: Vec::with_capacity(tokens.len()), in_ltl: false };
+    let out = Vec::with_capacity(tokens.len());
+    let mut lexer = Lexer { store, out, in_ltl: false, owes_line_break: false };
     let mut rest = tokens;
     while let [token, later @ ..] = rest {
         rest = later;
         match token.kind {
+            TokenKind::Word if let Some(length) = lexer.dollar_string(token, later) => {
+                rest = &later[length..];
+            }
             TokenKind::Word => {
                 lexer.word(token, token.symbol);
                 if matches!(token.symbol, sym::C_CODE | sym::C_DECL | sym::C_EXPR) {
@@ -99,8 +112,18 @@ pub fn lex(store: &Store, tokens: &[Token]) -> Result<Vec<Lexeme>, Diagnostic> {
                 }
             }
             TokenKind::Number => lexer.number(token),
-            TokenKind::Character => lexer.push(Class::Constant, token.symbol, token),
+            TokenKind::Character => lexer.character(token),
             TokenKind::String => lexer.push(Class::String, token.symbol, token),
+            // Spin passes over a `*/` that ends no comment, as is left when comments are nested.
+            TokenKind::Punctuation
+                if token.symbol == sym::STAR
+                    && later
+                        .first()
+                        .is_some_and(|next| next.symbol == sym::SLASH && !next.spaced) =>
+            {
+                lexer.owes_line_break |= token.starts_line;
+                rest = &later[1..];
+            }
             TokenKind::Punctuation => lexer.punctuation(token, token.symbol),
             TokenKind::Other => lexer.push(Class::Stray, token.symbol, token),
         }
@@ -112,6 +135,8 @@ struct Lexer<'a> {
     store: &'a Store,
     out: Vec<Lexeme>,
     in_ltl: bool,
+    /// A token that was passed over has started a line.
+    owes_line_break: bool,
 }
 
 impl Lexer<'_> {
@@ -124,9 +149,45 @@ impl Lexer<'_> {
             site,
             own: site,
             spaced,
-            starts_line,
+            starts_line: std::mem::take(&mut self.owes_line_break) || starts_line,
             after_marker,
         });
+    }
+
+    /// Spin takes one character between the quotes, or a backslash and one.
+    fn character(&mut self, token: &Token) {
+        let is_single =
+            matches!(self.store.symbols.bytes(token.symbol), [_, _, _] | [_, b'\\', _, _]);
+        self.push(if is_single { Class::Constant } else { Class::Stray }, token.symbol, token);
+    }
+
+    /// Spin also takes `$text$` for a string. If `first` starts one where a string is due, this tells how
+    /// many of the `later` tokens belong to it.
+    fn dollar_string(&mut self, first: &Token, later: &[Token]) -> Option<usize> {
+        let symbols = &self.store.symbols;
+        let is_due = match self.out[..] {
+            [.., call, open] if open.symbol == sym::OPEN_PAREN => call.symbol == sym::PRINTF,
+            [.., last] => {
+                last.class == Class::String || matches!(last.symbol, sym::C_STATE | sym::C_TRACK)
+            }
+            [] => false,
+        };
+        if !is_due {
+            return None;
+        }
+        let mut text = symbols.bytes(first.symbol).strip_prefix(b"$")?.to_vec();
+        let mut length = 0;
+        while !text.ends_with(b"$") {
+            let next = later.get(length).filter(|next| !next.starts_line)?;
+            text.extend(next.spaced.then_some(b' '));
+            text.extend_from_slice(symbols.bytes(next.symbol));
+            length += 1;
+        }
+        let symbol = symbols.intern(&[b"\"", &text[..text.len() - 1], b"\""].concat());
+        self.push(Class::String, symbol, first);
+        let last = later[..length].last().unwrap_or(first);
+        self.absorb(symbol, (last.origin, last.site));
+        Some(length)
     }
 
     /// Stretches the last lexeme to the end of `token`.
@@ -135,6 +196,9 @@ impl Lexer<'_> {
         let Some(lexeme) = self.out.last_mut() else { return };
         lexeme.origin = origins.joined(lexeme.origin, last.0);
         lexeme.symbol = symbol;
+        if lexeme.class == Class::Stray {
+            lexeme.class = Class::Punctuation;
+        }
         lexeme.site = lexeme.site.to(last.1);
         lexeme.own = lexeme.site;
     }
@@ -170,18 +234,10 @@ impl Lexer<'_> {
     fn punctuation(&mut self, token: &Token, symbol: Symbol) {
         let symbols = &self.store.symbols;
         self.in_ltl &= symbol != sym::CLOSE_BRACE;
-        let previous =
-            self.out.last().filter(|last| last.class == Class::Punctuation && !token.spaced);
-        let joined = previous.and_then(|previous| {
-            match (symbols.bytes(previous.symbol), symbols.bytes(symbol)) {
-                ([left], [right]) => symbols.find(&[*left, *right]),
-                _ => None,
-            }
-        });
-        match joined
-            .filter(|pair| PAIRS.contains(pair) || (self.in_ltl && LTL_OPERATORS.contains(pair)))
-        {
-            Some(pair) => self.absorb(pair, (token.origin, token.site)),
+        let is_sign = |last: &&Lexeme| matches!(last.class, Class::Punctuation | Class::Stray);
+        let previous = self.out.last().filter(|_| !token.spaced).filter(is_sign);
+        match previous.and_then(|previous| self.joined(previous.symbol, symbol)) {
+            Some(joined) => self.absorb(joined, (token.origin, token.site)),
             None if matches!(
                 symbols.bytes(symbol),
                 [b'#' | b'\\' | b'`' | b'$' | ..b' ' | 0x7f, ..]
@@ -197,6 +253,23 @@ impl Lexer<'_> {
         {
             self.out.pop();
             self.absorb(sym::EQUIVALENT, (arrow.origin, arrow.site));
+        }
+    }
+
+    /// The operator that `left` makes with the character `right`, if nothing stands between them.
+    fn joined(&self, left: Symbol, right: Symbol) -> Option<Symbol> {
+        let symbols = &self.store.symbols;
+        match (symbols.bytes(left), symbols.bytes(right)) {
+            // Only a Spin that is newer than 6.5.2 has these two.
+            (b"/", b"\\") if self.in_ltl => Some(sym::AND),
+            (b"\\", b"/") if self.in_ltl => Some(sym::OR),
+            ([left], [right]) => symbols.find(&[*left, *right]).filter(|pair| {
+                PAIRS.contains(pair) || (self.in_ltl && LTL_OPERATORS.contains(pair))
+            }),
+            _ => {
+                let triple = TRIPLES.iter().find(|(pair, last, _)| (*pair, *last) == (left, right));
+                triple.map(|(.., operator)| *operator)
+            }
         }
     }
 

@@ -28,7 +28,7 @@ impl Code {
 
 /// Outside a formula, the tests of a channel take part only in `&&` and `||`.
 fn misplaced_test(function: Node<'_>) -> Option<Diagnostic> {
-    let is_test = matches!(function.keyword(), sym::EMPTY | sym::NEMPTY | sym::FULL | sym::NFULL);
+    let is_test = function.is_channel_test();
     let is_logical = |outer: &Node<'_>| {
         outer.is(Kind::Parentheses)
             || (outer.is(Kind::Binary) && matches!(outer.operator(), sym::AND | sym::OR))

@@ -44,7 +44,7 @@ known_symbols! {
         OPEN_PAREN b'(' CLOSE_PAREN b')' OPEN_BRACKET b'[' CLOSE_BRACKET b']' OPEN_BRACE b'{'
         CLOSE_BRACE b'}' COMMA b',' SEMICOLON b';' COLON b':' DOT b'.' EQUALS b'=' HASH b'#'
         BANG b'!' QUESTION b'?' LESS b'<' GREATER b'>' AT b'@' MINUS b'-' PLUS b'+'
-        UNDERSCORE b'_' ZERO b'0' ONE b'1'
+        TILDE b'~' STAR b'*' SLASH b'/' PERCENT b'%' UNDERSCORE b'_' ZERO b'0' ONE b'1'
     }
     words {
         // Promela's keywords, from ACTIVE to XS.

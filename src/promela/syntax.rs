@@ -296,6 +296,12 @@ impl<'a> Node<'a> {
             && self.lexemes().last().is_some_and(|last| last.symbol == sym::GREATER)
     }
 
+    /// Whether it is `empty`, `nempty`, `full` or `nfull`.
+    pub fn is_channel_test(self) -> bool {
+        self.is(Kind::Function)
+            && matches!(self.keyword(), sym::EMPTY | sym::NEMPTY | sym::FULL | sym::NFULL)
+    }
+
     /// The operation as `chan()` spells it, for a send, a receive or a poll.
     pub fn channel_operator(self) -> String {
         let operator = self.code.store.symbols.text(self.operator());
@@ -334,6 +340,17 @@ impl<'a> Node<'a> {
             (store.symbols.text(call.name).into_owned(), store.sources.position(at))
         };
         self.calls().into_iter().map(named).collect()
+    }
+
+    /// The name and the place of the call that brings it into its process, if one does.
+    pub fn outermost_call(self) -> Option<(String, Span)> {
+        let (call, at) = self.calls().pop()?;
+        Some((self.code.store.symbols.text(call.name).into_owned(), at))
+    }
+
+    /// Where the characters of its name stand.
+    pub fn name_span(self) -> Option<Span> {
+        Some(self.code.store.origins.spelling(self.code.lexeme(self.name_index()?).origin))
     }
 
     /// Where it is written, and each macro and inline call that brings it to its place.

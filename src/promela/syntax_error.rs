@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::parse::{Input, LANGUAGE};
-use super::{Class, Lexeme, sym};
+use super::{Class, Lexeme, Meaning, sym};
 use crate::source::Diagnostic;
 
 impl Input<'_> {
@@ -79,7 +79,37 @@ impl Input<'_> {
         if lexeme.class == Class::Implied {
             error = error.note("Spin reads a separator here; a line goes on inside parentheses or after an operator");
         }
+        error.notes.extend(self.likely_cause(unit, index));
         error
+    }
+
+    /// Explains the habits of other languages that Promela does not share.
+    fn likely_cause(&self, unit: Range<usize>, index: usize) -> Option<String> {
+        let lexeme = &self.lexemes[index];
+        let previous = self.lexemes[unit.start..index].last()?;
+        let symbols = &self.store.symbols;
+        let (before, text) = (symbols.text(previous.symbol), symbols.text(lexeme.symbol));
+        let is_compound = !lexeme.spaced && ["+", "-", "*", "/", "%", "|", "&"].contains(&&*before);
+        let declares = matches!(
+            previous.symbol,
+            sym::BIT | sym::BOOL | sym::BYTE | sym::SHORT | sym::INT | sym::CHAN | sym::PROCTYPE
+        );
+        Some(match lexeme.symbol {
+            sym::EQUALS if is_compound => {
+                format!("Promela has no `{before}=`; write `x = x {before} y`")
+            }
+            sym::EQUALS => "`==` compares; `=` makes a statement, and has no value".into(),
+            _ if matches!(previous.symbol, sym::IF | sym::DO) => {
+                "each option starts with `::`, as in `if :: x > 0 -> x-- :: else fi`".into()
+            }
+            _ if declares && lexeme.class == Class::Keyword => {
+                format!("`{text}` is a keyword, and cannot be a name")
+            }
+            _ if declares && matches!((self.meaning)(lexeme.symbol), Some(Meaning::Mtype)) => {
+                format!("`{text}` is already a value of an `mtype`")
+            }
+            _ => return None,
+        })
     }
 }
 
@@ -124,6 +154,9 @@ fn expectation(state: u16) -> Option<String> {
 
 fn stray(text: &str) -> String {
     match text.chars().next() {
+        Some('\'') if text.len() > 1 && text.ends_with('\'') => {
+            format!("Spin takes one character between apostrophes, and not {text}")
+        }
         Some('"' | '\'') => "this quote is not closed on its line".to_owned(),
         Some(first) if first.is_ascii_graphic() => format!("stray `{first}`"),
         first => format!("stray character U+{:04X}", first.map_or(0, u32::from)),

@@ -20,10 +20,16 @@ impl<'a> Node<'a> {
 
     /// The comparisons of two values in its expressions, from the left.
     pub fn comparisons(self) -> impl Iterator<Item = Self> {
+        self.parts(Kind::Binary).filter(|part| part.is_comparison())
+    }
+
+    /// Whether it compares two values.
+    pub fn is_comparison(self) -> bool {
         const OPERATORS: [Symbol; 6] =
             [sym::LESS, sym::AT_MOST, sym::SAME, sym::DIFFERENT, sym::AT_LEAST, sym::GREATER];
-        self.parts(Kind::Binary)
-            .filter(|part| OPERATORS.contains(&part.operator()) && part.operands().count() == 2)
+        self.is(Kind::Binary)
+            && OPERATORS.contains(&self.operator())
+            && self.operands().count() == 2
     }
 
     /// The variables that it assigns to.

@@ -1,5 +1,6 @@
 //! The one evaluator of expressions. It computes as pan does, in an `int` that wraps.
 
+use super::Model;
 use crate::promela::{Kind, Node, sym};
 
 /// Gives the value of a leaf that the text alone does not tell: a variable, the name of an `mtype`,
@@ -37,6 +38,19 @@ impl Node<'_> {
     /// The value of an expression of literals alone.
     pub fn constant_value(self) -> Option<i32> {
         self.evaluate(&|_| None)
+    }
+}
+
+impl Model {
+    /// The value of an expression of literals and the names of an `mtype`.
+    pub fn constant(&self, expression: Node<'_>) -> Option<i32> {
+        expression
+            .evaluate(&|leaf| self.mtypes().number(leaf.keyword()).filter(|_| leaf.is(Kind::Const)))
+    }
+
+    /// The number of elements of an array.
+    pub fn array_size(&self, decl: Node<'_>) -> Option<i32> {
+        self.constant(decl.child(Kind::Size)?.subject()?)
     }
 }
 

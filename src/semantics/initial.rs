@@ -78,7 +78,7 @@ impl Model {
             }
             Kind::Field => {
                 // A structure that is a parameter comes with its caller's values.
-                let structure = outer().filter(|decl| !is_parameter(*decl))?;
+                let structure = outer().filter(|decl| !decl.is_parameter())?;
                 self.names().member(self.names().structure(structure)?, reference.name()?)
             }
             _ => None,
@@ -88,7 +88,7 @@ impl Model {
     /// What a variable, or each element of an array, holds at first.
     fn first_value(&self, decl: Node<'_>) -> Option<i32> {
         let has_other_source = decl.child(Kind::Channel).or(decl.child(Kind::Values)).is_some();
-        if has_other_source || is_parameter(decl) {
+        if has_other_source || decl.is_parameter() {
             return None;
         }
         let value = match decl.subject() {
@@ -97,10 +97,6 @@ impl Model {
         };
         Type::stored(decl)?.truncate(value)
     }
-}
-
-fn is_parameter(decl: Node<'_>) -> bool {
-    decl.ancestors().any(|outer| outer.is(Kind::Parameters))
 }
 
 fn test_of_empty_channel(test: Node<'_>, capacity: i32) -> Option<i32> {

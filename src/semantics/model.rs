@@ -3,9 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
+use super::jumps::Jumps;
 use super::{Channels, Mtypes, Names};
 use crate::promela::preprocess::Options;
-use crate::promela::{Code, Kind, Node, Shape, Store};
+use crate::promela::{Code, Kind, Node, NodeId, Shape, Store};
 use crate::source::{Diagnostic, Loader, NoFiles, Span};
 
 pub struct Model {
@@ -15,6 +18,8 @@ pub struct Model {
     names: OnceCell<Names>,
     channels: OnceCell<Channels>,
     mtypes: OnceCell<Mtypes>,
+    jumps: OnceCell<Jumps>,
+    replaced_channels: OnceCell<FxHashSet<NodeId>>,
 }
 
 impl From<Code> for Model {
@@ -25,6 +30,8 @@ impl From<Code> for Model {
             names: OnceCell::new(),
             channels: OnceCell::new(),
             mtypes: OnceCell::new(),
+            jumps: OnceCell::new(),
+            replaced_channels: OnceCell::new(),
         }
     }
 }
@@ -56,6 +63,34 @@ impl Model {
 
     pub fn mtypes(&self) -> &Mtypes {
         self.mtypes.get_or_init(|| Mtypes::of(self))
+    }
+
+    pub fn jumps(&self) -> &Jumps {
+        self.jumps.get_or_init(|| Jumps::of(&self.code))
+    }
+
+    /// Whether a statement can put another channel into a variable that is declared with one.
+    pub fn is_channel_replaced(&self, decl: Node<'_>) -> bool {
+        let find = || {
+            let statements = self
+                .code
+                .root()
+                .subtree()
+                .filter(|node| matches!(node.kind(), Kind::Assign | Kind::Receive));
+            let targets = statements.flat_map(|statement| {
+                let is_receive = statement.is(Kind::Receive);
+                statement.operands().skip(is_receive.into()).take(if is_receive {
+                    usize::MAX
+                } else {
+                    1
+                })
+            });
+            let written = targets.filter_map(|target| self.definition(target));
+            written.filter(|decl| decl.child(Kind::Channel).is_some()).map(|decl| decl.id).collect()
+        };
+        // A field also changes with its whole structure.
+        decl.ancestors().any(|outer| outer.is(Kind::Typedef))
+            || self.replaced_channels.get_or_init(find).contains(&decl.id)
     }
 
     pub fn channels(&self) -> &Channels {

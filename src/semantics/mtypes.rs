@@ -70,6 +70,11 @@ impl Mtypes {
         self.constants.get(&name).map(|(_, number)| *number)
     }
 
+    /// The `mtype:NAME` that a `Decl` or a `Type` spells, unless it is the plain one or no `mtype` at all.
+    pub fn named_in_declaration(&self, decl: Node<'_>) -> Option<Mtype> {
+        spelt_by(decl.declared_type()?).filter(|mtype| *mtype != Mtype::default())
+    }
+
     /// The `mtype` of a variable or of the field of a structure.
     pub fn of_declaration(&self, decl: Node<'_>) -> Option<Mtype> {
         match spelt_by(decl.declared_type()?)? {
@@ -87,6 +92,18 @@ impl Model {
             Some(name) => self.code.store.symbols.text(*name).into_owned(),
             None => value.to_string(),
         }
+    }
+
+    /// As it is written in a declaration.
+    pub fn mtype_text(&self, Mtype(name): Mtype) -> String {
+        name.map_or("mtype".into(), |name| format!("mtype:{}", self.code.store.symbols.text(name)))
+    }
+
+    /// The `mtype` of an expression that is one of its names. Spin passes a name to an inline as a number.
+    pub fn mtype_of_name(&self, expression: Node<'_>) -> Option<Mtype> {
+        let name = Some(expression.without_parentheses()).filter(|bare| bare.is(Kind::Const))?;
+        let (mtype, _) = self.mtypes().constants.get(&name.keyword())?;
+        (!self.code.store.origins.is_inline_argument(name.lexemes()[0].origin)).then_some(*mtype)
     }
 
     pub fn mtype_of(&self, expression: Node<'_>) -> Option<Mtype> {

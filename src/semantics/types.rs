@@ -72,8 +72,8 @@ impl Type {
 }
 
 impl Node<'_> {
-    /// The `Type` node of a `Decl`.
+    /// The `Type` node of a `Decl`. The field of a channel is its own.
     pub fn declared_type(self) -> Option<Self> {
-        self.parent()?.child(Kind::Type)
+        if self.is(Kind::Type) { Some(self) } else { self.parent()?.child(Kind::Type) }
     }
 }

@@ -27,10 +27,7 @@ impl Model {
                 names.member(names.structure(self.definition(node.subject()?)?)?, node.name()?)
             }
             Kind::Index => self.definition(node.subject()?),
-            // Each call of an inline has its own labels.
-            Kind::Goto => names.labels(node, node.name()?).min_by_key(|label| {
-                node.ancestors().position(|outer| outer.ids().contains(&label.id.0))
-            }),
+            Kind::Goto => self.jumps().target(node),
             Kind::Run => proctype(node.name()?),
             Kind::Type => names.unit(code, Kind::Typedef, node.keyword()),
             Kind::Remote if node.operator() == sym::AT => {
@@ -107,13 +104,8 @@ impl Model {
                     .process()
                     .and_then(|process| names.member(process, name))
                     .or(names.member(code.root(), name));
-                if let Some(decl) = elsewhere {
-                    return Some(
-                        Diagnostic::warning(format!("`{text}` is not in scope here"))
-                            .at(span)
-                            .label(decl.span(), "its declaration"),
-                    );
-                }
+                // `lint` tells of these, as advice may change what is in scope.
+                elsewhere.is_none().then_some(())?;
                 code.stream.vocabulary.get(name, u32::MAX).is_none().then_some(())?;
                 let constants = code
                     .stream

@@ -17,6 +17,8 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// A misspelt word under one of the labels, and what may have been meant.
     pub respelling: Option<Box<(String, Vec<String>)>>,
+    /// The name by which a warning can be allowed.
+    pub rule: Option<&'static str>,
 }
 
 impl Diagnostic {
@@ -28,6 +30,7 @@ impl Diagnostic {
             labels: Vec::new(),
             notes: Vec::new(),
             respelling: None,
+            rule: None,
         }
     }
 

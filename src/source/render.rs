@@ -24,11 +24,21 @@ impl Severity {
     }
 }
 
+impl Diagnostic {
+    /// The message, with the name of its rule as compilers give it.
+    fn headline(&self) -> String {
+        match self.rule {
+            Some(rule) => format!("{} [{rule}]", self.message),
+            None => self.message.clone(),
+        }
+    }
+}
+
 /// `file:line:column: error: text`, and a `note` line for each further label.
 pub fn render_short(sources: &Sources, diagnostic: &Diagnostic) -> String {
     let mut labels = diagnostic.labels.iter();
     let start = labels.next().map_or("weave".to_owned(), |(span, _)| place(sources, *span));
-    let mut text = format!("{start}: {}: {}\n", diagnostic.severity.word(), diagnostic.message);
+    let mut text = format!("{start}: {}: {}\n", diagnostic.severity.word(), diagnostic.headline());
     for (span, label) in labels {
         text += &format!("{}: note: {label}\n", place(sources, *span));
     }
@@ -57,7 +67,7 @@ pub fn render_json(sources: &Sources, diagnostic: &Diagnostic) -> String {
     let object = json!({
         "severity": diagnostic.severity.word(), "message": diagnostic.message,
         "file": first["file"], "line": first["line"], "column": first["column"],
-        "labels": labels, "notes": diagnostic.notes,
+        "labels": labels, "notes": diagnostic.notes, "rule": diagnostic.rule,
     });
     format!("{object}\n")
 }
@@ -75,7 +85,7 @@ pub fn render_human(
             Severity::Error => drawn::Severity::Error,
             Severity::Warning => drawn::Severity::Warning,
         };
-        let mut picture = drawn::Diagnostic::new(severity).with_message(&diagnostic.message);
+        let mut picture = drawn::Diagnostic::new(severity).with_message(diagnostic.headline());
         for (number, (span, text)) in diagnostic.labels.iter().enumerate() {
             let span = sources.visible(*span);
             let index = sources.index_of(span.start);

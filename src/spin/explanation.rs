@@ -43,7 +43,13 @@ pub fn explain(outcome: &mut Outcome, search: &Search, listing: &Listing) -> Exp
     }
     let place_of = |line: u32| listing.line(line).map(|line| line.statement.clone());
     let Some(reason) = outcome.reason.filter(|_| outcome.verdict == Verdict::Fail) else {
-        let place = outcome.line.and_then(place_of);
+        let line = outcome.line.and_then(|line| listing.line(line));
+        let place = line.map(|line| match line.line_of_c {
+            Some(own) if outcome.reason == Some(Reason::Build) => {
+                Statement { line: own, ..line.statement.clone() }
+            }
+            _ => line.statement.clone(),
+        });
         return Explanation { message: outcome.message.clone(), place, ..Explanation::default() };
     };
     let replay = outcome.replay.take();

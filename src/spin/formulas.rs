@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
+use super::aliases::without_aliases;
 use super::verifier::{Attempt, MODEL_FILE, Verifier};
 use super::{Outcome, Reason, Verdict, fair_claim, tools};
 use crate::trace::{Fairness, Formula, Listing, PROPOSITION, Role};
@@ -204,7 +205,7 @@ impl Verifier<'_> {
     }
 
     fn claim_by_spin(&self, formula: &Formula) -> Option<Claim> {
-        let claims = String::from_utf8(self.read(CLAIMS_FILE).ok()?).ok()?;
+        let claims = without_aliases(str::from_utf8(&self.read(CLAIMS_FILE).ok()?).ok()?);
         let (_, rest) = claims.split_once(&format!("never {} {{", formula.name))?;
         let body = rest.split_inclusive("\n}\n").next()?;
         Some(Claim { body: body.into(), is_by_spot: false })

@@ -108,6 +108,7 @@ impl Further<'_> {
             limits: setup.limits,
             gauge: &Gauge::default(),
             extension: None,
+            aliased: &self.listing.clashing_names,
             builds: Builds::default(),
         };
         let first = Strategy { source: Source::Spin, ..setup.first_strategy(search, false) };

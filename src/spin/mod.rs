@@ -1,9 +1,11 @@
 //! All that knows the flags and the output of Spin and of pan. Their exit statuses say little, so
 //! what they print is read.
 
+mod aliases;
 mod arithmetic;
 mod attempt;
 mod automata;
+mod build_error;
 mod cores;
 mod dialect;
 mod explanation;

@@ -65,6 +65,7 @@ pub(super) fn search_once(request: &Request<'_>, listing: &Listing) -> Outcome {
         limits: setup.limits,
         gauge: request.gauge,
         extension: Some(&extension),
+        aliased: &listing.clashing_names,
         builds: Builds::default(),
     };
     let translated = verifier.translate_listing(listing, request.claims);

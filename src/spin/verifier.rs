@@ -10,7 +10,10 @@ use super::extension::Extension;
 use super::process::Stop;
 use super::report::Finding;
 use super::strategy::{LARGE_SEARCH, Limits, Need, Source, Storage, Strategy};
-use super::{Activity, Budget, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict, process};
+use super::{
+    Activity, Budget, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict, aliases, build_error,
+    process,
+};
 use crate::aspect::Property;
 use crate::cancel::Cancel;
 use crate::temporary::Temporary;
@@ -40,6 +43,8 @@ pub(super) struct Verifier<'a> {
     pub gauge: &'a Gauge,
     /// Without one, pan is always built from Spin's own source.
     pub extension: Option<&'a Extension<'a>>,
+    /// These names of the model have an alias in pan.
+    pub aliased: &'a [String],
     pub builds: Builds,
 }
 
@@ -119,7 +124,11 @@ impl Verifier<'_> {
     /// Spin has a shell run its preprocessor, and then reads `pan.pre`. A listing needs no preprocessor,
     /// so it is put there, and the shell gets a comment in place of a command.
     pub fn spin(&self, flags: &[&str]) -> Attempt<Command> {
-        self.write("pan.pre", &self.read(MODEL_FILE)?)?;
+        self.spin_on(&self.read(MODEL_FILE)?, flags)
+    }
+
+    fn spin_on(&self, listing: &[u8], flags: &[&str]) -> Attempt<Command> {
+        self.write("pan.pre", listing)?;
         let mut command = self.command(&self.tools.spin);
         command.arg("-P#").args(&self.flags.spin).args(flags).arg(MODEL_FILE);
         Ok(command)
@@ -188,9 +197,10 @@ impl Verifier<'_> {
     pub fn translate_until(&self, limit: Instant) -> Attempt<bool> {
         let mut complaint = None;
         let mut last_line = String::new();
-        let status = self.watch(self.spin(&["-a"])?, limit, &mut |line| {
+        let listing = aliases::with_aliases(&self.read(MODEL_FILE)?, self.aliased);
+        let status = self.watch(self.spin_on(&listing, &["-a"])?, limit, &mut |line| {
             if complaint.is_none() && is_complaint(line) {
-                complaint = Some(line.to_owned());
+                complaint = Some(aliases::without_aliases(line));
             }
             line.clone_into(&mut last_line);
             true
@@ -202,7 +212,8 @@ impl Verifier<'_> {
             Some(status) if !status.success() => {
                 Err(refusal(&format!("Spin ended with {status}: {last_line}")).into())
             }
-            _ => Ok(status.is_some()),
+            Some(_) => self.restore_names().map(|()| true),
+            None => Ok(false),
         }
     }
 
@@ -318,11 +329,12 @@ impl Verifier<'_> {
         let source = if strategy.source == Source::Spin { "pan.c" } else { EXTENDED_FILE };
         let Tools { quick, optimising, .. } = self.tools;
         let quick = if strategy.is_optimised { None } else { quick.as_ref() };
-        let mut failure = String::new();
+        let mut printed = Vec::new();
         // tcc does not know all of C, so the other compiler gets the last word.
         for compiler in quick.into_iter().chain(optimising) {
             let mut command = self.command(compiler);
             command
+                .env("LC_ALL", "C")
                 .args(["-w", if strategy.is_optimised { "-O2" } else { "-O0" }])
                 .arg(format!("-DMEMLIM={}", self.budget.memory_mb))
                 // pan prints its figures each time that it has stored so many more states.
@@ -330,21 +342,17 @@ impl Verifier<'_> {
                 .args(["-o", program, source])
                 .args(TRAP_UNDEFINED)
                 .args(self.compiler_flags(strategy));
-            failure.clear();
+            printed.clear();
             let status = self.run(command, &mut |line| {
-                if !failure.contains("error") {
-                    line.clone_into(&mut failure);
+                if printed.len() < build_error::MOST_LINES {
+                    printed.push(line.to_owned());
                 }
             })?;
             if status.is_some_and(|status| status.success()) {
                 return Ok(());
             }
         }
-        let message = format!("the verifier did not build: {failure}");
-        let mut outcome = Outcome::new(Verdict::Error, Reason::Build, message);
-        let hint = "a name in the model may be a keyword of C, or a name in `pan.c`";
-        outcome.notes.push(hint.into());
-        Err(outcome.into())
+        Err(self.build_error(&printed).into())
     }
 
     /// Builds pan and has `run_pan` run it, with one strategy after another, until there is a verdict

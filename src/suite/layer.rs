@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 
 use super::{Batch, Sweep};
 use crate::inputs::Settings;
+use crate::lint::Rule;
 use crate::promela::preprocess::{MacroFlag, Options, Replacement};
 use crate::source::Span;
 use crate::spin::{Budget, Flags, Simplify};
@@ -23,6 +24,7 @@ pub struct Layer {
     pub compiler_flags: Vec<String>,
     pub pan_flags: Vec<String>,
     pub survivors: Vec<Survivor>,
+    pub allowed: Vec<Rule>,
     pub searches: Option<Vec<GoalItem>>,
     pub expect: Option<GoalItem>,
     pub is_skipped: Option<bool>,
@@ -82,6 +84,7 @@ impl Layer {
         self.compiler_flags.extend(upper.compiler_flags);
         self.pan_flags.extend(upper.pan_flags);
         self.survivors.extend(upper.survivors);
+        self.allowed.extend(upper.allowed);
         // A reason belongs to what it was written beside.
         if upper.expect.is_some() || upper.is_skipped.is_some() || upper.because.is_some() {
             self.because = upper.because;
@@ -106,7 +109,10 @@ impl Layer {
             preprocessor.set_macro(Replacement::of_item(name, text, None));
         }
         let pair = |given: &Parameter| (given.name.clone(), given.value.clone());
-        Settings { preprocessor, parameters: self.parameters.iter().map(pair).collect() }
+        let mut allowed = self.allowed.clone();
+        // Under its old rules of scope, Spin takes models that it otherwise rejects.
+        allowed.extend(self.spin_flags.iter().any(|flag| flag == "-O").then_some(Rule::Rejected));
+        Settings { preprocessor, parameters: self.parameters.iter().map(pair).collect(), allowed }
     }
 
     pub fn budget(&self) -> Budget {

@@ -28,7 +28,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::promela::{Class, Code, Kind, Lexeme, Node, NodeId, sym, write_lexemes};
+use crate::promela::{
+    Class, Code, Kind, Lexeme, Node, NodeId, comment_length, quoted_length, sym, write_lexemes,
+};
 use crate::semantics::{Model, counts_up, plain_select_width};
 
 /// The lexemes from the start of one statement, or from its end, to the next such place.
@@ -206,6 +208,33 @@ fn write_call(segment: Segment<'_>, out: &mut Vec<u8>) {
 }
 
 impl Segment<'_> {
+    /// If it has embedded C, the line of the source that each of its own lines is. Lines with nothing but
+    /// comments are gone by now.
+    pub fn lines_of_c(self) -> Vec<u32> {
+        let code = self.node.code;
+        let flat = &code.preprocessed.flat;
+        let mut lines = Vec::new();
+        let lexemes = code.lexemes(self.start..self.end).iter();
+        for c in lexemes.filter(|lexeme| matches!(lexeme.class, Class::CGuard | Class::CBlock)) {
+            // It starts on the line on which the one before it has ended.
+            lines.pop();
+            let mut offset = c.own.start as usize;
+            let mut starts_line = true;
+            while let Some(text @ [first, ..]) = flat.bytes.get(offset..c.own.end as usize) {
+                let comment = comment_length(text);
+                let is_word = comment.is_none() && !first.is_ascii_whitespace();
+                if is_word && starts_line && *first != b'#' {
+                    lines.push(flat.line(offset as u32).number);
+                }
+                let has_break =
+                    matches!(first, b'\n' | b'\r') || text[..comment.unwrap_or(0)].contains(&b'\n');
+                starts_line = has_break || (starts_line && !is_word);
+                offset += comment.or_else(|| quoted_length(text)).unwrap_or(1);
+            }
+        }
+        lines
+    }
+
     fn write_from(self, model: &Model, start: u32, out: &mut Vec<u8>) {
         let all = self.node.code.lexemes(self.start..self.end);
         let separators = all.iter().rev().take_while(|lexeme| lexeme.is_separator()).count();

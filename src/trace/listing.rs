@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{Lines, Segment};
 use super::{Formula, Statement, wording};
+use crate::lint::clashing_names;
 use crate::promela::preprocess::Options;
 use crate::promela::{Code, Kind, Lexeme, Node, NodeId, Shape, Store, Symbol, sym};
 use crate::semantics::{LabelKind, Model, claims};
@@ -64,6 +65,8 @@ pub struct Line {
     pub author: Author,
     pub role: Role,
     pub statement: Statement,
+    /// Embedded C can go on over many lines. This is the one that it has here, in the statement's file.
+    pub line_of_c: Option<u32>,
     /// The steps of these forms have another text than the statement.
     parts: Vec<(Form, String)>,
 }
@@ -76,6 +79,8 @@ pub struct Listing {
     pub has_accept_label: bool,
     /// A formula that cannot be taken apart is not among these.
     pub formulas: Vec<Formula>,
+    /// These names mean something else in C.
+    pub clashing_names: Vec<String>,
 }
 
 /// The files that an unwoven model is read from, in order. A statement from any other is advice.
@@ -118,12 +123,23 @@ impl Listing {
             author: author(segment, &files),
             role: role(segment, &claims),
             statement: statement(segment, &files),
+            line_of_c: None,
             parts: wording::parts(woven, segment.node),
         };
-        let lines = segments.iter().map(line).collect();
+        let mut lines = Vec::from_iter(segments.iter().map(line));
+        let mut first = 0;
+        for of_one in segments.chunk_by(|left, right| left.start == right.start) {
+            for (line, number) in
+                lines[first..][..of_one.len()].iter_mut().zip(of_one[0].lines_of_c())
+            {
+                line.line_of_c = Some(number);
+            }
+            first += of_one.len();
+        }
         let ltls = claims.iter().filter(|(_, claim)| claim.is(Kind::Ltl));
         let formulas = ltls.filter_map(|(name, ltl)| Formula::of(name, *ltl)).collect();
-        Self { text, lines, has_accept_label: has_accept_label(&woven.code), formulas }
+        let has_accept_label = has_accept_label(&woven.code);
+        Self { text, lines, has_accept_label, formulas, clashing_names: clashing_names(woven) }
     }
 
     /// Reads a text that stands alone: a woven model, or a listing.

@@ -35,7 +35,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::aspect::Aspects;
+use crate::aspect::{Aspects, Timing};
 use crate::pointcut::ChangedChannels;
 use crate::promela::preprocess::{Options, Settled};
 use crate::promela::{Code, Shape};
@@ -77,7 +77,12 @@ pub fn check_model(model: &Model, aspects: &Aspects, diagnostics: &mut Diagnosti
     let declared: FxHashSet<&[u8]> = declared.flat_map(|code| code.words(&store.sources)).collect();
     diagnostics
         .extend(model.code.preprocessed.warnings.iter().chain(&model.syntax_errors).cloned());
-    diagnostics.extend(model.undefined_names(|name| declared.contains(store.symbols.bytes(name))));
+    // A mistake that advice removes is none, so the woven model is judged then.
+    let may_remove = aspects.advice.iter().any(|advice| advice.timing == Timing::Around);
+    if !may_remove || !model.syntax_errors.is_empty() {
+        diagnostics
+            .extend(model.undefined_names(|name| declared.contains(store.symbols.bytes(name))));
+    }
     model.syntax_errors.is_empty()
 }
 

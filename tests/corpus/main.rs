@@ -9,5 +9,6 @@ mod support;
 mod checking;
 mod editing;
 mod models;
+mod mutants;
 mod projects;
 mod weaving;

@@ -9,6 +9,7 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{
     ArgMatches, Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
@@ -20,6 +21,7 @@ pub use parts::Parts;
 pub use results::{Merge, Replay, ReplayFormat, Report, ReportFormat, Slurm};
 
 use crate::inputs;
+use crate::lint::Rule;
 use crate::promela::preprocess::{MacroFlag, Options};
 use crate::source::nearest;
 use crate::suite::{self, Layer, Parameter, Sweep};
@@ -149,6 +151,9 @@ pub struct Common {
     /// Set a parameter of the aspects
     #[arg(short = 'P', value_name = "NAME=VALUE", value_parser = parameter)]
     pub parameters: Vec<(String, String)>,
+    /// Leave out the warnings of this name
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = rule(), hide_possible_values = true)]
+    allow: Vec<Rule>,
     #[command(flatten)]
     pub style: MessageStyle,
     #[arg(skip)]
@@ -169,6 +174,11 @@ fn parameter(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
         .map(|(name, value)| (name.to_owned(), value.to_owned()))
         .ok_or("expected NAME=VALUE")
+}
+
+fn rule() -> impl TypedValueParser<Value = Rule> {
+    PossibleValuesParser::new(Rule::names())
+        .try_map(|name| Rule::named(&name).map_err(|error| error.message))
 }
 
 fn variant(text: &str) -> Result<Variant, &'static str> {
@@ -360,7 +370,13 @@ impl Common {
         let Options { macros, include_folders, .. } = self.preprocessor.clone();
         let parameter = |(name, value)| Parameter { name, value, place: None };
         let parameters = self.parameters.iter().cloned().map(parameter).collect();
-        Layer { macros, include_folders, parameters, ..Layer::default() }
+        Layer {
+            macros,
+            include_folders,
+            parameters,
+            allowed: self.allow.clone(),
+            ..Layer::default()
+        }
     }
 
     /// As for a C compiler, the later of `-D` and `-U` wins.

@@ -135,12 +135,13 @@ impl Parser<'_> {
             });
         }
         let token = self.tokens.first();
-        let text = self.store.symbols.text(token.map_or(sym::NOTHING, |token| token.symbol));
+        let symbol = token.map_or(sym::NOTHING, |token| token.symbol);
+        let symbols = &self.store.symbols;
         let value = match token.map(|token| token.kind) {
             Some(TokenKind::Word) => Some(Number::from(false)),
-            Some(TokenKind::Number) => integer(&text),
+            Some(TokenKind::Number) => integer(&symbols.text(symbol)),
             Some(TokenKind::Character) => {
-                character(&text).map(|bits| Number { bits, is_unsigned: false })
+                character(symbols.bytes(symbol)).map(|bits| Number { bits, is_unsigned: false })
             }
             _ => None,
         };
@@ -191,14 +192,40 @@ fn integer(text: &str) -> Option<Number> {
     Some(Number { bits, is_unsigned: bits < 0 || text.contains('u') })
 }
 
-fn character(text: &str) -> Option<i64> {
-    match &text.as_bytes()[1..text.len() - 1] {
-        [byte] | [b'\\', byte @ (b'\\' | b'\'' | b'"' | b'?')] => Some(i64::from(*byte)),
-        [b'\\', letter @ (b'a' | b'b' | b't' | b'n' | b'v' | b'f' | b'r')] => {
-            b"abtnvfr".iter().position(|known| known == letter).map(|index| index as i64 + 7)
+/// The value of a character constant. As in GCC for x86, a `char` has a sign, and several characters are
+/// the bytes of an `int`.
+fn character(text: &[u8]) -> Option<i64> {
+    let mut rest = &text[1..text.len() - 1];
+    let mut bytes = Vec::new();
+    while !rest.is_empty() {
+        let (byte, length) = first_character(rest)?;
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+    match bytes[..] {
+        [] => None,
+        [byte] => Some((byte as i8).into()),
+        _ => Some(bytes.iter().fold(0, |value: i32, byte| value << 8 | i32::from(*byte)).into()),
+    }
+}
+
+/// The byte that `text` starts with, and the length of its spelling.
+fn first_character(text: &[u8]) -> Option<(u8, usize)> {
+    let number = |start: usize, radix: u32, most: usize| {
+        let is_digit = |byte: &&u8| char::from(**byte).is_digit(radix);
+        let end = start + text[start..].iter().take(most).take_while(is_digit).count();
+        let value = u64::from_str_radix(str::from_utf8(&text[start..end]).ok()?, radix).ok()?;
+        Some((value as u8, end))
+    };
+    match text {
+        [b'\\', b'x', ..] => number(2, 16, usize::MAX),
+        [b'\\', b'0'..=b'7', ..] => number(1, 8, 3),
+        [b'\\', b'e' | b'E', ..] => Some((0x1b, 2)),
+        [b'\\', letter, ..] => {
+            // These letters stand for the codes from 7 on. Any other stands for itself.
+            let control = b"abtnvfr".iter().position(|known| known == letter);
+            Some((control.map_or(*letter, |index| index as u8 + 7), 2))
         }
-        [b'\\', b'x', ..] => i64::from_str_radix(&text[3..text.len() - 1], 16).ok(),
-        [b'\\', ..] => i64::from_str_radix(&text[2..text.len() - 1], 8).ok(),
-        _ => None,
+        _ => Some((*text.first()?, 1)),
     }
 }

@@ -1,15 +1,14 @@
 //! Lines that start with `#`.
 
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::macros::macro_name;
 use super::scanner::Scanner;
 use super::{
-    Frame, Line, Macro, MacroSource, Preprocessor, Replacement, Token, TokenKind, condition, join,
+    Line, Macro, MacroSource, Preprocessor, Replacement, Token, TokenKind, condition, join,
 };
 use crate::promela::{Symbol, sym};
-use crate::source::{Derivation, Diagnostic, Span, limits, line_starts};
+use crate::source::{Derivation, Diagnostic, Span, line_starts};
 
 /// GCC writes a gap of fewer lines as blank lines, and a longer one as a marker. Spin can tell.
 const LONGEST_BLANK_GAP: usize = 7;
@@ -51,12 +50,12 @@ impl Conditional {
     }
 }
 
-struct Directive {
+pub(super) struct Directive {
     /// The offset in the file at which its line starts, or its `#` if text stands before that.
-    start: usize,
-    span: Span,
-    name: String,
-    rest: Vec<Token>,
+    pub start: usize,
+    pub span: Span,
+    pub name: String,
+    pub rest: Vec<Token>,
 }
 
 impl Preprocessor<'_> {
@@ -88,7 +87,7 @@ impl Preprocessor<'_> {
             "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
                 self.conditional(directive)?;
             }
-            "include" => self.include(&directive)?,
+            "include" | "include_next" | "import" => self.include(&directive)?,
             "line" => self.line_marker(&directive)?,
             "error" => return Err(Diagnostic::error(format!("#error {}", words())).at(span)),
             "warning" => {
@@ -96,11 +95,8 @@ impl Preprocessor<'_> {
                     .warnings
                     .push(Diagnostic::warning(format!("#warning {}", words())).at(span));
             }
-            "pragma" if words() == "once" => {
-                self.read_once.insert(self.loader.identity(&self.frame.scanner.file.path));
-                self.leave_out(directive.start);
-            }
-            "" | "ident" => {}
+            "pragma" => self.pragma(&directive)?,
+            "" | "ident" | "sccs" => {}
             name => {
                 let known =
                     ["define", "undef", "include", "ifdef", "ifndef", "elif", "else", "endif"];
@@ -219,9 +215,12 @@ impl Preprocessor<'_> {
         if name == "else" {
             return Ok(true);
         }
+        // The name of a file is no macro, but a macro can give that name or the whole question.
+        let written = self.answer_has_include(&directive.rest);
         self.in_condition = true;
-        let tokens = self.expand_all(&directive.rest)?;
+        let tokens = self.expand_all(&written)?;
         self.in_condition = false;
+        let tokens = self.answer_has_include(&tokens);
         Ok(condition::evaluate(self.store, &tokens, directive.span)? != 0)
     }
 
@@ -248,7 +247,7 @@ impl Preprocessor<'_> {
     }
 
     /// Keeps the text from `start` to the end of the current line out of the flat text.
-    fn leave_out(&mut self, start: usize) {
+    pub(super) fn leave_out(&mut self, start: usize) {
         self.copy_up_to(start);
         let scanner = &mut self.frame.scanner;
         scanner.eat_line_break();
@@ -286,76 +285,5 @@ impl Preprocessor<'_> {
         self.out.flat.mark(self.frame.first_line, false);
         self.after_marker = true;
         Ok(())
-    }
-
-    fn include(&mut self, directive: &Directive) -> Result<(), Diagnostic> {
-        let refuse = |message: String| Err(Diagnostic::error(message).at(directive.span));
-        if self.in_arguments {
-            return refuse("`#include` stands inside the arguments of a macro".into());
-        }
-        if self.outer_frames.len() >= limits::INCLUDE_DEPTH {
-            return refuse(format!("includes pass the limit of {} levels", limits::INCLUDE_DEPTH));
-        }
-        self.include_count += 1;
-        if self.include_count > limits::INCLUDES {
-            return refuse(format!("the model passes the limit of {} includes", limits::INCLUDES));
-        }
-        let is_literal = directive.rest.first().is_some_and(|first| first.symbol == sym::LESS);
-        self.in_condition = true;
-        let tokens =
-            if is_literal { directive.rest.clone() } else { self.expand_all(&directive.rest)? };
-        self.in_condition = false;
-        let text = String::from_utf8_lossy(&join(self.store, &tokens)).into_owned();
-        let quoted = text.strip_prefix('"').and_then(|rest| rest.split_once('"'));
-        let angled = text.strip_prefix('<').and_then(|rest| rest.split_once('>'));
-        let Some((name, _)) = quoted.or(angled) else {
-            return refuse("expected `#include \"FILE\"`".into());
-        };
-        let beside = self.frame.scanner.file.path.parent().filter(|_| quoted.is_some());
-        let folders: Vec<&Path> = beside
-            .into_iter()
-            .chain(self.options.include_folders.iter().map(PathBuf::as_path))
-            .collect();
-        let content = self.load(name, &folders).map_err(|error| error.at(directive.span))?;
-        let path = &self.store.sources.file(content).path;
-        if !self.read_once.is_empty() && self.read_once.contains(&self.loader.identity(path)) {
-            self.leave_out(directive.start);
-            return Ok(());
-        }
-        self.count_source(content, directive.span)?;
-        self.copy_up_to(directive.start);
-        self.frame.scanner.eat_line_break();
-        self.frame.copied = self.frame.scanner.offset;
-        let outer = std::mem::replace(&mut self.frame, Frame::new(self.store, content));
-        self.outer_frames.push(outer);
-        self.mark_current_line();
-        Ok(())
-    }
-
-    fn load(&mut self, name: &str, folders: &[&Path]) -> Result<Span, Diagnostic> {
-        for folder in folders {
-            let path = self.loader.shorten(&folder.join(name));
-            if let Some(&content) = self.loaded.get(&path) {
-                return Ok(content);
-            }
-            match self.loader.read(&path, limits::SOURCE_BYTES) {
-                Ok(bytes) => {
-                    let content = self.store.sources.add(&path, bytes).content();
-                    self.loaded.insert(path.clone(), content);
-                    self.out.includes.push(path);
-                    return Ok(content);
-                }
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-                Err(error) => {
-                    return Err(Diagnostic::error(format!(
-                        "cannot read `{}`: {error}",
-                        path.display()
-                    )));
-                }
-            }
-        }
-        Err(Diagnostic::error(format!("cannot find the include `{name}`"))
-            .note("`-I DIR` adds a folder to search"))
     }
 }

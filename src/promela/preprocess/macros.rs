@@ -141,7 +141,11 @@ pub struct MacroTable {
 
 impl MacroTable {
     pub(super) fn set(&mut self, name: Symbol, offset: u32, meaning: Option<Macro>) {
-        self.history.entry(name).or_default().push((offset, meaning.map(Rc::new)));
+        self.restore(name, offset, meaning.map(Rc::new));
+    }
+
+    pub(super) fn restore(&mut self, name: Symbol, offset: u32, meaning: Option<Rc<Macro>>) {
+        self.history.entry(name).or_default().push((offset, meaning));
         self.changes.push(offset);
     }
 

@@ -6,8 +6,11 @@ mod condition;
 mod directive;
 mod expand;
 mod flat;
+mod formulas;
 mod guard;
+mod include;
 mod macros;
+mod pragma;
 mod scanner;
 mod settings;
 #[cfg(test)]
@@ -193,7 +196,10 @@ pub fn preprocess(
         source_bytes: 0,
         include_count: 0,
         loaded: FxHashMap::default(),
+        entered: FxHashSet::default(),
         read_once: FxHashSet::default(),
+        pushed_macros: FxHashMap::default(),
+        formulas: Vec::new(),
         consulted: FxHashSet::default(),
         settings: FxHashMap::default(),
     };
@@ -219,6 +225,8 @@ struct Frame<'a> {
     /// What `first_physical_line` is called, which `#line` changes.
     first_line: Line,
     first_physical_line: u32,
+    /// This is the index of the `-I` folder in which the file was found.
+    folder: Option<usize>,
 }
 
 impl<'a> Frame<'a> {
@@ -229,6 +237,7 @@ impl<'a> Frame<'a> {
             conditionals: Vec::new(),
             first_line: Line { file: store.marker_name(&scanner.file.name), number: scanner.line },
             first_physical_line: scanner.line,
+            folder: None,
             scanner,
         }
     }
@@ -270,7 +279,13 @@ struct Preprocessor<'a> {
     source_bytes: usize,
     include_count: usize,
     loaded: FxHashMap<PathBuf, Span>,
+    /// The files that have been included. Others were only asked about.
+    entered: FxHashSet<Span>,
     read_once: FxHashSet<PathBuf>,
+    /// What `#pragma push_macro` has saved. `None` stands for no definition.
+    pushed_macros: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,
+    /// The formulas inside the unit that is being read.
+    formulas: Vec<Frame<'a>>,
     consulted: FxHashSet<Symbol>,
     settings: FxHashMap<Symbol, Setting<'a>>,
 }
@@ -287,10 +302,14 @@ impl Preprocessor<'_> {
             if self.out.token_count > limits::TOKENS {
                 return Err(limits::too_many_tokens(first.site));
             }
+            owes_line_break |= first.starts_line;
+            if first.symbol == sym::LTL && braces > 0 && self.is_at_formula(&tokens) {
+                self.put_off_formula(first)?;
+                continue;
+            }
             let start = tokens.len();
             let flat_start = self.flat_span(first.site).start;
             let line = self.site_line;
-            owes_line_break |= first.starts_line;
             self.site = first.site;
             // Most tokens are no macro and follow none, and need none of the machinery for those.
             let is_plain = self.carry == expand::Carry::default() && !self.may_expand(&first);
@@ -318,6 +337,7 @@ impl Preprocessor<'_> {
             if braces == 0 && tokens.last().is_some_and(|last| last.symbol == sym::CLOSE_BRACE) {
                 sink(&tokens)?;
                 tokens.clear();
+                self.resume_formulas();
             }
         }
         sink(&tokens)
@@ -396,7 +416,10 @@ impl Preprocessor<'_> {
     }
 
     fn is_builtin(&self, name: Symbol) -> bool {
-        matches!(self.store.symbols.bytes(name), b"__LINE__" | b"__FILE__" | b"__COUNTER__")
+        matches!(
+            self.store.symbols.bytes(name),
+            b"__LINE__" | b"__FILE__" | b"__COUNTER__" | b"__has_include" | b"__has_include_next"
+        )
     }
 
     /// Notes that a conditional depends on `name`, if a `-D` could have decided what it means.

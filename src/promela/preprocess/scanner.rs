@@ -188,6 +188,11 @@ impl<'a> Scanner<'a> {
     }
 
     fn finish_quoted(&mut self, quote: u8) -> TokenKind {
+        // Spin reads `'''` as an apostrophe, and GCC passes it on.
+        if quote == b'\'' && self.bytes[self.offset..].starts_with(b"''") {
+            self.offset += 2;
+            return TokenKind::Character;
+        }
         loop {
             match self.eat_in_line() {
                 None => return TokenKind::Other,

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
+use crate::spin::aliases::without_aliases;
+
 pub struct Variable {
     /// With its indices and fields.
     pub name: String,
@@ -75,7 +77,7 @@ fn variables(lines: std::str::Lines<'_>) -> Option<BTreeMap<usize, Vec<Variable>
         };
         for index in 0..if path.contains("[l_in]") { size } else { 1 } {
             let path = path.replace("[l_in]", &format!("[{index}]"));
-            let name = scope.replace(&path, "").into();
+            let name = without_aliases(&scope.replace(&path, ""));
             let kind = found[1].into();
             all.entry(owner).or_default().push(Variable {
                 name,

@@ -18,6 +18,8 @@ use super::verifier::{Attempt, Builds, Verifier, scratch_with};
 use super::{Budget, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict, automata, dialect};
 use crate::aspect::Property;
 use crate::cancel::Cancel;
+use crate::lint::clashing_names;
+use crate::trace::Listing;
 
 /// Without these, variables that are never read vanish, dead ones are zeroed, and statements merge.
 const FAITHFUL: [&str; 3] = ["-o1", "-o2", "-o3"];
@@ -58,6 +60,7 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
         ..Flags::default()
     };
     let search = Search { ignores_end: true, ..Search::of(Property::Safety) };
+    let aliased = Listing::read_model(text).map(|model| clashing_names(&model)).unwrap_or_default();
     let verifier = Verifier {
         tools: request.tools,
         flags: &flags,
@@ -69,6 +72,7 @@ pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
         limits: Limits::new(request.budget),
         gauge: &Gauge::default(),
         extension: None,
+        aliased: &aliased,
         builds: Builds::default(),
     };
     verifier.translate()?;

@@ -46,6 +46,7 @@ pub struct Description<'f> {
 
 /// A statement about a cell of the structure `holder`, inside a loop for each of its arrays.
 fn for_each_element(
+    fields: &Fields,
     holder: &str,
     name: &str,
     cell: &Cell<'_>,
@@ -55,7 +56,7 @@ fn for_each_element(
     let mut reference = holder.to_owned();
     for (depth, (decl, element)) in cell.path.iter().enumerate() {
         reference +=
-            &if depth == 0 { format!("->{name}") } else { format!(".{}", decl.name_text()) };
+            &if depth == 0 { format!("->{name}") } else { format!(".{}", fields.member(*decl)) };
         match element {
             Element::Whole => {}
             Element::One(index) => reference += &format!("[{index}]"),
@@ -146,7 +147,13 @@ impl<'f> Description<'f> {
         for cell in cells.iter().map(|id| &plan.cells.list[*id]) {
             let name = self.names[&cell.variable().id];
             let clear = |reference: &str| format!("{reference} = 0;");
-            self.clearings.push(for_each_element(&holder(proctype), name, cell, clear));
+            self.clearings.push(for_each_element(
+                self.fields,
+                &holder(proctype),
+                name,
+                cell,
+                clear,
+            ));
         }
         let size =
             proctype.map_or("Offsetof(State, sv)".into(), |number| format!("sizeof(P{number})"));
@@ -179,7 +186,7 @@ impl<'f> Description<'f> {
             );
             let count = |reference: &str| format!("weave_count_channel({counter}, {reference});\n");
             *channels.entry(proctype).or_default() +=
-                &for_each_element(&holder(proctype), name, cell, count);
+                &for_each_element(fields, &holder(proctype), name, cell, count);
         }
         self.global_counts =
             self.counts(None, &fields.globals) + &channels.remove(&None).unwrap_or_default();

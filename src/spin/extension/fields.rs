@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::promela::{Kind, Node, NodeId};
+use crate::promela::{Kind, Node, NodeId, words};
+use crate::spin::aliases::original;
 
 pub struct Field {
     /// Spin puts the numbers of its braces in front of an inner local, as in `_5_1_t`.
@@ -31,7 +32,7 @@ impl Field {
             rest = later;
             name = later;
         }
-        (numbers, name)
+        (numbers, original(name))
     }
 }
 
@@ -48,6 +49,8 @@ pub struct Fields {
     pub proctypes: Vec<Proctype>,
     /// pan's types of channel are numbered from 1 to this.
     pub last_queue_type: usize,
+    /// The alias of each name that has one.
+    aliases: FxHashMap<String, String>,
 }
 
 /// The fields that hold variables of the model. pan's own are under conditions, or are named here.
@@ -71,6 +74,12 @@ impl Fields {
     pub fn read(header: &str) -> Self {
         let mut fields = Self::default();
         let mut proctypes = Vec::new();
+        for word in words(header.as_bytes())
+            .map(|word| &header[word])
+            .filter(|word| original(word) != *word)
+        {
+            fields.aliases.insert(original(word).into(), word.into());
+        }
         for definition in header.split("\ntypedef struct ").skip(1) {
             let body = definition.split("\n}").next().unwrap_or_default();
             let Some((tag, rest)) = body.split_once(" {") else { continue };
@@ -91,6 +100,12 @@ impl Fields {
         fields
     }
 
+    /// The name in C of the field of a structure.
+    pub fn member(&self, decl: Node<'_>) -> String {
+        let name = decl.name_text();
+        self.aliases.get(&name).cloned().unwrap_or(name)
+    }
+
     pub fn number_of(&self, process: Node<'_>) -> Option<usize> {
         let name = process.process_name()?;
         self.proctypes.iter().position(|proctype| proctype.name == name)
@@ -99,8 +114,9 @@ impl Fields {
     /// The name in C of each variable under `root` whose field is certain.
     pub fn names(&self, root: Node<'_>) -> FxHashMap<NodeId, &str> {
         let mut names = FxHashMap::default();
-        let globals =
-            FxHashMap::from_iter(self.globals.iter().map(|field| (&*field.name, &*field.name)));
+        let globals = FxHashMap::from_iter(
+            self.globals.iter().map(|field| (original(&field.name), &*field.name)),
+        );
         for unit in root.children() {
             let decls = unit.subtree().filter(|node| node.is(Kind::Decl));
             if unit.is(Kind::Declaration) {

@@ -5,12 +5,13 @@ use std::path::Path;
 use super::Reader;
 use super::values::{Entry, Value};
 use crate::aspect;
+use crate::lint::Rule;
 use crate::promela::preprocess::MacroFlag;
 use crate::source::{Diagnostic, Diagnostics, Sources};
 use crate::spin::{Flags, Simplify};
 use crate::suite::{GoalItem, Layer, NOT_DEFINED, Parameter, Survivor, Sweep, amounts};
 
-pub const SETTINGS: [&str; 18] = [
+pub const SETTINGS: [&str; 19] = [
     "define",
     "undefine",
     "include",
@@ -21,6 +22,7 @@ pub const SETTINGS: [&str; 18] = [
     "because",
     "skip",
     "survivors",
+    "allow",
     "timeout",
     "memory",
     "strict",
@@ -153,6 +155,13 @@ impl Reader<'_> {
             "survivors" => {
                 layer.survivors =
                     value.list().into_iter().map(survivor).collect::<Result<_, _>>()?;
+            }
+            "allow" => {
+                for item in value.list() {
+                    layer
+                        .allowed
+                        .push(Rule::named(item.string()?).map_err(|error| error.at(item.place()))?);
+                }
             }
             "timeout" => layer.timeout = Some(value.parsed(amounts::seconds)?),
             "memory" => layer.memory_mb = Some(value.parsed(amounts::megabytes)?),

@@ -31,6 +31,7 @@ use super::parser::AdviceParser;
 use super::pieces::Piece;
 use super::selection::Use;
 use super::spell::Speller;
+use super::spell::labels::tell_namesakes_apart;
 use crate::promela::{Code, Kind, Node};
 use crate::semantics::Rendezvous;
 use crate::source::Diagnostics;
@@ -90,6 +91,9 @@ pub fn plan<'a>(
     walker.model(&mut out, model.code.root());
     removals.check(model);
     labels.widen_remote_references(&mut out);
+    tell_namesakes_apart(&mut out, model, names, |process| {
+        index.is_touched(&Occurrence::in_model(process))
+    });
     *diagnostics = reporter.take_diagnostics();
     out.into_pieces()
 }

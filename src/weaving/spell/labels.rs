@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::Speller;
 use crate::promela::{Code, Kind, Node, Symbol, sym};
+use crate::semantics::Model;
+use crate::weaving::fresh_names::FreshNames;
 use crate::weaving::pieces::{Piece, Run};
 
 /// The names of a proctype and of one of its labels, as in `P@L`.
@@ -83,6 +85,37 @@ impl<'a> SecondCopy<'a> {
             }
         }
         mentions
+    }
+}
+
+/// An inline and its caller can have a label of one name, until advice has the call written out. This gives
+/// such labels distinct names in each process that `has_advice`.
+pub fn tell_namesakes_apart<'a>(
+    out: &mut Speller<'a>,
+    model: &'a Model,
+    names: &FreshNames<'a>,
+    has_advice: impl Fn(Node<'a>) -> bool,
+) {
+    let code = &model.code;
+    let new_names = model.jumps().distinct_names(|label| names.like(code.node(label).keyword()));
+    let mut by_lexeme = BTreeMap::new();
+    for (id, name) in new_names {
+        let mention = code.node(id);
+        if mention.process().is_some_and(&has_advice) {
+            by_lexeme.extend(mention.name_index().map(|lexeme| (lexeme, name)));
+        }
+    }
+    for piece in &mut out.pieces.list {
+        if let Piece::Copy(run) | Piece::Repeat(run) = piece
+            && std::ptr::eq(run.code, code)
+            && by_lexeme.range(run.range.clone()).next().is_some()
+        {
+            let mut renames = BTreeMap::from_iter(
+                by_lexeme.range(run.range.clone()).map(|(at, name)| (*at, *name)),
+            );
+            renames.extend(run.renames.as_deref().unwrap_or_default().iter().copied());
+            run.renames = Some(renames.into_iter().collect());
+        }
     }
 }
 
