@@ -9,37 +9,21 @@
 //! - Any other line is woven: as an aspect once there is a `model.pml`, and until then as a model. Once
 //!   there is a `target.pml`, it is a description.
 //!
-//! In a text, `<<N PART>>` is PART N times, with its number for `§`; `↵` is a line break, `␀` a NUL and
-//! `�` a byte that is not UTF-8.
+//! `tests/support/script.rs` has a shorthand for long texts and odd bytes.
 
 mod support;
 
 use std::fs;
 use std::path::Path;
 
-use regex::{Captures, Regex};
 use support::messages::{Phrase, phrases_of_crate};
+use support::script::expand;
 use support::{Folder, Run, WEAVE, files_under};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// A snapshot has this before each line that was printed, and before no line of the script.
 const INDENT: &str = "    ";
 const MOST_LINES: usize = 60;
-
-fn expand(line: &str) -> Vec<u8> {
-    let repeat = |found: &Captures<'_>| {
-        let count: u32 = found[1].parse().unwrap();
-        (0..count).map(|number| found[2].replace('§', &number.to_string())).collect::<String>()
-    };
-    let text = Regex::new(r"<<(\d+) (.*?)>>").unwrap().replace_all(line, repeat);
-    let bytes = |character: char| match character {
-        '↵' => vec![b'\n'],
-        '␀' => vec![0],
-        '�' => vec![0xFF],
-        _ => character.to_string().into_bytes(),
-    };
-    text.chars().flat_map(bytes).collect()
-}
 
 /// The folder in which one script runs.
 struct Session {
@@ -137,6 +121,7 @@ macro_rules! scripts {
 
 scripts! {
     advice,
+    allowing,
     aspect,
     blame,
     campaigns,
@@ -144,6 +129,7 @@ scripts! {
     command_line,
     corrections,
     databases,
+    doubtful,
     environments,
     generated,
     graphs,
@@ -153,6 +139,7 @@ scripts! {
     preprocessor,
     promela,
     refusals,
+    rejected,
     rules,
     settings,
     stretches,

@@ -111,3 +111,8 @@ fn a_suite_checks_each_cell_with_its_own_settings() {
 fn large_searches_end_with_a_verdict_or_a_hint() {
     check_file(include_str!("verdicts/large.toml"));
 }
+
+#[test]
+fn a_mistake_is_told_at_its_place_and_nothing_else_is_refused() {
+    check_file(include_str!("verdicts/mistakes.toml"));
+}

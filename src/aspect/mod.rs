@@ -24,7 +24,7 @@ use std::rc::Rc;
 use crate::source::{Diagnostic, Diagnostics, Loader, Sources, Span};
 use imports::Importer;
 use resolve::Resolver;
-use syntax::Expression;
+pub use syntax::Expression;
 use template::Mode;
 
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use super::{Event, Events, Stage, remarks};
 use crate::cancel::Cancel;
 use crate::disk::Disk;
 use crate::results::database::{CaseId, Database};
-use crate::results::{Cache, Case, Judgement, Results, Run};
+use crate::results::{Cache, Case, Judgement, Places, Results, Run};
 use crate::results::{join_families, leave_to_merge};
 use crate::source::{Diagnostic, Sources};
 use crate::spin::Verdict;
@@ -40,7 +40,7 @@ pub(super) fn conclude(
     keep_failures(&database, &cache, &mut cases)?;
     for case in &cases {
         let sources = Sources::default();
-        events.messages(&sources, remarks::about(case, &sources));
+        events.messages(&sources, remarks::about(case, &Places::new(&sources, &disk)));
     }
 
     // With more shards than cases, some have none. Any other check of nothing is no pass.

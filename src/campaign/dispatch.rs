@@ -58,22 +58,29 @@ impl Dispatcher<'_> {
     /// Submits the searches of a case without its `each` advice. Tells whether it has variants.
     pub fn unvaried(&mut self, destination: &mut Destination<'_>, item: Item<'_>) -> bool {
         let Item { case, combination, .. } = item;
-        let mut session = combination.session();
+        let mut session = combination.session(self.campaign);
         let matched = subject::read(&mut session, combination);
         self.note_inputs(destination.journal, item, &session);
         self.unused_macros.note(&session);
-        let has_variants = matched.as_ref().is_some_and(|matched| !matched.variants().is_empty());
+        let only_claim = self.campaign.suite.only_claim.as_ref();
+        let has_variants = only_claim.is_none()
+            && matched.as_ref().is_some_and(|matched| !matched.variants().is_empty());
         let scrutiny = self.scrutiny(item);
         let mut plan = Plan { is_strict: scrutiny.is_strict, ..plan_of(item) };
         // Where there are variants, the goal's `expect` is about those, and this model is to pass.
         if let Some(matched) = &matched
             && !has_variants
+            && only_claim.is_none()
             && !self.has_variants_in_family(item, matched)
         {
             plan.expect = matched.aspects.expectation();
             plan.is_shared = true;
         }
-        let prepared = matched.and_then(|matched| prepare(&mut session, &matched, None, scrutiny));
+        let mut prepared =
+            matched.and_then(|matched| prepare(&mut session, &matched, None, scrutiny));
+        if let Some((prepared, (file, line))) = prepared.as_mut().zip(only_claim) {
+            prepared.iter_mut().for_each(|own| own.keep_only_claim(&session.disk, file, *line));
+        }
         self.submit_searches(destination, &mut session, item, None, plan, prepared);
         self.campaign.disk.adopt(&session.disk);
         if !has_variants {
@@ -92,12 +99,15 @@ impl Dispatcher<'_> {
         if !matched.aspects.advice.iter().any(|advice| advice.modifiers.is_each) {
             return false;
         }
-        *self.varied_families.entry(number).or_insert_with(|| family::has_variants(item.family))
+        *self
+            .varied_families
+            .entry(number)
+            .or_insert_with(|| family::has_variants(self.campaign, item.family))
     }
 
     /// Submits the searches of each variant of a case.
     pub fn variants(&mut self, destination: &mut Destination<'_>, item: Item<'_>) {
-        let mut session = item.combination.session();
+        let mut session = item.combination.session(self.campaign);
         match subject::read(&mut session, item.combination) {
             Some(matched) => self.each_variant(destination, item, &mut session, &matched),
             // A file has changed since the unvaried model was read.

@@ -22,7 +22,7 @@ pub(super) fn check_goal(campaign: &Campaign<'_>, family: &[Combination]) -> Opt
     let mut reporting = None;
     // The last cases tend to be the largest, and so the most likely to match.
     for combination in family.iter().rev() {
-        let mut session = combination.session();
+        let mut session = combination.session(campaign);
         let matched = session.read();
         campaign.disk.adopt(&session.disk);
         if let Some(matched) = matched {
@@ -39,9 +39,9 @@ pub(super) fn check_goal(campaign: &Campaign<'_>, family: &[Combination]) -> Opt
 }
 
 /// Whether an `each` advice matches in any case, also in those of other shards.
-pub(super) fn has_variants(family: &[Combination]) -> bool {
+pub(super) fn has_variants(campaign: &Campaign<'_>, family: &[Combination]) -> bool {
     family.iter().rev().any(|combination| {
-        let matched = combination.session().read();
+        let matched = combination.session(campaign).read();
         matched.is_some_and(|matched| !matched.variants().is_empty())
     })
 }

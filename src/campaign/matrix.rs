@@ -70,8 +70,9 @@ impl Combination {
         }
     }
 
-    pub fn session(&self) -> Session {
+    pub fn session(&self, campaign: &Campaign<'_>) -> Session {
         let mut session = Session::new(self.inputs.clone());
+        session.disk = campaign.disk.fresh();
         session.generated = self.model.generated_text();
         session.is_one_of_many = self.family.is_some();
         session
@@ -181,7 +182,7 @@ pub(super) fn combinations(
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<Combination>> {
     let suite = campaign.suite;
-    let mut goals = Goals::default();
+    let mut goals = Goals::new(&campaign.disk);
     let mut combinations = Vec::new();
     let mut consts = Vec::new();
     for batch in &suite.batches {

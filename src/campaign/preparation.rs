@@ -3,15 +3,17 @@
 //! Most searches of a goal share one woven model. That of a `reachable` item has its own, with probes. So
 //! does a search for non-progress cycles under assumptions, with a formula in place of pan's own claim.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use super::{Subject, corrections, reachable, searches};
 use crate::aspect::{PROGRESS_CLAIM, Property, REACHABLE_CLAIM, Reachable};
+use crate::disk::Disk;
 use crate::inputs::{Matched, Session};
 use crate::lint;
 use crate::promela::Kind;
 use crate::semantics::{Model, claims};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Loader};
 use crate::spin::{Purpose, Search};
 use crate::trace::{Listing, files_of};
 use crate::vacuity::{self, Review, Scrutiny};
@@ -23,6 +25,20 @@ pub(super) struct Prepared {
     pub searches: Vec<(Search, Review)>,
     /// This is its tree, if advice has landed inside a macro call. A diff of its text may be hard to read then.
     pub with_opened_macro: Option<Rc<Model>>,
+}
+
+impl Prepared {
+    /// Keeps the searches of the claim that starts on this line.
+    pub fn keep_only_claim(&mut self, disk: &Disk, file: &Path, line: u32) {
+        let listing = &self.subject.listing;
+        self.searches.retain(|(search, _)| {
+            let place =
+                search.users_claim().and_then(|name| listing.claim(name)).map(|own| &own.statement);
+            place.is_some_and(|place| {
+                place.line == line && disk.identity(Path::new(&place.file)) == disk.identity(file)
+            })
+        });
+    }
 }
 
 /// A woven model that still has its tree.

@@ -42,7 +42,7 @@ pub enum Ending {
 /// A model that cannot be woven or searched is a run with the verdict `error`. The error of this
 /// function is one that stops the whole check, such as a missing tool or an unwritable database.
 pub fn run(suite: &Suite, events: &dyn Events, cancel: &Cancel) -> Result<Ending, Diagnostic> {
-    let campaign = Campaign { suite, events, cancel, disk: Disk::default() };
+    let campaign = Campaign { suite, events, cancel, disk: Disk::of(suite.snapshot.clone()) };
     let path = suite.storage.database.as_deref();
     // Even if the inputs cannot be read any more, their old results must not stand.
     let earlier = path.filter(|path| path.exists()).map(open_file).transpose()?;

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use super::Snapshot;
 use crate::source::{Diagnostic, File, Loader, Sources};
 
 #[derive(Default)]
 pub struct Disk {
     read: RefCell<Vec<PathBuf>>,
+    snapshot: Option<Arc<Snapshot>>,
 }
 
 fn read_up_to(source: impl Read, limit: usize, expected: usize) -> io::Result<Vec<u8>> {
@@ -35,11 +37,18 @@ fn read_once(path: &Path, read: impl FnOnce() -> io::Result<Vec<u8>>) -> io::Res
     Ok(streams[path].clone())
 }
 
+fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    let read = || read_up_to(fs::File::open(path)?, limit, metadata.len() as usize);
+    if metadata.is_file() { read() } else { read_once(path, read) }
+}
+
 impl Loader for Disk {
     fn read(&self, path: &Path, limit: usize) -> io::Result<Vec<u8>> {
-        let metadata = fs::metadata(path)?;
-        let read = || read_up_to(fs::File::open(path)?, limit, metadata.len() as usize);
-        let bytes = if metadata.is_file() { read()? } else { read_once(path, read)? };
+        let bytes = match &self.snapshot {
+            Some(snapshot) => snapshot.read(path, || read_file(path, limit))?,
+            None => read_file(path, limit)?,
+        };
         self.count_as_read(path);
         Ok(bytes)
     }
@@ -54,6 +63,15 @@ impl Loader for Disk {
 }
 
 impl Disk {
+    pub fn of(snapshot: Option<Arc<Snapshot>>) -> Self {
+        Self { read: RefCell::default(), snapshot }
+    }
+
+    /// It sees the same files, and has read none yet.
+    pub fn fresh(&self) -> Self {
+        Self::of(self.snapshot.clone())
+    }
+
     /// `-` is standard input.
     pub fn load<'s>(
         &self,

@@ -2,6 +2,8 @@
 
 mod inputs;
 mod outputs;
+mod snapshot;
 
 pub use inputs::{Disk, start_of};
 pub use outputs::{Outputs, print};
+pub use snapshot::Snapshot;

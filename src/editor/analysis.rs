@@ -1,5 +1,6 @@
 //! One model, one description with its target, or one aspect with its model, taken as far as its errors allow.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -19,7 +20,7 @@ use crate::weaving::{self, Job, Selections};
 const MOST_LEXEMES_FOR_VARIANTS: usize = 5_000_000;
 
 /// What the command line would give.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Settings {
     /// For aspects that name none.
     pub model: Option<PathBuf>,
@@ -40,6 +41,11 @@ pub struct Analysis {
     /// `None` unless there are aspects, and a model without syntax errors.
     pub selections: Option<Selections>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The checks of a suite, each with its name and its start.
+    pub entries: Vec<(String, Span)>,
+    pub mistakes: OnceCell<Vec<Diagnostic>>,
+    /// Whether its model is the target of a description, which is only a part of what is searched.
+    pub(super) is_described: bool,
     /// The size of the store when the model had been read.
     own_size: usize,
 }
@@ -78,6 +84,12 @@ impl Settings {
 }
 
 impl Analysis {
+    /// It has texts for diagnostics to point into, and nothing else.
+    pub fn of_sources(sources: Sources) -> Self {
+        let files = sources.read_since(0).map(|file| file.content()).collect();
+        Self { store: Rc::new(Store { sources, ..Store::default() }), files, ..Self::default() }
+    }
+
     pub fn of_model(loader: &dyn Loader, settings: &Settings, path: &Path) -> Self {
         Self::of_file(loader, path, |analysis, text, diagnostics| {
             let store = &analysis.store;
@@ -105,6 +117,7 @@ impl Analysis {
                 if is_sound { diagnostics } else { unheard },
             );
             analysis.described = names;
+            analysis.is_described = true;
             if is_sound {
                 diagnostics.keep(environment::sample(&description.into()));
             }
@@ -144,6 +157,7 @@ impl Analysis {
         if let Some(base) = base {
             analysis.store = base.store.clone();
             analysis.files = base.files.clone();
+            analysis.is_described = base.is_described;
         }
         let store = analysis.store.clone();
         let mut diagnostics = Diagnostics::default();
@@ -249,8 +263,12 @@ impl Analysis {
             && self.model.as_ref().is_some_and(|model| model.code.root().children().any(starts))
     }
 
-    fn has_errors(&self) -> bool {
+    pub(super) fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|one| one.severity == Severity::Error)
+    }
+
+    pub(super) fn is_description(&self, text: Span) -> bool {
+        self.is_described && self.files.first() == Some(&text)
     }
 
     /// A store only grows, so after many edits of its aspects the model is better read afresh.

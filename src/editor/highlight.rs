@@ -101,6 +101,7 @@ fn capture(
     let Grammar { language, query } = match language {
         Language::Promela => PROMELA.as_ref()?,
         Language::Aspect => ASPECT.as_ref()?,
+        Language::Suite => return None,
         Language::Description => {
             return description::colours(text)
                 .into_iter()

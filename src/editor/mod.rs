@@ -1,17 +1,22 @@
 //! What an editor asks about models, aspects and descriptions, answered in spans. `lsp` speaks the protocol.
 
 mod analysis;
+mod checkable;
 mod completion;
 mod description;
 mod highlight;
 mod marks;
+mod mentions;
+mod mistakes;
 mod navigation;
 mod outline;
 
 pub use analysis::{Analysis, Settings};
+pub use checkable::Checkable;
 pub use completion::{Completion, complete};
 pub use highlight::{TOKEN_TYPES, highlight};
 pub use marks::Mark;
+pub use mentions::Mentions;
 pub use outline::{OutlineItem, outline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +24,7 @@ pub enum Language {
     Promela,
     Aspect,
     Description,
+    Suite,
 }
 
 /// What a name in a list stands for.

@@ -10,15 +10,16 @@ use crate::semantics::Model;
 use crate::source::Span;
 
 /// Each mention of a variable, field or label, with its definition. A definition mentions itself.
-fn links(model: &Model) -> impl Iterator<Item = (Span, Span)> {
+pub(super) fn links(model: &Model) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
     model.code.root().subtree().filter_map(|node| {
         let defined =
             if node.is(Kind::Index) { node } else { model.definition(node).unwrap_or(node) };
-        if !matches!(defined.kind(), Kind::Decl | Kind::Label) {
-            return None;
-        }
-        Some((node.name_span()?, defined.name_span()?))
+        matches!(defined.kind(), Kind::Decl | Kind::Label).then_some((node, defined))
     })
+}
+
+fn linked_spans(model: &Model) -> impl Iterator<Item = (Span, Span)> {
+    links(model).filter_map(|(mention, defined)| mention.name_span().zip(defined.name_span()))
 }
 
 fn sorted(spans: impl IntoIterator<Item = Span>) -> Vec<Span> {
@@ -38,7 +39,7 @@ impl Analysis {
         (!range.is_empty()).then(|| file.span(range))
     }
 
-    fn is_in_aspect(&self, span: Span) -> bool {
+    pub(super) fn is_in_aspect(&self, span: Span) -> bool {
         let file = self.store.sources.file(span).content();
         self.aspects.modules.items().any(|item| file.contains(item.head))
     }
@@ -58,7 +59,7 @@ impl Analysis {
         if let Some((parameter, _)) = self.inline_parameter(word) {
             return vec![parameter];
         }
-        let all_links = self.model.as_deref().into_iter().flat_map(links);
+        let all_links = self.model.as_deref().into_iter().flat_map(linked_spans);
         let linked =
             sorted(all_links.filter(|(mention, _)| *mention == word).map(|(_, defined)| defined));
         if linked.is_empty() {
@@ -100,7 +101,7 @@ impl Analysis {
     }
 
     /// The pointcut or parameter of this name, in the nearest file that has one.
-    fn aspect_definition(&self, word: Span) -> Option<Span> {
+    pub(super) fn aspect_definition(&self, word: Span) -> Option<Span> {
         let sources = &self.store.sources;
         let modules = &self.aspects.modules;
         let sets = |item: &&Item| match &item.kind {
@@ -143,7 +144,7 @@ impl Analysis {
     }
 
     /// If `word` is a parameter of the inline that it is in: where that is listed, and the whole inline.
-    fn inline_parameter(&self, word: Span) -> Option<(Span, Span)> {
+    pub(super) fn inline_parameter(&self, word: Span) -> Option<(Span, Span)> {
         let store = &self.store;
         let code = &self.model.as_ref()?.code;
         let name = store.symbols.find(store.sources.text(word))?;
@@ -239,7 +240,7 @@ impl Analysis {
             return Vec::new();
         }
         let mut found = Vec::new();
-        for (mention, target) in self.model.as_deref().into_iter().flat_map(links) {
+        for (mention, target) in self.model.as_deref().into_iter().flat_map(linked_spans) {
             if defined.contains(&target) && self.store.sources.text(mention) == text {
                 found.push(mention);
             }

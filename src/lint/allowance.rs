@@ -9,7 +9,6 @@
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use super::Rule;
 use crate::source::{File, Sources, Span};
 
 const MARK: &str = "weave:";
@@ -34,9 +33,9 @@ impl Allowances {
     }
 }
 
-/// How to allow a warning of this rule.
-pub fn hint(rule: Rule) -> String {
-    format!("if this is meant, add the comment `/* {MARK} allow {} */`", rule.name())
+/// The comment that allows the rule of this name on its line.
+pub fn comment(rule: &str) -> String {
+    format!("/* {MARK} allow {rule} */")
 }
 
 fn read(file: &File) -> Allowed {

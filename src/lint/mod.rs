@@ -11,6 +11,7 @@ mod rule;
 
 use rustc_hash::FxHashSet;
 
+pub use allowance::comment;
 pub use c_names::clashing_names;
 pub use rule::Rule;
 
@@ -131,7 +132,9 @@ impl<'a> Linter<'a> {
         }
         if diagnostic.severity == Severity::Warning {
             diagnostic.rule = Some(rule.name());
-            diagnostic.notes.push(allowance::hint(rule));
+            diagnostic
+                .notes
+                .push(format!("if this is meant, add the comment `{}`", comment(rule.name())));
         }
         self.found.push((node.range().start, diagnostic.made_visible(sources)));
     }

@@ -1,12 +1,14 @@
 //! What the server tells the editor that it can do.
 
 use gen_lsp_types::{
-    CodeLensOptions, CompletionOptions, ExecuteCommandOptions, InitializeResult,
+    CodeLensOptions, CompletionOptions, ExecuteCommandOptions, InitializeResult, RenameOptions,
     SemanticTokensLegend, SemanticTokensOptions, ServerCapabilities, ServerInfo,
-    TextDocumentSyncKind, TextDocumentSyncOptions,
+    TextDocumentSyncKind, TextDocumentSyncOptions, WorkDoneProgressOptions,
 };
 
+use super::actions::APPLY_EDIT;
 use super::advice::{SHOW_MATCHES, SHOW_WOVEN};
+use super::checks::{CANCEL_CHECK, CHECK};
 use crate::editor::TOKEN_TYPES;
 
 pub fn initialize_result() -> InitializeResult {
@@ -30,8 +32,14 @@ fn capabilities() -> ServerCapabilities {
         ..Default::default()
     };
     let commands = ExecuteCommandOptions {
-        commands: vec![SHOW_MATCHES.into(), SHOW_WOVEN.into()],
-        ..Default::default()
+        commands: vec![
+            SHOW_MATCHES.into(),
+            SHOW_WOVEN.into(),
+            CHECK.into(),
+            CANCEL_CHECK.into(),
+            APPLY_EDIT.into(),
+        ],
+        work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
     };
     let legend = SemanticTokensLegend {
         token_types: TOKEN_TYPES.map(|(_, name)| name.into()).into(),
@@ -50,6 +58,9 @@ fn capabilities() -> ServerCapabilities {
         implementation_provider: Some(true.into()),
         inlay_hint_provider: Some(true.into()),
         references_provider: Some(true.into()),
+        rename_provider: Some(
+            RenameOptions { prepare_provider: Some(true), ..Default::default() }.into(),
+        ),
         semantic_tokens_provider: Some(tokens.into()),
         ..Default::default()
     }

@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{
-    self as protocol, DiagnosticRelatedInformation, DiagnosticSeverity, LspNotificationMethod,
-    PublishDiagnosticsParams, Uri,
+    self as protocol, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag,
+    LspNotificationMethod, PublishDiagnosticsParams, Uri,
 };
 use lsp_server::Notification;
 use rustc_hash::FxHashSet;
 
+use super::checks::Checks;
 use super::documents::{Documents, Stamp};
 use super::locator::Locator;
 use super::transport::send;
 use super::workspace::Workspace;
 use crate::editor::Language;
+use crate::report::Tone;
 use crate::source::{Diagnostic, Severity};
 
 const MOST_IN_A_FILE: usize = 1000;
@@ -45,7 +47,11 @@ pub fn convert(
             continue;
         }
         match locator.location(*other) {
-            Some(location) if !span.contains(*other) => {
+            // The last step of a failure is the failed statement, and belongs among the others.
+            Some(location)
+                if !span.contains(*other)
+                    || diagnostic.labels[0].1.is_empty() && span == *other =>
+            {
                 related.push(DiagnosticRelatedInformation { location, message: text.clone() });
             }
             _ => lines.push(text),
@@ -62,6 +68,7 @@ pub fn convert(
         source: Some("weave".into()),
         message: lines.join("\n").into(),
         related_information: Some(related),
+        code: diagnostic.rule.map(|rule| rule.to_owned().into()),
         ..Default::default()
     };
     Some((path, converted))
@@ -72,10 +79,11 @@ impl Published {
     pub fn update(
         &mut self,
         workspace: &Workspace,
+        checks: &Checks,
         languages: &[Language],
         is_ready: impl Fn(&Path) -> bool,
     ) {
-        let mut files = diagnostics_by_file(workspace, languages);
+        let mut files = diagnostics_by_file(workspace, checks, languages);
         for path in self.0.keys().chain(workspace.documents.open.keys()) {
             files.entry(path.clone()).or_default();
         }
@@ -103,6 +111,21 @@ impl Published {
             _ => documents.uri_of(&path),
         };
         let publication = Publication { uri, stamp: documents.stamp(&path), diagnostics };
+        if let Some(earlier) = earlier
+            .as_ref()
+            .filter(|earlier| earlier.uri != publication.uri && !earlier.diagnostics.is_empty())
+        {
+            // The file was known by another name until now.
+            let params = PublishDiagnosticsParams {
+                uri: earlier.uri.clone(),
+                version: None,
+                diagnostics: Vec::new(),
+            };
+            send(Notification::new(
+                LspNotificationMethod::TextDocumentPublishDiagnostics.into(),
+                params,
+            ));
+        }
         if earlier.as_ref() != Some(&publication) {
             let params = PublishDiagnosticsParams {
                 uri: publication.uri.clone(),
@@ -120,18 +143,39 @@ impl Published {
 
 fn diagnostics_by_file(
     workspace: &Workspace,
+    checks: &Checks,
     languages: &[Language],
 ) -> BTreeMap<PathBuf, Vec<protocol::Diagnostic>> {
     let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut seen = FxHashSet::default();
+    // A model's own diagnostics come again with each of its aspects, and with each check.
+    let mut add = |path: PathBuf, converted: protocol::Diagnostic| {
+        if seen.insert((path.clone(), converted.range, converted.message.clone())) {
+            files.entry(path).or_default().push(converted);
+        }
+    };
     for cached in languages.iter().flat_map(|&language| workspace.in_use(language)) {
         let locator = Locator::new(&workspace.documents, &cached.analysis);
-        for diagnostic in cached.analysis.diagnostics.iter().take(MOST_OF_AN_ANALYSIS) {
-            let Some((path, converted)) = convert(&locator, diagnostic) else { continue };
-            // A model's own diagnostics come again with each of its aspects.
-            if seen.insert((path.clone(), converted.range, converted.message.clone())) {
-                files.entry(path).or_default().push(converted);
+        let diagnostics = cached.analysis.all_diagnostics().take(MOST_OF_AN_ANALYSIS);
+        for (path, converted) in diagnostics.filter_map(|diagnostic| convert(&locator, diagnostic))
+        {
+            add(path, converted);
+        }
+    }
+    for finished in checks.fresh() {
+        let locator = Locator::new(&workspace.documents, &finished.analysis);
+        for (tone, mark) in finished.marks.iter().take(MOST_OF_AN_ANALYSIS) {
+            let Some((path, mut converted)) = convert(&locator, mark) else { continue };
+            converted.source = Some("weave check".into());
+            match tone {
+                Tone::Plain => {}
+                Tone::Expected => converted.severity = Some(DiagnosticSeverity::Information),
+                Tone::Unreached => {
+                    converted.severity = Some(DiagnosticSeverity::Hint);
+                    converted.tags = Some(vec![DiagnosticTag::Unnecessary]);
+                }
             }
+            add(path, converted);
         }
     }
     files

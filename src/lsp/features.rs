@@ -1,33 +1,30 @@
 //! Answers to the requests about one document. `None` is a null result.
 
 use gen_lsp_types::{
-    CodeAction, CodeActionKind, CompletionItem, CompletionItemKind, DocumentSymbol, Location,
-    LspRequestMethod as Method, Position, SemanticToken, SemanticTokens, SymbolKind, TextEdit,
-    WorkspaceEdit,
+    CompletionItem, CompletionItemKind, Location, LspRequestMethod as Method, Position,
+    SemanticToken, SemanticTokens, SymbolKind, TextEdit,
 };
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::advice::{self, SHOW_WOVEN};
-use super::diagnostics;
-use super::locator::{Locator, rest_of_line, utf16_length};
+use super::locator::{rest_of_line, utf16_length};
 use super::open_document::OpenDocument;
 use super::params::Query;
 use super::transport::to_json;
-use crate::editor::{self, Completion, Language, NameKind, OutlineItem};
-use crate::source::{Diagnostic, line_starts};
-
-const MOST_SPELLINGS: usize = 3;
+use super::{actions, advice, rename, symbols};
+use crate::editor::{self, Completion, NameKind};
+use crate::source::line_starts;
 
 pub type Feature = fn(&OpenDocument<'_>, &Query) -> Value;
 
 pub fn find(method: &Method<'_>) -> Option<Feature> {
     Some(match method {
-        Method::TextDocumentCodeAction => |document, query| to_json(code_actions(document, query)),
-        Method::TextDocumentCodeLens => |document, _| to_json(advice::code_lenses(document)),
+        Method::TextDocumentCodeAction => {
+            |document, query| to_json(actions::code_actions(document, query))
+        }
         Method::TextDocumentCompletion => |document, query| to_json(completions(document, query)),
         Method::TextDocumentDefinition => |document, query| to_json(definitions(document, query)),
-        Method::TextDocumentDocumentSymbol => |document, _| to_json(symbols(document)),
+        Method::TextDocumentDocumentSymbol => symbols::symbols,
         Method::TextDocumentHover => |document, query| to_json(advice::hover(document, query)),
         Method::TextDocumentImplementation => |document, query| {
             to_json(query.position.map(|position| advice::counterparts(document, position)))
@@ -35,13 +32,21 @@ pub fn find(method: &Method<'_>) -> Option<Feature> {
         Method::TextDocumentInlayHint => {
             |document, query| to_json(query.range.map(|range| advice::inlay_hints(document, range)))
         }
+        Method::TextDocumentPrepareRename => |document, query| {
+            to_json(
+                query
+                    .position
+                    .and_then(|position| rename::prepare(document, position))
+                    .map(|(_, range)| range),
+            )
+        },
         Method::TextDocumentReferences => |document, query| to_json(references(document, query)),
         Method::TextDocumentSemanticTokensFull => |document, _| to_json(tokens(document)),
         _ => return None,
     })
 }
 
-fn protocol_kinds(kind: NameKind) -> (CompletionItemKind, SymbolKind) {
+pub fn protocol_kinds(kind: NameKind) -> (CompletionItemKind, SymbolKind) {
     match kind {
         NameKind::Variable => (CompletionItemKind::Variable, SymbolKind::Variable),
         NameKind::Field => (CompletionItemKind::Field, SymbolKind::Field),
@@ -116,74 +121,6 @@ fn references(document: &OpenDocument<'_>, query: &Query) -> Option<Vec<Location
         }
     }
     or_matches(document, position, distinct)
-}
-
-fn symbols(document: &OpenDocument<'_>) -> Vec<DocumentSymbol> {
-    let outline = editor::outline(document.analysis, document.file);
-    outline.into_iter().map(|item| symbol(&document.locator, item)).collect()
-}
-
-#[expect(deprecated, reason = "the type has no default, so its deprecated field must be named")]
-fn symbol(locator: &Locator<'_>, item: OutlineItem) -> DocumentSymbol {
-    DocumentSymbol {
-        name: item.title,
-        kind: protocol_kinds(item.kind).1,
-        range: locator.range(item.whole),
-        selection_range: locator.range(item.name),
-        children: Some(item.children.into_iter().map(|child| symbol(locator, child)).collect()),
-        detail: None,
-        tags: None,
-        deprecated: None,
-    }
-}
-
-fn code_actions(document: &OpenDocument<'_>, query: &Query) -> Option<Vec<CodeAction>> {
-    let range = query.range?;
-    let asked = document.cursor(range.start).to(document.cursor(range.end));
-    let sources = &document.analysis.store.sources;
-    let mut actions = Vec::new();
-    for diagnostic in &document.analysis.diagnostics {
-        let mut spans = diagnostic.labels.iter().map(|(span, _)| sources.visible(*span));
-        if spans.any(|span| span.start <= asked.end && asked.start <= span.end) {
-            actions.extend(respellings(document, diagnostic));
-        }
-    }
-    let can_weave =
-        document.buffer.language == Language::Aspect && document.analysis.selections.is_some();
-    if actions.is_empty() && can_weave && !query.restricts_kinds {
-        let title = "Open the woven model";
-        let command = advice::command(SHOW_WOVEN, title.into(), document, range.start);
-        actions.push(CodeAction {
-            title: title.into(),
-            command: Some(command),
-            ..Default::default()
-        });
-    }
-    Some(actions)
-}
-
-/// A quick fix for each name that a misspelt one may have meant.
-fn respellings(document: &OpenDocument<'_>, diagnostic: &Diagnostic) -> Vec<CodeAction> {
-    let sources = &document.analysis.store.sources;
-    let Some((wrong, spellings)) = diagnostic.misspelt_word(sources, document.file) else {
-        return Vec::new();
-    };
-    let range = document.locator.range(wrong);
-    let converted = diagnostics::convert(&document.locator, diagnostic);
-    let fixed: Vec<_> = converted.into_iter().map(|(_, converted)| converted).collect();
-    let action = |(rank, spelling): (usize, &String)| {
-        let edits = vec![TextEdit { range, new_text: spelling.clone() }];
-        let changes = [(document.buffer.uri.clone(), edits)].into();
-        CodeAction {
-            title: format!("Change to `{spelling}`"),
-            kind: Some(CodeActionKind::QuickFix),
-            is_preferred: Some(rank == 0),
-            diagnostics: Some(fixed.clone()),
-            edit: Some(WorkspaceEdit { changes: Some(changes), ..Default::default() }),
-            ..Default::default()
-        }
-    };
-    spellings.iter().take(MOST_SPELLINGS).enumerate().map(action).collect()
 }
 
 fn tokens(document: &OpenDocument<'_>) -> SemanticTokens {

@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::documents::identity;
 use super::locator::rest_of_line;
 use crate::editor::Language;
+use crate::source::has_extension;
 
 const MOST_ENTRIES: usize = 20_000;
 const MOST_CANDIDATES: usize = 8;
@@ -42,36 +43,45 @@ pub fn candidates(fragment: &Path, language: Language, roots: &[PathBuf]) -> Vec
 }
 
 fn sources_near(fragment: &Path, language: Language, roots: &[PathBuf]) -> Vec<Source> {
-    let (keyword, extensions): (_, &[&str]) = match language {
-        Language::Promela => ("include", &["pml", "prom", "promela", "pm", "h"]),
-        Language::Aspect => ("import", &["asp"]),
-        Language::Description => return Vec::new(),
+    let keyword = if language == Language::Aspect { "import" } else { "include" };
+    let source = |path: PathBuf| {
+        let text = std::fs::read(&path).ok()?;
+        let directive = |start: usize| String::from_utf8_lossy(rest_of_line(&text[start..]));
+        Some(Source {
+            path,
+            directives: memchr::memmem::find_iter(&text, keyword).map(directive).collect(),
+        })
     };
-    let mut sources = Vec::new();
-    if !fragment.is_absolute() {
-        return sources;
+    let can_be_included = matches!(language, Language::Promela | Language::Aspect);
+    let paths = if can_be_included { files_near(fragment, language, roots) } else { Vec::new() };
+    paths.into_iter().filter_map(source).collect()
+}
+
+/// The files of one language in the workspace of `path`, and up to two folders above it.
+pub fn files_near(path: &Path, language: Language, roots: &[PathBuf]) -> Vec<PathBuf> {
+    let extensions: &[&str] = match language {
+        Language::Promela => &["pml", "prom", "promela", "pm", "h"],
+        Language::Aspect => &["asp"],
+        Language::Description => &["env"],
+        Language::Suite => &["toml"],
+    };
+    if !path.is_absolute() {
+        return Vec::new();
     }
     // The nearest folders go first, as the search may be cut short.
-    let near = fragment.ancestors().skip(1).take(3).map(|folder| WalkDir::new(folder).max_depth(1));
-    let projects = roots.iter().filter(|root| fragment.starts_with(root)).map(WalkDir::new);
+    let near = path.ancestors().skip(1).take(3).map(|folder| WalkDir::new(folder).max_depth(1));
+    let projects = roots.iter().filter(|root| path.starts_with(root)).map(WalkDir::new);
     let entries = near
         .chain(projects)
         .flat_map(|walk| {
             walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_skipped(entry))
         })
         .flatten();
-    for entry in entries.take(MOST_ENTRIES) {
-        let extension = entry.path().extension().unwrap_or_default();
-        if extensions.iter().any(|wanted| extension == *wanted)
+    let is_source = |entry: &DirEntry| {
+        has_extension(entry.path(), extensions)
             && entry.metadata().is_ok_and(|found| found.is_file() && found.len() < LARGEST_FILE)
-            && let Ok(text) = std::fs::read(entry.path())
-        {
-            let directive = |start: usize| String::from_utf8_lossy(rest_of_line(&text[start..]));
-            let directives = memchr::memmem::find_iter(&text, keyword).map(directive).collect();
-            sources.push(Source { path: entry.into_path(), directives });
-        }
-    }
-    sources
+    };
+    entries.take(MOST_ENTRIES).filter(is_source).map(DirEntry::into_path).collect()
 }
 
 /// Hidden files and the output of builds hold no sources.

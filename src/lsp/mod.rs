@@ -1,7 +1,11 @@
 //! The language server's front end: the protocol, and no logic about the languages.
 
+mod actions;
 mod advice;
 mod capabilities;
+mod check_run;
+mod check_suite;
+mod checks;
 mod commands;
 mod diagnostics;
 mod documents;
@@ -10,33 +14,37 @@ mod includers;
 mod locator;
 mod open_document;
 mod params;
+mod progress;
+mod rename;
+mod requests;
 mod settings;
 mod suites;
+mod symbols;
 mod transport;
 mod workspace;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
 use gen_lsp_types::{LspNotificationMethod as NotificationMethod, LspRequestMethod as Method};
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{Message, Notification, Request};
 use serde_json::Value;
 
-use crate::editor::Language;
-use advice::{SHOW_MATCHES, SHOW_WOVEN};
+use crate::editor::{Analysis, Language};
+use checks::Checks;
 use commands::Commands;
-use documents::path_of;
-use open_document::OpenDocument;
-use params::{ClientSupport, Query};
-use transport::{send, to_json};
+use params::ClientSupport;
+use transport::{Incoming, send};
 use workspace::Workspace;
 
 /// How often files are looked at for changes, as not every editor reports them.
 const POLL: Duration = Duration::from_secs(1);
-
-type RequestError = (ErrorCode, String);
+/// The mistakes in advice cost a whole weave. In a model of more lexemes, they wait for a pause in typing.
+const MOST_LEXEMES_AT_ONCE: u32 = 5000;
+const PAUSE: Duration = Duration::from_millis(300);
+const LANGUAGES: [Language; 4] =
+    [Language::Promela, Language::Description, Language::Aspect, Language::Suite];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Phase {
@@ -46,68 +54,106 @@ enum Phase {
     ShutDown,
 }
 
-#[derive(Default)]
 struct Server {
     phase: Phase,
     client: ClientSupport,
     workspace: Workspace,
     published: diagnostics::Published,
     commands: Commands,
+    checks: Checks,
+    /// A check tells of its end through this.
+    inbox: Sender<Incoming>,
     requests_sent: i32,
 }
 
 /// Serves until the editor says `exit` or goes away, and tells whether it had asked to shut down.
 pub fn serve() -> bool {
-    let incoming = transport::listen();
-    let mut server = Server::default();
+    let (inbox, incoming) = channel();
+    transport::listen(inbox.clone());
+    let mut server = Server::new(inbox);
     loop {
         // Edits that arrive during an analysis are all taken before the next.
         let next = incoming.try_recv().or_else(|_| {
             server.refresh();
-            incoming.recv_timeout(POLL)
+            incoming.recv_timeout(if server.owes_mistakes() { PAUSE } else { POLL })
         });
-        let message = match next {
-            Ok(message) => message,
-            Err(RecvTimeoutError::Timeout) => continue,
-            Err(RecvTimeoutError::Disconnected) => break,
-        };
-        match message {
-            Ok(Message::Notification(Notification { method, params })) => {
+        match next {
+            Ok(Incoming::Message(Message::Notification(Notification { method, params }))) => {
                 match method.as_str().into() {
                     NotificationMethod::Exit => break,
                     method => server.handle_notification(method, &params),
                 }
             }
-            Ok(Message::Request(request)) => send(server.respond(request)),
-            Ok(Message::Response(_)) => {}
-            Err(rejection) => rejection.send(),
+            Ok(Incoming::Message(Message::Request(request))) => server.respond(request),
+            Ok(Incoming::Message(Message::Response(_))) => {}
+            Ok(Incoming::Malformed(rejection)) => rejection.send(),
+            Ok(Incoming::Checked(key, report)) => {
+                let response = server.checks.finish(key, report, &server.workspace.documents);
+                server.refresh();
+                server.show_checks();
+                response.into_iter().for_each(send);
+            }
+            Ok(Incoming::End) => break,
+            Err(_) => server.publish_mistakes_of_aspects(),
         }
     }
+    server.checks.end_all();
     server.phase == Phase::ShutDown
 }
 
 impl Server {
+    fn new(inbox: Sender<Incoming>) -> Self {
+        Self {
+            phase: Phase::default(),
+            client: ClientSupport::default(),
+            workspace: Workspace::default(),
+            published: diagnostics::Published::default(),
+            commands: Commands::default(),
+            checks: Checks::default(),
+            inbox,
+            requests_sent: 0,
+        }
+    }
+
     /// Analyses what has changed, and publishes the diagnostics.
     fn refresh(&mut self) {
         if self.phase != Phase::Running {
             return;
         }
+        let has_stale_check = self.checks.refresh(&self.workspace.documents);
         let has_new_model = self.workspace.refresh(Language::Promela);
         if has_new_model {
+            self.workspace.seek_mistakes(Language::Promela, |_| true);
             self.publish_models_early();
         }
         let has_new_description = self.workspace.refresh(Language::Description);
+        let has_new_suite = self.workspace.refresh(Language::Suite);
         let has_new_aspect = self.workspace.refresh(Language::Aspect);
-        if has_new_model || has_new_description || has_new_aspect {
-            let all = [Language::Promela, Language::Description, Language::Aspect];
-            self.published.update(&self.workspace, &all, |_| true);
+        let is_small = |analysis: &Analysis| {
+            analysis
+                .model
+                .as_ref()
+                .is_none_or(|model| model.code.lexeme_count() <= MOST_LEXEMES_AT_ONCE)
+        };
+        self.workspace.seek_mistakes(Language::Aspect, is_small);
+        if has_stale_check
+            || has_new_model
+            || has_new_description
+            || has_new_suite
+            || has_new_aspect
+        {
+            self.publish();
         }
-        if has_new_aspect && self.client.refreshes_code_lenses {
-            self.ask(Method::WorkspaceCodeLensRefresh, Value::Null);
+        if has_stale_check || has_new_aspect {
+            self.refresh_lenses();
         }
         if has_new_aspect && self.client.refreshes_inlay_hints {
             self.ask(Method::WorkspaceInlayHintRefresh, Value::Null);
         }
+    }
+
+    fn publish(&mut self) {
+        self.published.update(&self.workspace, &self.checks, &LANGUAGES, |_| true);
     }
 
     /// A model's diagnostics need not wait for its aspects, unless those have rules about it or change its
@@ -120,7 +166,35 @@ impl Server {
         if !depends_on_aspects {
             let documents = &self.workspace.documents;
             let is_model = |path: &Path| documents.language(path) == Some(Language::Promela);
-            self.published.update(&self.workspace, &[Language::Promela], is_model);
+            self.published.update(&self.workspace, &self.checks, &[Language::Promela], is_model);
+        }
+    }
+
+    fn owes_mistakes(&self) -> bool {
+        self.workspace
+            .in_use(Language::Aspect)
+            .iter()
+            .any(|cached| !cached.analysis.has_sought_mistakes())
+    }
+
+    fn publish_mistakes_of_aspects(&mut self) {
+        if self.phase == Phase::Running && self.workspace.seek_mistakes(Language::Aspect, |_| true)
+        {
+            self.publish();
+        }
+    }
+
+    /// Shows that a check has started or ended.
+    fn show_checks(&mut self) {
+        if self.phase == Phase::Running {
+            self.publish();
+            self.refresh_lenses();
+        }
+    }
+
+    fn refresh_lenses(&mut self) {
+        if self.client.refreshes_code_lenses {
+            self.ask(Method::WorkspaceCodeLensRefresh, Value::Null);
         }
     }
 
@@ -134,22 +208,23 @@ impl Server {
         if self.phase != Phase::Running {
             return;
         }
+        let documents = &mut self.workspace.documents;
         match method {
-            NotificationMethod::TextDocumentDidOpen => self.workspace.documents.did_open(params),
-            NotificationMethod::TextDocumentDidChange => {
-                self.workspace.documents.did_change(params)
-            }
-            NotificationMethod::TextDocumentDidClose => self.workspace.documents.did_close(params),
+            NotificationMethod::TextDocumentDidOpen => documents.did_open(params),
+            NotificationMethod::TextDocumentDidChange => documents.did_change(params),
+            NotificationMethod::TextDocumentDidClose => documents.did_close(params),
             NotificationMethod::TextDocumentDidSave
             | NotificationMethod::WorkspaceDidChangeWatchedFiles => {
                 self.workspace.forget_includers();
             }
-            NotificationMethod::WorkspaceDidChangeConfiguration => {
-                // Some editors send empty settings, which must not undo the options of `initialize`.
-                let settings = &params["settings"];
-                if settings.as_object().is_some_and(|settings| !settings.is_empty()) {
-                    self.configure(settings);
-                }
+            NotificationMethod::WorkspaceDidChangeConfiguration
+                if settings::are_own(&params["settings"]) =>
+            {
+                self.configure(&params["settings"]);
+            }
+            NotificationMethod::CancelRequest => self.checks.withdraw(&params["id"]),
+            NotificationMethod::WindowWorkDoneProgressCancel => {
+                self.checks.cancel_progress(&params["token"])
             }
             _ => {}
         }
@@ -157,78 +232,10 @@ impl Server {
 
     fn configure(&mut self, settings: &Value) {
         let root = self.workspace.roots.first().cloned().or_else(|| std::env::current_dir().ok());
-        self.workspace.configure(settings::read(settings, &root.unwrap_or_default()));
-    }
-
-    /// A panic is on standard error, which editors keep as the server's log.
-    fn respond(&mut self, Request { id, method, params }: Request) -> Response {
-        match catch_unwind(AssertUnwindSafe(|| self.answer(method.as_str().into(), &params))) {
-            Ok(Ok(result)) => Response { id, response_result: Ok(result) },
-            Ok(Err((code, message))) => Response::new_err(id, code as i32, message),
-            Err(_) => Response::new_err(id, ErrorCode::InternalError as i32, "see the log".into()),
+        let settings = settings::read(settings, &root.unwrap_or_default());
+        if settings != self.workspace.settings {
+            self.checks.forget();
+            self.workspace.configure(settings);
         }
     }
-
-    fn answer(&mut self, method: Method<'_>, params: &Value) -> Result<Value, RequestError> {
-        match (self.phase, &method) {
-            (Phase::Starting, Method::Initialize) => return Ok(self.initialize(params)),
-            (Phase::Starting, _) => {
-                return Err((ErrorCode::ServerNotInitialized, "not initialized".into()));
-            }
-            (Phase::ShutDown, _) | (_, Method::Initialize) => {
-                return Err((ErrorCode::InvalidRequest, format!("`{method}` comes late")));
-            }
-            (Phase::Running, _) => self.refresh(),
-        }
-        match method {
-            Method::Shutdown => {
-                self.phase = Phase::ShutDown;
-                Ok(Value::Null)
-            }
-            Method::WorkspaceExecuteCommand => self.execute(params),
-            _ => {
-                let Some(feature) = features::find(&method) else {
-                    return Err((ErrorCode::MethodNotFound, format!("unknown method `{method}`")));
-                };
-                let uri = params::document_uri(params).ok_or_else(no_uri)?;
-                Ok(match OpenDocument::new(&self.workspace, uri) {
-                    Some(document) => feature(&document, &Query::read(params)),
-                    None => Value::Null,
-                })
-            }
-        }
-    }
-
-    fn initialize(&mut self, params: &Value) -> Value {
-        self.workspace.roots = params::workspace_folders(params).map(path_of).collect();
-        self.workspace.roots.dedup();
-        self.configure(&params["initializationOptions"]);
-        self.client = ClientSupport::read(&params["capabilities"]);
-        self.phase = Phase::Running;
-        to_json(capabilities::initialize_result())
-    }
-
-    fn execute(&mut self, params: &Value) -> Result<Value, RequestError> {
-        let failure = |message: String| (ErrorCode::RequestFailed, message);
-        let uri = params["arguments"][0].as_str().ok_or_else(no_uri)?;
-        let position = params::position(&params["arguments"][1]);
-        let Some(document) = OpenDocument::new(&self.workspace, uri) else {
-            return Err(failure(format!("`{uri}` is not open")));
-        };
-        let outcome = match params["command"].as_str() {
-            Some(SHOW_MATCHES) => self.commands.show_matches(&document, position),
-            Some(SHOW_WOVEN) => self.commands.show_woven(&document, position).map_err(failure)?,
-            _ => return Err((ErrorCode::InvalidParams, "unknown command".into())),
-        };
-        if self.client.shows_documents
-            && let Some(shown) = outcome.shown
-        {
-            self.ask(Method::WindowShowDocument, to_json(shown));
-        }
-        Ok(outcome.result)
-    }
-}
-
-fn no_uri() -> RequestError {
-    (ErrorCode::InvalidParams, "expected a URI".into())
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use gen_lsp_types::Position;
 
-use super::documents::{Buffer, path_of};
+use super::documents::Buffer;
 use super::locator::{Locator, offset_in};
 use super::workspace::{CachedAnalysis, Workspace};
-use crate::editor::{Analysis, Language, Mark, Settings};
+use crate::editor::{Analysis, Checkable, Language, Mark, Settings};
 use crate::source::Span;
 
 pub struct OpenDocument<'a> {
@@ -25,7 +25,7 @@ pub struct OpenDocument<'a> {
 impl<'a> OpenDocument<'a> {
     /// Gives `None` if the document is not open.
     pub fn new(workspace: &'a Workspace, uri: &str) -> Option<Self> {
-        Self::at(workspace, path_of(uri))
+        Self::at(workspace, workspace.documents.path_of(uri))
     }
 
     fn at(workspace: &'a Workspace, path: PathBuf) -> Option<Self> {
@@ -45,6 +45,16 @@ impl<'a> OpenDocument<'a> {
 
     pub fn mark_at(&self, position: Position) -> Option<Mark<'a>> {
         self.analysis.mark_at(self.file, self.cursor(position))
+    }
+
+    /// Without a position, it is the whole document.
+    pub fn checkable_at(&self, position: Option<Position>) -> (Checkable, Span) {
+        match position {
+            Some(position) => {
+                self.analysis.checkable_at(self.buffer.language, self.file, self.cursor(position))
+            }
+            None => (Checkable::File, Span::new(self.file.start, self.file.start)),
+        }
     }
 
     /// The open aspects that are woven into this document.

@@ -15,11 +15,13 @@ pub struct Query {
     pub includes_declaration: bool,
     /// Whether only some kinds of code action are asked for.
     pub restricts_kinds: bool,
+    pub client: ClientSupport,
 }
 
 impl Query {
-    pub fn read(params: &Value) -> Self {
+    pub fn read(params: &Value, client: ClientSupport) -> Self {
         Self {
+            client,
             position: position(&params["position"]),
             range: range(&params["range"]),
             includes_declaration: params["context"]["includeDeclaration"] != false,
@@ -29,11 +31,14 @@ impl Query {
 }
 
 /// What the editor has said that it can do.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct ClientSupport {
     pub refreshes_code_lenses: bool,
     pub refreshes_inlay_hints: bool,
     pub shows_documents: bool,
+    pub shows_progress: bool,
+    pub takes_action_literals: bool,
+    pub takes_symbol_trees: bool,
 }
 
 impl ClientSupport {
@@ -42,6 +47,11 @@ impl ClientSupport {
             refreshes_code_lenses: capabilities["workspace"]["codeLens"]["refreshSupport"] == true,
             refreshes_inlay_hints: capabilities["workspace"]["inlayHint"]["refreshSupport"] == true,
             shows_documents: capabilities["window"]["showDocument"]["support"] == true,
+            shows_progress: capabilities["window"]["workDoneProgress"] == true,
+            takes_action_literals:
+                capabilities["textDocument"]["codeAction"]["codeActionLiteralSupport"].is_object(),
+            takes_symbol_trees: capabilities["textDocument"]["documentSymbol"]["hierarchicalDocumentSymbolSupport"]
+                == true,
         }
     }
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::documents::{Documents, Stamp, identity};
-use crate::editor::Settings;
+use crate::disk::Disk;
+use crate::editor::{Analysis, Settings};
 use crate::inputs;
-use crate::source::{Diagnostics, Sources};
+use crate::source::{Diagnostics, Sources, Span};
 use crate::suite::{FILE_NAME, Given, SuiteFile};
 
 /// What one suite says about its files.
@@ -19,10 +20,15 @@ struct Digest {
 }
 
 impl Digest {
-    /// A suite with an error says nothing. `weave check` shows the error.
-    fn read(path: &Path) -> Option<Self> {
+    /// A suite with an error says nothing.
+    fn read(path: &Path, documents: &Documents) -> Option<Self> {
         let ignored = &mut Diagnostics::default();
-        let file = SuiteFile::read(path, &Sources::default(), ignored)?;
+        let file = SuiteFile::read(
+            path,
+            &Disk::of(Some(documents.snapshot())),
+            &Sources::default(),
+            ignored,
+        )?;
         let mut digest = Self { top: file.top.settings(), ..Self::default() };
         let mut cells = file.cells(&Given::default(), ignored)?;
         cells.sort_by_key(|cell| cell.is_skipped());
@@ -50,15 +56,42 @@ pub fn places(path: &Path) -> Vec<PathBuf> {
     places
 }
 
+pub fn nearest(path: &Path) -> Option<PathBuf> {
+    places(path).pop().filter(|file| file.is_file())
+}
+
+/// The errors and the checks of a suite that is open.
+pub fn analyse(path: &Path, documents: &Documents) -> Analysis {
+    let sources = Sources::default();
+    let mut diagnostics = Diagnostics::default();
+    let file =
+        SuiteFile::read(path, &Disk::of(Some(documents.snapshot())), &sources, &mut diagnostics);
+    let mut analysis = Analysis::of_sources(sources);
+    if let Some(file) = file {
+        analysis.entries = file.entries();
+        file.cells(&Given::default(), &mut diagnostics);
+    }
+    let start =
+        analysis.files.first().map(|text| (Span::new(text.start, text.start), String::new()));
+    diagnostics.amend(|diagnostic| {
+        if diagnostic.labels.is_empty() {
+            diagnostic.labels.extend(start.clone());
+        }
+    });
+    analysis.diagnostics = diagnostics.list().to_vec();
+    analysis
+}
+
 impl Suites {
     /// The editor's own settings go before those of the suite, as flags do.
     pub fn settings(&mut self, path: &Path, own: &Settings, documents: &Documents) -> Settings {
-        let Some(file) = places(path).pop().filter(|file| file.is_file()) else {
+        let Some(file) = nearest(path) else {
             return own.clone();
         };
         let stamp = documents.stamp(&file);
         if self.0.get(&file).is_none_or(|(known, _)| *known != stamp) {
-            self.0.insert(file.clone(), (stamp, Digest::read(&file).unwrap_or_default()));
+            self.0
+                .insert(file.clone(), (stamp, Digest::read(&file, documents).unwrap_or_default()));
         }
         let (_, digest) = &self.0[&file];
         let cell = digest.of_files.get(path);

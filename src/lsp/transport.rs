@@ -3,11 +3,14 @@
 //! lsp-server's own reader ends at the first malformed message, and this one goes on to the next.
 
 use std::io::{self, BufRead, Read, Write};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::Sender;
 
 use lsp_server::{ErrorCode, Message, ResponseError};
 use serde::Serialize;
 use serde_json::Value;
+
+use super::check_run::Report;
+use super::checks::Key;
 
 /// This leaves room for the largest source, with every byte escaped.
 const LARGEST_BODY: u64 = 512 << 20;
@@ -34,18 +37,31 @@ impl Rejection {
     }
 }
 
+/// All that the server waits for.
+pub enum Incoming {
+    Message(Message),
+    Malformed(Box<Rejection>),
+    /// A check has ended. It has no report if it was cancelled.
+    Checked(Key, Option<Box<Report>>),
+    /// The editor has gone away.
+    End,
+}
+
 /// Reads on a thread of its own, so that the server can tell whether more is waiting.
-pub fn listen() -> Receiver<Result<Message, Box<Rejection>>> {
-    let (sender, receiver) = channel();
+pub fn listen(sender: Sender<Incoming>) {
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
         while let Some(body) = next_body(&mut input) {
-            if sender.send(decode(&body)).is_err() {
-                break;
+            if sender
+                .send(decode(&body).map_or_else(Incoming::Malformed, Incoming::Message))
+                .is_err()
+            {
+                return;
             }
         }
+        // A server that has ended needs no word of it.
+        let _ = sender.send(Incoming::End);
     });
-    receiver
 }
 
 /// A failure is ignored: if the editor is gone, so is its end of standard input, and that ends the server.

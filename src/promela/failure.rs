@@ -11,7 +11,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use tree_sitter::{ParseState, Parser};
+use tree_sitter::{Node, ParseState, Parser};
 
 use super::parse::run;
 
@@ -49,17 +49,36 @@ fn field(message: &str, name: &str) -> Option<usize> {
     message.split(", ").find_map(|part| part.strip_prefix(name)?.parse().ok())
 }
 
-/// `rows` has one lexeme on each row, and a syntax error.
-pub fn first_failure(parser: &mut Parser, rows: &[u8]) -> Failure {
+/// An offset up to which `rows` parse.
+fn good_offset(parser: &mut Parser, rows: &[u8]) -> usize {
     let mut good_offset = 0;
     parser.reset();
-    run(parser, rows, &mut |state| {
+    let whole = run(parser, rows, &mut |state| {
         if !state.has_error() {
             good_offset = state.current_byte_offset();
         }
         state.has_error()
     });
     parser.reset();
+    // The parser tells of no error from which it has recovered at once. Only its tree has those.
+    let tree = whole.or_else(|| run(parser, &rows[..good_offset.min(rows.len())], &mut |_| false));
+    let recovered = tree.as_ref().map(|tree| first_error(tree.root_node()));
+    recovered
+        .filter(|error| error.end_byte() < good_offset)
+        .map_or(good_offset, |error| error.start_byte())
+}
+
+/// The first of the innermost nodes that have an error.
+fn first_error(mut node: Node<'_>) -> Node<'_> {
+    while let Some(inner) = node.children(&mut node.walk()).find(Node::has_error) {
+        node = inner;
+    }
+    node
+}
+
+/// `rows` has one lexeme on each row, and a syntax error.
+pub fn first_failure(parser: &mut Parser, rows: &[u8]) -> Failure {
+    let good_offset = good_offset(parser, rows);
     if good_offset > MARGIN {
         run(parser, rows, &mut |state| state.current_byte_offset() + MARGIN > good_offset);
     }
@@ -91,6 +110,18 @@ mod tests {
             Some("=0.27.3"),
             "compare the messages of the new version with those that this file reads"
         );
+    }
+
+    #[test]
+    fn a_failure_is_found_although_the_parser_recovers_from_it_at_once() {
+        let mut parser = Parser::new();
+        parser.set_language(&LANGUAGE).unwrap();
+        let many = "x ++ ; ".repeat(MARGIN);
+        let good = format!("init {{ {many}if :: x ;");
+        for end in ["}", "x = = = ) ) ]"] {
+            let rows = format!("{good} || x fi ; {many}{end}").replace(' ', "\n");
+            assert_eq!(first_failure(&mut parser, rows.as_bytes()).row, good.matches(' ').count());
+        }
     }
 
     #[test]

@@ -91,7 +91,7 @@ const TRIPLES: [(Symbol, Symbol, Symbol); 4] = [
 
 pub fn lex(store: &Store, tokens: &[Token]) -> Result<Vec<Lexeme>, Diagnostic> {
     let out = Vec::with_capacity(tokens.len());
-    let mut lexer = Lexer { store, out, in_ltl: false, owes_line_break: false };
+    let mut lexer = Lexer { store, out, in_ltl: false, line_break: None };
     let mut rest = tokens;
     while let [token, later @ ..] = rest {
         rest = later;
@@ -121,7 +121,12 @@ pub fn lex(store: &Store, tokens: &[Token]) -> Result<Vec<Lexeme>, Diagnostic> {
                         .first()
                         .is_some_and(|next| next.symbol == sym::SLASH && !next.spaced) =>
             {
-                lexer.owes_line_break |= token.starts_line;
+                lexer.line_break = lexer.line_break.or(token.starts_line.then_some(true));
+                rest = &later[1..];
+            }
+            // It takes `# 7` at the end of any line for a line marker.
+            TokenKind::Punctuation if token.symbol == sym::HASH && is_line_number(store, later) => {
+                lexer.line_break = Some(token.starts_line);
                 rest = &later[1..];
             }
             TokenKind::Punctuation => lexer.punctuation(token, token.symbol),
@@ -131,12 +136,18 @@ pub fn lex(store: &Store, tokens: &[Token]) -> Result<Vec<Lexeme>, Diagnostic> {
     Ok(lexer.out)
 }
 
+fn is_line_number(store: &Store, tokens: &[Token]) -> bool {
+    let [number, next, ..] = tokens else { return false };
+    let has_only_digits = store.symbols.bytes(number.symbol).iter().all(u8::is_ascii_digit);
+    has_only_digits && number.spaced && !number.starts_line && next.starts_line
+}
+
 struct Lexer<'a> {
     store: &'a Store,
     out: Vec<Lexeme>,
     in_ltl: bool,
-    /// A token that was passed over has started a line.
-    owes_line_break: bool,
+    /// Whether the next lexeme starts a line, if tokens that were passed over decide that.
+    line_break: Option<bool>,
 }
 
 impl Lexer<'_> {
@@ -149,7 +160,7 @@ impl Lexer<'_> {
             site,
             own: site,
             spaced,
-            starts_line: std::mem::take(&mut self.owes_line_break) || starts_line,
+            starts_line: self.line_break.take().unwrap_or(starts_line),
             after_marker,
         });
     }

@@ -26,7 +26,9 @@ pub use code::{Code, Shape, read_stream};
 pub use lexeme::{Class, Lexeme, needs_blank, write_lexemes};
 pub use origin::{Call, CallId, MacroArgument, Origin, OriginId, Origins};
 pub use parse::LANGUAGE;
-pub use spelling::{canonical, code_words, comment_length, is_valid, quoted_length, tidy, words};
+pub use spelling::{
+    canonical, code_length, code_words, comment_length, is_valid, quoted_length, tidy, words,
+};
 pub use stream::Meaning;
 pub use symbol::{Symbol, Symbols, keywords, sym};
 pub use syntax::{Kind, Node, NodeId, Tree};

@@ -141,6 +141,15 @@ pub fn code_words(text: &[u8], with_strings: bool) -> impl Iterator<Item = Range
     })
 }
 
+/// The length of a line without its first comment, all that follows that, and the blanks before it.
+pub fn code_length(line: &[u8]) -> usize {
+    let mut end = 0;
+    while end < line.len() && comment_length(&line[end..]).is_none() {
+        end += quoted_length(&line[end..]).unwrap_or(1);
+    }
+    line[..end].trim_ascii_end().len()
+}
+
 /// The length of the comment that `text` starts with.
 pub fn comment_length(text: &[u8]) -> Option<usize> {
     match text {

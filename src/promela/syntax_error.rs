@@ -99,6 +99,11 @@ impl Input<'_> {
                 format!("Promela has no `{before}=`; write `x = x {before} y`")
             }
             sym::EQUALS => "`==` compares; `=` makes a statement, and has no value".into(),
+            _ if previous.class == Class::Implied && lexeme.class == Class::Punctuation => {
+                format!(
+                    "the line break before `{text}` ends the statement; put `{text}` at the end of the line above"
+                )
+            }
             _ if matches!(previous.symbol, sym::IF | sym::DO) => {
                 "each option starts with `::`, as in `if :: x > 0 -> x-- :: else fi`".into()
             }

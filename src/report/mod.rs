@@ -10,6 +10,7 @@ mod failure;
 pub mod graph;
 mod json;
 mod junit;
+mod marks;
 mod matches;
 mod page;
 mod steps;
@@ -29,6 +30,7 @@ pub use extent::progress;
 pub use failure::kept_failure;
 pub use json::json_lines;
 pub use junit::{is_junit, junit};
+pub use marks::{Tone, marks, outcome};
 pub use matches::MatchList;
 pub use summary::{DROPPED_ISOMORPHIC, summary};
 

@@ -6,12 +6,14 @@ mod coverage;
 pub mod database;
 mod judge;
 mod kept;
+mod places;
 
 pub use cache::{Cache, digest};
 pub use case::{Case, CellName, Listed, Run, Skipped, Title};
 pub use coverage::Coverage;
 pub use judge::{Fate, Judgement, join_families, judge, leave_to_merge};
 pub use kept::Kept;
+pub use places::Places;
 
 use crate::disk::Disk;
 use crate::source::Diagnostic;

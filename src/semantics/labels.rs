@@ -13,22 +13,27 @@ pub enum LabelKind {
     Accept,
 }
 
+impl LabelKind {
+    pub fn of(name: &[u8]) -> Option<Self> {
+        if name.starts_with(b"end") {
+            Some(Self::End)
+        } else if name.starts_with(b"progress") {
+            Some(Self::Progress)
+        } else if name.starts_with(b"accept") {
+            Some(Self::Accept)
+        } else {
+            None
+        }
+    }
+}
+
 impl Node<'_> {
     /// It is `None` for a plain label, and for any other node.
     pub fn label_kind(self) -> Option<LabelKind> {
         if !self.is(Kind::Label) {
             return None;
         }
-        let name = self.code.store.symbols.bytes(self.name()?);
-        if name.starts_with(b"end") {
-            Some(LabelKind::End)
-        } else if name.starts_with(b"progress") {
-            Some(LabelKind::Progress)
-        } else if name.starts_with(b"accept") {
-            Some(LabelKind::Accept)
-        } else {
-            None
-        }
+        LabelKind::of(self.code.store.symbols.bytes(self.name()?))
     }
 
     /// Whether it is a label that counts in a search for cycles.

@@ -132,7 +132,7 @@ impl SuiteFile {
     /// All cells, with those that are skipped.
     pub fn cells(&self, given: &Given, diagnostics: &mut Diagnostics) -> Option<Vec<Cell>> {
         let errors = diagnostics.error_count();
-        let mut goals = Goals::default();
+        let mut goals = Goals::new(&self.disk);
         let mut cells = Vec::new();
         for check in &self.checks {
             let mut matrix = Matrix::new(self, check, given, &mut goals);

@@ -26,9 +26,8 @@ pub struct Goal {
 
 impl Goal {
     /// Errors are left for the weave to report.
-    fn read(path: Option<&PathBuf>, with: &[PathBuf]) -> Self {
+    fn read(path: Option<&PathBuf>, with: &[PathBuf], disk: Disk) -> Self {
         let sources = Sources::default();
-        let disk = Disk::default();
         let aspects: Vec<PathBuf> = with.iter().chain(path).cloned().collect();
         let mut texts = Vec::new();
         for path in &aspects {
@@ -59,12 +58,18 @@ impl Goal {
 }
 
 /// Reads each goal once, however many cells have it.
-#[derive(Default)]
-pub struct Goals(FxHashMap<(Option<PathBuf>, Vec<PathBuf>), Rc<Goal>>);
+pub struct Goals {
+    disk: Disk,
+    read: FxHashMap<(Option<PathBuf>, Vec<PathBuf>), Rc<Goal>>,
+}
 
 impl Goals {
+    pub fn new(disk: &Disk) -> Self {
+        Self { disk: disk.fresh(), read: FxHashMap::default() }
+    }
+
     pub fn get(&mut self, path: Option<&PathBuf>, with: &[PathBuf]) -> Rc<Goal> {
-        let read = || Rc::new(Goal::read(path, with));
-        self.0.entry((path.cloned(), with.to_vec())).or_insert_with(read).clone()
+        let read = || Rc::new(Goal::read(path, with, self.disk.fresh()));
+        self.read.entry((path.cloned(), with.to_vec())).or_insert_with(read).clone()
     }
 }

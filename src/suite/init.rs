@@ -79,7 +79,7 @@ pub fn first_suite() -> Result<String, Diagnostic> {
             models.extend(starts.then_some(path));
             read
         } else if has_extension(&path, &["asp"]) {
-            let goal = Goals::default().get(Some(&path), &[]);
+            let goal = Goals::new(&disk).get(Some(&path), &[]);
             goals.push((path, goal.model.is_some()));
             goal.files.clone()
         } else {

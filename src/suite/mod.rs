@@ -15,6 +15,7 @@ mod sweep;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use cases::Cases;
 pub use cells::{Cell, Given};
@@ -25,6 +26,7 @@ pub use layer::{GoalItem, Layer, Parameter, Survivor};
 pub use only::{chosen_cells, find, inputs_of_cell, is_suite};
 pub use sweep::{MOST_COMBINATIONS, NOT_DEFINED, Sweep};
 
+use crate::disk::Snapshot;
 use crate::inputs::Settings;
 use crate::results::{CellName, Skipped};
 use crate::source::Diagnostic;
@@ -54,6 +56,10 @@ pub struct Suite {
     pub slurm: Option<Slurm>,
     /// The database records this as the command that has made the results.
     pub command: String,
+    /// An editor has its own texts for some files.
+    pub snapshot: Option<Arc<Snapshot>>,
+    /// With this, only the claim that starts in this file on this line is searched, and no variant.
+    pub only_claim: Option<(PathBuf, u32)>,
 }
 
 /// Each model is checked with each goal, for each choice of the swept values.

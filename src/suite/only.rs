@@ -30,7 +30,7 @@ pub fn chosen_cells(
     sources: &Sources,
     diagnostics: &mut Diagnostics,
 ) -> Option<Vec<Cell>> {
-    let file = SuiteFile::read(path, sources, diagnostics)?;
+    let file = SuiteFile::read(path, &Disk::default(), sources, diagnostics)?;
     let cells = file.cells(given, diagnostics)?;
     let mut is_chosen = vec![true; cells.len()];
     for (number, wish) in wishes.iter().enumerate() {

@@ -40,20 +40,36 @@ pub fn position(text: &str, offset: usize) -> Value {
     json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().encode_utf16().count() })
 }
 
-/// The text that a range covers.
-pub fn covered<'a>(text: &'a str, range: &Value) -> &'a str {
+/// The bytes that a range covers.
+fn bytes(text: &str, range: &Value) -> std::ops::Range<usize> {
     let offset = |end: &str| {
         (0..=text.len())
             .find(|&at| text.is_char_boundary(at) && position(text, at) == range[end])
             .unwrap()
     };
-    &text[offset("start")..offset("end")]
+    offset("start")..offset("end")
+}
+
+pub fn covered<'a>(text: &'a str, range: &Value) -> &'a str {
+    &text[bytes(text, range)]
 }
 
 impl Editor {
     pub fn start(root: &Path, settings: Value) -> Self {
+        let capabilities = json!({
+            "window": { "showDocument": { "support": true }, "workDoneProgress": true },
+            "textDocument": {
+                "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } } },
+                "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            },
+        });
+        Self::with_capabilities(root, settings, capabilities)
+    }
+
+    pub fn with_capabilities(root: &Path, settings: Value, own_capabilities: Value) -> Self {
         let mut server = Command::new(env!("CARGO_BIN_EXE_weave"))
             .arg("lsp")
+            .env("WEAVE_CACHE", root.join("cache"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -81,7 +97,7 @@ impl Editor {
             asked,
             capabilities,
         };
-        let parameters = json!({ "rootUri": editor.uri(""), "initializationOptions": settings, "capabilities": { "window": { "showDocument": { "support": true } } } });
+        let parameters = json!({ "rootUri": editor.uri(""), "initializationOptions": settings, "capabilities": own_capabilities });
         editor.capabilities = editor.request("initialize", parameters)["capabilities"].take();
         editor.notify("initialized", json!({}));
         editor
@@ -171,6 +187,17 @@ impl Editor {
         self.next_id += 1;
         self.notify("textDocument/didChange", json!({ "textDocument": { "uri": self.uri(name), "version": self.next_id }, "contentChanges": [change] }));
         self.next_id
+    }
+
+    /// Makes the server's edits of one file, which are in the order of the text.
+    pub fn apply(&mut self, name: &str, edits: &Value) {
+        for edit in edits.as_array().into_iter().flatten().rev() {
+            self.edit(
+                name,
+                bytes(&self.texts[name], &edit["range"]),
+                edit["newText"].as_str().unwrap(),
+            );
+        }
     }
 
     pub fn replace(&mut self, name: &str, old: &str, new: &str) -> u64 {

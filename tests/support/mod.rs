@@ -11,6 +11,7 @@ pub mod lsp;
 pub mod messages;
 pub mod place;
 pub mod protocols;
+pub mod script;
 pub mod simplifiable;
 pub mod spin;
 pub mod tally;

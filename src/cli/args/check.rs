@@ -138,6 +138,8 @@ impl Check {
                 is_detached: campaign.detach,
             }),
             command: shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default(),
+            snapshot: None,
+            only_claim: None,
         }
     }
 }

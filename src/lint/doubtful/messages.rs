@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::values;
 use crate::lint::{Finding, Linter, Rule, warning};
-use crate::promela::{Kind, Node, NodeId};
+use crate::promela::{Kind, Node, NodeId, sym};
 use crate::semantics::{Model, Scalar, Type};
 use crate::source::counted;
 
@@ -26,6 +26,7 @@ pub fn check<'a>(linter: &mut Linter<'a>, operations: &[Node<'a>]) {
             by_variable.entry(variable.id).or_default().push(operation);
         }
     }
+    let mut crossings = Vec::new();
     for (variable, operations) in by_variable {
         let formats = formats(model, model.code.node(variable));
         let mut is_served = vec![false; formats.len()];
@@ -39,7 +40,19 @@ pub fn check<'a>(linter: &mut Linter<'a>, operations: &[Node<'a>]) {
             }
             if misfits.len() == formats.len() {
                 has_misfit = true;
-                linter.report(misfits.pop());
+                let is_crossing = |format: &Format<'a>| {
+                    has_length(operation, &fields, format)
+                        && fields.iter().zip(&format.fields).any(|(given, field)| {
+                            field
+                                .declared(model)
+                                .is_some_and(|holder| crossing(model, *given, holder).is_some())
+                        })
+                };
+                if formats.iter().all(is_crossing) {
+                    crossings.extend(misfits.pop().map(|finding| (operation.kind(), finding)));
+                } else {
+                    linter.report(misfits.pop());
+                }
             }
         }
         // A process may keep a channel only to pass it on, but not one that it is started with.
@@ -49,6 +62,11 @@ pub fn check<'a>(linter: &mut Linter<'a>, operations: &[Node<'a>]) {
         {
             linter.report(wrong_field_count(model, operations[0], format.decl, of_rule));
         }
+    }
+    // Older models carry channels as bytes, and bytes as channels. They do so on both sides.
+    let has = |kind| crossings.iter().any(|(own, _)| *own == kind);
+    if !(has(Kind::Send) && has(Kind::Receive)) {
+        crossings.into_iter().for_each(|(_, finding)| linter.report(finding));
     }
 }
 
@@ -87,15 +105,18 @@ fn misfit<'a>(
     if !has_length(operation, fields, format) {
         return Some(wrong_field_count(model, operation, format.decl, of_rule));
     }
-    fields.iter().zip(&format.fields).find_map(|(given, field)| {
+    let of_field = |(given, field): (&Scalar<'a>, &Scalar<'a>)| {
         let holder = field.declared(model)?;
-        if !operation.is(Kind::Send)
-            && let Some(finding) = never_matches(model, given.whole, holder)
-        {
-            return Some(finding);
+        let mismatch = || mismatch(model, *given, holder);
+        match operation.kind() {
+            Kind::Send => mismatch(),
+            Kind::Receive => never_matches(model, given.whole, holder)
+                .or_else(mismatch)
+                .or_else(|| narrowed(model, *given, holder)),
+            _ => never_matches(model, given.whole, holder).or_else(mismatch),
         }
-        mismatch(model, *given, holder)
-    })
+    };
+    fields.iter().zip(&format.fields).find_map(of_field).or_else(|| swapped(model, fields, format))
 }
 
 /// `finding` makes an error or a warning.
@@ -132,39 +153,87 @@ fn never_matches<'a>(model: &'a Model, pattern: Node<'a>, field: Node<'a>) -> Op
     Some(finding.label(field, format!("it holds {} to {}", range.start(), range.end())))
 }
 
+/// What is wrong if one of `given` and `holder` is a channel, and the other is not.
+fn crossing<'a>(model: &'a Model, given: Scalar<'a>, holder: Node<'a>) -> Option<&'static str> {
+    let own = given.declared(model).and_then(Type::of);
+    // A 0 stands for no channel.
+    let is_number = own.is_some() || model.constant(given.whole).is_some_and(|number| number != 0);
+    match (Type::of(holder)?, own) {
+        (Type::Chan, Some(Type::Chan)) => None,
+        (Type::Chan, _) if is_number => Some("is no channel, but stands in the place of one"),
+        (_, Some(Type::Chan)) => Some("is a channel, but stands in the place of a number"),
+        _ => None,
+    }
+}
+
 /// The warning if `given` is not of the kind that `holder` is for, which is a field or a parameter.
 pub fn mismatch<'a>(model: &'a Model, given: Scalar<'a>, holder: Node<'a>) -> Option<Finding<'a>> {
     let value = given.whole;
-    let wanted = Type::of(holder)?;
-    let own = given.declared(model).and_then(Type::of);
-    let is_name = model.mtype_of_name(value);
-    let message = match (wanted, own) {
-        (Type::Chan, Some(Type::Chan)) => return None,
-        (Type::Chan, _)
-            if own.is_some() || model.constant(value).is_some_and(|number| number != 0) =>
-        {
-            format!("`{}` is no channel, but stands in the place of one", value.text())
+    let other_mtype = || {
+        let own = model.mtype_of_name(value)?;
+        let wanted = model.mtypes().named_in_declaration(holder).unwrap_or_default();
+        match Type::of(holder)? {
+            Type::Mtype if own != wanted => Some(format!(
+                "is a value of `{}`, but stands in the place of one of `{}`",
+                model.mtype_text(own),
+                model.mtype_text(wanted)
+            )),
+            Type::Bit => {
+                Some("is the name of an `mtype`, but stands in the place of a bit".to_owned())
+            }
+            _ => None,
         }
-        (_, Some(Type::Chan)) => {
-            format!("`{}` is a channel, but stands in the place of a number", value.text())
-        }
-        (Type::Mtype, _) => {
-            let named = model.mtypes().named_in_declaration(holder);
-            let Some((given, named)) = is_name.zip(named).filter(|(given, named)| given != named)
-            else {
-                return values::cut(model, value, holder);
-            };
-            let (given, named) = (model.mtype_text(given), model.mtype_text(named));
-            format!(
-                "`{}` is a value of `{given}`, but stands in the place of one of `{named}`",
-                value.text()
-            )
-        }
-        (Type::Bit, _) if is_name.is_some() => format!(
-            "`{}` is the name of an `mtype`, but stands in the place of a bit",
-            value.text()
-        ),
-        _ => return values::cut(model, value, holder),
     };
-    Some(warning(Rule::ChannelType, value, message).label(holder, "that place"))
+    let Some(fault) = crossing(model, given, holder).map(str::to_owned).or_else(other_mtype) else {
+        return values::cut(model, value, holder);
+    };
+    Some(
+        warning(Rule::ChannelType, value, format!("`{}` {fault}", value.text()))
+            .label(holder, "that place"),
+    )
+}
+
+/// The warning if the name of an `mtype` and a number have changed places.
+fn swapped<'a>(
+    model: &'a Model,
+    fields: &[Scalar<'a>],
+    format: &Format<'a>,
+) -> Option<Finding<'a>> {
+    let is_mtype = |scalar: &Scalar<'a>| {
+        scalar.declared(model).and_then(Type::of) == Some(Type::Mtype)
+            || model.mtype_of_name(scalar.whole).is_some()
+    };
+    let pairs = || {
+        fields
+            .iter()
+            .zip(&format.fields)
+            .filter(|(given, _)| given.whole.keyword() != sym::UNDERSCORE)
+    };
+    let (stray, _) = pairs()
+        .find(|(given, field)| model.mtype_of_name(given.whole).is_some() && !is_mtype(field))?;
+    let (_, place) = pairs().find(|(given, field)| {
+        is_mtype(field) && !is_mtype(given) && !given.whole.is(Kind::Eval)
+    })?;
+    let message = format!(
+        "`{}` stands in the place of a number, and a number in the place of the `mtype`",
+        stray.whole.text()
+    );
+    Some(
+        warning(Rule::ChannelType, stray.whole, message)
+            .label(place.whole, "the place of the `mtype`"),
+    )
+}
+
+/// The warning if a variable is too small for the field that it receives.
+fn narrowed<'a>(model: &'a Model, given: Scalar<'a>, field: Node<'a>) -> Option<Finding<'a>> {
+    let decl = given.declared(model)?;
+    let (own, carried) = (Type::stored(decl)?.range()?, Type::of(field)?.range()?);
+    (carried.end() > own.end()).then(|| {
+        let message = format!(
+            "`{}` is too small for the `{}` that it receives",
+            given.whole.text(),
+            field.declared_type().map(Node::text).unwrap_or_default()
+        );
+        warning(Rule::ChannelType, given.whole, message).label(decl, "declared here")
+    })
 }

@@ -101,7 +101,7 @@ fn whole_structure<'a>(model: &'a Model, node: Node<'a>, decl: Node<'a>) -> Opti
 
 /// The names that are defined nowhere have been reported before the weave. These are the others.
 fn undeclared<'a>(model: &'a Model, node: Node<'a>) -> Option<Finding<'a>> {
-    if !node.is(Kind::Var) || !node.is_variable() || node.parent()?.is(Kind::Size) {
+    if !node.is(Kind::Var) || !node.is_variable() {
         return None;
     }
     let name = node.name()?;

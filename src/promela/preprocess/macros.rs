@@ -164,6 +164,11 @@ impl MacroTable {
         self.history.contains_key(&name)
     }
 
+    /// Each definition that any macro has had.
+    pub fn definitions(&self) -> impl Iterator<Item = &Macro> {
+        self.history.values().flatten().filter_map(|(_, meaning)| meaning.as_deref())
+    }
+
     pub fn names(&self) -> impl Iterator<Item = Symbol> {
         self.history.keys().copied()
     }

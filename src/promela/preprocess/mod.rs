@@ -297,6 +297,8 @@ impl Preprocessor<'_> {
         let mut owes_line_break = false;
         let mut tokens = Vec::<Token>::new();
         let mut braces = 0;
+        // The guard of embedded C can have braces, and must reach the sink in one piece.
+        let mut brackets = 0;
         while let Some(first) = self.next_in_any_file()? {
             self.out.token_count += 1;
             if self.out.token_count > limits::TOKENS {
@@ -328,13 +330,18 @@ impl Preprocessor<'_> {
                 token.after_marker = std::mem::take(&mut self.after_marker);
                 braces += i32::from(token.symbol == sym::OPEN_BRACE)
                     - i32::from(token.symbol == sym::CLOSE_BRACE);
+                brackets += i32::from(token.symbol == sym::OPEN_BRACKET)
+                    - i32::from(token.symbol == sym::CLOSE_BRACKET);
                 tokens.push(token);
                 next = if is_plain { None } else { self.next_expanded()? };
             }
             let site =
                 Span::new(flat_start, self.flat_span(Span::new(self.site.end, self.site.end)).end);
             tokens[start..].iter_mut().for_each(|token| token.site = site);
-            if braces == 0 && tokens.last().is_some_and(|last| last.symbol == sym::CLOSE_BRACE) {
+            if braces == 0
+                && brackets <= 0
+                && tokens.last().is_some_and(|last| last.symbol == sym::CLOSE_BRACE)
+            {
                 sink(&tokens)?;
                 tokens.clear();
                 self.resume_formulas();

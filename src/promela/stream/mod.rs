@@ -1,6 +1,7 @@
 //! The lexemes as Spin's parser gets them: inlines expanded, and every separator explicit.
 
 mod inline;
+mod select;
 mod separators;
 
 use std::rc::Rc;
@@ -121,6 +122,13 @@ impl<'a> Expander<'a> {
                     rest
                 }
                 _ if first.symbol == sym::INLINE && self.braces == 0 => self.define(lexemes)?,
+                _ if first.symbol == sym::SELECT
+                    && self.calls.is_empty()
+                    && let Some((plain, length)) = select::plain_form(self.store, lexemes) =>
+                {
+                    plain.into_iter().try_for_each(|lexeme| self.push(lexeme))?;
+                    &lexemes[length..]
+                }
                 _ => {
                     self.push(*first)?;
                     rest

@@ -26,12 +26,16 @@ pub struct SuiteFile {
     pub path: PathBuf,
     pub top: Layer,
     pub(super) checks: Vec<Check>,
+    /// Its goals are read from here too.
+    pub(super) disk: Disk,
 }
 
 #[derive(Default)]
 pub(super) struct Check {
     pub name: String,
     pub place: Span,
+    /// This is where its table starts.
+    pub heading: Span,
     pub tags: Vec<String>,
     pub models: Vec<PathBuf>,
     pub goals: Vec<PathBuf>,
@@ -84,8 +88,13 @@ pub fn nearest(folder: &Path) -> Option<PathBuf> {
 
 impl SuiteFile {
     /// Reports all errors that it can find.
-    pub fn read(path: &Path, sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let content = diagnostics.keep(Disk::default().load(sources, path, MOST_BYTES))?.content();
+    pub fn read(
+        path: &Path,
+        disk: &Disk,
+        sources: &Sources,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Self> {
+        let content = diagnostics.keep(disk.load(sources, path, MOST_BYTES))?.content();
         let start = Span::new(content.start, content.start);
         if content.range().len() > MOST_BYTES {
             return diagnostics.keep(Err(limits::too_large(MOST_BYTES, start)));
@@ -112,7 +121,17 @@ impl SuiteFile {
                 Diagnostic::error("this suite has no `[[check]]`, so it would check nothing");
             diagnostics.push(error.at(start));
         }
-        (diagnostics.error_count() == errors).then(|| Self { path: path.into(), top, checks })
+        (diagnostics.error_count() == errors).then(|| Self {
+            path: path.into(),
+            top,
+            checks,
+            disk: disk.fresh(),
+        })
+    }
+
+    /// The name of each check, and where it starts.
+    pub fn entries(&self) -> Vec<(String, Span)> {
+        self.checks.iter().map(|check| (check.name.clone(), check.heading)).collect()
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -167,6 +186,7 @@ impl Reader<'_> {
         let mut check = Check {
             name: format!("check-{number}"),
             place: find(&entries, "name").unwrap_or(table).place(),
+            heading: table.place(),
             layer: self.layer(&entries, "a check", &CHECK_KEYS),
             ..Check::default()
         };

@@ -1,9 +1,13 @@
 //! Which analysis each open document belongs to, kept fresh.
 
+mod users;
+
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
+
+pub use users::User;
 
 use super::documents::{BufferLoader, Documents, Stamp, identity};
 use super::includers;
@@ -35,7 +39,7 @@ impl CachedAnalysis {
 pub struct Workspace {
     pub documents: Documents,
     /// These are the editor's own.
-    settings: Settings,
+    pub settings: Settings,
     suites: Suites,
     pub roots: Vec<PathBuf>,
     /// The analysis of each model or aspect, by its path.
@@ -59,6 +63,27 @@ impl Workspace {
 
     pub fn analysis_of(&self, path: &Path) -> Option<&Rc<CachedAnalysis>> {
         self.cache.get(self.main_files.get(path)?)
+    }
+
+    pub fn main_file_of(&self, path: &Path) -> Option<&PathBuf> {
+        self.main_files.get(path)
+    }
+
+    /// Looks for the mistakes of the analyses in use that `is_due` accepts, and tells whether it has found any.
+    pub fn seek_mistakes(&self, language: Language, is_due: impl Fn(&Analysis) -> bool) -> bool {
+        let mut has_found = false;
+        for CachedAnalysis { analysis, settings, .. } in
+            self.in_use(language).into_iter().map(Rc::as_ref)
+        {
+            if !analysis.has_sought_mistakes() && is_due(analysis) {
+                let loader = BufferLoader::new(&self.documents);
+                // The panic is on standard error, which editors keep as the server's log.
+                let _ =
+                    catch_unwind(AssertUnwindSafe(|| analysis.seek_mistakes(&loader, settings)));
+                has_found |= !analysis.mistakes.get_or_init(Vec::new).is_empty();
+            }
+        }
+        has_found
     }
 
     /// The analyses that open documents of one language belong to.
@@ -115,7 +140,9 @@ impl Workspace {
         let text = self.documents.open[path].text.as_bytes();
         let loader = BufferLoader::new(&self.documents);
         let names_model = || Settings::default().model_of(&loader, path, text).is_some();
-        if language == Language::Description || (language == Language::Aspect && names_model()) {
+        if matches!(language, Language::Description | Language::Suite)
+            || (language == Language::Aspect && names_model())
+        {
             return path.to_owned();
         }
         let on_disk = self.candidates_on_disk(path, language);
@@ -190,6 +217,9 @@ impl Workspace {
             Language::Description => self
                 .record(path, settings, |loader| Analysis::of_description(loader, settings, path)),
             Language::Aspect => self.analyse_aspect(path, settings),
+            Language::Suite => {
+                self.record(path, settings, |_| suites::analyse(path, &self.documents))
+            }
         });
         self.cache.insert(path.to_owned(), cached.clone());
         cached
