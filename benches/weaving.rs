@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use support::{generated, median, spread};
+use support::{generated, median, spread, varied};
 
 /// A copy, as `cargo install` makes one. The file that the linker wrote starts some 5% slower.
 const WEAVE: &str = "./weave";
@@ -101,13 +101,13 @@ impl Bench {
         Some(self.seconds([&weave, &further, &["spin", "-a", model]], 6)?.map(median))
     }
 
-    fn large_model(&self) {
-        self.write("large.pml", &generated(100_000, 200, 0));
+    fn large_model(&self, kind: &str, model: &str) {
+        self.write("large.pml", model);
         let times @ [own, _, spin] = self.beside_spin("large.pml").unwrap();
         let (ratio, further) = (own / spin, further_ratio(&times));
         let peak = self.peak_mib(&[WEAVE, "large.pml", "every.asp", "-o", "out.pml"]);
         println!(
-            "100,000 lines in 200 processes: weave {own:.2} s, spin -a {spin:.2} s, ratio {ratio:.2}, {peak:.0} MiB, each further advice +{further:.3}"
+            "100,000 {kind} lines in 200 processes: weave {own:.2} s, spin -a {spin:.2} s, ratio {ratio:.2}, {peak:.0} MiB, each further advice +{further:.3}"
         );
     }
 
@@ -159,7 +159,8 @@ fn main() {
         Some(shared) => bench.corpus(&fs::canonicalize(shared).unwrap().join("corpus")),
         None => println!("corpus median: not measured, as WEAVE_SHARED is not set"),
     }
-    bench.large_model();
+    bench.large_model("varied", &varied(100_000, 200));
+    bench.large_model("repeated", &generated(100_000, 200, 0));
     let every = || EVERY_ASSIGNMENT.to_owned();
     bench.growth("the lines, in one process", |scale| (generated(10_000 * scale, 1, 0), every()));
     bench.growth("the lines, in many", |scale| (generated(10_000 * scale, 20 * scale, 0), every()));

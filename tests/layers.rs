@@ -12,10 +12,11 @@ use support::files_under;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// These modules get their files through a `Loader`, and start no process.
-const WITHOUT_IO: [&str; 11] = [
+const WITHOUT_IO: [&str; 12] = [
     "source",
     "promela",
     "semantics",
+    "lint",
     "tree",
     "aspect",
     "pointcut",

@@ -99,7 +99,7 @@ fn each_word_of_pan_can_be_a_name_in_a_model() {
         each(&words, |word| format!("typedef {word} {{ byte a_field }}\n")) + "init {\n",
         "init {\n".to_owned()
             + &each(&words, |word| format!("bit {word} = 1;\n"))
-            + &each(&words, |word| format!("assert({word});\n")),
+            + &each(&words, |word| format!("assert({word} && !timeout);\n")),
         "typedef All_of_them {\n".to_owned()
             + &each(&words, |word| format!("bit {word};\n"))
             + "}\nAll_of_them all_of_them;\ninit {\n",
@@ -116,7 +116,7 @@ fn each_word_of_pan_can_be_a_name_in_a_model() {
         let folder = Folder::new();
         folder.write("m.pml", format!("{model} assert(2 + 2 == 5) }}"));
         let (_, runs) = folder.check(&["m.pml", "--compiler", "gcc", "--allow", "never-started"]);
-        require(runs[0]["message"] == "assertion violated 2 + 2 == 5", || {
+        require(runs[0]["message"] == "assertion violated (2 + 2 == 5)", || {
             format!("{model:.60}: {}", runs[0]["message"])
         })
     });

@@ -24,6 +24,42 @@ pub fn generated(lines: usize, processes: usize, marked: usize) -> String {
     text
 }
 
+/// A model of about `lines` lines, in which hardly two statements have the same form.
+pub fn varied(lines: usize, processes: usize) -> String {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = String::from("chan link = [2] of { int, int };\nint shared, table[8];\n");
+    for process in 0..processes {
+        writeln!(text, "active proctype P{process}() {{\n  int x, y;").unwrap();
+        let mut written = 0;
+        while written < lines / processes {
+            let [first, second] = [2, 2].map(|depth| expression(&mut random, depth));
+            let target = ["x", "y", "shared", "table[x & 7]"][random.usize(..4)];
+            let statement = match random.u8(..10) {
+                0 => format!("if\n  :: {first} -> {target} = {second}\n  :: else -> y++\n  fi"),
+                1 => format!("link!{first}, {second}"),
+                2 => format!("link?{target}, _"),
+                3 => format!("assert({first} || {second})"),
+                4 => format!("printf(\"%d\\n\", {first})"),
+                5 => format!("atomic {{ {first} -> {target} = {second} }}"),
+                _ => format!("{target} = {first} + {second}"),
+            };
+            written += statement.lines().count();
+            writeln!(text, "  {statement};").unwrap();
+        }
+        text += "}\n";
+    }
+    text
+}
+
+fn expression(random: &mut fastrand::Rng, depth: usize) -> String {
+    const OPERATORS: [&str; 12] = ["+", "-", "*", "&", "|", "^", "<", ">=", "==", "!=", "&&", "||"];
+    if depth == 0 || random.u8(..4) == 0 {
+        return ["x", "y", "shared", "table[y & 7]", "x", "3"][random.usize(..6)].into();
+    }
+    let [left, right] = [(); 2].map(|()| expression(random, depth - 1));
+    format!("({left} {} {right})", OPERATORS[random.usize(..OPERATORS.len())])
+}
+
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]

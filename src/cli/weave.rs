@@ -104,8 +104,7 @@ pub fn xml(invocation: &mut Invocation<'_>, arguments: &Xml) -> Option<()> {
     let variant = session.diagnostics.keep(matched.choose(arguments.choice.variant))?;
     let mut model = matched.model.clone();
     if !session.inputs.aspects.is_empty() {
-        let woven = session.weave(&matched, variant)?;
-        model = session.parse(&matched, &woven)?;
+        (_, model) = session.weave_and_parse(&matched, variant)?;
     }
     if session.diagnostics.has_errors() {
         return None;

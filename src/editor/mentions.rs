@@ -210,19 +210,21 @@ impl<'a> Mentions<'a> {
         }
     }
 
-    /// Whether the matches of an item, or else of all, have this name only as one of `group`.
+    /// Whether each match of an item, or else of all, that has this name has it as one of `group`.
     fn selects(&self, item: &Item, group: &BTreeSet<Span>) -> bool {
         let sources = &self.analysis.store.sources;
         let mut marks = self.analysis.marks(sources.file(item.head).content());
         if marks.iter().any(|mark| mark.head == item.head) {
             marks.retain(|mark| mark.head == item.head);
         }
-        let nodes = marks.iter().flat_map(|mark| &mark.points).flat_map(|point| point.subtree());
-        let mut meanings = nodes
-            .filter_map(Node::name_span)
-            .filter_map(|word| self.meanings.get(&word))
-            .peekable();
-        meanings.peek().is_some() && meanings.all(|own| own.is_subset(group))
+        let meanings_at = |point: &Node<'_>| {
+            let words = point.subtree().filter_map(Node::name_span);
+            Vec::from_iter(words.filter_map(|word| self.meanings.get(&word)))
+        };
+        let points = marks.iter().flat_map(|mark| &mark.points);
+        let mut with_name = points.map(meanings_at).filter(|all| !all.is_empty()).peekable();
+        with_name.peek().is_some()
+            && with_name.all(|all| all.iter().any(|own| own.is_subset(group)))
     }
 
     /// The definition of the inline or the macro that has `word` as a parameter.

@@ -68,8 +68,8 @@ impl Analysis {
         let firsts =
             selections.variants(&self.aspects).into_iter().filter(|variant| variant.number == 1);
         let weave = |variant| {
-            let woven = weaving::weave(&job, selections, variant, &mut Diagnostics::default())?;
-            Some((variant, Rc::new(woven.parse(job.model).ok()?.into())))
+            let ignored = &mut Diagnostics::default();
+            Some((variant, weaving::weave_and_parse(&job, selections, variant, ignored)?.1))
         };
         [None].into_iter().chain(firsts.map(Some)).filter_map(weave).collect()
     }

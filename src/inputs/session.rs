@@ -191,39 +191,40 @@ impl Session {
 
     /// The same model with other aspects, which have all the items of its own.
     pub fn rematch(&mut self, matched: &Matched, aspects: Aspects) -> Matched {
-        let job = Job {
-            model: &matched.model,
-            aspects: &aspects,
-            loader: &self.disk,
-            options: &self.inputs.settings.preprocessor,
-            line_markers: self.line_markers,
-            is_checked: self.is_checked,
-        };
-        let selections = weaving::select_leniently(&job, &mut self.diagnostics);
+        let (job, diagnostics) = self.job(&matched.model, &aspects);
+        let selections = weaving::select_leniently(&job, diagnostics);
         Matched { model: matched.model.clone(), aspects: aspects.into(), selections }
     }
 
-    pub fn weave(&mut self, matched: &Matched, variant: Option<Variant>) -> Option<Woven> {
+    fn job<'a>(
+        &'a mut self,
+        model: &'a Rc<Model>,
+        aspects: &'a Aspects,
+    ) -> (Job<'a>, &'a mut Diagnostics) {
         let job = Job {
-            model: &matched.model,
-            aspects: &matched.aspects,
+            model,
+            aspects,
             loader: &self.disk,
             options: &self.inputs.settings.preprocessor,
             line_markers: self.line_markers,
             is_checked: self.is_checked,
         };
-        weaving::weave(&job, &matched.selections, variant, &mut self.diagnostics)
+        (job, &mut self.diagnostics)
     }
 
-    /// The woven model's own tree, in which each node has its position in the model or the aspect.
-    pub fn parse(&mut self, matched: &Matched, woven: &Woven) -> Option<Rc<Model>> {
-        match woven.parse(&matched.model) {
-            Ok(code) => Some(Rc::new(code.into())),
-            Err(errors) => {
-                self.diagnostics.extend(errors);
-                None
-            }
-        }
+    pub fn weave(&mut self, matched: &Matched, variant: Option<Variant>) -> Option<Woven> {
+        let (job, diagnostics) = self.job(&matched.model, &matched.aspects);
+        weaving::weave(&job, &matched.selections, variant, diagnostics)
+    }
+
+    /// Gives the woven model's own tree too, in which each node has its position in the model or the aspect.
+    pub fn weave_and_parse(
+        &mut self,
+        matched: &Matched,
+        variant: Option<Variant>,
+    ) -> Option<(Woven, Rc<Model>)> {
+        let (job, diagnostics) = self.job(&matched.model, &matched.aspects);
+        weaving::weave_and_parse(&job, &matched.selections, variant, diagnostics)
     }
 
     /// Weaves, and reports the mistakes in the result. It is `None` if Spin would reject that.
@@ -233,11 +234,10 @@ impl Session {
         variant: Option<Variant>,
         purpose: Purpose,
     ) -> Option<(Woven, Rc<Model>)> {
-        let woven = self.weave(matched, variant)?;
-        let model = if matched.aspects.modules.items().next().is_none() {
-            matched.model.clone()
+        let (woven, model) = if matched.aspects.modules.items().next().is_none() {
+            (self.weave(matched, variant)?, matched.model.clone())
         } else {
-            self.parse(matched, &woven)?
+            self.weave_and_parse(matched, variant)?
         };
         let allowed = &self.inputs.settings.allowed;
         let mut found = super::mistakes(&model, &matched.model, &matched.aspects, purpose, allowed);

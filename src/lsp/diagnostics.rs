@@ -105,6 +105,13 @@ impl Published {
     ) {
         let buffer = documents.open.get(&path);
         let earlier = self.0.remove(&path);
+        // A link whose file is closed stands for that file now, and has its diagnostics under that path.
+        let is_taken_over = |earlier: &Publication| {
+            buffer.is_none() && documents.open.values().any(|other| other.uri == earlier.uri)
+        };
+        if earlier.as_ref().is_some_and(is_taken_over) {
+            return;
+        }
         let uri = match &earlier {
             // The editor knows the diagnostics of a closed file under its own spelling of the URI.
             Some(earlier) if buffer.is_none() => earlier.uri.clone(),

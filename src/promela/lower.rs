@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
 use tree_sitter::TreeCursor;
 
+use super::common::Loose;
 use super::parse::{Input, LANGUAGE};
 use super::rows::Rows;
 use super::syntax::{NO_NAME, NodeData};
@@ -43,8 +43,6 @@ pub struct Lowering<'a> {
     depth: usize,
     /// The first lexemes of labels that wait for their statement.
     labels: Vec<u32>,
-    /// The simple statements, calls and blocks that were parsed, by their first lexeme.
-    statements: FxHashMap<u32, u32>,
     pub errors: Vec<Diagnostic>,
 }
 
@@ -57,7 +55,6 @@ impl<'a> Lowering<'a> {
             rows: Rows::default(),
             depth: 0,
             labels: Vec::new(),
-            statements: FxHashMap::default(),
             errors: Vec::new(),
         };
         lowering.open(Kind::Model, 0..input.lexemes.len() as u32, 0);
@@ -170,10 +167,10 @@ impl<'a> Lowering<'a> {
             }
         };
         let range = self.range(node);
-        if let Some(&first) =
-            (kind == Kind::Else).then(|| self.rows.repeats.get(&range.start)).flatten()
+        if kind == Kind::Else
+            && let Some(own) = self.rows.placeholders.get(&range.start).cloned()
         {
-            return self.repeat(first, range.start, parent);
+            return self.place(own, parent);
         }
         if kind == Kind::Label {
             self.labels.push(range.start);
@@ -183,16 +180,8 @@ impl<'a> Lowering<'a> {
             return Err(self
                 .error(self.labels[0], "a label cannot stand before a declaration, `xr` or `xs`"));
         }
-        let nests = usize::from(nests(kind, self.nodes[parent as usize].kind));
-        self.depth += nests;
-        if self.depth > limits::NESTING {
-            let first = self.input.lexemes[range.start as usize].origin;
-            return Err(limits::too_deep(self.input.store.origins.spelling(first)));
-        }
-        let id = self.open_labelled(kind, range.clone(), parent);
-        if kind == Kind::Block || (kind.is_step() && !kind.is_scoped()) {
-            self.statements.insert(range.start, id);
-        }
+        let depth = self.descend(kind, range.start, parent)?;
+        let id = self.open_labelled(kind, range, parent);
         match kind {
             Kind::Var | Kind::Const | Kind::Else | Kind::Break | Kind::CCode | Kind::CExpr => {}
             Kind::Inline => self.nodes[id as usize].name = self.nodes[id as usize].start,
@@ -200,30 +189,34 @@ impl<'a> Lowering<'a> {
             _ => self.children(cursor, id)?,
         }
         self.close(id);
-        self.depth -= nests;
+        self.depth = depth;
         self.errors.extend(self.check(id).err());
         Ok(())
     }
 
-    /// Adds a copy of the statement at lexeme `first`, for the one at lexeme `start`.
-    fn repeat(&mut self, first: u32, start: u32, parent: u32) -> Result<(), Diagnostic> {
-        let original = *self
-            .statements
-            .get(&first)
-            .ok_or_else(|| self.error(first, "syntax error: expected a statement"))?;
-        let id = self.nodes.len() as u32;
-        let lexemes = start - first;
-        let nodes = id - original;
-        for index in original..self.nodes[original as usize].next {
-            let node = self.nodes[index as usize];
-            self.nodes.push(NodeData {
-                kind: node.kind,
-                start: node.start + lexemes,
-                end: node.end + lexemes,
-                name: node.name.saturating_add(lexemes),
-                parent: if index == original { parent } else { node.parent + nodes },
-                next: node.next + nodes,
-            });
+    /// Counts the level of a node that starts at `lexeme`, and gives the depth outside it.
+    fn descend(&mut self, kind: Kind, lexeme: u32, parent: u32) -> Result<usize, Diagnostic> {
+        let outside = self.depth;
+        self.depth += usize::from(nests(kind, self.nodes[parent as usize].kind));
+        if self.depth > limits::NESTING {
+            let first = self.input.lexemes[lexeme as usize].origin;
+            return Err(limits::too_deep(self.input.store.origins.spelling(first)));
+        }
+        Ok(outside)
+    }
+
+    /// Puts these of the nodes that were read without tree-sitter into `parent`.
+    fn place(&mut self, mut nodes: Range<usize>, parent: u32) -> Result<(), Diagnostic> {
+        while !nodes.is_empty() {
+            let Loose { kind, lexemes, name, inner } = self.rows.common[nodes.start].clone();
+            let inside = nodes.start + 1..nodes.start + 1 + inner as usize;
+            nodes.start = inside.end;
+            let depth = self.descend(kind, lexemes.start, parent)?;
+            let id = self.open(kind, lexemes, parent);
+            self.nodes[id as usize].name = name;
+            self.place(inside, id)?;
+            self.close(id);
+            self.depth = depth;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! separators made explicit), `parse` (tree-sitter) and `lower` (the [`Tree`]).
 
 mod code;
+mod common;
 mod edits;
 mod failure;
 mod lexeme;

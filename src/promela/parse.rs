@@ -11,7 +11,6 @@ use tree_sitter_language::LanguageFn;
 
 use super::failure::first_failure;
 use super::lower::Lowering;
-use super::rows::Forms;
 use super::{Lexeme, Meaning, Shape, Store, Symbol, Tree, sym};
 use crate::source::Diagnostic;
 
@@ -35,29 +34,35 @@ pub struct Input<'a> {
 
 /// The tree of as much as could be read, and the errors in the rest.
 pub fn parse(input: &Input<'_>, shape: Shape) -> (Tree, Vec<Diagnostic>) {
+    parse_with(input, shape, true)
+}
+
+/// Without `reads_common`, the grammar reads everything.
+pub(super) fn parse_with(
+    input: &Input<'_>,
+    shape: Shape,
+    reads_common: bool,
+) -> (Tree, Vec<Diagnostic>) {
     let mut parser = Parser::new();
     let mut lowering = Lowering::new(input);
     if let Err(error) = parser.set_language(&LANGUAGE) {
         return (lowering.finish().0, vec![Diagnostic::error(error.to_string())]);
     }
     let mut start = 0;
-    let mut forms = Forms::default();
     while start < input.lexemes.len() && lowering.errors.len() < MOST_ERRORS {
         let rest = &input.lexemes[start..];
         let unit =
             start..start + if shape == Shape::Units { unit_length(rest) } else { rest.len() };
         start = unit.end;
         let mut skipped = Vec::new();
-        let errors = lowering.errors.len();
         loop {
-            let rows = input.rows(unit.clone(), shape, &skipped, Some(&mut forms));
+            let rows = input.rows(unit.clone(), shape, &skipped, reads_common);
             let tree = run(&mut parser, &rows.text, &mut ParseState::has_error);
             if let Some(tree) = tree.filter(|tree| !tree.root_node().has_error()) {
                 lowering.add(&tree, rows, shape);
                 break;
             }
-            forms.clear();
-            let rows = input.rows(unit.clone(), shape, &skipped, None);
+            let rows = input.rows(unit.clone(), shape, &skipped, false);
             let failure = first_failure(&mut parser, &rows.text);
             let index = rows.starts.get(failure.row + 1).map_or(unit.end, |&index| index as usize);
             // A failure beside the last one has the same cause.
@@ -79,9 +84,6 @@ pub fn parse(input: &Input<'_>, shape: Shape) -> (Tree, Vec<Diagnostic>) {
                 Some(statement) => skipped.push(statement),
                 None => break,
             }
-        }
-        if lowering.errors.len() > errors {
-            forms.clear();
         }
     }
     lowering.finish()

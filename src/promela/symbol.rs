@@ -45,6 +45,7 @@ known_symbols! {
         CLOSE_BRACE b'}' COMMA b',' SEMICOLON b';' COLON b':' DOT b'.' EQUALS b'=' HASH b'#'
         BANG b'!' QUESTION b'?' LESS b'<' GREATER b'>' AT b'@' MINUS b'-' PLUS b'+'
         TILDE b'~' STAR b'*' SLASH b'/' PERCENT b'%' UNDERSCORE b'_' ZERO b'0' ONE b'1'
+        BAR b'|' CARET b'^' AMPERSAND b'&'
     }
     words {
         // Promela's keywords, from ACTIVE to XS.

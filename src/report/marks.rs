@@ -44,12 +44,13 @@ pub fn marks(
         let tone = if judgement == Judgement::AsExpected { Tone::Expected } else { Tone::Plain };
         marks.push((tone, of_run(results, case, run, judgement, places)?));
     }
-    // A case that has not gone through all its runs may reach more.
     let coverage = Coverage::of(&results.cases);
-    for covered in
-        coverage.statements.iter().filter(|covered| !covered.has_run && coverage.missing_cases == 0)
-    {
-        let unreached = Diagnostic::warning("no run of the check reaches this");
+    // A case that has not gone through all its runs may reach more, and a failure is to be mended first.
+    if coverage.missing_cases > 0 || results.judgement != Judgement::AsExpected {
+        return Ok(marks);
+    }
+    for covered in coverage.statements.iter().filter(|covered| !covered.has_run) {
+        let unreached = Diagnostic::warning("no run of the check executes this");
         marks.extend(
             places
                 .span_from(&covered.statement, covered.column)

@@ -1,6 +1,6 @@
 //! A whole model: its tree, and the analyses of it, each made when it is first needed.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -16,6 +16,8 @@ pub struct Model {
     /// With any of these, the tree has gaps. It then serves an editor, but not weaving.
     pub syntax_errors: Vec<Diagnostic>,
     names: OnceCell<Names>,
+    /// For each node, its definition once that is known, and until then the root.
+    definitions: OnceCell<Vec<Cell<NodeId>>>,
     channels: OnceCell<Channels>,
     mtypes: OnceCell<Mtypes>,
     jumps: OnceCell<Jumps>,
@@ -28,6 +30,7 @@ impl From<Code> for Model {
             code,
             syntax_errors: Vec::new(),
             names: OnceCell::new(),
+            definitions: OnceCell::new(),
             channels: OnceCell::new(),
             mtypes: OnceCell::new(),
             jumps: OnceCell::new(),
@@ -59,6 +62,24 @@ impl Model {
 
     pub fn names(&self) -> &Names {
         self.names.get_or_init(|| Names::of(&self.code))
+    }
+
+    /// The definition that `find` gives for `name`. Each analysis asks for that of each name again.
+    pub(super) fn remembered<'a>(
+        &'a self,
+        name: Node<'a>,
+        find: impl FnOnce() -> Option<Node<'a>>,
+    ) -> Option<Node<'a>> {
+        if !std::ptr::eq(name.code, &self.code) {
+            return find();
+        }
+        let root = self.code.root();
+        let all = self.definitions.get_or_init(|| vec![Cell::new(root.id); root.ids().len()]);
+        let known = &all[name.id.0 as usize];
+        if known.get() == root.id {
+            known.set(find()?.id);
+        }
+        Some(self.code.node(known.get()))
     }
 
     pub fn mtypes(&self) -> &Mtypes {

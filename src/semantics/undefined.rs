@@ -16,13 +16,7 @@ impl Model {
         let code = &self.code;
         let proctype = |name| names.unit(code, Kind::Proctype, name);
         match node.kind() {
-            Kind::Var if !node.is_variable() => proctype(node.name()?),
-            // Spin reads a formula last, wherever it stands.
-            Kind::Var => names.resolve(node).or_else(|| {
-                names
-                    .member(code.root(), node.name()?)
-                    .filter(|_| node.ancestors().any(|outer| outer.is(Kind::Ltl)))
-            }),
+            Kind::Var => self.remembered(node, || self.definition_of_name(node)),
             Kind::Field => {
                 names.member(names.structure(self.definition(node.subject()?)?)?, node.name()?)
             }
@@ -36,6 +30,19 @@ impl Model {
             Kind::Remote => names.member(self.definition(node.subject()?)?, node.name()?),
             _ => None,
         }
+    }
+
+    fn definition_of_name<'a>(&'a self, name: Node<'a>) -> Option<Node<'a>> {
+        let names = self.names();
+        if !name.is_variable() {
+            return names.unit(&self.code, Kind::Proctype, name.name()?);
+        }
+        // Spin reads a formula last, wherever it stands.
+        names.resolve(name).or_else(|| {
+            names
+                .member(self.code.root(), name.name()?)
+                .filter(|_| name.ancestors().any(|outer| outer.is(Kind::Ltl)))
+        })
     }
 
     /// `is_supplied` tells the names that may come from outside the model.

@@ -2,13 +2,13 @@
 //!
 //! A line break, a marker or a macro can silently make or lose a separator, or change a name. All of
 //! that shows in the lexemes that the parser would get, and equal lexemes give equal trees, so the
-//! comparison stops there and saves the parse.
+//! comparison stops there.
 
 use super::Woven;
 use super::emit::{closes_sequence, opens_sequence};
 use crate::promela::preprocess::Options;
 use crate::promela::{Class, Code, Lexeme, OriginId, Shape, Store, Symbol, read_stream, sym};
-use crate::source::{Diagnostic, NoFiles};
+use crate::source::{Diagnostic, NoFiles, Span};
 
 /// As much of a lexeme as the check needs.
 #[derive(Clone, Copy)]
@@ -68,23 +68,54 @@ where
     })
 }
 
+/// The text is read into a store of its own, which is then free again.
 pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
     let store = Store::default();
-    let text = store
-        .sources
-        .add(&model.store.sources.file(model.source).path, woven.text.clone())
-        .content();
+    let text = add_text(&store, model, woven);
     let (_, stream) = read_stream(&store, &NoFiles, &Options::default(), text, &[], Shape::Units)
-        .map_err(|error| {
-        Diagnostic::error(format!("the woven model cannot be read back: {}", error.message))
-    })?;
+        .map_err(unreadable)?;
+    compare(model, woven, &store, &stream.lexemes)
+}
+
+/// Checks the text on the way to its tree, in which each node has its position in the model or the aspect.
+pub fn parse(model: &Code, woven: &Woven) -> Result<Code, Vec<Diagnostic>> {
+    let store = &model.store;
+    let text = add_text(store, model, woven);
+    let (mut code, errors) =
+        Code::read_past_errors(store, &NoFiles, &Options::default(), text, &[], Shape::Units)
+            .map_err(|error| vec![unreadable(error)])?;
+    compare(model, woven, store, &code.stream.lexemes).map_err(|error| vec![error])?;
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let origins = origins(&woven.planned, &code.stream.lexemes);
+    code.set_origins(origins);
+    Ok(code)
+}
+
+fn add_text(store: &Store, model: &Code, woven: &Woven) -> Span {
+    store.sources.add(&model.store.sources.file(model.source).path, woven.text.clone()).content()
+}
+
+fn unreadable(error: Diagnostic) -> Diagnostic {
+    Diagnostic::error(format!("the woven model cannot be read back: {}", error.message))
+}
+
+fn compare(
+    model: &Code,
+    woven: &Woven,
+    store: &Store,
+    lexemes: &[Lexeme],
+) -> Result<(), Diagnostic> {
     let is_misplaced = |pair: &[Lexeme]| {
         (pair[0].is_separator() && pair[1].symbol == sym::UNLESS)
             || (opens_sequence(pair[0].symbol) && pair[1].is_separator())
     };
-    if let Some(pair) = stream.lexemes.windows(2).position(is_misplaced) {
-        let line =
-            store.sources.position(store.origins.spelling(stream.lexemes[pair + 1].origin)).line;
+    // If the model has one itself, `lint` tells its place.
+    if let Some(pair) = lexemes.windows(2).position(is_misplaced)
+        && !model.stream.lexemes.windows(2).any(is_misplaced)
+    {
+        let line = store.sources.position(store.origins.spelling(lexemes[pair + 1].origin)).line;
         return Err(Diagnostic::error(format!(
             "line {line} of the woven model would have a separator that Spin does not take"
         )));
@@ -97,11 +128,13 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
     let is_same = |planned: Planned, read: Planned| {
         if planned.is_separator() {
             read.is_separator()
+        } else if std::ptr::eq(store, &*model.store) {
+            planned.symbol == read.symbol
         } else {
             model.store.symbols.bytes(planned.symbol) == store.symbols.bytes(read.symbol)
         }
     };
-    let mut read = significant(&stream.lexemes).map(|(_, lexeme)| lexeme);
+    let mut read = significant(lexemes).map(|(_, lexeme)| lexeme);
     let mut planned = significant(&woven.planned).map(|(_, lexeme)| lexeme);
     let (planned, read) = loop {
         match (planned.next(), read.next()) {
@@ -113,7 +146,7 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
     let at = planned
         .or(woven.planned.last().copied())
         .map_or(model.source, |lexeme| model.store.origins.span(lexeme.origin, lexeme.origin));
-    let read = spelling(&store, read);
+    let read = spelling(store, read);
     let planned = spelling(&model.store, planned);
     let note = "a macro may have another meaning where this text lands; `__LINE__` and `__FILE__` need line markers";
     Err(Diagnostic::error("the woven text would not mean what was planned")
@@ -122,7 +155,7 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
 }
 
 /// For lexemes of the checked text, the origins that the plan gave them.
-pub fn origins(planned: &[Planned], read: &[Lexeme]) -> Vec<(usize, OriginId)> {
+fn origins(planned: &[Planned], read: &[Lexeme]) -> Vec<(usize, OriginId)> {
     let mut origins = Vec::with_capacity(read.len());
     for ((from, lexeme), (to, _)) in significant(planned).zip(significant(read)) {
         if from > 0 && to > 0 && [planned[from - 1].class, read[to - 1].class] == [Class::Call; 2] {

@@ -37,10 +37,10 @@ use rustc_hash::FxHashSet;
 
 use crate::aspect::{Aspects, Timing};
 use crate::pointcut::ChangedChannels;
+use crate::promela::Code;
 use crate::promela::preprocess::{Options, Settled};
-use crate::promela::{Code, Shape};
 use crate::semantics::Model;
-use crate::source::{Diagnostic, Diagnostics, Loader, NoFiles, limits};
+use crate::source::{Diagnostic, Diagnostics, Loader, limits};
 pub use conditions::negated;
 use declared::Declared;
 pub use defines::read_model;
@@ -93,7 +93,25 @@ pub fn weave(
     variant: Option<Variant>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Woven> {
-    write(job, selections, selections.uses_of(job, variant), diagnostics)
+    let woven = write(job, selections, selections.uses_of(job, variant), diagnostics)?;
+    diagnostics.keep(check::check(&job.model.code, &woven)).map(|()| woven)
+}
+
+/// The same with its tree, for which its text is read only once.
+pub fn weave_and_parse(
+    job: &Job<'_>,
+    selections: &Selections,
+    variant: Option<Variant>,
+    diagnostics: &mut Diagnostics,
+) -> Option<(Woven, Rc<Model>)> {
+    let woven = write(job, selections, selections.uses_of(job, variant), diagnostics)?;
+    match woven.parse(job.model) {
+        Ok(code) => Some((woven, Rc::new(code.into()))),
+        Err(errors) => {
+            diagnostics.extend(errors);
+            None
+        }
+    }
 }
 
 /// Reports what stands in the way of a weave, without the cost of writing it.
@@ -109,9 +127,11 @@ pub fn diagnose(
 /// The model with its declarations and at most one match of one advice, to show that by itself.
 pub fn preview(job: &Job<'_>, selections: &Selections, only: Option<Variant>) -> Option<Woven> {
     let uses = selections.uses(job.model, job.aspects, |_, id| only == Some(id));
-    write(job, selections, uses, &mut Diagnostics::default())
+    let woven = write(job, selections, uses, &mut Diagnostics::default())?;
+    check::check(&job.model.code, &woven).ok().map(|()| woven)
 }
 
+/// The text has yet to be checked.
 fn write(
     job: &Job<'_>,
     selections: &Selections,
@@ -122,8 +142,7 @@ fn write(
     let emit = |pieces: &[Piece<'_>], snippets: &Snippets| {
         emit::emit(code, &snippets.settled(code), pieces, job.line_markers)
     };
-    let woven = with_plan(job, selections, uses, diagnostics, emit)?;
-    diagnostics.keep(check::check(code, &woven)).map(|()| woven)
+    with_plan(job, selections, uses, diagnostics, emit)
 }
 
 fn changed_channels(job: &Job<'_>, selections: &Selections, uses: &[Use<'_>]) -> ChangedChannels {
@@ -188,14 +207,6 @@ fn with_plan<T>(
 impl Woven {
     /// The woven model's own tree, in which each node has its position in the model or the aspect.
     pub fn parse(&self, model: &Model) -> Result<Code, Vec<Diagnostic>> {
-        let store = &model.code.store;
-        let text = store
-            .sources
-            .add(&store.sources.file(model.code.source).path, self.text.clone())
-            .content();
-        let mut code = Code::read(store, &NoFiles, &Options::default(), text, &[], Shape::Units)?;
-        let origins = check::origins(&self.planned, &code.stream.lexemes);
-        code.set_origins(origins);
-        Ok(code)
+        check::parse(&model.code, self)
     }
 }

@@ -58,7 +58,7 @@ fn a_goal_fails_at_its_statement_and_passes_once_the_model_is_mended() {
     editor.open("g.asp", GOAL);
     assert_eq!(editor.titles("g.asp"), ["Check"]);
     assert_eq!(editor.check("g.asp", 0), ["safety fail"]);
-    assert_eq!(editor.problems("g.asp"), ["assert(n < 2): assertion violated n < 2"]);
+    assert_eq!(editor.problems("g.asp"), ["assert(n < 2): assertion violated (n < 2)"]);
     let failure = editor.diagnostics("g.asp").remove(0);
     let steps = failure["relatedInformation"].as_array().unwrap();
     let texts = Vec::from_iter(steps.iter().map(|step| step["message"].as_str().unwrap()));
@@ -81,7 +81,7 @@ fn a_goal_fails_at_its_statement_and_passes_once_the_model_is_mended() {
     assert_eq!(editor.titles("g.asp"), ["Check again (pass)"]);
     assert_eq!(
         editor.problems("m.pml"),
-        ["n > 5: no run of the check reaches this", "n = 0: no run of the check reaches this"]
+        ["n > 5: no run of the check executes this", "n = 0: no run of the check executes this"]
     );
     assert_eq!(editor.diagnostics("m.pml")[0]["tags"], json!([1]));
     assert_eq!(folder.read("m.pml"), MODEL);

@@ -25,7 +25,7 @@ const STRUCTURES: &str = include_str!("structures.txt");
 const STATE_FIELDS: [&str; 6] = ["sv", "_vsz", "_a_t", "_cnt", "_nr_qs", "_event"];
 const PROCESS_FIELDS: [&str; 2] = ["_t", "_n"];
 /// The locals of the function that gives a new process its initial values.
-const STARTING_LOCALS: [&str; 5] = ["calling_pid", "h", "j", "k", "n"];
+const STARTING_LOCALS: [&str; 4] = ["h", "j", "k", "n"];
 
 /// Each variable, typedef and proctype whose name pan cannot have. `is_read` tells the globals that Spin keeps
 /// in the state.

@@ -65,7 +65,8 @@ impl Printer<'_> {
             }
             Kind::Const => {
                 let is_character = |text: &str| {
-                    text.starts_with('\'') && quoted_length(text.as_bytes()) == Some(text.len())
+                    let is_quoted = quoted_length(text.as_bytes()) == Some(text.len());
+                    text == "'''" || (text.starts_with('\'') && is_quoted)
                 };
                 let is_constant = |text: &str| {
                     is_name(text.strip_prefix('-').unwrap_or(text)) || is_character(text)
