@@ -6,13 +6,18 @@ mod lsp;
 mod support;
 
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use lsp::Editor;
+use serde_json::json;
 use support::{generated, median};
 
 const ASPECT: &str = "model \"model.pml\"\nafter : assign(\"shared\") {# assert(shared < 7) #}\n";
+
+const IN_MODEL: (&str, &str) = ("model.pml", "x == ");
+const IN_ASPECT: (&str, &str) = ("goal.asp", "shared < ");
 
 /// Changes the digit behind `mark` in one file, and waits for the diagnostics of another.
 fn edit(editor: &mut Editor, (name, mark): (&str, &str), awaited: &str, round: usize) -> f64 {
@@ -36,8 +41,46 @@ fn resident_mib(editor: &Editor) -> f64 {
     kib.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
 }
 
+/// Starts a search that does not end by itself, and waits until it runs.
+fn start_check(editor: &mut Editor) {
+    editor.open("endless.pml", "int a, b;\ninit { do :: a++ :: b++ :: a + b == 7 od }\n");
+    let command = json!({ "command": "weave.check", "arguments": [editor.uri("endless.pml")] });
+    let request = json!({ "jsonrpc": "2.0", "id": "check", "method": "workspace/executeCommand", "params": command });
+    editor.send(&request.to_string());
+    while editor.receive()["params"]["value"]["kind"] != "report" {}
+}
+
+fn cancel_check(editor: &mut Editor) {
+    editor.notify("$/cancelRequest", json!({ "id": "check" }));
+    assert!(editor.next_reply()["error"].is_object(), "the check ended too early");
+}
+
+/// The median time of each kind of edit, in words, as shares of `spin -a` while nothing else runs.
+fn time_edits(editor: &mut Editor, spin: f64) -> String {
+    let mut times = [const { Vec::new() }; 3];
+    for round in 0..15 {
+        times[0].push(edit(editor, IN_MODEL, "model.pml", round));
+        times[1].push(edit(editor, IN_MODEL, "goal.asp", round + 1));
+        times[2].push(edit(editor, IN_ASPECT, "goal.asp", round));
+    }
+    let [own, dependent, aspect] = times.map(|times| median(times) / spin);
+    format!(
+        "model edit {own:.2}, until its aspect is checked too {dependent:.2}; aspect edit {aspect:.2}"
+    )
+}
+
+fn time_spin(folder: &Path) -> f64 {
+    let mut spin = Command::new("spin");
+    spin.args(["-a", "model.pml"]).current_dir(folder).stdout(Stdio::null());
+    let seconds = |_| {
+        let start = Instant::now();
+        assert!(spin.status().unwrap().success());
+        start.elapsed().as_secs_f64()
+    };
+    median((0..15).map(seconds).collect())
+}
+
 fn main() {
-    let (in_model, in_aspect) = (("model.pml", "x == "), ("goal.asp", "shared < "));
     for lines in [2_000, 20_000] {
         let (folder, model) = (tempfile::tempdir().unwrap(), generated(lines, lines / 500, 0));
         fs::write(folder.path().join("model.pml"), &model).unwrap();
@@ -45,32 +88,12 @@ fn main() {
         editor.open("model.pml", &model);
         editor.open("goal.asp", ASPECT);
         editor.diagnostics("goal.asp");
-        let mut times = [const { Vec::new() }; 4];
-        for round in 0..15 {
-            let start = Instant::now();
-            assert!(
-                Command::new("spin")
-                    .args(["-a", "model.pml"])
-                    .current_dir(&folder)
-                    .stdout(Stdio::null())
-                    .status()
-                    .unwrap()
-                    .success()
-            );
-            times[0].push(start.elapsed().as_secs_f64());
-            times[1].push(edit(&mut editor, in_model, "model.pml", round));
-            times[2].push(edit(&mut editor, in_model, "goal.asp", round + 1));
-            times[3].push(edit(&mut editor, in_aspect, "goal.asp", round));
-        }
-        let [spin, own, dependent, aspect] = times.map(median);
-        println!(
-            "{lines} lines: spin -a {:.0} ms; model edit {:.2}, until its aspect is checked too {:.2}; aspect edit {:.2}",
-            spin * 1e3,
-            own / spin,
-            dependent / spin,
-            aspect / spin
-        );
-        for (what, target) in [("model", in_model), ("aspect", in_aspect)] {
+        let spin = time_spin(folder.path());
+        println!("{lines} lines: spin -a {:.0} ms; {}", spin * 1e3, time_edits(&mut editor, spin));
+        start_check(&mut editor);
+        println!("  while a check runs: {}", time_edits(&mut editor, spin));
+        cancel_check(&mut editor);
+        for (what, target) in [("model", IN_MODEL), ("aspect", IN_ASPECT)] {
             let sizes: Vec<f64> = (0..1000)
                 .map(|round| (edit(&mut editor, target, target.0, round), resident_mib(&editor)).1)
                 .collect();

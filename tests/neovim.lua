@@ -1,4 +1,4 @@
--- What a user does in Neovim: open, break, see the diagnostic, mend, see it clear.
+-- What a user does in Neovim: open, break, see the diagnostic, mend, see it clear, and check a goal.
 
 ---@param what string
 ---@param holds fun(): boolean
@@ -10,6 +10,30 @@ end
 ---@param text string
 local function set_line(line, text)
   vim.api.nvim_buf_set_lines(0, line, line + 1, true, { text })
+end
+
+--- The goal fails at a line of the model, and passes once that is mended.
+local function check_a_goal()
+  local told = {}
+  vim.lsp.handlers["window/showMessage"] = function(_, message) table.insert(told, message.message) end
+  vim.fn.writefile({ "byte n;", "init {", "  n = 2;", "  assert(n < 2)", "}" }, "small.pml")
+  vim.fn.writefile({ 'model "small.pml"', "search safety" }, "small.asp")
+  vim.cmd("hide edit small.pml | hide edit small.asp | WeaveCheck")
+  await("the check fails", function() return told[1] == "small.asp: fail" end)
+  local model = vim.fn.bufnr("small.pml")
+  await("the failure shows", function() return #vim.diagnostic.get(model) == 1 end)
+  assert(vim.diagnostic.get(model)[1].lnum == 3, vim.inspect(vim.diagnostic.get(model)))
+  await("the lens tells it", function()
+    local lens = vim.lsp.codelens.get(vim.fn.bufnr("small.asp"))[1]
+    return lens ~= nil and lens.command.title == "Check again (fail)"
+  end)
+
+  vim.cmd("WeaveSteps | cfirst | cclose")
+  assert(vim.fn.bufnr() == model and vim.fn.line(".") == 3, vim.inspect(vim.fn.getqflist()))
+  set_line(2, "  n = 1;")
+  await("the failure goes stale", function() return #vim.diagnostic.get(model) == 0 end)
+  vim.cmd("hide edit small.asp | WeaveCheck")
+  await("the check passes", function() return told[2] == "small.asp: pass" end)
 end
 
 local function steps()
@@ -37,6 +61,8 @@ local function steps()
   vim.cmd("edit new.env")
   set_line(0, "clas Task[2] { }")
   await("the description has its error", function() return #vim.diagnostic.get(0) == 1 end)
+
+  check_a_goal()
 end
 
 local is_well, problem = pcall(steps)

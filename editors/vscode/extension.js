@@ -33,27 +33,41 @@ async function executeCommand(command, parameters, next) {
   return vscode.commands.executeCommand("editor.action.showReferences", uri, position, locations);
 }
 
-/** @param {vscode.TextEditor} editor */
-function openWoven({ document, selection }) {
+/** The server's command for each of the palette. */
+const COMMANDS = {
+  "weave.openWoven": "weave.showWoven",
+  "weave.checkHere": "weave.check",
+  "weave.cancel": "weave.cancelCheck",
+};
+
+/**
+ * Sends a command of the server about the place of the cursor.
+ * @param {string} command
+ * @param {vscode.TextEditor} editor
+ */
+function executeAtCursor(command, { document, selection }) {
   const { line, character } = selection.active;
   vscode.commands
-    .executeCommand("weave.showWoven", document.uri.toString(), { line, character })
+    .executeCommand(command, document.uri.toString(), { line, character })
     .then(undefined, (/** @type {Error} */ error) => vscode.window.showErrorMessage(error.message));
 }
 
 /** @param {vscode.ExtensionContext} context */
 async function activate(context) {
   vscode.workspace.textDocuments.forEach(releaseForeign);
-  context.subscriptions.push(
-    vscode.workspace.onDidOpenTextDocument(releaseForeign),
-    vscode.commands.registerTextEditorCommand("weave.openWoven", openWoven),
-  );
+  context.subscriptions.push(vscode.workspace.onDidOpenTextDocument(releaseForeign));
+  for (const [own, command] of Object.entries(COMMANDS)) {
+    context.subscriptions.push(
+      vscode.commands.registerTextEditorCommand(own, (editor) => executeAtCursor(command, editor)),
+    );
+  }
+  const languages = ["promela", "weave-aspect", "weave-environment"].map((language) => ({ language }));
   const settings = vscode.workspace.getConfiguration("weave");
   client = new LanguageClient(
     "weave",
     { command: settings.get("command", "weave"), args: ["lsp"] },
     {
-      documentSelector: ["promela", "weave-aspect", "weave-environment"].map((language) => ({ language })),
+      documentSelector: [...languages, { pattern: "**/weave.toml" }],
       initializationOptions: settings,
       synchronize: { configurationSection: "weave" },
       middleware: { executeCommand },
