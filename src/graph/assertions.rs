@@ -28,7 +28,7 @@ fn skeleton(model: &Model, assertion: Node<'_>) -> String {
 
 /// The assertion that pan spells as `failure`. A `d_step` can have several.
 fn failed_in<'a>(model: &Model, statement: Node<'a>, failure: &str) -> Option<Node<'a>> {
-    let assertions = Vec::from_iter(statement.subtree().filter(|node| node.is(Kind::Assert)));
+    let assertions = Vec::from_iter(statement.subtree_of(&[Kind::Assert]));
     match assertions[..] {
         _ if failure.starts_with(NO_ASSERTION) => None,
         [only] => Some(only),

@@ -20,7 +20,7 @@ pub fn outline<'d>(
 ) -> dom::Element<'d> {
     let top = document.create_element(root.kind().name());
     let is_wanted = |node: &Node<'_>| {
-        kinds.as_ref().is_none_or(|kinds| kinds.contains(&node.kind()))
+        *node != root
             && (node.is_join_point()
                 || matches!(node.kind(), Kind::Block | Kind::Empty | Kind::Label | Kind::Poll))
     };
@@ -35,7 +35,8 @@ pub fn outline<'d>(
         }
         element
     };
-    let mut nodes = Vec::from_iter(root.subtree().skip(1).filter(is_wanted));
+    let mut nodes =
+        Vec::from_iter(root.subtree_of(kinds.as_deref().unwrap_or(Kind::ALL)).filter(is_wanted));
     if stretches.contains(&Kind::Macro) {
         nodes.extend(root.code.macro_calls());
     }

@@ -28,6 +28,7 @@ pub struct Code {
     pub shape: Shape,
     pub(super) tree: Tree,
     pub(super) macro_calls: OnceCell<MacroCalls>,
+    pub(super) has_predefined: OnceCell<bool>,
 }
 
 /// Other code, and the flat offset in it at which a text is read. Earlier ones shadow later ones.
@@ -91,17 +92,24 @@ impl Code {
         };
         let (tree, mut errors) =
             parse(&Input { store, lexemes: &stream.lexemes, meaning: &meaning }, shape);
-        let macro_calls = OnceCell::new();
-        let code =
-            Self { store: store.clone(), source, preprocessed, stream, shape, tree, macro_calls };
+        let code = Self {
+            store: store.clone(),
+            source,
+            preprocessed,
+            stream,
+            shape,
+            tree,
+            macro_calls: OnceCell::new(),
+            has_predefined: OnceCell::new(),
+        };
         errors.extend(code.broken_restrictions());
         Ok((code, errors))
     }
 
     /// Says where each lexeme came from, when this text was put together from others.
-    pub fn set_origins(&mut self, origins: impl IntoIterator<Item = (usize, OriginId)>) {
-        for (index, origin) in origins {
-            self.stream.lexemes[index].origin = origin;
+    pub fn set_origins(&mut self, origins: Vec<OriginId>) {
+        for (lexeme, origin) in self.stream.lexemes.iter_mut().zip(origins) {
+            lexeme.origin = origin;
         }
     }
 

@@ -271,6 +271,8 @@ impl Lexer<'_> {
     fn joined(&self, left: Symbol, right: Symbol) -> Option<Symbol> {
         let symbols = &self.store.symbols;
         match (symbols.bytes(left), symbols.bytes(right)) {
+            // These are the most frequent by far.
+            (b"(" | b")" | b"]", _) | (_, b"(" | b")" | b";" | b",") => None,
             // Only a Spin that is newer than 6.5.2 has these two.
             (b"/", b"\\") if self.in_ltl => Some(sym::AND),
             (b"\\", b"/") if self.in_ltl => Some(sym::OR),

@@ -8,6 +8,7 @@ use tree_sitter::TreeCursor;
 use super::common::Loose;
 use super::parse::{Input, LANGUAGE};
 use super::rows::Rows;
+use super::search::KindIndex;
 use super::syntax::{NO_NAME, NodeData};
 use super::{Class, Kind, Meaning, Shape, Tree};
 use crate::source::{Diagnostic, limits};
@@ -63,7 +64,7 @@ impl<'a> Lowering<'a> {
 
     pub fn finish(mut self) -> (Tree, Vec<Diagnostic>) {
         self.close(0);
-        (Tree { nodes: self.nodes }, self.errors)
+        (Tree { index: KindIndex::of(&self.nodes), nodes: self.nodes }, self.errors)
     }
 
     /// Adds one parsed unit. Statements and options become children of the root.

@@ -16,6 +16,7 @@ pub mod preprocess;
 mod restrictions;
 mod rows;
 mod rule;
+mod search;
 mod spelling;
 mod stream;
 mod stretch;

@@ -9,7 +9,7 @@ impl Code {
     pub(super) fn broken_restrictions(&self) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
         let mut symbols = FxHashMap::default();
-        for node in self.root().subtree() {
+        for node in self.root().subtree_of(&[Kind::Function, Kind::Symbol]) {
             errors.extend(match node.kind() {
                 Kind::Function => misplaced_test(node),
                 Kind::Symbol => symbols

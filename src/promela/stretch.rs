@@ -90,6 +90,7 @@ impl<'a> Node<'a> {
         (start..start + count).map(move |index| self.code.macro_call(index))
     }
 
+    #[cold]
     pub(super) fn stretch_data(self) -> NodeData {
         let first = self.first_in_tree();
         let (kind, start, last) = match self.code.statement_call(self.id) {

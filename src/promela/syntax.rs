@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::search::KindIndex;
 use super::{Call, Code, Lexeme, Symbol, sym};
 use crate::source::{Position, Span};
 
@@ -116,6 +117,7 @@ pub(super) struct NodeData {
 #[derive(Default)]
 pub struct Tree {
     pub(super) nodes: Vec<NodeData>,
+    pub(super) index: KindIndex,
 }
 
 #[derive(Clone, Copy)]
@@ -186,13 +188,21 @@ impl<'a> Node<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        let Range { start, end } = self.inner_ids();
-        let inside = move |id: u32| (id < end).then(|| self.at(id));
-        std::iter::successors(inside(start), move |child| inside(child.data().next))
+        let Range { start: mut next, end } = self.inner_ids();
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.at(next))?;
+            next = child.data().next;
+            Some(child)
+        })
     }
 
     pub fn child(self, kind: Kind) -> Option<Self> {
-        self.children().find(|child| child.is(kind))
+        // The parts of a heading stand before the statements, of which there can be very many.
+        let is_of_heading = (Kind::Active..=Kind::Provided).contains(&kind);
+        let found = self
+            .children()
+            .find(|child| child.is(kind) || (is_of_heading && child.kind().is_step()));
+        found.filter(|child| child.is(kind))
     }
 
     /// Those of a macro call stand in front of it. One that the macro itself has is not among them.

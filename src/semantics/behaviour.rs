@@ -96,7 +96,8 @@ pub fn offers_choice(node: Node<'_>) -> bool {
 
 /// Whether a process can be stopped, or be seen to be able to move, in the middle of an `atomic`.
 pub fn has_preemption(code: &Code) -> bool {
-    code.root().subtree().any(|node| match node.kind() {
+    let kinds = [Kind::Provided, Kind::Priority, Kind::SetPriority, Kind::Function];
+    code.root().subtree_of_or_predefined(&kinds).any(|node| match node.kind() {
         Kind::Provided | Kind::Priority | Kind::SetPriority => true,
         Kind::Var => node.keyword() == sym::OWN_PRIORITY,
         Kind::Function => matches!(node.keyword(), sym::ENABLED | sym::GET_PRIORITY),

@@ -126,30 +126,33 @@ impl Code {
     }
 
     pub fn pid_readers(&self) -> impl Iterator<Item = Node<'_>> {
-        let nodes = || self.root().subtree();
         let started: FxHashSet<_> =
-            nodes().filter(|node| node.is(Kind::Run)).filter_map(Node::name).collect();
+            self.root().subtree_of(&[Kind::Run]).filter_map(Node::name).collect();
         let has_runs = !started.is_empty();
         let is_started = move |process: Option<Node<'_>>| {
             process.and_then(Node::name).is_some_and(|name| started.contains(&name))
         };
-        nodes().filter(move |&node| match (node.kind(), node.keyword()) {
-            (Kind::Var, sym::PROCESS_COUNT) => true,
-            _ if !has_runs => false,
-            (Kind::Var, sym::OWN_PID) => {
-                is_started(node.process()) && !node.ancestors().any(|user| user.is(Kind::Printf))
+        let kinds = [Kind::Remote, Kind::Run, Kind::Function, Kind::SetPriority];
+        self.root().subtree_of_or_predefined(&kinds).filter(move |&node| {
+            match (node.kind(), node.keyword()) {
+                (Kind::Var, sym::PROCESS_COUNT) => true,
+                _ if !has_runs => false,
+                (Kind::Var, sym::OWN_PID) => {
+                    is_started(node.process())
+                        && !node.ancestors().any(|user| user.is(Kind::Printf))
+                }
+                (Kind::Remote, _) => node.subject().is_some_and(|process| {
+                    process.is(Kind::Index) && is_started(Some(process.base()))
+                }),
+                (Kind::Run, _) => node
+                    .ancestors()
+                    .find(|outer| !outer.is(Kind::Parentheses))
+                    .is_some_and(|outer| !outer.is(Kind::Expr)),
+                (Kind::Var, sym::LAST_PID)
+                | (Kind::Function, sym::ENABLED | sym::PC_VALUE | sym::GET_PRIORITY)
+                | (Kind::SetPriority, _) => true,
+                _ => false,
             }
-            (Kind::Remote, _) => node
-                .subject()
-                .is_some_and(|process| process.is(Kind::Index) && is_started(Some(process.base()))),
-            (Kind::Run, _) => node
-                .ancestors()
-                .find(|outer| !outer.is(Kind::Parentheses))
-                .is_some_and(|outer| !outer.is(Kind::Expr)),
-            (Kind::Var, sym::LAST_PID)
-            | (Kind::Function, sym::ENABLED | sym::PC_VALUE | sym::GET_PRIORITY)
-            | (Kind::SetPriority, _) => true,
-            _ => false,
         })
     }
 }

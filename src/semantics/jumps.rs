@@ -38,9 +38,7 @@ impl Jumps {
         let mut jumps = Self::default();
         for unit in code.root().children() {
             let mut by_name = IndexMap::<Option<Symbol>, Vec<Node<'_>>>::new();
-            for mention in
-                unit.subtree().filter(|node| matches!(node.kind(), Kind::Label | Kind::Goto))
-            {
+            for mention in unit.subtree_of(&[Kind::Label, Kind::Goto]) {
                 by_name.entry(mention.name()).or_default().push(mention);
             }
             for mentions in by_name.values() {

@@ -5,6 +5,7 @@ mod behaviour;
 mod channels;
 mod claims;
 mod condition;
+mod definitions;
 mod effects;
 mod evaluate;
 pub mod flow;

@@ -1,6 +1,6 @@
 //! A whole model: its tree, and the analyses of it, each made when it is first needed.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -16,8 +16,7 @@ pub struct Model {
     /// With any of these, the tree has gaps. It then serves an editor, but not weaving.
     pub syntax_errors: Vec<Diagnostic>,
     names: OnceCell<Names>,
-    /// For each node, its definition once that is known, and until then the root.
-    definitions: OnceCell<Vec<Cell<NodeId>>>,
+    definitions: OnceCell<Vec<NodeId>>,
     channels: OnceCell<Channels>,
     mtypes: OnceCell<Mtypes>,
     jumps: OnceCell<Jumps>,
@@ -64,22 +63,8 @@ impl Model {
         self.names.get_or_init(|| Names::of(&self.code))
     }
 
-    /// The definition that `find` gives for `name`. Each analysis asks for that of each name again.
-    pub(super) fn remembered<'a>(
-        &'a self,
-        name: Node<'a>,
-        find: impl FnOnce() -> Option<Node<'a>>,
-    ) -> Option<Node<'a>> {
-        if !std::ptr::eq(name.code, &self.code) {
-            return find();
-        }
-        let root = self.code.root();
-        let all = self.definitions.get_or_init(|| vec![Cell::new(root.id); root.ids().len()]);
-        let known = &all[name.id.0 as usize];
-        if known.get() == root.id {
-            known.set(find()?.id);
-        }
-        Some(self.code.node(known.get()))
+    pub(super) fn definitions_of_names(&self) -> &[NodeId] {
+        self.definitions.get_or_init(|| super::definitions::of_names(self))
     }
 
     pub fn mtypes(&self) -> &Mtypes {
@@ -93,11 +78,7 @@ impl Model {
     /// Whether a statement can put another channel into a variable that is declared with one.
     pub fn is_channel_replaced(&self, decl: Node<'_>) -> bool {
         let find = || {
-            let statements = self
-                .code
-                .root()
-                .subtree()
-                .filter(|node| matches!(node.kind(), Kind::Assign | Kind::Receive));
+            let statements = self.code.root().subtree_of(&[Kind::Assign, Kind::Receive]);
             let targets = statements.flat_map(|statement| {
                 let is_receive = statement.is(Kind::Receive);
                 statement.operands().skip(is_receive.into()).take(if is_receive {

@@ -48,7 +48,10 @@ impl Mtypes {
     }
 
     fn follow_assignments(&mut self, model: &Model) {
-        for node in model.code.root().subtree() {
+        if self.constants.is_empty() {
+            return;
+        }
+        for node in model.code.root().subtree_of(&[Kind::Decl, Kind::Assign]) {
             let (decl, value) = match node.kind() {
                 Kind::Decl => (Some(node), node.subject()),
                 Kind::Assign => {

@@ -34,7 +34,9 @@ pub fn scope_end(decl: Node<'_>) -> u32 {
 impl Names {
     pub fn of(code: &Code) -> Self {
         let mut names = Self::default();
-        for node in code.root().subtree() {
+        for node in
+            code.root().subtree_of(&[Kind::Decl, Kind::Label, Kind::Proctype, Kind::Typedef])
+        {
             let table = match node.kind() {
                 Kind::Decl => &mut names.variables,
                 Kind::Label => &mut names.labels,
@@ -111,7 +113,7 @@ impl Names {
         // Spin refuses messages far smaller than this, so nothing real is cut off.
         const MOST: usize = 4096;
         let mut fields = Vec::new();
-        for decl in typedef.subtree().filter(|node| node.is(Kind::Decl)) {
+        for decl in typedef.subtree_of(&[Kind::Decl]) {
             let inner = self.structure(decl).filter(|inner| inner.id < typedef.id);
             let parts = inner
                 .map_or_else(|| vec![(String::new(), decl)], |inner| self.message_fields(inner));
@@ -159,6 +161,9 @@ impl Node<'_> {
 
     /// Whether it is a variable's name, and not the proctype of a remote reference.
     pub fn is_variable(self) -> bool {
+        if !self.code.has_kind(Kind::Remote) {
+            return self.is(Kind::Var);
+        }
         let mut whole = self;
         while let Some(parent) =
             whole.parent().filter(|parent| parent.range().start == self.range().start)

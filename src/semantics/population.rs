@@ -63,8 +63,8 @@ impl Population {
         let mut children: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
         for Flow { process, .. } in flows {
             *counts.entry(process.id).or_insert(0) += process.initial_instances();
-            let has_goto = process.subtree().any(|node| node.is(Kind::Goto));
-            for run in process.subtree().filter(|node| node.is(Kind::Run)) {
+            let has_goto = process.has_any(&[Kind::Goto]);
+            for run in process.subtree_of(&[Kind::Run]) {
                 let Some(child) = model.proctype_of(run) else { continue };
                 *counts.entry(child.id).or_insert(0) +=
                     if may_repeat(run, has_goto) { 2 } else { 1 };
@@ -111,7 +111,7 @@ impl Population {
     /// Whether processes may be started without end while others end.
     pub fn may_grow_for_ever(&self, model: &Model, flows: &[Flow<'_>]) -> bool {
         flows.iter().any(|flow| {
-            let has_goto = flow.process.subtree().any(|node| node.is(Kind::Goto));
+            let has_goto = flow.process.has_any(&[Kind::Goto]);
             let is_unbounded = |id: StepId| {
                 let mut loops =
                     flow.steps[id].node.subtree().chain(flow.steps[id].node.ancestors());

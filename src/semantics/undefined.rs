@@ -10,53 +10,14 @@ use crate::source::Diagnostic;
 const MOST_REPORTED: usize = 100;
 
 impl Model {
-    /// What a variable, a field, a jump, a `run`, a type or a remote reference names.
-    pub fn definition<'a>(&'a self, node: Node<'a>) -> Option<Node<'a>> {
-        let names = self.names();
-        let code = &self.code;
-        let proctype = |name| names.unit(code, Kind::Proctype, name);
-        match node.kind() {
-            Kind::Var => self.remembered(node, || self.definition_of_name(node)),
-            Kind::Field => {
-                names.member(names.structure(self.definition(node.subject()?)?)?, node.name()?)
-            }
-            Kind::Index => self.definition(node.subject()?),
-            Kind::Goto => self.jumps().target(node),
-            Kind::Run => proctype(node.name()?),
-            Kind::Type => names.unit(code, Kind::Typedef, node.keyword()),
-            Kind::Remote if node.operator() == sym::AT => {
-                names.labels(self.definition(node.subject()?)?, node.name()?).next()
-            }
-            Kind::Remote => names.member(self.definition(node.subject()?)?, node.name()?),
-            _ => None,
-        }
-    }
-
-    fn definition_of_name<'a>(&'a self, name: Node<'a>) -> Option<Node<'a>> {
-        let names = self.names();
-        if !name.is_variable() {
-            return names.unit(&self.code, Kind::Proctype, name.name()?);
-        }
-        // Spin reads a formula last, wherever it stands.
-        names.resolve(name).or_else(|| {
-            names
-                .member(self.code.root(), name.name()?)
-                .filter(|_| name.ancestors().any(|outer| outer.is(Kind::Ltl)))
-        })
-    }
-
     /// `is_supplied` tells the names that may come from outside the model.
     pub fn undefined_names(&self, is_supplied: impl Fn(Symbol) -> bool) -> Vec<Diagnostic> {
-        let is_mention = |node: &Node<'_>| {
-            matches!(node.kind(), Kind::Var | Kind::Field | Kind::Goto | Kind::Run | Kind::Remote)
-        };
         let mut unread = None;
         let mut seen = FxHashSet::default();
         let undefined = self
             .code
             .root()
-            .subtree()
-            .filter(is_mention)
+            .subtree_of(&[Kind::Var, Kind::Field, Kind::Goto, Kind::Run, Kind::Remote])
             .filter(|&node| self.definition(node).is_none());
         let is_worth_telling = |node: &Node<'_>| {
             node.name().is_some_and(|name| {
@@ -83,7 +44,7 @@ impl Model {
             add(std::mem::replace(&mut end, unit.range().end)..unit.range().start);
         }
         add(end..root.range().end);
-        root.subtree().filter(|node| node.is(Kind::Else)).for_each(|skipped| add(skipped.range()));
+        root.subtree_of(&[Kind::Else]).for_each(|skipped| add(skipped.range()));
         words
     }
 

@@ -97,7 +97,7 @@ fn split<'a>(
         let typedef =
             model.names().structure(decl).filter(|typedef| typedef.ids().end <= decl.id.0)?;
         inner.clear();
-        for field in typedef.subtree().filter(|node| node.is(Kind::Decl)) {
+        for field in typedef.subtree_of(&[Kind::Decl]) {
             inner.extend(split(model, field, by_element, most.checked_sub(inner.len())?)?);
         }
     }

@@ -57,7 +57,7 @@ fn observed(model: &Model, cells: &Cells<'_>, watch: Watch) -> FixedBitSet {
                 model.variable_of(reference).into_iter().flat_map(|decl| cells.of_variable(decl)),
             );
         }
-        for remote in unit.subtree().filter(|node| node.is(Kind::Remote)) {
+        for remote in unit.subtree_of(&[Kind::Remote]) {
             if let (sym::COLON, Some(process), Some(name)) =
                 (remote.operator(), model.proctype_of(remote), remote.name())
             {

@@ -73,10 +73,7 @@ impl<'a> Plan<'a> {
     /// The error says why the model cannot be simplified at all.
     pub fn of(model: &'a Model, watch: Watch) -> Result<Self, &'static str> {
         let root = model.code.root();
-        if root
-            .subtree()
-            .any(|node| matches!(node.kind(), Kind::CCode | Kind::CExpr | Kind::CState))
-        {
+        if root.has_any(&[Kind::CCode, Kind::CExpr, Kind::CState]) {
             return Err("its embedded C may use any variable");
         }
         let mut flows = Flow::all(model);

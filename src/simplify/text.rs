@@ -144,7 +144,7 @@ impl<'a> Editor<'a, '_> {
     fn rewrite(&mut self) {
         let plan = self.plan;
         for (position, flow) in plan.flows.iter().enumerate() {
-            for assignment in flow.process.subtree().filter(|node| node.is(Kind::Assign)) {
+            for assignment in flow.process.subtree_of(&[Kind::Assign]) {
                 self.drop_if_unused(assignment);
             }
             if self.allows(Rewrite::Reset) {
@@ -239,13 +239,13 @@ impl<'a> Editor<'a, '_> {
         };
         let is_of_its_kind = match statement.kind() {
             Kind::Assign | Kind::Assert | Kind::Printf | Kind::Printm => true,
-            Kind::Expr => !statement.subtree().any(|node| node.is(Kind::Run)),
+            Kind::Expr => !statement.has_any(&[Kind::Run]),
             Kind::Send | Kind::Receive | Kind::Atomic | Kind::DStep => self.allows(Rewrite::Join),
             _ => false,
         };
         let is_labelled_guard = statement.labels().next().is_some() && statement.is_guard();
         // Spin refuses a remote reference in a `d_step`.
-        let is_remote = statement.subtree().any(|node| node.is(Kind::Remote));
+        let is_remote = statement.has_any(&[Kind::Remote]);
         is_of_its_kind
             && (!is_remote || self.allows(Rewrite::Join))
             && !is_labelled_guard

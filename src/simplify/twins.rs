@@ -54,7 +54,7 @@ fn takes_any_pid(node: Node<'_>) -> bool {
 
 /// Whether a process, or a structure, declares a channel of its own.
 fn owns_channel(model: &Model, owner: Node<'_>) -> bool {
-    owner.subtree().filter(|node| node.is(Kind::Decl)).any(|decl| {
+    owner.subtree_of(&[Kind::Decl]).any(|decl| {
         let structure = model.names().structure(decl).filter(|typedef| typedef.id < owner.id);
         decl.child(Kind::Channel).is_some()
             || structure.is_some_and(|typedef| owns_channel(model, typedef))

@@ -49,7 +49,7 @@ impl Translation<'_> {
         let Ok(listing) = fs::read(self.folder.join(MODEL_FILE)) else { return true };
         let Ok(Model { code, .. }) = Listing::read_model(&listing) else { return true };
         let can_preempt = has_preemption(&code);
-        let mut atomics = code.root().subtree().filter(|node| node.is(Kind::Atomic));
+        let mut atomics = code.root().subtree_of(&[Kind::Atomic]);
         atomics.any(|atomic| can_preempt || is_interruptible(atomic))
     }
 }

@@ -81,7 +81,7 @@ fn can_be_passed_by(model: &Model, decl: Node<'_>, option: Node<'_>) -> bool {
     let mut uses = process
         .subtree()
         .filter(|node| node.is(Kind::Var) && model.names().resolve(*node) == Some(decl));
-    option.subtree().any(|node| node.is(Kind::Goto))
+    option.has_any(&[Kind::Goto])
         || uses.any(|user| !(decl.ids().end..sequence.ids().end).contains(&user.id.0))
 }
 

@@ -156,7 +156,7 @@ fn calls_that_need_an_inline(code: &Code) -> FxHashSet<NodeId> {
     let mut calls = FxHashSet::default();
     for unit in code.root().children() {
         let mut passed = FxHashSet::default();
-        for call in unit.subtree().filter(|node| node.is(Kind::Call)) {
+        for call in unit.subtree_of(&[Kind::Call]) {
             let mut needs_inline = !unit.kind().is_runnable()
                 || call.subtree().any(|node| {
                     matches!(node.kind(), Kind::Label | Kind::Goto | Kind::Decl | Kind::Select)
@@ -167,7 +167,7 @@ fn calls_that_need_an_inline(code: &Code) -> FxHashSet<NodeId> {
                 }
             }
             if needs_inline && calls.insert(call.id) && may_be_too_long(call) {
-                calls.extend(call.subtree().filter(|node| node.is(Kind::Call)).map(|node| node.id));
+                calls.extend(call.subtree_of(&[Kind::Call]).map(|node| node.id));
             }
         }
     }

@@ -14,7 +14,7 @@ impl Listing {
     pub fn with_only_probes(&self, probes: &[u32]) -> Option<Self> {
         let model = Self::read_model(&self.text).ok()?;
         let mut edits = Vec::new();
-        for assertion in model.code.root().subtree().filter(|node| node.is(Kind::Assert)) {
+        for assertion in model.code.root().subtree_of(&[Kind::Assert]) {
             let condition = assertion.subject()?;
             // A condition that is not evaluated stays, so that Spin keeps the same variables.
             let text = if probes.contains(&line_of(assertion)) {

@@ -74,7 +74,7 @@ pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
     let text = add_text(&store, model, woven);
     let (_, stream) = read_stream(&store, &NoFiles, &Options::default(), text, &[], Shape::Units)
         .map_err(unreadable)?;
-    compare(model, woven, &store, &stream.lexemes)
+    compare(model, woven, &store, &stream.lexemes, |_, _| ())
 }
 
 /// Checks the text on the way to its tree, in which each node has its position in the model or the aspect.
@@ -84,11 +84,18 @@ pub fn parse(model: &Code, woven: &Woven) -> Result<Code, Vec<Diagnostic>> {
     let (mut code, errors) =
         Code::read_past_errors(store, &NoFiles, &Options::default(), text, &[], Shape::Units)
             .map_err(|error| vec![unreadable(error)])?;
-    compare(model, woven, store, &code.stream.lexemes).map_err(|error| vec![error])?;
+    let (planned, read) = (&woven.planned, &code.stream.lexemes);
+    let mut origins = Vec::from_iter(read.iter().map(|lexeme| lexeme.origin));
+    let take_origin = |from: usize, to: usize| {
+        origins[to] = planned[from].origin;
+        if from > 0 && to > 0 && [planned[from - 1].class, read[to - 1].class] == [Class::Call; 2] {
+            origins[to - 1] = planned[from - 1].origin;
+        }
+    };
+    compare(model, woven, store, read, take_origin).map_err(|error| vec![error])?;
     if !errors.is_empty() {
         return Err(errors);
     }
-    let origins = origins(&woven.planned, &code.stream.lexemes);
     code.set_origins(origins);
     Ok(code)
 }
@@ -101,11 +108,13 @@ fn unreadable(error: Diagnostic) -> Diagnostic {
     Diagnostic::error(format!("the woven model cannot be read back: {}", error.message))
 }
 
+/// `on_same` gets the index of each planned lexeme, and that of the one that is read for it.
 fn compare(
     model: &Code,
     woven: &Woven,
     store: &Store,
     lexemes: &[Lexeme],
+    mut on_same: impl FnMut(usize, usize),
 ) -> Result<(), Diagnostic> {
     let is_misplaced = |pair: &[Lexeme]| {
         (pair[0].is_separator() && pair[1].symbol == sym::UNLESS)
@@ -134,13 +143,15 @@ fn compare(
             model.store.symbols.bytes(planned.symbol) == store.symbols.bytes(read.symbol)
         }
     };
-    let mut read = significant(lexemes).map(|(_, lexeme)| lexeme);
-    let mut planned = significant(&woven.planned).map(|(_, lexeme)| lexeme);
+    let mut read = significant(lexemes);
+    let mut planned = significant(&woven.planned);
     let (planned, read) = loop {
         match (planned.next(), read.next()) {
             (None, None) => return Ok(()),
-            (Some(planned), Some(read)) if is_same(planned, read) => {}
-            different => break different,
+            (Some((from, planned)), Some((to, read))) if is_same(planned, read) => {
+                on_same(from, to)
+            }
+            (planned, read) => break (planned.map(|(_, own)| own), read.map(|(_, own)| own)),
         }
     };
     let at = planned
@@ -152,16 +163,4 @@ fn compare(
     Err(Diagnostic::error("the woven text would not mean what was planned")
         .label(at, format!("Spin would read {read} in place of {planned}"))
         .note(note))
-}
-
-/// For lexemes of the checked text, the origins that the plan gave them.
-fn origins(planned: &[Planned], read: &[Lexeme]) -> Vec<(usize, OriginId)> {
-    let mut origins = Vec::with_capacity(read.len());
-    for ((from, lexeme), (to, _)) in significant(planned).zip(significant(read)) {
-        if from > 0 && to > 0 && [planned[from - 1].class, read[to - 1].class] == [Class::Call; 2] {
-            origins.push((to - 1, planned[from - 1].origin));
-        }
-        origins.push((to, lexeme.origin));
-    }
-    origins
 }

@@ -28,7 +28,7 @@ pub(super) fn of_advice(job: &Job<'_>, selections: &Selections) -> AdviceEffects
     let mut replaced = Vec::new();
     for usage in selections.uses(job.model, job.aspects, |_, _| true) {
         if usage.advice.timing == Timing::Around {
-            let declarations = usage.point.subtree().filter(|node| node.is(Kind::Decl));
+            let declarations = usage.point.subtree_of(&[Kind::Decl]);
             replaced.extend(declarations.map(|decl| decl.id));
         }
         let Ok(snippet) = parser.advice(usage) else { continue };

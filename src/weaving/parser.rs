@@ -130,7 +130,7 @@ impl<'a> AdviceParser<'a> {
     /// capacity or type.
     pub fn note_redeclarations(&mut self, uses: &[Use<'a>], diagnostics: &mut Diagnostics) {
         for &usage in uses.iter().filter(|usage| usage.advice.timing == Timing::Around) {
-            for old in usage.point.subtree().filter(|node| node.is(Kind::Decl)) {
+            for old in usage.point.subtree_of(&[Kind::Decl]) {
                 let Some(snippet) = diagnostics.keep_all(self.advice(usage)) else { break };
                 if !snippet.holes.is_empty() {
                     break;

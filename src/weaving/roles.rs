@@ -40,7 +40,7 @@ pub fn find_positions(code: &Code, positions: &mut [Positions]) {
     let number = |name: Symbol| -> Option<usize> {
         code.store.symbols.text(name).strip_prefix(PLACEHOLDER)?.parse().ok()
     };
-    for node in code.root().subtree().filter(|node| node.is(Kind::Var)) {
+    for node in code.root().subtree_of(&[Kind::Var]) {
         let found = node.name().and_then(number).and_then(|number| positions.get_mut(number));
         let Some((found, parent)) = found.zip(node.parent()) else { continue };
         match parent.kind() {

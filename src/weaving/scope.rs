@@ -160,7 +160,7 @@ impl<'a> Scope<'a> {
         let error = Diagnostic::error(format!("`{}` has no field `{name}`", owner.name_text()))
             .at(field.span());
         let Some((typedef, _)) = self.structure(snippet, owner) else { return Some(error) };
-        let members = typedef.subtree().filter(|member| member.is(Kind::Decl));
+        let members = typedef.subtree_of(&[Kind::Decl]);
         Some(error.suggest(&name, members.map(Node::name_text)))
     }
 

@@ -13,8 +13,7 @@ fn calls_around(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// The labels that a `goto` names, each with the statement that it stands on.
 fn sections(process: Node<'_>) -> Vec<(NodeId, Node<'_>)> {
-    let named =
-        FxHashSet::from_iter(process.subtree().filter(|node| node.is(Kind::Goto)).map(Node::name));
+    let named = FxHashSet::from_iter(process.subtree_of(&[Kind::Goto]).map(Node::name));
     let labels =
         process.subtree().filter(|node| node.is(Kind::Label) && named.contains(&node.name()));
     let labels = labels.filter(|label| {

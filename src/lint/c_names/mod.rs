@@ -31,23 +31,14 @@ const STARTING_LOCALS: [&str; 4] = ["h", "j", "k", "n"];
 /// in the state.
 fn clashes<'a>(model: &'a Model, mut is_read: impl FnMut(Node<'a>) -> bool) -> Vec<Node<'a>> {
     let root = model.code.root();
-    let is_c = |node: Node<'_>| matches!(node.kind(), Kind::CCode | Kind::CExpr | Kind::CState);
-    let mut has_c = None;
+    let has_c = root.has_any(&[Kind::CCode, Kind::CExpr, Kind::CState]);
     // Unless a model has embedded C, Spin makes a global of C of each number that nothing but prints reads.
     let mut is_outside_state = |decl: Node<'a>| {
         let is_number = !matches!(Type::of(decl), Some(Type::Chan | Type::Structure));
-        is_hidden(decl)
-            || (is_number
-                && !*has_c.get_or_insert_with(|| root.subtree().any(is_c))
-                && !is_read(decl))
+        is_hidden(decl) || (is_number && !has_c && !is_read(decl))
     };
     let clashes = |node: &Node<'a>| {
-        let Some(name) = node
-            .name()
-            .filter(|_| matches!(node.kind(), Kind::Decl | Kind::Typedef | Kind::Proctype))
-        else {
-            return false;
-        };
+        let Some(name) = node.name() else { return false };
         let name = model.code.store.symbols.text(name);
         if node.is(Kind::Proctype) {
             // Embedded C reaches the locals of a process through this macro.
@@ -69,7 +60,7 @@ fn clashes<'a>(model: &'a Model, mut is_read: impl FnMut(Node<'a>) -> bool) -> V
             _ => (is_macro || PROCESS_FIELDS.contains(&&*name)) && node.braces() == node.process(),
         }
     };
-    root.subtree().filter(clashes).collect()
+    root.subtree_of(&[Kind::Decl, Kind::Typedef, Kind::Proctype]).filter(clashes).collect()
 }
 
 /// The names that pan must know by others, sorted. A search may leave out the formula that reads a global,

@@ -9,9 +9,7 @@ pub fn check(linter: &mut Linter<'_>) {
     let model = linter.model;
     let mut targets = FxHashSet::default();
     let mut started = FxHashSet::default();
-    for node in
-        model.code.root().subtree().filter(|node| matches!(node.kind(), Kind::Goto | Kind::Run))
-    {
+    for node in model.code.root().subtree_of(&[Kind::Goto, Kind::Run]) {
         match model.definition(node) {
             Some(label) if node.is(Kind::Goto) => {
                 targets.extend(label.parent().map(|statement| statement.id))

@@ -114,8 +114,8 @@ pub fn comparison<'a>(model: &'a Model, comparison: Node<'a>) -> Option<Finding<
     let (left, right) = (operands.next()?, operands.next()?);
     let (variable, constant) =
         if left.kind().is_reference() { (left, right) } else { (right, left) };
-    let number = model.constant(constant)?;
     let decl = model.definition(variable).filter(|_| variable.kind().is_reference())?;
+    let number = model.constant(constant)?;
     let range = Type::stored(decl)?.range()?;
     let outcome = |value: i32| {
         comparison

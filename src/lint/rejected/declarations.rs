@@ -117,7 +117,7 @@ pub fn first_field<'a>(
     let mut pending = vec![typedef];
     let mut seen = rustc_hash::FxHashSet::default();
     while let Some(typedef) = pending.pop() {
-        for field in typedef.subtree().filter(|node| node.is(Kind::Decl)) {
+        for field in typedef.subtree_of(&[Kind::Decl]) {
             if is_wanted(field) {
                 return Some(field);
             }
@@ -223,7 +223,7 @@ pub fn count_channels(linter: &mut Linter<'_>) {
     let model = linter.model;
     let units = model.code.root().children().filter(|unit| !unit.is(Kind::Typedef));
     let mut count = 0;
-    for channel in units.flat_map(Node::subtree).filter(|node| node.is(Kind::Channel)) {
+    for channel in units.flat_map(|unit| unit.subtree_of(&[Kind::Channel])) {
         let Some(decl) = channel.parent() else { continue };
         count += i64::from(model.array_size(decl).unwrap_or(1));
         if count > MOST_CHANNELS {

@@ -81,7 +81,7 @@ pub fn check_labels(linter: &mut Linter<'_>) {
         let labels = Vec::from_iter(namesakes.iter().map(|id| model.code.node(*id)));
         linter.report(defined_twice(&labels));
     }
-    let gotos = Vec::from_iter(model.code.root().subtree().filter(|node| node.is(Kind::Goto)));
+    let gotos = Vec::from_iter(model.code.root().subtree_of(&[Kind::Goto]));
     let shared = FxHashSet::from_iter(model.jumps().namesakes.iter().flatten());
     for &goto in &gotos {
         if let Some(label) = model.definition(goto).filter(|label| shared.contains(&label.id)) {
@@ -126,11 +126,8 @@ fn stray_jump<'a>(goto: Node<'a>, label: Node<'a>) -> Option<Finding<'a>> {
 /// Spin follows a jump to a jump when it writes pan. It stops at a label that a search or a claim looks at.
 fn circle<'a>(model: &'a Model, gotos: &[Node<'a>]) -> Option<Finding<'a>> {
     let is_watched = |label: Node<'_>| {
-        let mut remotes = model
-            .code
-            .root()
-            .subtree()
-            .filter(|node| node.is(Kind::Remote) && node.operator() == sym::AT);
+        let mut remotes =
+            model.code.root().subtree_of(&[Kind::Remote]).filter(|node| node.operator() == sym::AT);
         remotes.any(|remote| remote.name() == label.name())
     };
     let next = |goto: Node<'a>| {

@@ -168,10 +168,10 @@ fn nothing_runs(model: &Model, purpose: Purpose) -> Option<Finding<'_>> {
 /// pan has room only for the longest message of any channel.
 fn check_longest_message(linter: &mut Linter<'_>) {
     let model = linter.model;
-    let nodes = || model.code.root().subtree();
-    let channels = nodes().filter(|node| node.is(Kind::Channel));
+    let root = model.code.root();
+    let channels = root.subtree_of(&[Kind::Channel]);
     let longest = channels.map(|channel| model.message_fields(channel).len()).max().unwrap_or(0);
-    for send in nodes().filter(|node| node.is(Kind::Send)) {
+    for send in root.subtree_of(&[Kind::Send]) {
         let count = model.scalar_count(send.operands().skip(1));
         let decl = send.subject().and_then(|channel| model.definition(channel));
         let is_channel = decl.and_then(Type::of) == Some(Type::Chan);

@@ -77,6 +77,10 @@ impl Preprocessor<'_> {
 
     /// Carries out the directive that the scanner stands at.
     pub(super) fn directive(&mut self) -> Result<(), Diagnostic> {
+        if let Some((number, name)) = self.frame.scanner.plain_line_marker() {
+            self.call_next_line(Line { file: self.store.symbols.intern(name), number });
+            return Ok(());
+        }
         let directive = self.read_directive()?;
         let Directive { span, ref rest, .. } = directive;
         self.site = span;
@@ -278,12 +282,16 @@ impl Preprocessor<'_> {
             let quoted = symbols.bytes(name.symbol);
             symbols.intern(&quoted[1..quoted.len() - 1])
         });
+        self.call_next_line(Line { file, number });
+        Ok(())
+    }
+
+    fn call_next_line(&mut self, line: Line) {
         self.frame.scanner.eat_line_break();
         self.copy_up_to(self.frame.scanner.offset);
-        self.frame.first_line = Line { file, number };
+        self.frame.first_line = line;
         self.frame.first_physical_line = self.frame.scanner.line;
         self.out.flat.mark(self.frame.first_line, false);
         self.after_marker = true;
-        Ok(())
     }
 }

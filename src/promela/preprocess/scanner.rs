@@ -72,6 +72,7 @@ impl<'a> Scanner<'a> {
         byte
     }
 
+    #[inline]
     fn eat_in_line(&mut self) -> Option<u8> {
         self.eat(|byte| byte != b'\n' && byte != b'\r')
     }
@@ -86,7 +87,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips blanks and comments, but no line break outside a comment.
-    #[inline]
+    #[inline(always)]
     fn skip_blanks(&mut self) -> Result<(), Diagnostic> {
         loop {
             match self.peek() {
@@ -122,7 +123,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The first byte of the next token, on this line or a later one.
-    #[inline]
+    #[inline(always)]
     pub fn peek_token(&mut self) -> Result<Option<u8>, Diagnostic> {
         self.skip_blanks()?;
         while self.eat_line_break() {
@@ -131,13 +132,13 @@ impl<'a> Scanner<'a> {
         Ok(self.peek())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at_directive(&mut self) -> Result<bool, Diagnostic> {
         Ok(self.peek_token()? == Some(b'#') && self.starts_line)
     }
 
     /// The next token of this line.
-    #[inline]
+    #[inline(always)]
     pub fn next_in_line(&mut self) -> Result<Option<Token>, Diagnostic> {
         self.skip_blanks()?;
         let start = self.offset;
@@ -155,6 +156,7 @@ impl<'a> Scanner<'a> {
         Ok(Some(token))
     }
 
+    #[inline]
     fn finish_token(&mut self, first: u8) -> TokenKind {
         match first {
             b'0'..=b'9' => self.finish_number(first),
@@ -208,6 +210,19 @@ impl<'a> Scanner<'a> {
         let mut again = Self { offset: start, bytes: &self.bytes[..self.offset], ..self.clone() };
         let text: Vec<u8> = std::iter::from_fn(|| again.eat_in_line()).collect();
         self.store.symbols.intern(&text)
+    }
+
+    /// Takes the rest of the line if that is `#line NUMBER "FILE"` just so, and gives those two. A woven
+    /// text can have one for each statement.
+    pub fn plain_line_marker(&mut self) -> Option<(u32, &'a [u8])> {
+        let rest = self.bytes[self.offset..].strip_prefix(b"#line ")?;
+        let (digits, rest) = rest.split_at(rest.iter().position(|byte| !byte.is_ascii_digit())?);
+        let rest = rest.strip_prefix(b" \"")?;
+        let (name, rest) = rest.split_at(rest.iter().position(|byte| b"\"\\\r\n".contains(byte))?);
+        let [b'"', b'\r' | b'\n', ..] = rest else { return None };
+        let number = str::from_utf8(digits).ok()?.parse().ok()?;
+        self.offset = self.bytes.len() - rest.len() + 1;
+        Some((number, name))
     }
 
     pub fn rest_of_line(&mut self) -> Result<Vec<Token>, Diagnostic> {

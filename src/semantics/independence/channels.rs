@@ -7,7 +7,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::variables::VariableUses;
 use super::{Dependence, Watch};
 use crate::promela::{Kind, Node, NodeId, sym};
 use crate::semantics::flow::{Flow, Point, Step, StepId};
@@ -116,7 +115,7 @@ impl<'a> ChannelUses<'a> {
             mortal_owners: FxHashSet::default(),
             is_fair: watch.is_fair(),
         };
-        if !model.code.root().subtree().any(needs_a_look) {
+        if !model.code.root().subtree_of(&[Kind::Decl, Kind::Xr, Kind::Xs]).any(needs_a_look) {
             return uses;
         }
         uses.find_mortal_owners(flows);
@@ -130,7 +129,7 @@ impl<'a> ChannelUses<'a> {
             for (_, channel) in observers.into_iter().flat_map(Node::subtree).filter_map(use_of) {
                 uses.add(channel, Side::Onlooker, Users::Many, true);
             }
-            for claim in unit.subtree().filter(|node| matches!(node.kind(), Kind::Xr | Kind::Xs)) {
+            for claim in unit.subtree_of(&[Kind::Xr, Kind::Xs]) {
                 let side = if claim.is(Kind::Xs) { Side::Sender } else { Side::Receiver };
                 uses.claims
                     .entry(unit.id)
@@ -188,7 +187,7 @@ impl<'a> ChannelUses<'a> {
         let mortal = FxHashSet::from_iter(
             flows.iter().filter(|flow| flow.can_end()).map(|flow| flow.process.id),
         );
-        let receives = code.root().subtree().filter(|node| node.is(Kind::Receive));
+        let receives = code.root().subtree_of(&[Kind::Receive]);
         let received =
             receives.flat_map(Node::writes).filter_map(|target| self.model.definition(target));
         let globals = code.root().subtree().filter(|node| node.is(Kind::Decl) && node.is_global());
@@ -214,7 +213,7 @@ impl<'a> ChannelUses<'a> {
         &self,
         flow: &Flow<'a>,
         id: StepId,
-        variables: &VariableUses<'a>,
+        is_fixed: &dyn Fn(Node<'a>) -> bool,
     ) -> Option<Dependence> {
         if self.claims.is_empty() {
             return None;
@@ -227,7 +226,7 @@ impl<'a> ChannelUses<'a> {
             };
             let is_claimed =
                 self.claims.get(&flow.process.id).is_some_and(|claims| claims.iter().any(is_own));
-            let is_exclusive = is_claimed && is_plain && variables.is_fixed(*reference);
+            let is_exclusive = is_claimed && is_plain && is_fixed(*reference);
             // A random receive may take a message that is yet to come.
             let is_in_order =
                 !(step.node.is(Kind::Receive) && step.node.operator() == sym::RANDOM_RECEIVE);

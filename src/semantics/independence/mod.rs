@@ -7,6 +7,9 @@
 mod channels;
 mod variables;
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::flow::{Action, Flow, Point, StepId};
@@ -89,7 +92,9 @@ pub struct Independence<'a, 'f> {
     flows: &'f [Flow<'a>],
     watch: Watch,
     population: Population,
-    variables: VariableUses<'a>,
+    /// Most steps that Spin takes for local have only locals, and do not need this.
+    variables: OnceCell<VariableUses<'a>>,
+    unused: Rc<FxHashSet<NodeId>>,
     channels: ChannelUses<'a>,
     /// The labels that a `P@L` of the search names.
     labels: FxHashSet<NodeId>,
@@ -115,14 +120,13 @@ impl<'a, 'f> Independence<'a, 'f> {
         let units = model.code.root().children().filter(|unit| watch.includes(*unit));
         let mut labels = FxHashSet::default();
         let mut anonymous = FxHashSet::default();
-        for remote in units.flat_map(Node::subtree).filter(|node| node.is(Kind::Remote)) {
+        for remote in units.flat_map(|unit| unit.subtree_of(&[Kind::Remote])) {
             labels.extend(model.definition(remote).map(|label| label.id));
             let has_pid = remote.subject().is_some_and(|process| process.is(Kind::Index));
             let process =
                 model.proctype_of(remote).filter(|process| population.has_several(*process));
             anonymous.extend(process.filter(|_| !has_pid).map(|process| process.id));
         }
-        let variables = VariableUses::of(model, flows, &population, watch, unused);
         let channels = ChannelUses::of(model, flows, &population, watch);
         let has_racing_runs = population.has_racing_runs(flows);
         let are_pids_seen = model.code.pid_readers().any(|reader| match reader.keyword() {
@@ -134,7 +138,8 @@ impl<'a, 'f> Independence<'a, 'f> {
             flows,
             watch,
             population,
-            variables,
+            variables: OnceCell::new(),
+            unused: unused.into(),
             channels,
             labels,
             anonymous,
@@ -142,9 +147,30 @@ impl<'a, 'f> Independence<'a, 'f> {
         }
     }
 
+    fn variables(&self) -> &VariableUses<'a> {
+        self.variables.get_or_init(|| {
+            VariableUses::of(
+                self.model,
+                self.flows,
+                &self.population,
+                self.watch,
+                self.unused.clone(),
+            )
+        })
+    }
+
+    fn variable_conflict(&self, flow: &Flow<'a>, id: StepId, is_alone: bool) -> Option<Dependence> {
+        let may_share = |node: Node<'a>| match node.kind() {
+            Kind::Var => self.model.variable_of(node).is_some_and(Node::is_global),
+            kind => matches!(kind, Kind::CCode | Kind::CExpr | Kind::Run),
+        };
+        let step = Some(flow.steps[id]).filter(|step| step.nodes().any(may_share))?;
+        self.variables().conflict(flow.process, step, is_alone)
+    }
+
     /// Whether a global is private to one process, or constant once there are several.
     pub fn is_unshared(&self, decl: Node<'a>) -> bool {
-        self.variables.is_unshared(decl)
+        self.variables().is_unshared(decl)
     }
 
     /// Why others can tell that a process is at this point. No step into it or out of it is independent.
@@ -171,11 +197,12 @@ impl<'a, 'f> Independence<'a, 'f> {
         let runs = step.nodes().filter(|node| node.is(Kind::Run));
         let mut children = runs.filter_map(|run| self.model.proctype_of(run));
         let query = step.nodes().find(|&node| !is_alone && is_query(node) && is_overlooked(node));
+        let is_fixed = |reference| self.variables().is_fixed(reference);
         query
             .map(|query| Dependence::Query(query.text()))
             .or_else(|| children.find_map(|child| self.of_start(child, is_alone)))
-            .or_else(|| self.variables.conflict(flow.process, step, is_alone))
-            .or_else(|| self.channels.conflict(flow, id, &self.variables).filter(|_| !is_alone))
+            .or_else(|| self.variable_conflict(flow, id, is_alone))
+            .or_else(|| self.channels.conflict(flow, id, &is_fixed).filter(|_| !is_alone))
     }
 
     /// The new process appears at its first point, and keeps all older ones from ending.

@@ -1,5 +1,7 @@
 //! Who reads and writes each variable.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Dependence, Watch};
@@ -29,7 +31,7 @@ pub struct VariableUses<'a> {
     /// Those whose embedded C may touch any global.
     opaque: FxHashSet<User>,
     /// These references do not count.
-    unused: FxHashSet<NodeId>,
+    unused: Rc<FxHashSet<NodeId>>,
 }
 
 /// Whether it is embedded C with any other name than the locals of its own process, as in `PP->i`.
@@ -64,7 +66,7 @@ impl<'a> VariableUses<'a> {
         flows: &[Flow<'a>],
         population: &Population,
         watch: Watch,
-        unused: FxHashSet<NodeId>,
+        unused: Rc<FxHashSet<NodeId>>,
     ) -> Self {
         let several = flows
             .iter()

@@ -20,7 +20,7 @@ impl<'a> Locality<'a> {
     pub fn of(model: &'a Model) -> Self {
         let mut locality =
             Self { model, claimed: FxHashSet::default(), remote_labels: FxHashSet::default() };
-        for node in model.code.root().subtree() {
+        for node in model.code.root().subtree_of(&[Kind::Xr, Kind::Xs, Kind::Remote]) {
             match node.kind() {
                 Kind::Xr | Kind::Xs => {
                     let variables =

@@ -10,7 +10,7 @@ pub fn is_unoptimised(model: &Model) -> bool {
     let objects = |node: Node<'_>| {
         node.is(Kind::Provided) || (node.is(Kind::Remote) && node.operator() == sym::COLON)
     };
-    model.code.root().subtree().any(objects)
+    model.code.root().subtree_of(&[Kind::Provided, Kind::Remote]).any(objects)
 }
 
 impl Model {
@@ -40,8 +40,7 @@ impl Node<'_> {
 
 /// The first thing in the search that neither optimisation can be trusted with.
 pub fn hazards<'a>(model: &'a Model, flows: &[Flow<'a>], watch: Watch) -> Vec<Hazard<'a>> {
-    let has_claims =
-        model.code.root().subtree().any(|node| matches!(node.kind(), Kind::Xr | Kind::Xs));
+    let has_claims = model.code.root().has_any(&[Kind::Xr, Kind::Xs]);
     let units = model.code.root().children().filter(|unit| watch.includes(*unit));
     let mut pids = None;
     let mut cause = |node: Node<'a>| match (node.kind(), node.keyword()) {
@@ -56,8 +55,10 @@ pub fn hazards<'a>(model: &'a Model, flows: &[Flow<'a>], watch: Watch) -> Vec<Ha
         }
         _ => None,
     };
-    let Some((node, cause)) =
-        units.flat_map(Node::subtree).find_map(|node| Some((node, cause(node)?)))
+    let kinds = [Kind::Function, Kind::Remote, Kind::Poll];
+    let Some((node, cause)) = units
+        .flat_map(|unit| unit.subtree_of_or_predefined(&kinds))
+        .find_map(|node| Some((node, cause(node)?)))
     else {
         return Vec::new();
     };
@@ -98,8 +99,7 @@ struct Pids<'a> {
 impl<'a> Pids<'a> {
     fn of(flows: &[Flow<'a>]) -> Self {
         const MOST_PROCESSES: i32 = 255;
-        let has_runs =
-            flows.iter().any(|flow| flow.process.subtree().any(|node| node.is(Kind::Run)));
+        let has_runs = flows.iter().any(|flow| flow.process.has_any(&[Kind::Run]));
         let mut initial = Vec::new();
         for flow in flows {
             let count = flow.process.initial_instances().clamp(0, MOST_PROCESSES) as usize;

@@ -9,8 +9,9 @@ use crate::semantics::Model;
 use crate::semantics::flow::{Action, Flow};
 
 pub fn hazards<'a>(model: &'a Model, flows: &[Flow<'a>]) -> Vec<Hazard<'a>> {
-    let nodes = || model.code.root().subtree();
-    let reset = nodes()
+    let root = model.code.root();
+    let reset = root
+        .subtree_of(&[Kind::Provided, Kind::SetPriority, Kind::Eval, Kind::Index, Kind::Decl])
         .find(|node| hides_a_local(model, *node))
         .or_else(|| flows.iter().find_map(jump_beside_escape));
     let mut found = Vec::from_iter(reset.map(|node| Hazard {
@@ -19,7 +20,7 @@ pub fn hazards<'a>(model: &'a Model, flows: &[Flow<'a>]) -> Vec<Hazard<'a>> {
             "Spin overlooks a use of a local variable here, and may set that to 0 too early".into(),
         remedy: Remedy::NoResets,
     }));
-    let prints = nodes().filter(|node| matches!(node.kind(), Kind::Printf | Kind::Printm));
+    let prints = root.subtree_of(&[Kind::Printf, Kind::Printm]);
     let risky = Vec::from_iter(prints.flat_map(Node::subtree).flat_map(Node::risky_operands));
     found.extend(hidden_global(model, &risky).map(|node| Hazard {
         node,
@@ -70,22 +71,24 @@ fn hides_a_local<'a>(model: &'a Model, node: Node<'a>) -> bool {
 /// Spin does not see that an escape can be taken in place of a jump.
 fn jump_beside_escape<'a>(flow: &Flow<'a>) -> Option<Node<'a>> {
     let jump = flow.steps.iter().find(|step| step.action == Action::Jump && step.has_escape)?;
-    flow.process.subtree().any(|node| node.is(Kind::Decl)).then_some(jump.node)
+    flow.process.has_any(&[Kind::Decl]).then_some(jump.node)
 }
 
 /// A global in one of the `risky` operands that nothing but prints reads.
 fn hidden_global<'a>(model: &'a Model, risky: &[Node<'a>]) -> Option<Node<'a>> {
-    if risky.is_empty() {
-        return None;
+    let global = |reference| model.variable_of(reference).filter(|decl| decl.is_global());
+    let references = || risky.iter().flat_map(|operand| operand.references());
+    let mut unread = FxHashSet::from_iter(references().filter_map(global).map(|decl| decl.id));
+    let statements =
+        model.code.root().subtree_of(&[Kind::Expr, Kind::Assert, Kind::Send, Kind::Assign]);
+    let only_counts = |node: &Node<'_>| node.is(Kind::Assign) && node.operands().count() == 1;
+    for statement in statements.filter(|statement| !only_counts(statement)) {
+        if unread.is_empty() {
+            return None;
+        }
+        for decl in statement.reads().into_iter().filter_map(global) {
+            unread.remove(&decl.id);
+        }
     }
-    let statements = model.code.root().subtree().filter(|node| {
-        matches!(node.kind(), Kind::Expr | Kind::Assert | Kind::Send)
-            || (node.is(Kind::Assign) && node.operands().count() > 1)
-    });
-    let variables =
-        statements.flat_map(Node::reads).filter_map(|reference| model.variable_of(reference));
-    let read = FxHashSet::from_iter(variables.map(|decl| decl.id));
-    let is_hidden = |decl: Node<'a>| decl.is_global() && !read.contains(&decl.id);
-    let mut references = risky.iter().flat_map(|operand| operand.references());
-    references.find(|reference| model.variable_of(*reference).is_some_and(is_hidden))
+    references().find(|reference| global(*reference).is_some_and(|decl| unread.contains(&decl.id)))
 }

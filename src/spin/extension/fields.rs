@@ -118,7 +118,7 @@ impl Fields {
             self.globals.iter().map(|field| (original(&field.name), &*field.name)),
         );
         for unit in root.children() {
-            let decls = unit.subtree().filter(|node| node.is(Kind::Decl));
+            let decls = unit.subtree_of(&[Kind::Decl]);
             if unit.is(Kind::Declaration) {
                 names.extend(
                     decls.filter_map(|decl| Some((decl.id, *globals.get(&*decl.name_text())?))),

@@ -51,7 +51,7 @@ pub fn line_of(node: Node<'_>) -> u32 {
 
 /// Whether evaluating it a second time changes nothing.
 fn is_repeatable(expression: Node<'_>) -> bool {
-    !expression.subtree().any(|part| matches!(part.kind(), Kind::Run | Kind::CExpr))
+    !expression.has_any(&[Kind::Run, Kind::CExpr])
 }
 
 /// Spin takes these tests only under `&&` and `||`.
@@ -88,7 +88,7 @@ impl<'a> Probed<'a> {
             probes_in_statement: 0,
         };
         let mut statements = FxHashMap::default();
-        for declaration in model.code.root().subtree().filter(|node| node.is(Kind::Declaration)) {
+        for declaration in model.code.root().subtree_of(&[Kind::Declaration]) {
             editor.widen_bit_arrays(declaration);
         }
         for unit in model.code.root().children() {

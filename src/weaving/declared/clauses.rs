@@ -25,7 +25,7 @@ fn condition<'a>(snippet: &'a Snippet, usage: Use<'_>) -> Result<Node<'a>, Diagn
         [only] if only.is(Kind::Expr) && only.labels().next().is_none() => only.subject(),
         _ => None,
     };
-    let condition = condition.filter(|_| !root.subtree().any(|node| node.is(Kind::Run)));
+    let condition = condition.filter(|_| !root.has_any(&[Kind::Run]));
     condition.ok_or_else(|| {
         Diagnostic::error("a `provided` item holds one expression, which changes nothing")
             .at(usage.advice.code.span)

@@ -19,7 +19,7 @@ fn ends_spinning(step: Node<'_>) -> bool {
 
 /// A part of `process` by which it may move for ever while all others are stuck.
 fn endless_loop(process: Node<'_>) -> Option<Node<'_>> {
-    let labels: Vec<_> = process.subtree().filter(|node| node.is(Kind::Label)).collect();
+    let labels: Vec<_> = process.subtree_of(&[Kind::Label]).collect();
     process.subtree().find(|&node| match node.kind() {
         Kind::Do => !node.options().all(ends_spinning),
         Kind::Goto => labels.iter().any(|label| label.name() == node.name() && label.id < node.id),

@@ -112,12 +112,12 @@ impl<'a> Facts<'a> {
     }
 
     pub fn has_channel_claims(&self) -> bool {
-        *self.has_channel_claims.get_or_init(|| self.nodes().any(is_channel_claim))
+        *self.has_channel_claims.get_or_init(|| self.special_nodes().any(is_channel_claim))
     }
 
     pub fn has_priorities(&self) -> bool {
         let is_priority = |node| observation(node) == Some(Observation::Priority);
-        *self.has_priorities.get_or_init(|| self.nodes().any(is_priority))
+        *self.has_priorities.get_or_init(|| self.special_nodes().any(is_priority))
     }
 
     /// The first node by which the model can notice a step that changes nothing, in any process.
@@ -126,8 +126,11 @@ impl<'a> Facts<'a> {
             let (_, clauses) = self.declared.clauses.iter().min_by_key(|(process, _)| **process)?;
             Some((*clauses.first()?, Observation::Provided))
         };
-        let find =
-            || self.nodes().find_map(|node| Some((node, observation(node)?))).or_else(added_clause);
+        let find = || {
+            self.special_nodes()
+                .find_map(|node| Some((node, observation(node)?)))
+                .or_else(added_clause)
+        };
         *self.observer.get_or_init(find)
     }
 
@@ -150,12 +153,22 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// The nodes of the model, and of what `declare` adds to it.
-    fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
+    /// The nodes of the model, and of what `declare` adds to it, that may observe steps or claim a channel.
+    fn special_nodes(&self) -> impl Iterator<Item = Node<'a>> {
+        const KINDS: [Kind; 8] = [
+            Kind::Provided,
+            Kind::Priority,
+            Kind::SetPriority,
+            Kind::Remote,
+            Kind::Function,
+            Kind::Unary,
+            Kind::Xr,
+            Kind::Xs,
+        ];
         let declared = self.declared.globals.iter().chain(self.declared.locals.values().flatten());
         std::iter::once(&self.model.code)
             .chain(declared.map(|snippet| &snippet.code))
-            .flat_map(|code| code.root().subtree())
+            .flat_map(|code| code.root().subtree_of_or_predefined(&KINDS))
     }
 }
 

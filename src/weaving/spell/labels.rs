@@ -16,8 +16,8 @@ pub type RemoteLabel = (Symbol, Symbol);
 /// Each `P@L` in `code`, in order.
 pub fn remote_references(code: &Code) -> impl Iterator<Item = (Node<'_>, RemoteLabel)> {
     code.root()
-        .subtree()
-        .filter(|node| node.is(Kind::Remote) && node.operator() == sym::AT)
+        .subtree_of(&[Kind::Remote])
+        .filter(|node| node.operator() == sym::AT)
         .filter_map(|remote| Some((remote, (remote.subject()?.base().name()?, remote.name()?))))
 }
 

@@ -271,7 +271,7 @@ impl<'a> Fusion<'_, 'a> {
 
 /// Whether executing it does nothing but wait.
 pub fn is_condition(node: Node<'_>) -> bool {
-    node.is(Kind::Else) || (node.is(Kind::Expr) && !node.subtree().any(|part| part.is(Kind::Run)))
+    node.is(Kind::Else) || (node.is(Kind::Expr) && !node.has_any(&[Kind::Run]))
 }
 
 /// A wrapper would end the scope of a declaration, or make a loop or the target of a jump atomic.

@@ -223,7 +223,7 @@ impl<'a> Counters<'_, 'a> {
         {
             self.index.touch(last.node);
         }
-        let declares = |step: &Occurrence<'a>| step.node.subtree().any(|node| node.is(Kind::Decl));
+        let declares = |step: &Occurrence<'a>| step.node.has_any(&[Kind::Decl]);
         let in_scope = steps.split_off(steps.iter().position(declares).unwrap_or(steps.len()));
         self.walker.sequence(out, steps, inside.clone());
         if let Some(first) = in_scope.first().map(|first| first.node) {

@@ -180,7 +180,7 @@ impl<'a> Processes<'_, 'a> {
         let Some(first) = first_after_declarations(process) else { return false };
         let labels: Vec<_> = first.openers().flat_map(Node::labels).map(Node::name).collect();
         let is_jumped_to =
-            process.subtree().any(|node| node.is(Kind::Goto) && labels.contains(&node.name()));
+            process.subtree_of(&[Kind::Goto]).any(|node| labels.contains(&node.name()));
         let is_opening_handshake = |node: Node<'a>| {
             self.facts.may_be_handshake_send(&Occurrence::in_model(node))
                 && (node.is_guard() || first.openers().any(|opener| opener == node))
