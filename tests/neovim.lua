@@ -28,7 +28,8 @@ local function check_a_goal()
     return lens ~= nil and lens.command.title == "Check again (fail)"
   end)
 
-  vim.cmd("WeaveSteps | cfirst | cclose")
+  vim.cmd("WeaveSteps")
+  vim.cmd("cfirst | cclose")
   assert(vim.fn.bufnr() == model and vim.fn.line(".") == 3, vim.inspect(vim.fn.getqflist()))
   set_line(2, "  n = 1;")
   await("the failure goes stale", function() return #vim.diagnostic.get(model) == 0 end)

@@ -161,9 +161,10 @@ impl Analysis {
         }
         let store = analysis.store.clone();
         let mut diagnostics = Diagnostics::default();
-        let first = store.sources.size();
         let parameters = settings.parameters_of(&bytes);
         let text = store.sources.add(path, bytes).content();
+        // The items are read from a copy of this text, so only that copy is among the files.
+        let first = store.sources.size();
         let aspects = [text];
         let mut request = Request {
             aspects: &aspects,

@@ -105,13 +105,14 @@ impl Published {
     ) {
         let buffer = documents.open.get(&path);
         let earlier = self.0.remove(&path);
-        // A link whose file is closed stands for that file now, and has its diagnostics under that path.
-        let is_taken_over = |earlier: &Publication| {
-            buffer.is_none() && documents.open.values().any(|other| other.uri == earlier.uri)
+        // The buffer of a link changes its path when its file is opened or closed, and is told under that.
+        let has_moved = |earlier: &Publication| {
+            documents.open.iter().any(|(own, other)| other.uri == earlier.uri && *own != path)
         };
-        if earlier.as_ref().is_some_and(is_taken_over) {
+        if buffer.is_none() && earlier.as_ref().is_some_and(has_moved) {
             return;
         }
+        let earlier = earlier.filter(|earlier| !has_moved(earlier));
         let uri = match &earlier {
             // The editor knows the diagnostics of a closed file under its own spelling of the URI.
             Some(earlier) if buffer.is_none() => earlier.uri.clone(),

@@ -7,7 +7,7 @@ use crate::support::lsp::{Editor, covered};
 
 const MODEL: &str =
     "byte n;\ninit {\n  n = 1;\n  n++;\n  if\n  :: n > 5 -> n = 0\n  :: else\n  fi\n}\n";
-const GOAL: &str = "model \"m.pml\"\nafter : assign(\"n\") {# assert(n < 2) #}\n";
+const GOAL: &str = "model \"m.pml\"\nafter : assign(\"n\") && !line(6) {# assert(n < 2) #}\n";
 const ENDLESS: &str =
     "int a, b;\ninit { do :: a++ :: b++ :: a + b == 7 od }\nltl { [] (a != b || a == b) }\n";
 

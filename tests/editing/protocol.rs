@@ -23,9 +23,10 @@ fn the_settings_of_another_server_leave_ours_alone() {
 
 #[test]
 fn a_file_and_a_link_to_it_have_a_buffer_each() {
-    for names in [["real.pml", "link.pml"], ["link.pml", "real.pml"]] {
+    for names in [["real.pml", "link.pml"], ["link.pml", "real.pml"], ["real.pml", "z.pml"]] {
         let folder = Folder::new();
         folder.write("real.pml", "init { skip }").run("ln", &["-s", "real.pml", "link.pml"]).ok();
+        folder.run("ln", &["-s", "real.pml", "z.pml"]).ok();
         let mut editor = Editor::start(folder.path(), Value::Null);
         let [first, second] = names;
         editor.open(first, "init { one++ }");
