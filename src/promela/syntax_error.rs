@@ -86,7 +86,21 @@ impl Input<'_> {
     /// Explains the habits of other languages that Promela does not share.
     fn likely_cause(&self, unit: Range<usize>, index: usize) -> Option<String> {
         let lexeme = &self.lexemes[index];
-        let previous = self.lexemes[unit.start..index].last()?;
+        let Some(previous) = self.lexemes[unit.start..index].last() else {
+            let is_statement = matches!(
+                lexeme.symbol,
+                sym::IF
+                    | sym::DO
+                    | sym::ATOMIC
+                    | sym::D_STEP
+                    | sym::RUN
+                    | sym::ASSERT
+                    | sym::PRINTF
+                    | sym::FOR
+            );
+            return is_statement
+                .then(|| "a statement can stand only in a process, such as `init { … }`".into());
+        };
         let symbols = &self.store.symbols;
         let (before, text) = (symbols.text(previous.symbol), symbols.text(lexeme.symbol));
         let is_compound = !lexeme.spaced && ["+", "-", "*", "/", "%", "|", "&"].contains(&&*before);

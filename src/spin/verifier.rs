@@ -89,8 +89,8 @@ pub(super) fn no_scratch(error: io::Error) -> Box<Outcome> {
 
 /// Spin goes on after some errors, and even exits with 0. It also echoes formulas and names.
 fn is_complaint(line: &str) -> bool {
-    let is_error =
-        line.contains("Error:") || line.starts_with("error") || line.starts_with("spin: error");
+    let is_error = line.contains("Error:")
+        || ["error", "spin: error", "tl_spin:"].iter().any(|start| line.starts_with(start));
     is_error && !line.starts_with("ltl ")
 }
 

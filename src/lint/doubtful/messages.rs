@@ -55,6 +55,13 @@ pub fn check<'a>(linter: &mut Linter<'a>, operations: &[Node<'a>]) {
                 }
             }
         }
+        // With several fields, one may tell that a message is meant for another receive.
+        if let [Format { fields, .. }] = &formats[..]
+            && fields.len() == 1
+            && !has_misfit
+        {
+            check_receivers(linter, &operations);
+        }
         // A process may keep a channel only to pass it on, but not one that it is started with.
         let unserved = formats.iter().zip(is_served).find(|(_, is_served)| !is_served);
         if let Some((format, _)) =
@@ -107,14 +114,9 @@ fn misfit<'a>(
     }
     let of_field = |(given, field): (&Scalar<'a>, &Scalar<'a>)| {
         let holder = field.declared(model)?;
-        let mismatch = || mismatch(model, *given, holder);
-        match operation.kind() {
-            Kind::Send => mismatch(),
-            Kind::Receive => never_matches(model, given.whole, holder)
-                .or_else(mismatch)
-                .or_else(|| narrowed(model, *given, holder)),
-            _ => never_matches(model, given.whole, holder).or_else(mismatch),
-        }
+        let is_pattern = !operation.is(Kind::Send);
+        let unmatched = is_pattern.then(|| never_matches(model, given.whole, holder)).flatten();
+        unmatched.or_else(|| mismatch(model, *given, holder))
     };
     fields.iter().zip(&format.fields).find_map(of_field).or_else(|| swapped(model, fields, format))
 }
@@ -224,16 +226,22 @@ fn swapped<'a>(
     )
 }
 
-/// The warning if a variable is too small for the field that it receives.
-fn narrowed<'a>(model: &'a Model, given: Scalar<'a>, field: Node<'a>) -> Option<Finding<'a>> {
-    let decl = given.declared(model)?;
-    let (own, carried) = (Type::stored(decl)?.range()?, Type::of(field)?.range()?);
-    (carried.end() > own.end()).then(|| {
-        let message = format!(
-            "`{}` is too small for the `{}` that it receives",
-            given.whole.text(),
-            field.declared_type().map(Node::text).unwrap_or_default()
-        );
-        warning(Rule::ChannelType, given.whole, message).label(decl, "declared here")
-    })
+/// Warns of each variable that is too small for a constant that is sent as the one field. That it is merely
+/// smaller than the field is common, and no mistake.
+fn check_receivers<'a>(linter: &mut Linter<'a>, operations: &[Node<'a>]) {
+    let model = linter.model;
+    let fields_of = |kind| {
+        let own = operations.iter().filter(move |operation| operation.is(kind));
+        own.filter_map(|operation| operation.operands().nth(1))
+    };
+    let numbers = fields_of(Kind::Send).filter_map(|sent| Some((sent.constant_value()?, sent)));
+    let Some((number, sent)) = numbers.max_by_key(|(number, _)| *number) else { return };
+    for target in fields_of(Kind::Receive) {
+        let range = model.definition(target).and_then(Type::stored).and_then(Type::range);
+        if range.is_some_and(|range| number > *range.end()) {
+            let message =
+                format!("`{}` is too small for the {number} that it can receive", target.text());
+            linter.report(warning(Rule::ChannelType, target, message).label(sent, "sent here"));
+        }
+    }
 }
