@@ -106,8 +106,9 @@ const VERDICTS: &[(&str, &str, i32, &str)] = &[
     ("byte a[2], i = 2; init { a[i] = 1; assert(a[0] == 0) }", NO_ITEM, 1, "safety:fail/assertion"),
     ("chan c = [1] of { bit }; init { c!0 } trace { c!1 }", NO_ITEM, 1, "safety:fail/trace"),
     ("byte x, y; init { y = 1 / x; assert(y) }", NO_ITEM, 1, "safety:fail/runtime"),
-    ("byte volatile; init { volatile++; assert(volatile) }", NO_ITEM, 2, "safety:error/build"),
-    ("chan c = [1] of { bit }; init { if :: c!1 :: else fi }", NO_ITEM, 2, "safety:error/spin"),
+    ("byte volatile; init { volatile++; assert(volatile) }", NO_ITEM, 0, "safety:pass"),
+    ("init { c_code { nowhere++; } }", NO_ITEM, 2, "safety:error/build"),
+    ("chan c = [1] of { bit }; init { if :: c!1 :: else fi }", NO_ITEM, 2, ":error/weave"),
     ("init { do :: skip od }", NO_ITEM, 2, "safety:error/pan"),
     (
         "byte error; init { error++; assert(error) }\nltl { [] (error < 2) }",

@@ -78,8 +78,8 @@ impl Dispatcher<'_> {
         }
         let mut prepared =
             matched.and_then(|matched| prepare(&mut session, &matched, None, scrutiny));
-        if let Some((prepared, (file, line))) = prepared.as_mut().zip(only_claim) {
-            prepared.iter_mut().for_each(|own| own.keep_only_claim(&session.disk, file, *line));
+        if let Some((prepared, place)) = prepared.as_mut().zip(only_claim) {
+            prepared.iter_mut().for_each(|own| own.keep_only_claim(&session.disk, place));
         }
         self.submit_searches(destination, &mut session, item, None, plan, prepared);
         self.campaign.disk.adopt(&session.disk);

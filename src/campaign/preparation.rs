@@ -15,7 +15,8 @@ use crate::promela::Kind;
 use crate::semantics::{Model, claims};
 use crate::source::{Diagnostic, Loader};
 use crate::spin::{Purpose, Search};
-use crate::trace::{Listing, files_of};
+use crate::suite::ClaimPlace;
+use crate::trace::{Line, Listing, files_of};
 use crate::vacuity::{self, Review, Scrutiny};
 use crate::weaving::Variant;
 
@@ -28,16 +29,18 @@ pub(super) struct Prepared {
 }
 
 impl Prepared {
-    /// Keeps the searches of the claim that starts on this line.
-    pub fn keep_only_claim(&mut self, disk: &Disk, file: &Path, line: u32) {
-        let listing = &self.subject.listing;
-        self.searches.retain(|(search, _)| {
-            let place =
-                search.users_claim().and_then(|name| listing.claim(name)).map(|own| &own.statement);
-            place.is_some_and(|place| {
-                place.line == line && disk.identity(Path::new(&place.file)) == disk.identity(file)
-            })
-        });
+    /// Keeps the searches of the claim that starts at this place.
+    pub fn keep_only_claim(&mut self, disk: &Disk, place: &ClaimPlace) {
+        let is_there = |line: &&Line| {
+            line.statement.line == place.line
+                && disk.identity(Path::new(&line.statement.file)) == disk.identity(&place.file)
+        };
+        let mut names = Vec::from_iter(
+            self.subject.listing.lines.iter().filter(is_there).filter_map(Line::claim_name),
+        );
+        names.dedup();
+        let wanted = names.get(place.earlier).copied();
+        self.searches.retain(|(search, _)| wanted.is_some() && search.users_claim() == wanted);
     }
 }
 

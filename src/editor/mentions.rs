@@ -11,7 +11,7 @@ use std::rc::Rc;
 use super::navigation::links;
 use super::{Analysis, Settings};
 use crate::aspect::{Expression, Form, Item, ItemKind};
-use crate::promela::{Kind, Node, code_words};
+use crate::promela::{Kind, Node, code_words, words};
 use crate::semantics::Model;
 use crate::source::{Loader, Severity, Span};
 
@@ -25,6 +25,8 @@ pub struct Mentions<'a> {
     meanings: BTreeMap<Span, BTreeSet<Span>>,
     /// The process or typedef that each of those is in.
     owners: BTreeMap<Span, (Kind, Span)>,
+    /// The files of the model, also those that only an `#if` that fails includes.
+    model_files: Vec<Span>,
 }
 
 /// What is the same before and after a sound rename.
@@ -52,7 +54,8 @@ impl<'a> Mentions<'a> {
                 continue;
             };
             let (word, definition) = (sources.visible(word), sources.visible(definition));
-            if sources.text(word) == name {
+            // A parameter of an inline stays in the tree if its argument has the same name.
+            if sources.text(word) == name && analysis.inline_parameter(word).is_none() {
                 meanings.entry(word).or_default().insert(definition);
                 let owner = defined
                     .ancestors()
@@ -62,7 +65,8 @@ impl<'a> Mentions<'a> {
                 );
             }
         }
-        Self { analysis, name, models, meanings, owners }
+        let model_files = analysis.model_files(loader, settings);
+        Self { analysis, name, models, meanings, owners, model_files }
     }
 
     pub fn shape(&self, loader: &dyn Loader, settings: &Settings) -> Shape {
@@ -154,13 +158,10 @@ impl<'a> Mentions<'a> {
             !self.meanings.contains_key(word) && self.parameter_scope(*word).is_none()
         };
         let mut found = Vec::new();
-        for &file in analysis
-            .files
-            .iter()
-            .filter(|file| !analysis.is_in_aspect(**file) && !analysis.is_description(**file))
-        {
+        for &file in &self.model_files {
             let words = self
                 .words(file, false)
+                .chain(analysis.words_for_c(file, self.name, group.is_empty()))
                 .filter(is_loose)
                 .filter(|word| !self.is_in_directive_name(*word));
             found.extend(words.filter(|word| is_only_meaning || self.is_in_scope(*word, group)));
@@ -206,8 +207,23 @@ impl<'a> Mentions<'a> {
         };
         match owner_around {
             Some((definition, _)) if !is_field => group.contains(definition),
+            _ if is_field && let Some(owner) = self.structure_before(before) => {
+                group.iter().any(|definition| owner.contains(*definition))
+            }
             _ => group.iter().any(is_of_kind),
         }
+    }
+
+    /// The typedef of the variable or field that `text` ends in, as `now.a[i].` does.
+    fn structure_before(&self, text: &[u8]) -> Option<Span> {
+        let text = text.strip_suffix(b".")?;
+        let end = if text.ends_with(b"]") { memchr::memrchr(b'[', text)? } else { text.len() };
+        let name = self.analysis.store.symbols.find(&text[words(&text[..end]).last()?])?;
+        let model = self.models.last()?;
+        let mut namesakes =
+            model.code.root().subtree_of(&[Kind::Decl]).filter(|decl| decl.name() == Some(name));
+        let typedef = namesakes.find_map(|decl| model.names().structure(decl))?;
+        Some(self.analysis.store.sources.visible(typedef.span()))
     }
 
     /// Whether each match of an item, or else of all, that has this name has it as one of `group`.

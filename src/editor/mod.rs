@@ -10,6 +10,7 @@ mod mentions;
 mod mistakes;
 mod navigation;
 mod outline;
+mod unparsed;
 
 pub use analysis::{Analysis, Settings};
 pub use checkable::Checkable;

@@ -14,8 +14,8 @@ use crate::disk::{Disk, Snapshot};
 use crate::editor::{Checkable, Language, Settings};
 use crate::inputs;
 use crate::results::Cache;
-use crate::source::{Diagnostic, Diagnostics, Sources};
-use crate::suite::{Batch, Cell, Given, Goals, Layer, Storage, Suite, SuiteFile};
+use crate::source::{Diagnostic, Diagnostics, Sources, Span};
+use crate::suite::{Batch, Cell, ClaimPlace, Given, Goals, Layer, Storage, Suite, SuiteFile};
 
 /// All that a thread needs to run one check.
 pub struct Order {
@@ -27,6 +27,8 @@ pub struct Order {
     pub document: PathBuf,
     pub bytes: Range<usize>,
     pub line: u32,
+    /// How many claims start on that line before this one.
+    pub earlier_claims: usize,
     /// These are the settings of the analysis, and those of the editor alone.
     pub settings: Settings,
     pub own_settings: Settings,
@@ -38,7 +40,14 @@ impl Order {
         let workspace = document.workspace;
         let (checkable, span) = document.checkable_at(position);
         let file = document.analysis.store.sources.file(span);
+        let is_earlier = |(other, at): &(Checkable, Span)| {
+            matches!(other, Checkable::Claim(_))
+                && at.start < span.start
+                && file.line(at.start) == file.line(span.start)
+        };
+        let checkables = document.analysis.checkables(document.buffer.language, document.file);
         Self {
+            earlier_claims: checkables.into_iter().filter(is_earlier).count(),
             main_file: workspace.main_file_of(&document.path).unwrap_or(&document.path).clone(),
             language: document.buffer.language,
             checkable,
@@ -65,8 +74,11 @@ impl Order {
                 ..Storage::default()
             },
             snapshot: Some(self.snapshot.clone()),
-            only_claim: matches!(self.checkable, Checkable::Claim(_))
-                .then(|| (self.document.clone(), self.line)),
+            only_claim: matches!(self.checkable, Checkable::Claim(_)).then(|| ClaimPlace {
+                file: self.document.clone(),
+                line: self.line,
+                earlier: self.earlier_claims,
+            }),
             ..Suite::default()
         };
         let mut cells = match self.language {

@@ -20,6 +20,7 @@ use super::check_suite::Order;
 use super::documents::{BufferLoader, Documents, Stamp};
 use super::open_document::OpenDocument;
 use super::progress::Progress;
+use super::suites;
 use super::transport::{Incoming, send};
 use crate::cancel::Cancel;
 use crate::disk::Snapshot;
@@ -41,6 +42,7 @@ struct Running {
     /// The editor has cancelled the request itself, and so expects an error.
     is_withdrawn: bool,
     snapshot: Arc<Snapshot>,
+    suite: Option<PathBuf>,
     thread: JoinHandle<()>,
 }
 
@@ -51,6 +53,8 @@ pub struct Finished {
     pub marks: Vec<(Tone, Diagnostic)>,
     /// Each file that was checked, with its text then, and with the state at which that was last compared.
     texts: BTreeMap<PathBuf, (Vec<u8>, Option<(Stamp, bool)>)>,
+    /// The checked file, and the suite that was nearest to it.
+    suite: (PathBuf, Option<PathBuf>),
     is_stale: bool,
 }
 
@@ -72,6 +76,7 @@ impl Checks {
         let key = (order.document.clone(), order.checkable.clone());
         let (cancel, snapshot) = (Cancel::default(), order.snapshot.clone());
         let progress = Progress::begin(token.clone(), &format!("Checking {}", name(&key)));
+        let document = key.0.clone();
         let (own_key, own_cancel) = (key.clone(), cancel.clone());
         let work = move || {
             // A panic is on standard error, which editors keep as the server's log.
@@ -84,8 +89,18 @@ impl Checks {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
         let thread = thread.map_err(|error| format!("cannot start the check: {error}"))?;
         self.finished.remove(&key);
-        self.running
-            .insert(key, Running { request, token, cancel, is_withdrawn: false, snapshot, thread });
+        self.running.insert(
+            key,
+            Running {
+                request,
+                token,
+                cancel,
+                is_withdrawn: false,
+                snapshot,
+                suite: suites::nearest(&document),
+                thread,
+            },
+        );
         Ok(())
     }
 
@@ -154,6 +169,7 @@ impl Checks {
             analysis: Analysis::of_sources(sources),
             marks,
             texts: texts.into_iter().map(|(path, text)| (path, (text, None))).collect(),
+            suite: (key.0.clone(), running.suite),
             is_stale: false,
         };
         finished.compare(documents);
@@ -224,7 +240,7 @@ impl Checks {
 impl Finished {
     /// Texts are compared, as opening or saving a file changes its state and not what it says.
     fn compare(&mut self, documents: &Documents) {
-        self.is_stale = false;
+        self.is_stale = suites::nearest(&self.suite.0) != self.suite.1;
         for (path, (text, compared)) in &mut self.texts {
             let stamp = documents.stamp(&documents.name_of(path));
             let is_same = match compared {
@@ -241,14 +257,9 @@ impl Finished {
 
 /// An editor leaves the byte order mark out of a buffer, and may have other line breaks than the file.
 fn is_same_text(left: &[u8], right: &[u8]) -> bool {
-    let lines = |text| {
-        String::from_utf8_lossy(text)
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    left == right || (left.len().abs_diff(right.len()) > 1 && lines(left) == lines(right))
+    let [left, right] = [left, right].map(String::from_utf8_lossy);
+    let [left, right] = [&left, &right].map(|text| text.trim_start_matches('\u{feff}').lines());
+    left.eq(right)
 }
 
 fn name((document, checkable): &Key) -> String {

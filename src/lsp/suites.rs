@@ -1,6 +1,6 @@
 //! The macros, include folders, parameters and model that a file has from the nearest `weave.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::documents::{Documents, Stamp, identity};
@@ -58,6 +58,37 @@ pub fn places(path: &Path) -> Vec<PathBuf> {
 
 pub fn nearest(path: &Path) -> Option<PathBuf> {
     places(path).pop().filter(|file| file.is_file())
+}
+
+/// A model that a check of a suite takes with these aspects.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pairing {
+    /// The number of that check.
+    pub check: usize,
+    pub model: PathBuf,
+    pub aspects: Vec<PathBuf>,
+}
+
+/// A suite with an error has none.
+pub fn pairings(path: &Path, documents: &Documents) -> BTreeSet<Pairing> {
+    let ignored = &mut Diagnostics::default();
+    let disk = Disk::of(Some(documents.snapshot()));
+    let Some(file) = SuiteFile::read(path, &disk, &Sources::default(), ignored) else {
+        return BTreeSet::new();
+    };
+    let entries = file.entries();
+    let cells = file.cells(&Given::default(), ignored).unwrap_or_default();
+    let distinct = BTreeSet::from_iter(
+        cells.iter().map(|cell| (&cell.check, &cell.model, &cell.goal.aspects)),
+    );
+    let pairing = |(check, model, aspects): (&String, &PathBuf, &Vec<PathBuf>)| {
+        Some(Pairing {
+            check: entries.iter().position(|(name, _)| name == check)?,
+            model: identity(model),
+            aspects: aspects.iter().map(|aspect| identity(aspect)).collect(),
+        })
+    };
+    distinct.into_iter().filter_map(pairing).collect()
 }
 
 /// The errors and the checks of a suite that is open.

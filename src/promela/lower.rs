@@ -252,6 +252,10 @@ impl<'a> Lowering<'a> {
         let name = || self.input.store.symbols.text(first.symbol);
         let is_typedef = || matches!((self.input.meaning)(first.symbol), Some(Meaning::Typedef));
         match node.kind {
+            Kind::Call if first.class != Class::Call && name() == "while" => {
+                let error = self.error(node.start, "Promela has no `while`");
+                Err(error.note("write `do :: condition -> … :: else -> break od`"))
+            }
             Kind::Call if first.class != Class::Call => {
                 Err(self
                     .error(node.start, format!("no inline or macro `{}` is defined above", name())))

@@ -113,6 +113,7 @@ impl Input<'_> {
                 format!("Promela has no `{before}=`; write `x = x {before} y`")
             }
             sym::EQUALS => "`==` compares; `=` makes a statement, and has no value".into(),
+            sym::QUESTION => "a conditional expression is written `(condition -> a : b)`".into(),
             _ if previous.class == Class::Implied && lexeme.class == Class::Punctuation => {
                 format!(
                     "the line break before `{text}` ends the statement; put `{text}` at the end of the line above"
@@ -124,7 +125,9 @@ impl Input<'_> {
             _ if declares && lexeme.class == Class::Keyword => {
                 format!("`{text}` is a keyword, and cannot be a name")
             }
-            _ if declares && matches!((self.meaning)(lexeme.symbol), Some(Meaning::Mtype)) => {
+            _ if (declares || self.lexemes[unit.start].symbol == sym::MTYPE)
+                && matches!((self.meaning)(lexeme.symbol), Some(Meaning::Mtype)) =>
+            {
                 format!("`{text}` is already a value of an `mtype`")
             }
             _ => return None,

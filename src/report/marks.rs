@@ -1,5 +1,7 @@
 //! The results of a check as marks in the files, for an editor.
 
+use rustc_hash::FxHashSet;
+
 use super::failure::verdict_text;
 use super::steps::effects;
 use crate::results::{Case, Coverage, Judgement, Places, Results, Run, judge};
@@ -38,6 +40,13 @@ pub fn marks(
         }
     }
     runs.sort_by_key(|(.., judgement)| std::cmp::Reverse(*judgement));
+
+    // Each search of a case finds its failed assertion.
+    let mut seen = FxHashSet::default();
+    runs.retain(|(case, run, _)| {
+        let place = run.place.as_ref().map(|place| (&place.file, place.line));
+        place.is_none() || seen.insert((case.title.to_string(), &run.outcome.message, place))
+    });
 
     let mut marks = Vec::new();
     for (case, run, judgement) in runs.into_iter().take(MOST_FAILURES) {

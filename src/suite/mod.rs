@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub use cases::Cases;
 pub use cells::{Cell, Given};
-pub use file::{FILE_NAME, SuiteFile};
+pub use file::{FILE_NAME, SuiteFile, as_utf8};
 pub use goal::{Goal, Goals};
 pub use init::first_suite;
 pub use layer::{GoalItem, Layer, Parameter, Survivor};
@@ -31,6 +31,15 @@ use crate::inputs::Settings;
 use crate::results::{CellName, Skipped};
 use crate::source::Diagnostic;
 use crate::spin::{Budget, Flags};
+
+/// Where a formula or a never claim starts.
+#[derive(Clone, Debug)]
+pub struct ClaimPlace {
+    pub file: PathBuf,
+    pub line: u32,
+    /// How many claims start on that line before it.
+    pub earlier: usize,
+}
 
 #[derive(Default)]
 pub struct Suite {
@@ -58,8 +67,8 @@ pub struct Suite {
     pub command: String,
     /// An editor has its own texts for some files.
     pub snapshot: Option<Arc<Snapshot>>,
-    /// With this, only the claim that starts in this file on this line is searched, and no variant.
-    pub only_claim: Option<(PathBuf, u32)>,
+    /// With this, only one claim is searched, and no variant.
+    pub only_claim: Option<ClaimPlace>,
 }
 
 /// Each model is checked with each goal, for each choice of the swept values.

@@ -200,14 +200,18 @@ impl Listing {
 
     /// The first line of the claim that Spin knows by this name.
     pub fn claim(&self, wanted: &str) -> Option<&Line> {
-        self.lines.iter().find(|line| match &line.role {
-            Role::Formula { name, .. } | Role::NeverClaim { name } => name == wanted,
-            _ => false,
-        })
+        self.lines.iter().find(|line| line.claim_name() == Some(wanted))
     }
 }
 
 impl Line {
+    pub fn claim_name(&self) -> Option<&str> {
+        match &self.role {
+            Role::Formula { name, .. } | Role::NeverClaim { name } => Some(name),
+            _ => None,
+        }
+    }
+
     /// The text of a step on this line.
     pub fn text(&self, form: Form) -> &str {
         match self.parts.iter().find(|(own, _)| *own == form) {

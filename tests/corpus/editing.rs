@@ -49,26 +49,16 @@ fn an_editor_shows_no_error_where_spin_has_none() {
 /// Such a model is no mistake, as an aspect or an including model can add the process.
 const NO_PROCESS: &str = "no runable process";
 
-/// The models that break a rule which only Spin checks, each with Spin's words for the rule.
+/// The models in which the editor shows no error, each with Spin's words for what is wrong.
 const LEFT_TO_SPIN: &[(&str, &str)] = &[
-    ("erigone/pcdp-erigone/bakery-atomic.pml", "non_local jump in d_step sequence"),
-    ("erigone/test/ch-expr.pml", "saw 'function-name: empty'"),
-    ("metis/promela-demo/nfs-read/nfs-read-revised.pml", "hidden array in parameter"),
-    ("promela-plugin/formatting/never.pml", "defines local"),
-    ("promela-plugin/parsing/Typedef.pml", "incomplete structure ref"),
-    ("rtems/proto/chains-rqmts-spec-level/errors/queue_invalid_end_state.pml", "wrong arg type"),
+    // It has no process, and so may be a part of a model that has the channel.
     (
         "rtems/proto/chains-rqmts-spec-level/freechain/cpukit/1_pure/cpukit.pml",
         "msg parameters sent",
     ),
+    // Some builds of Spin take `X`.
     ("spin/LTL/patterns.pml", "expected predicate, saw 'X'"),
-    ("spins/regression/20110325_goto_loop.pm", "infinite goto loop"),
-    ("spins/regression/chan_op.prom", "saw 'function-name: empty'"),
-    ("xcd2promela/run-test-d_step.pml", "run operator in d_step"),
 ];
-
-const AT_THE_END: &str = "A line starts with an operator. `weave` falls short here: it finds no \
-                          place at which to go on, and names the end of the process.";
 
 /// The models whose first error is shown on another line than Spin's, with that line and the reason.
 const ON_ANOTHER_LINE: &[(&str, u64, &str)] = &[
@@ -83,13 +73,15 @@ const ON_ANOTHER_LINE: &[(&str, u64, &str)] = &[
         "The wrong `run` is on this line, and Spin names the end of its statement.",
     ),
     (
-        "promela-plugin/parsing/CCode.pml",
-        3,
-        "`weave` falls short here: it takes no braces in the guard of a `c_code`, and Spin does.",
+        "promela-plugin/formatting/never.pml",
+        6,
+        "The local is declared on this line, and Spin names the next.",
     ),
-    ("urcu/urcu-controldataflow-alpha-ipi-compress/.input.spin", 929, AT_THE_END),
-    ("urcu/urcu-controldataflow-alpha-ipi-progress-minimal/.input.spin", 747, AT_THE_END),
-    ("urcu/urcu-controldataflow-intel-no-ipi/.input.spin", 1236, AT_THE_END),
+    (
+        "urcu/urcu-controldataflow-alpha-ipi-compress/.input.spin",
+        622,
+        "This line of an inline starts with `||`, and Spin counts it as 613.",
+    ),
     (
         "urcu/urcu-nosched-model/result-signal-over-reader/urcu.spin",
         413,

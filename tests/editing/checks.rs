@@ -204,3 +204,14 @@ fn a_running_check_can_be_cancelled_in_each_way() {
     assert_eq!(editor.next_reply()["id"], "long");
     assert!(editor.server.wait().is_ok());
 }
+
+#[test]
+fn each_of_two_claims_on_a_line_is_checked_alone_until_a_suite_appears() {
+    let folder = Folder::new();
+    let mut editor = Editor::start(folder.path(), Value::Null);
+    editor.open("m.pml", &format!("{MODEL}ltl a {{ [] (n < 5) }} ltl b {{ [] (n < 2) }}"));
+    assert_eq!(editor.check("m.pml", 0), ["a pass"]);
+    assert_eq!(editor.check("m.pml", 1), ["b fail"]);
+    folder.write("weave.toml", "[[check]]\nmodels = [\"m.pml\"]\n");
+    assert_eq!(editor.titles("m.pml"), ["Check again (stale)"; 2]);
+}

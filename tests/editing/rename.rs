@@ -144,3 +144,60 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
     assert!(refusal(&[("m.pml", "init { §end: false }")], "rest").contains("that start must stay"));
     assert!(refusal(&[("m.pml", "§init { skip }")], "main").contains("no name here"));
 }
+
+#[test]
+fn the_parameter_of_an_inline_keeps_its_name_beside_an_argument_of_that_name() {
+    renames(&[("m.pml", "inline f(c) { c!1 }\nchan §c = [1] of { byte };\ninit { f(§c) }")]);
+    renames(&[(
+        "m.pml",
+        "inline f(i) { i++ }\nactive proctype A() { byte §i, j; f(§i); f(j) }\ninit { byte i; f(i) }",
+    )]);
+}
+
+#[test]
+fn a_rename_reaches_into_c_and_into_includes_that_are_left_out() {
+    renames(&[
+        ("m.pml", "byte §n;\n#ifdef D\n#include \"d.h\"\n#endif\ninit { §n++ }"),
+        ("d.h", "ltl { [] §n }"),
+    ]);
+    renames(&[("m.pml", "byte §x;\nc_track \"&now.§x\" \"1\"\ninit { §x++ }")]);
+    renames(&[(
+        "m.pml",
+        "typedef A { byte §v }\ntypedef B { byte v }\nA a[2]; B b;\ninit { c_code { now.a[1].§v = now.b.v; } }",
+    )]);
+    let (mut editor, reply, _folder) =
+        ask(&[("m.pml", "active proctype §W() { byte i; c_code { PW->i++; } }")], 0, "Z");
+    editor.apply("m.pml", &reply["result"]["changes"][editor.uri("m.pml")].clone());
+    assert_eq!(editor.texts["m.pml"], "active proctype Z() { byte i; c_code { PZ->i++; } }");
+}
+
+#[test]
+fn a_suite_changes_only_where_it_names_the_thing() {
+    let model = ("m.pml", "#ifndef §BUG\n#define §BUG 0\n#endif\ninit { assert(!§BUG) }");
+    let other = ("o.pml", "init {\n#ifdef BUG\nassert(false);\n#endif\nskip }");
+    let suite = "[[check]]\nname = \"BUG\"\nmodels = [\"m.pml\"]\ndefine = [\"§BUG=1\"]\n\
+        [[check]]\nname = \"o\"\nmodels = [\"o.pml\"]\ndefine = [\"BUG\"]\n";
+    renames(&[model, other, ("weave.toml", suite)]);
+    let shared = "[[check]]\nmodels = [\"m.pml\", \"o.pml\"]\ndefine = [\"BUG\"]\n";
+    assert!(
+        refusal(&[model, other, ("weave.toml", shared)], "FAULT")
+            .contains("`o.pml` has a `BUG` too")
+    );
+    renames(&[
+        ("m.pml", "mtype = { §fail };\ninit { assert(§fail == 0) }"),
+        ("weave.toml", "[[check]]\nmodels = [\"m.pml\"]\nexpect = 'fail \"§fail\"'\n"),
+    ]);
+    renames(&[
+        ("m.pml", "active proctype §check() { skip }"),
+        ("weave.toml", "[[check]]\nmodels = [\"m.pml\"]\n"),
+    ]);
+}
+
+#[test]
+fn a_goal_of_several_models_is_renamed_with_all_of_them() {
+    let goal = ("g.asp", "after : assign(\"§n\") {# assert(§n < 3) #}");
+    let suite = ("weave.toml", "[[check]]\nmodels = [\"m.pml\", \"o.pml\"]\ngoals = [\"g.asp\"]\n");
+    let text = "byte §n; init { §n++ }";
+    renames(&[("m.pml", text), ("o.pml", text), goal, suite]);
+    renames(&[("o.pml", text), ("m.pml", text), goal, suite]);
+}

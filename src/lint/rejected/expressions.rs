@@ -128,3 +128,30 @@ pub fn sole_operand(node: Node<'_>) -> Option<Finding<'_>> {
     let finding = error(operand, "`printm` takes only a variable or a constant");
     Some(finding.note("`printf(\"%e\", …)` takes any expression"))
 }
+
+/// In a formula, Spin's lexer takes some words for operators wherever they stand.
+pub fn operator_as_name(formula: Node<'_>) -> Option<Finding<'_>> {
+    const OPERATORS: [&str; 13] = [
+        "U",
+        "V",
+        "W",
+        "X",
+        "next",
+        "always",
+        "eventually",
+        "until",
+        "stronguntil",
+        "weakuntil",
+        "release",
+        "implies",
+        "equivalent",
+    ];
+    formula.subtree_of(&[Kind::Var, Kind::Const, Kind::Field, Kind::Remote]).find_map(|node| {
+        let word = if node.is(Kind::Const) { node.text() } else { node.name_text() };
+        OPERATORS.contains(&&*word).then(|| {
+            error(node, format!("`{word}` is an operator in a formula, and cannot be a name there"))
+                .at_name()
+                .note("rename it")
+        })
+    })
+}

@@ -88,6 +88,7 @@ pub(super) fn check(linter: &mut Linter<'_>) {
     // Spin reads the formulas last.
     for formula in model.code.root().children().filter(|unit| unit.is(Kind::Ltl)) {
         linter.report(names.is_free(formula));
+        linter.report(expressions::operator_as_name(formula));
     }
     jumps::check_labels(linter);
     processes::check_model(linter);

@@ -117,8 +117,9 @@ fn undeclared<'a>(model: &'a Model, node: Node<'a>) -> Option<Finding<'a>> {
     let elsewhere =
         node.process().and_then(|process| names.member(process, name)).or(names.member(root, name));
     if let Some(decl) = elsewhere {
-        let finding =
-            error(node, format!("`{text}` is not in scope here")).label(decl, "its declaration");
+        let place =
+            if decl.id > node.id { "it is declared only further down" } else { "its declaration" };
+        let finding = error(node, format!("`{text}` is not in scope here")).label(decl, place);
         return Some(
             finding.note("a variable is known from its declaration to the end of its braces"),
         );

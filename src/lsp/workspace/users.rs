@@ -7,8 +7,9 @@ use indexmap::IndexSet;
 
 use super::{CachedAnalysis, Workspace};
 use crate::editor::Language;
+use crate::environment::is_description;
 use crate::lsp::documents::{BufferLoader, identity, language_of};
-use crate::lsp::includers;
+use crate::lsp::{includers, suites};
 use crate::source::{Loader, Severity, limits};
 
 pub struct User {
@@ -17,6 +18,12 @@ pub struct User {
     pub cached: Rc<CachedAnalysis>,
     /// It is an aspect that names no model, and was taken for one of this model's.
     assumed_model: Option<PathBuf>,
+}
+
+impl User {
+    pub fn weaves(&self, aspect: &Path, model: &Path) -> bool {
+        self.path == aspect && self.cached.model.as_deref() == Some(model)
+    }
 }
 
 impl Workspace {
@@ -62,7 +69,35 @@ impl Workspace {
         // An imported aspect is a part of its importer.
         without_model.retain(|path| !users.iter().any(|user| user.cached.reads(path)));
         users.extend(without_model.iter().filter_map(|path| self.as_aspect_of(&model, path)));
+        self.add_cells(&mut users);
         users
+    }
+
+    /// A suite can weave one goal into several models, and so tie their names together.
+    fn add_cells(&mut self, users: &mut Vec<User>) {
+        let Some(suite) = suites::nearest(&users[0].path) else { return };
+        let pairings = suites::pairings(&suite, &self.documents);
+        let pairs =
+            pairings.iter().flat_map(|own| own.aspects.iter().map(|aspect| (aspect, &own.model)));
+        let mut pairs = Vec::from_iter(pairs.filter(|(_, model)| !is_description(model)));
+        let is_tied = |users: &[User], (aspect, model): &(&PathBuf, &PathBuf)| {
+            users.iter().any(|user| user.cached.reads(aspect) || user.cached.reads(model))
+        };
+        while let Some(next) = pairs.iter().position(|pair| is_tied(users, pair)) {
+            let (aspect, model) = pairs.swap_remove(next);
+            if !users.iter().any(|user| user.weaves(aspect, model)) {
+                users.push(self.pair(aspect, model));
+            }
+        }
+    }
+
+    fn pair(&mut self, aspect: &Path, model: &Path) -> User {
+        User {
+            path: aspect.to_owned(),
+            language: Language::Aspect,
+            cached: self.with_model(aspect, model),
+            assumed_model: Some(model.to_owned()),
+        }
     }
 
     fn user(&mut self, path: &Path, language: Language) -> User {
@@ -83,12 +118,7 @@ impl Workspace {
     /// An aspect that names no model belongs to one in its own folder or above it, if it can be woven into that.
     fn as_aspect_of(&mut self, model: &Path, aspect: &Path) -> Option<User> {
         aspect.strip_prefix(model.parent()?).ok()?;
-        let user = User {
-            path: aspect.to_owned(),
-            language: Language::Aspect,
-            cached: self.with_model(aspect, model),
-            assumed_model: Some(model.to_owned()),
-        };
+        let user = self.pair(aspect, model);
         let is_sound =
             user.cached.analysis.diagnostics.iter().all(|one| one.severity != Severity::Error);
         is_sound.then_some(user)

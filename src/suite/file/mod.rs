@@ -140,7 +140,7 @@ impl SuiteFile {
 }
 
 /// Comments may be in any encoding. Each byte that is no UTF-8 becomes one character, so places stay right.
-fn as_utf8(bytes: &[u8]) -> String {
+pub fn as_utf8(bytes: &[u8]) -> String {
     bytes
         .utf8_chunks()
         .map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()))

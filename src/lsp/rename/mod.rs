@@ -3,18 +3,19 @@
 //! All those files are analysed again with the new name. If any name then means something else, or any advice
 //! matches elsewhere, the rename is refused.
 
+mod suite;
+
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gen_lsp_types::{Position, Range, TextEdit, Uri, WorkspaceEdit};
 
 use super::documents::BufferLoader;
 use super::locator::Locator;
 use super::open_document::OpenDocument;
-use super::suites;
 use super::workspace::{User, Workspace};
 use crate::editor::{Analysis, Mentions};
-use crate::promela::{code_words, keywords, words};
+use crate::promela::keywords;
 use crate::semantics::LabelKind;
 use crate::source::{Loader, Severity, Span, limits};
 
@@ -29,8 +30,10 @@ pub fn prepare(document: &OpenDocument<'_>, position: Position) -> Option<(Span,
     let is_keyword = keywords().any(|keyword| keyword.as_bytes() == text);
     let defined = document.analysis.definitions(cursor);
     let is_own = |span: &Span| !span.range().is_empty() && document.locator.path(*span).is_some();
-    (!is_keyword && !defined.is_empty() && defined.iter().all(is_own))
-        .then(|| (word, document.locator.range(word)))
+    // A suite or a setting may have defined a macro before the model does.
+    let is_known =
+        (!defined.is_empty() && defined.iter().all(is_own)) || document.analysis.is_set_macro(word);
+    (!is_keyword && is_known).then(|| (word, document.locator.range(word)))
 }
 
 /// The error says why nothing is renamed.
@@ -67,9 +70,9 @@ pub fn rename(
     {
         return Err("a label that starts with `end`, `progress` or `accept` means something to a search, so that start must stay".into());
     }
-    if !own.iter().any(|word| mentions[0].is_local(*word)) {
-        places.extend(in_suite(&loader, &path, &old_name));
-    }
+    let is_variable = own.iter().any(|word| mentions[0].is_local(*word));
+    let in_suite = suite::places(workspace, &users, &places, &old_name, is_variable)?;
+    places.extend(in_suite);
 
     let (renamed, changes) = apply(workspace, &places, &old_name, new_name)?;
     check_meanings(workspace, renamed, &users, &mentions, new_name)?;
@@ -133,35 +136,6 @@ fn spread(
         }
     }
     Ok(places)
-}
-
-/// A suite can name a macro, a parameter, a claim and, in what it expects, a proctype.
-fn in_suite(loader: &BufferLoader<'_>, near: &Path, name: &str) -> Vec<Place> {
-    let Some(path) = suites::nearest(near) else { return Vec::new() };
-    let text = loader.read(&path, limits::SOURCE_BYTES).unwrap_or_default();
-    let mut places = Vec::new();
-    let mut offset = 0;
-    for line in text.split_inclusive(|byte| *byte == b'\n') {
-        let code = line.split(|byte| *byte == b'#').next().unwrap_or_default();
-        let is_about_files =
-            [&b"name"[..], b"tags", b"models", b"goals", b"with", b"include", b"because"]
-                .iter()
-                .any(|key| {
-                    code_words(code, false).next().is_some_and(|first| code[first] == **key)
-                });
-        for word in words(code).filter(|word| code[word.clone()] == *name.as_bytes()) {
-            let is_in_path = code[..word.start].ends_with(b"/")
-                || code[word.end..].starts_with(b"/")
-                || [".pml", ".asp"]
-                    .iter()
-                    .any(|ending| code[word.end..].starts_with(ending.as_bytes()));
-            if !is_about_files && !is_in_path {
-                places.push((path.clone(), offset + word.start));
-            }
-        }
-        offset += line.len();
-    }
-    places
 }
 
 type Changes = HashMap<Uri, Vec<TextEdit>>;
