@@ -21,9 +21,9 @@ fn a_model_comes_out_byte_for_byte_and_survives_xml() {
     check_all(&seeds(150), |&seed| {
         let model = Generator::new(seed, None).model();
         let folder = Folder::with(&model, "");
-        require(folder.weave(&["model.pml", "--no-line-markers"]).ok().stdout == model, || {
-            format!("seed {seed} changed")
-        })?;
+        // Spin rejects some of these models.
+        let woven = folder.weave(&["model.pml", "--no-line-markers", "--allow", "rejected"]).ok();
+        require(woven.stdout == model, || format!("seed {seed} changed"))?;
         let tree = folder.weave(&["xml", "model.pml"]).ok().stdout;
         let again = folder.write("tree.xml", &tree).weave(&["xml", "tree.xml"]).ok().stdout;
         require(shape(&tree) == shape(&again), || format!("seed {seed}:\n{tree}\n{again}"))

@@ -119,6 +119,7 @@ impl<'a> Mentions<'a> {
                 .filter(|other| analysis.aspect_definition(*other) == Some(defined))
                 .collect();
         }
+        let word = self.meant_by_place(word).unwrap_or(word);
         // A pointcut means the variable of that name, if there is only one.
         let is_pattern = !self.meanings.contains_key(&word)
             && analysis.definitions(word).iter().all(|defined| self.meanings.contains_key(defined));
@@ -131,6 +132,15 @@ impl<'a> Mentions<'a> {
         }
         let linked = self.meanings.keys().copied().filter(is_meant);
         linked.chain(self.loose_words(&group)).collect()
+    }
+
+    /// The declaration that a word of the model means by where it stands, if it is in no tree.
+    fn meant_by_place(&self, word: Span) -> Option<Span> {
+        if self.meanings.contains_key(&word) || self.analysis.is_in_aspect(word) {
+            return None;
+        }
+        let mut declarations = self.meanings.values().flatten().copied();
+        declarations.find(|declaration| self.is_in_scope(word, &BTreeSet::from([*declaration])))
     }
 
     /// The definitions that `word` means, and all that share a word with those.
