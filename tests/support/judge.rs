@@ -27,7 +27,9 @@ pub fn search(case: &Case) -> (String, &'static str, String) {
 pub fn reference(folder: &Folder, case: &Case, is_mended: bool) -> Option<&'static str> {
     let mut file = "model.pml";
     if !case.advice.is_empty() {
-        folder.weave(&["model.pml", "goal.asp", "--no-line-markers", "-o", "out.pml"]).ok();
+        // Spin is to say whether it takes the model.
+        let flags = ["--no-line-markers", "--allow", "rejected", "-o", "out.pml"];
+        folder.weave(&[&["model.pml", "goal.asp"], &flags[..]].concat()).ok();
         file = "out.pml";
     }
     verdict(folder, case, file, Optimisations::Off, is_mended)

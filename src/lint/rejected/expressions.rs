@@ -155,3 +155,14 @@ pub fn operator_as_name(formula: Node<'_>) -> Option<Finding<'_>> {
         })
     })
 }
+
+/// The grammar reads `--` and `!!` in an expression as two signs, and Spin's lexer reads each as one.
+pub fn doubled_sign(unary: Node<'_>) -> Option<Finding<'_>> {
+    let (sign, note) = match unary.keyword() {
+        sym::DECREMENT => ("--", "`x--` is a statement of its own, and two minus signs are `- -`"),
+        sym::SORTED_SEND => ("!!", "`!!` is a sorted send; write `!(!x)` or `x != 0`"),
+        _ => return None,
+    };
+    let is_inner = unary.parent()?.is(Kind::Unary) && unary.parent()?.range() == unary.range();
+    (!is_inner).then(|| error(unary, format!("Spin takes no `{sign}` in an expression")).note(note))
+}

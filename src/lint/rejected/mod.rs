@@ -32,6 +32,7 @@ pub(super) fn check(linter: &mut Linter<'_>) {
             Kind::Var | Kind::Field | Kind::Index => linter.report(references::check(model, node)),
             Kind::Const => linter.report(expressions::constant(node)),
             Kind::Binary => linter.report(expressions::newer_operator(node)),
+            Kind::Unary => linter.report(expressions::doubled_sign(node)),
             Kind::Assign => linter.report(assignments::check(model, node, &mut mtypes)),
             Kind::Decl => {
                 linter.report(names.declaration(model, node));

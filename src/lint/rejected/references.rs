@@ -153,7 +153,9 @@ fn reads_scratch(node: Node<'_>) -> bool {
         Kind::Receive | Kind::Poll => is_first,
         // Spin writes no code for these, or none that is known.
         Kind::Range | Kind::Index => false,
-        _ => !node.ancestors().any(|outer| outer.is(Kind::Ltl)),
+        _ => !node
+            .ancestors()
+            .any(|outer| matches!(outer.kind(), Kind::Ltl | Kind::Trace | Kind::Notrace)),
     }
 }
 

@@ -89,6 +89,13 @@ impl<'a> Expander<'a> {
     }
 
     pub fn finish(mut self) -> Stream {
+        // Spin's lexer closes a formula that the end of the text has cut short.
+        if let Some((sym::LTL, _)) = self.unit.filter(|_| self.braces == 1)
+            && let Some(&last) = self.out.lexemes.last()
+        {
+            let (class, symbol) = (Class::Punctuation, sym::CLOSE_BRACE);
+            self.out.lexemes.push(Lexeme { class, symbol, starts_line: false, ..last });
+        }
         join_sites(&mut self.out.lexemes);
         self.out
     }

@@ -9,9 +9,11 @@ use crate::promela::{Class, Lexeme, Store, sym};
 /// If `lexemes` start with such a form, this gives the plain one for it, and the length of the odd one.
 pub fn plain_form(store: &Store, lexemes: &[Lexeme]) -> Option<([Lexeme; 8], usize)> {
     const LONGEST: usize = 20;
+    // The search for the `(` can leave the line.
+    let open = lexemes.iter().take(LONGEST).position(|lexeme| lexeme.symbol == sym::OPEN_PAREN)?;
     let on_line =
-        lexemes[1..].iter().take(LONGEST).take_while(|lexeme| !lexeme.starts_line).count();
-    let line = &lexemes[..=on_line];
+        lexemes[open + 1..].iter().take(LONGEST).take_while(|lexeme| !lexeme.starts_line).count();
+    let line = &lexemes[..=open + on_line];
     let find = |from: usize, sign| {
         Some(from + line.get(from..)?.iter().position(|lexeme| lexeme.symbol == sign)?)
     };
@@ -21,7 +23,6 @@ pub fn plain_form(store: &Store, lexemes: &[Lexeme]) -> Option<([Lexeme; 8], usi
         from + line[from..].iter().take_while(is_number).count()
     };
 
-    let open = find(1, sym::OPEN_PAREN)?;
     let [name, colon, ..] = line[open + 1..] else { return None };
     if name.class != Class::Name
         || store.symbols.bytes(name.symbol).contains(&b'_')
