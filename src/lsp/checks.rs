@@ -46,13 +46,19 @@ struct Running {
     thread: JoinHandle<()>,
 }
 
+/// The text that a file had in a check.
+struct CheckedText {
+    text: Vec<u8>,
+    /// The state of the file when it was last compared with this, and whether the two were the same.
+    compared: Option<(Stamp, bool)>,
+}
+
 pub struct Finished {
     outcome: String,
     /// It has only the texts that the marks are in.
     pub analysis: Analysis,
     pub marks: Vec<(Tone, Diagnostic)>,
-    /// Each file that was checked, with its text then, and with the state at which that was last compared.
-    texts: BTreeMap<PathBuf, (Vec<u8>, Option<(Stamp, bool)>)>,
+    texts: BTreeMap<PathBuf, CheckedText>,
     /// The checked file, and the suite that was nearest to it.
     suite: (PathBuf, Option<PathBuf>),
     is_stale: bool,
@@ -168,7 +174,10 @@ impl Checks {
             outcome,
             analysis: Analysis::of_sources(sources),
             marks,
-            texts: texts.into_iter().map(|(path, text)| (path, (text, None))).collect(),
+            texts: texts
+                .into_iter()
+                .map(|(path, text)| (path, CheckedText { text, compared: None }))
+                .collect(),
             suite: (key.0.clone(), running.suite),
             is_stale: false,
         };
@@ -241,7 +250,7 @@ impl Finished {
     /// Texts are compared, as opening or saving a file changes its state and not what it says.
     fn compare(&mut self, documents: &Documents) {
         self.is_stale = suites::nearest(&self.suite.0) != self.suite.1;
-        for (path, (text, compared)) in &mut self.texts {
+        for (path, CheckedText { text, compared }) in &mut self.texts {
             let stamp = documents.stamp(&documents.name_of(path));
             let is_same = match compared {
                 Some((known, is_same)) if *known == stamp => *is_same,

@@ -56,13 +56,13 @@ fn the_corpus_is_read_as_the_grammar_reads_it() {
     let corpus =
         Path::new(&std::env::var_os("WEAVE_SHARED").expect("set WEAVE_SHARED")).join("corpus");
     let manifest = std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
-    let mut valid = 0;
-    for (name, _) in manifest.lines().filter_map(|row| row.split_once("\taccepts\t")) {
+    let accepted = Vec::from_iter(manifest.lines().filter_map(|row| row.split_once("\taccepts\t")));
+    assert!(!accepted.is_empty());
+    for (name, _) in accepted {
         let mut preprocessor = std::process::Command::new("gcc");
         let text = preprocessor.args(["-std=gnu99", "-E", "-P", "-xc"]).arg(corpus.join(name));
         let store = Store::default();
         let file = store.sources.add(Path::new(name), text.output().unwrap().stdout);
-        valid += usize::from(compare(&store, file.content()));
+        assert!(compare(&store, file.content()), "{name}");
     }
-    assert!(valid > 400, "only {valid} were valid");
 }
