@@ -113,7 +113,7 @@ fn weave_check_steps_around_the_reported_traps() {
     for (name, goal, expected) in [
         ("01-line-comments", "after : assign() {# skip #}", "pass"),
         ("02-two words", "search safety", "assertion"),
-        ("03-c-keyword", "search safety", "build"),
+        ("03-c-keyword", "search safety", "pass"),
         ("04-inline-array", "require : assign(\"slots\")", "spin"),
         ("05-end-label", "before : do() || receive() {# skip #}", "pass"),
         (

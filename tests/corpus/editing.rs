@@ -82,6 +82,11 @@ const ON_ANOTHER_LINE: &[(&str, u64, &str)] = &[
         622,
         "This line of an inline starts with `||`, and Spin counts it as 613.",
     ),
+    (
+        "urcu/urcu-nosched-model/result-signal-over-reader/urcu.spin",
+        412,
+        "This inline is wrong too. Spin stops at a name on line 453, and counts that as 454.",
+    ),
 ];
 
 #[test]
