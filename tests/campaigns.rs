@@ -89,8 +89,9 @@ fn other_macros_are_other_cases_and_cases_that_are_gone_are_removed() {
 
 #[test]
 fn an_incomplete_search_is_repeated_only_with_more_room() {
+    // The model has no failure and 10^10 states, so no machine gets to a verdict in time.
     let folder = Folder::with(
-        "int a, b; active [2] proctype P() { do :: a < 99999 -> a++ :: b < 99999 -> b++ od }",
+        "int a, b; active proctype P() { do :: a = (a + 1) % 99999 :: b = (a + b) % 99999 od }",
         "",
     );
     let check = |timeout| {
