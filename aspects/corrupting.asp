@@ -15,6 +15,10 @@ error : $at && rendezvous() "`$chan` can be a rendezvous channel; corrupt the va
 around : $at && !rendezvous() {#
 	if
 	:: $proceed
-	:: atomic { $enabled && faults_left != 0 -> spend_fault(); $chan $op $message }
+	:: atomic {
+		$enabled && faults_left != 0 -> spend_fault();
+		printf("@event $file:$line: corrupted `$format` on `$chan`\n", $values);
+		$chan $op $message
+	   }
 	fi
 #}

@@ -22,7 +22,7 @@ declare {#
 inline may_crash() {
 	if
 	:: 1 == 1
-	:: atomic { faults_left != 0 -> spend_fault(); has_crashed = 1 };
+	:: atomic { faults_left != 0 -> spend_fault(); has_crashed = 1; printf("@event crashed\n") };
 end_crashed:
 	   0
 	fi

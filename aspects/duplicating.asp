@@ -16,7 +16,10 @@ error : $at && rendezvous() "`$chan` can be a rendezvous channel, which holds no
 around : $at && !rendezvous() {#
 	if
 	:: $proceed
-	:: atomic { $enabled && faults_left != 0 -> spend_fault(); $chan$op<$args> }
+	:: atomic {
+		$enabled && faults_left != 0 -> spend_fault(); $chan$op<$args>;
+		printf("@event $file:$line: duplicated `$format` on `$chan`\n", $values)
+	   }
 	fi
 #}
 

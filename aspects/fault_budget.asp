@@ -1,6 +1,7 @@
 // Counts faults, for the other fault aspects and for your own.
 //
 // A fault is an option of the form `:: atomic { faults_left != 0 -> spend_fault(); ... }`.
+// With `printf("@event ...")` in it, a counterexample tells it in your words.
 
 param budget = 1 // -1 for no limit
 param fair = 0   // 1 if a channel that is used for ever also works for ever

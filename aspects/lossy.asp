@@ -16,7 +16,10 @@ require : $at
 optional around : $at && !rendezvous() {#
 	if
 	:: $proceed
-	:: atomic { $enabled && faults_left != 0 -> spend_fault() }
+	:: atomic {
+		$enabled && faults_left != 0 -> spend_fault();
+		printf("@event $file:$line: lost `$format` on `$chan`\n", $values)
+	   }
 	fi
 #}
 
@@ -38,7 +41,10 @@ inline choose_loss_offer() {
 optional around : $at && rendezvous() {#
 	if
 	:: $proceed
-	:: atomic { loss_on_offer && faults_left != 0 -> spend_fault(); choose_loss_offer() }
+	:: atomic {
+		loss_on_offer && faults_left != 0 -> spend_fault(); choose_loss_offer();
+		printf("@event $file:$line: lost `$format` on `$chan`\n", $values)
+	   }
 	fi
 #}
 

@@ -13,7 +13,8 @@ atomic after : $at && !rendezvous() {#
 	short overtaken;
 	do
 	:: overtaken + 1 < len($chan) && faults_left != 0 ->
-	   spend_fault(); overtaken++; $chan?$temps; $chan!$temps
+	   spend_fault(); overtaken++; $chan?$temps; $chan!$temps;
+	   printf("@event $file:$line: the oldest message on `$chan` was overtaken\n")
 	:: break
 	od;
 	overtaken = 0

@@ -14,6 +14,7 @@ mod environment;
 pub mod fuzzing;
 mod graph;
 mod inputs;
+mod inspect;
 mod lint;
 mod lsp;
 mod pointcut;

@@ -19,6 +19,7 @@ variables! {
     Channel "chan" Operator "op" Arguments "args" Argument "arg" Temporaries "temps" Temporary "temp"
     Target "lhs" Value "rhs" Condition "cond" Negated "negated" Weakened "weakened" Enabled "enabled"
     Type "type" Min "min" Max "max" Size "size" Capacity "capacity" Fields "fields"
+    Format "format" Values "values"
 }
 
 /// What kind of place a variable stands in. In code, it is an operand until the code is parsed at a

@@ -120,5 +120,10 @@ fn keep_failure(database: &Database, cache: &Cache, run: &mut Run) -> Result<(),
         Ok(folder) => run.kept = Some(folder),
         Err(error) => run.outcome.notes.push(format!("the failure could not be kept: {error}")),
     }
+    for other in &mut run.others {
+        if let Some((kept, trail)) = evidence.kept.of_other(other).zip(other.trail.as_deref()) {
+            other.kept = cache.keep(&kept, &evidence.woven, trail).ok();
+        }
+    }
     Ok(())
 }

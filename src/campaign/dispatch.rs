@@ -179,7 +179,12 @@ impl Dispatcher<'_> {
         let events = self.campaign.events;
         let messages = session.take_messages();
         let Some(prepared) = prepared else {
-            self.note_unwoven(destination.journal, slot, plan, subject::unwoven_run(&messages));
+            self.note_unwoven(
+                destination.journal,
+                slot,
+                plan,
+                subject::unwoven_run(&session.store.sources, &messages),
+            );
             return events.messages(&session.store.sources, messages);
         };
         events.messages(&session.store.sources, messages);

@@ -69,7 +69,7 @@ fn report(
         session.diagnostics.push(message.note(format!("in none of the {cases} cases")));
     }
     let messages = session.take_messages();
-    let run = has_error.then(|| unwoven_run(&messages));
+    let run = has_error.then(|| unwoven_run(&session.store.sources, &messages));
     campaign.events.messages(&session.store.sources, messages);
     run
 }

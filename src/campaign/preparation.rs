@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::{Subject, corrections, reachable, searches};
+use super::{Subject, corrections, reachable, searches, subject};
 use crate::aspect::{PROGRESS_CLAIM, Property, REACHABLE_CLAIM, Reachable};
 use crate::disk::Disk;
 use crate::inputs::{Matched, Session};
@@ -94,7 +94,8 @@ fn weave(session: &mut Session, matched: &Matched, variant: Option<Variant>) -> 
     let model_files = files_of(&matched.model.code);
     let listing = Listing::of(&model, &model_files);
     let c_folder = matched.c_folder(&model);
-    let subject = Subject { woven: woven.text, listing, model_files, c_folder };
+    let digests = subject::digests(&model, &listing);
+    let subject = Subject { woven: woven.text, listing, model_files, c_folder, digests };
     Some(Parsed { subject, model, searches: Vec::new(), opens_macro: woven.opens_macro })
 }
 

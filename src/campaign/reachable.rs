@@ -57,6 +57,7 @@ pub(super) fn conclude(run: &mut Run, error: &str) {
                 && let Failed::Step(probe) = std::mem::replace(&mut trace.failed, Failed::NoStep)
             {
                 trace.steps.truncate(probe);
+                trace.cause.operands.clear();
             }
         }
         Verdict::Fail => {

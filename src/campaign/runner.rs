@@ -9,7 +9,7 @@ use super::{Events, Subject, reachable};
 use crate::cancel::Cancel;
 use crate::results::database::{Done, Slot};
 use crate::results::digest;
-use crate::results::{Cache, Run};
+use crate::results::{Cache, OtherFailure, Run};
 use crate::spin::{
     self, Budget, Claims, Cores, Explanation, Flags, Gauge, Outcome, Purpose, Reason, Search,
     Tools, Verdict,
@@ -129,7 +129,9 @@ impl Runner {
         // With more time, a further search that was asked for may come to its end.
         let is_cut = (questions.is_thorough || questions.wants_coverage)
             && !questions.are_answered_by(&outcome.answers);
-        let is_final = (outcome.verdict == Verdict::Pass || outcome.replay.is_some()) && !is_cut;
+        let is_final = (outcome.verdict == Verdict::Pass || outcome.replay.is_some())
+            && !is_cut
+            && !outcome.is_unfinished;
         if let Some(key) = key.filter(|_| is_final && !is_cached) {
             self.cache.remember(&key, &outcome);
         }
@@ -142,8 +144,27 @@ impl Runner {
         Task { subject, search, review, flags, .. }: &Task,
         mut outcome: Outcome,
     ) -> Run {
-        let Explanation { message, place, trace, spellings } =
-            spin::explain(&mut outcome, search, &subject.listing);
+        let explain = |outcome: &mut Outcome| {
+            let mut explanation = spin::explain(outcome, search, &subject.listing);
+            if let Some(trace) = &mut explanation.trace {
+                trace.provenance = Some(subject.provenance(flags));
+            }
+            explanation
+        };
+        let Explanation { message, place, trace, spellings, prints } = explain(&mut outcome);
+        let mut others = Vec::new();
+        for mut other in std::mem::take(&mut outcome.others) {
+            let Explanation { message, place, trace, prints, .. } = explain(&mut other);
+            others.push(OtherFailure {
+                reason: other.reason.unwrap_or(Reason::Runtime),
+                message,
+                place,
+                prints,
+                counterexample: trace,
+                trail: other.trail,
+                kept: None,
+            });
+        }
         let error = std::mem::replace(&mut outcome.message, message);
         if outcome.verdict != Verdict::Error && search.purpose != Some(Purpose::Progress) {
             outcome.notes.extend(search.corrections.notes.iter().cloned());
@@ -173,6 +194,8 @@ impl Runner {
             woven,
             counterexample: trace,
             commands,
+            prints,
+            others,
             ..Run::default()
         };
         reachable::conclude(&mut run, &error);

@@ -1,16 +1,10 @@
-//! `weave graph` and `weave step`.
-
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
+//! `weave graph`.
 
 use super::args::{self, GraphFormat};
 use super::invocation::Invocation;
 use crate::cancel::Cancel;
 use crate::graph::Values;
-use crate::graph::stepper::Stepper;
-use crate::report::graph::{self as forms, StepperView};
+use crate::report::graph as forms;
 use crate::source::Diagnostic;
 
 pub fn graph(
@@ -61,55 +55,4 @@ pub fn graph(
         }
     };
     invocation.write_result(text)
-}
-
-pub fn step(
-    invocation: &mut Invocation<'_>,
-    arguments: &args::Step,
-    cancel: &Cancel,
-) -> Option<()> {
-    let reads_standard_input = invocation.session.inputs.model == Path::new("-");
-    if reads_standard_input || arguments.exploring.inputs.output.is_some() {
-        return invocation.session.refuse(Diagnostic::error(
-            "`weave step` talks on standard input and output, so it takes no `-` and no `-o`",
-        ));
-    }
-    let explored = invocation.explore(&arguments.exploring, cancel, |explorer| {
-        let matched = explorer.session.read()?;
-        explorer.explore(&matched)
-    })?;
-    let walk = invocation.session.diagnostics.keep(explored.walk(arguments.playing.played()))?;
-    invocation.clear_timeout();
-    invocation.show_messages();
-    let graph = &explored.graph;
-    // A reader such as `head` may stop early.
-    let _ = converse(Stepper::new(graph, walk.as_ref()), &Values::of(graph), cancel);
-    Some(())
-}
-
-/// Ends with the input, the output, or Ctrl-C.
-fn converse(mut stepper: Stepper<'_>, values: &Values, cancel: &Cancel) -> io::Result<()> {
-    let (sender, lines) = channel();
-    std::thread::spawn(move || {
-        io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-    });
-    let is_typed = io::stdin().is_terminal();
-    let mut answer = Some(StepperView { stepper: &stepper, values }.greeting());
-    while let Some(text) = answer {
-        write!(io::stdout(), "{text}\n> ")?;
-        io::stdout().flush()?;
-        let line = loop {
-            match lines.recv_timeout(Duration::from_millis(50)) {
-                Ok(line) => break line,
-                Err(RecvTimeoutError::Timeout) if !cancel.is_cancelled() => {}
-                Err(_) => return writeln!(io::stdout()),
-            }
-        };
-        if !is_typed {
-            writeln!(io::stdout(), "{}", line.trim())?;
-        }
-        let reply = stepper.obey(&line);
-        answer = StepperView { stepper: &stepper, values }.reply(&reply);
-    }
-    Ok(())
 }

@@ -13,6 +13,7 @@ mod reference;
 mod replay;
 mod report;
 mod status;
+mod step;
 mod suite;
 mod testcases;
 mod weave;
@@ -54,13 +55,13 @@ fn execute(command: &Command) -> Status {
         Command::Report(own) => {
             supervised(|supervisor| status_of(report::report(own, supervisor.token())))
         }
-        Command::Replay(own) => supervised(|_| status_of(replay::replay(own))),
+        Command::Replay(own) => supervised(|supervisor| replay::replay(own, supervisor.token())),
         Command::Env(own) => supervised(|supervisor| env::env(own, supervisor.token())),
         Command::Graph(own) => {
             Invocation::run_exploring(&own.exploring, |run, cancel| graph::graph(run, own, cancel))
         }
         Command::Step(own) => {
-            Invocation::run_exploring(&own.exploring, |run, cancel| graph::step(run, own, cancel))
+            Invocation::run_exploring(&own.exploring, |run, cancel| step::step(run, own, cancel))
         }
         Command::Tests(own) => Invocation::run_exploring(&own.exploring, |run, cancel| {
             testcases::tests(run, own, cancel)

@@ -5,6 +5,7 @@ use super::console;
 use crate::campaign::slurm::Spool;
 use crate::cancel::Cancel;
 use crate::disk::{Disk, Outputs};
+use crate::results::Places;
 use crate::results::database::Database;
 use crate::source::{Diagnostic, Sources};
 
@@ -23,7 +24,14 @@ pub fn report(arguments: &Report, cancel: &Cancel) -> Result<(), Diagnostic> {
         ReportFormat::Html => {
             let replay =
                 format!("weave replay --db {}", shlex::try_quote(&name).unwrap_or_default());
-            survey.html(&replay).into()
+            let sources = Sources::default();
+            let places = Places::new(&sources, &Disk::default());
+            // The files are named from where the check ran, which is often the folder of its database.
+            let source_of = |name: &str, digest: Option<&str>| {
+                let beside = || places.text(path.with_file_name("").join(name).to_str()?, digest?);
+                places.text(name, digest?).or_else(beside)
+            };
+            survey.html(&replay, &source_of).into()
         }
     };
 
@@ -42,9 +50,6 @@ pub fn report(arguments: &Report, cancel: &Cancel) -> Result<(), Diagnostic> {
     Outputs::write_one(&disk, arguments.output.as_deref(), bytes)?;
 
     let mut warnings = survey.gaps();
-    if let Some(file) = database.changed_input()? {
-        warnings.push(format!("`{file}` has changed since its runs were checked"));
-    }
     if query.leaves_no_event(&selection) {
         warnings.push("`--events` and `--skip` leave no event, so all failures look alike".into());
     }

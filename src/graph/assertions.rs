@@ -3,6 +3,7 @@
 use super::Graph;
 use crate::promela::{Kind, Node, sym};
 use crate::semantics::Model;
+use crate::spin::explore::Route;
 use crate::trace::condition;
 
 /// pan's words for a bad index start with this.
@@ -39,16 +40,12 @@ fn failed_in<'a>(model: &Model, statement: Node<'a>, failure: &str) -> Option<No
 }
 
 impl Graph {
-    pub(super) fn reword_failures(&mut self) {
-        for route in &mut self.routes {
-            if let Some(failure) = &mut route.failure
-                && let Some((_, transition)) = route.steps.get(route.failing_step)
-            {
-                let statement = self.model.code.node(self.statements[*transition].node);
-                if let Some(assertion) = failed_in(&self.model, statement, failure) {
-                    *failure = condition(assertion);
-                }
-            }
+    pub(super) fn reword_failure(&self, route: &mut Route) {
+        if let Some(failure) = &mut route.failure
+            && let Some((_, transition)) = route.steps.get(route.failing_step)
+            && let Some(assertion) = failed_in(&self.model, self.node(*transition), failure)
+        {
+            *failure = condition(assertion);
         }
     }
 }

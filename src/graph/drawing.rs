@@ -92,6 +92,8 @@ pub struct Drawing {
     pub edges: Vec<DrawnEdge>,
     pub frames: Vec<Frame>,
     pub marks: Vec<String>,
+    /// The colours of its marks count from this, so that no other drawing of a page has the same.
+    pub first_colour: usize,
     pub start: End,
     pub patterns: Vec<Pattern>,
 }

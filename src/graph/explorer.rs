@@ -8,10 +8,10 @@ use crate::cancel::Cancel;
 use crate::inputs::{Matched, Session};
 use crate::lint;
 use crate::promela::{Kind, Node, sym};
-use crate::results::Cache;
+use crate::results::{Cache, Kept};
 use crate::semantics::Model;
 use crate::source::Diagnostic;
-use crate::spin::{Budget, MODEL_FILE, Tools, Trail, explore, without_slow_ones};
+use crate::spin::{Budget, Flags, MODEL_FILE, Tools, Trail, explore, without_slow_ones};
 use crate::trace::{Listing, files_of};
 use crate::weaving::Variant;
 
@@ -109,10 +109,11 @@ impl<'a> Explorer<'a> {
             tools: &tools,
             budget: self.options.budget,
             cancel: self.cancel,
-            most_states,
+            flags: &Flags::default(),
             c_folder: c_folder.as_deref(),
         };
-        let graph = Graph::explore(model, &files_of(&matched.model.code), &request);
+        let listing = Listing::of(&model, &files_of(&matched.model.code));
+        let graph = Graph::explore(model, &listing, request, most_states);
         Some(graph.map(|graph| Explored { graph, woven }))
     }
 
@@ -143,23 +144,29 @@ fn is_kept_text_of(kept: &[u8], woven: &[u8], claim: Option<&str>) -> bool {
         || is_searched(None)
 }
 
+/// A kept failure with its trail, if it is one of this woven text.
+pub fn kept_trail(name: Option<&Path>, woven: &[u8]) -> Result<(Kept, Trail), Diagnostic> {
+    let (kept, folder) = Cache::new(None).open(name)?;
+    let read = |name: &str| std::fs::read(folder.join(name)).unwrap_or_default();
+    if !is_kept_text_of(&read(MODEL_FILE), woven, kept.search.claim.as_deref()) {
+        let error = Diagnostic::error(format!(
+            "that failure is of another model, or of an earlier text: {}",
+            kept.title
+        ));
+        return Err(error.note(format!(
+            "give the same files and flags, or `{}` as the model",
+            folder.join(MODEL_FILE).display()
+        )));
+    }
+    let trail = read(&format!("{MODEL_FILE}.trail"));
+    let trail = Trail::read(&String::from_utf8_lossy(&trail), &kept.search);
+    Ok((kept, trail))
+}
+
 impl Explored {
     pub fn walk(&self, played: Played<'_>) -> Result<Option<Walk>, Diagnostic> {
         let Played::Kept(name) = played else { return Ok(self.graph.nearest_fault()) };
-        let (kept, folder) = Cache::new(None).open(name)?;
-        let read = |name: &str| std::fs::read(folder.join(name)).unwrap_or_default();
-        if !is_kept_text_of(&read(MODEL_FILE), &self.woven, kept.search.claim.as_deref()) {
-            let error = Diagnostic::error(format!(
-                "that failure is of another model, or of an earlier text: {}",
-                kept.title
-            ));
-            return Err(error.note(format!(
-                "give the same files and flags, or `{}` as the model",
-                folder.join(MODEL_FILE).display()
-            )));
-        }
-        let trail = read(&format!("{MODEL_FILE}.trail"));
-        let trail = Trail::read(&String::from_utf8_lossy(&trail), &kept.search);
+        let (kept, trail) = kept_trail(name, &self.woven)?;
         match self.graph.walk(&trail, kept.reason, kept.message) {
             Some(walk) => Ok(Some(walk)),
             None => Err(Diagnostic::error("the trail of that failure is no path of the graph")),

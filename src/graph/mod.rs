@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 
 pub use drawing::{Drawing, DrawnEdge, DrawnNode, End, FrameKind, Pattern, Style};
 use marks::Mark;
-pub use statements::Statement;
+pub use statements::{Position, Statement};
 pub use trail::Walk;
 pub use values::Values;
 pub use view::View;
@@ -29,7 +29,8 @@ pub use view::View;
 use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::spin::explore::{
-    self, Automaton, Edge, Explored, Layout, Log, Route, Snapshot, Transition,
+    self, Automata, Automaton, Edge, Explored, Layout, Log, Route, Simulator, Snapshot, Stage,
+    Transition,
 };
 use crate::spin::without_slow_ones;
 use crate::spin::{NamedPrints, Outcome, Reason, Verdict};
@@ -46,6 +47,7 @@ pub struct Graph {
     pub statements: Vec<Statement>,
     /// The transitions that leave each control point of each proctype.
     points: FxHashMap<(usize, u32), Vec<usize>>,
+    named_prints: Option<NamedPrints>,
     /// Empty if only the graphs of the processes were asked for.
     pub states: Vec<State>,
     pub edges: Vec<Edge>,
@@ -73,58 +75,100 @@ impl From<Diagnostic> for Refusal {
     }
 }
 
+impl Refusal {
+    /// `listing` is that of `model`.
+    pub fn of(outcome: Outcome, model: &Model, listing: &Listing) -> Self {
+        let Outcome { verdict, reason, message, notes, line, .. } = outcome;
+        let mut error = Diagnostic { notes, ..Diagnostic::error(message) };
+        if let Some(line) = line.and_then(|line| listing.line(line)) {
+            error = error.at(model.code.store.sources.visible(model.code.node(line.node).span()));
+        }
+        if reason == Some(Reason::Limit) {
+            error = error.note("make the model smaller, or raise `--limit`");
+        }
+        Self { error, is_incomplete: verdict == Verdict::Incomplete }
+    }
+}
+
+/// The text that pan is made from, and what puts its prints right.
+fn text_for_pan(listing: &Listing) -> (Vec<u8>, Option<NamedPrints>) {
+    let text = without_slow_ones(listing, None);
+    match NamedPrints::of(&text) {
+        Some(prints) => (prints.text.clone(), Some(prints)),
+        None => (text, None),
+    }
+}
+
 impl Graph {
+    /// Without `most_states`, it has only the graphs of the processes.
     pub fn explore(
         model: Rc<Model>,
-        model_files: &[String],
-        request: &explore::Request<'_>,
+        listing: &Listing,
+        request: explore::Request<'_>,
+        most_states: Option<usize>,
     ) -> Result<Self, Refusal> {
-        let listing = Listing::of(&model, model_files);
-        let refusal = |outcome: Box<Outcome>| {
-            let Outcome { verdict, reason, message, notes, line, .. } = *outcome;
-            let mut error = Diagnostic { notes, ..Diagnostic::error(message) };
-            let place = line
-                .and_then(|line| listing.line(line))
-                .map(|line| model.code.node(line.node).span());
-            error
-                .labels
-                .extend(place.map(|span| (model.code.store.sources.visible(span), String::new())));
-            if reason == Some(Reason::Limit) {
-                error = error.note("make the model smaller, or raise `--limit`");
-            }
-            Refusal { error, is_incomplete: verdict == Verdict::Incomplete }
-        };
-        let quick_text = without_slow_ones(&listing, None);
-        let named_prints = NamedPrints::of(&quick_text);
-        let text = named_prints.as_ref().map_or(&quick_text, |prints| &prints.text);
-        let Explored { layout, automata, transitions, log } =
-            explore::explore(request, text).map_err(refusal)?;
+        let (text, named_prints) = text_for_pan(listing);
+        let Explored { automata, log } = explore::explore(request, &text, most_states)
+            .map_err(|outcome| Refusal::of(*outcome, &model, listing))?;
+        let mut graph = Self::without_states(model, listing, automata, named_prints);
+        if !log.states.is_empty() {
+            let mut routes;
+            (graph.states, graph.edges, routes) = breadth_first(log);
+            routes.iter_mut().for_each(|route| graph.reword(route));
+            graph.routes = routes;
+        }
+        Ok(graph)
+    }
+
+    /// The graphs of the processes, and a simulator in place of the states.
+    pub fn simulate<'r>(
+        model: Rc<Model>,
+        listing: &Listing,
+        request: explore::Request<'r>,
+    ) -> Result<(Self, Simulator<'r>), Refusal> {
+        let (text, named_prints) = text_for_pan(listing);
+        let (simulator, automata) = Simulator::build(request, &text)
+            .map_err(|outcome| Refusal::of(*outcome, &model, listing))?;
+        Ok((Self::without_states(model, listing, automata, named_prints), simulator))
+    }
+
+    fn without_states(
+        model: Rc<Model>,
+        listing: &Listing,
+        Automata { layout, automata, transitions }: Automata,
+        named_prints: Option<NamedPrints>,
+    ) -> Self {
         let statements =
-            transitions.iter().map(|step| Statement::new(&model.code, &listing, step)).collect();
+            transitions.iter().map(|step| Statement::new(&model.code, listing, step)).collect();
         let mut points: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (index, step) in transitions.iter().enumerate().filter(|(_, step)| !step.is_escape) {
             points.entry((step.proctype, step.from)).or_default().push(index);
         }
-        let (states, edges, routes) =
-            if log.states.is_empty() { Default::default() } else { breadth_first(log) };
-        let mut graph = Self {
+        let (states, edges, routes) = Default::default();
+        Self {
             model,
             layout,
             automata,
             transitions,
             statements,
             points,
+            named_prints,
             states,
             edges,
             routes,
-        };
-        graph.reword_failures();
-        if let Some(prints) = named_prints {
-            for route in &mut graph.routes {
-                route.output = prints.restore(&route.output);
-            }
         }
-        Ok(graph)
+    }
+
+    /// Puts what pan says of a route into the user's words.
+    fn reword(&self, route: &mut Route) {
+        self.reword_failure(route);
+        if let Some(prints) = &self.named_prints {
+            route.output = prints.restore(&route.output);
+        }
+    }
+
+    pub fn stage(&self) -> Stage<'_> {
+        Stage::new(&self.model, &self.layout, &self.automata, &self.transitions)
     }
 
     pub fn snapshot(&self, state: usize) -> Snapshot<'_> {

@@ -2,27 +2,26 @@
 
 use serde::Serialize;
 
-use super::Graph;
+use super::{Graph, violation};
 use crate::promela::{Code, Kind, Node, NodeId, tidy};
 use crate::semantics::{Type, counts_up};
 use crate::source::{Sources, Span};
-use crate::spin::explore::{Route, Transition};
-use crate::trace::{Author, Form, Listing, whole};
+use crate::spin::explore::{Route, Snapshot, Transition};
+use crate::trace::{Author, EVENT, Form, Line, Listing, whole};
 
 const LONGEST_TEXT: usize = 400;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct Statement {
     pub file: String,
     pub line: usize,
     pub text: String,
     /// The whole line that it starts on.
     pub source: String,
-    #[serde(rename = "advice")]
     pub is_advice: bool,
-    #[serde(skip)]
-    is_glue: bool,
-    #[serde(skip)]
+    /// The weaver's glue is not shown beside other statements, nor is what an event stands for.
+    is_hidden: bool,
+    is_event: bool,
     pub node: NodeId,
 }
 
@@ -31,6 +30,15 @@ pub struct SourceLine {
     pub file: String,
     pub line: usize,
     pub source: String,
+}
+
+/// Where a process is.
+#[derive(Serialize)]
+pub struct Position {
+    pub pid: usize,
+    pub process: String,
+    #[serde(flatten)]
+    pub at: Option<SourceLine>,
 }
 
 impl SourceLine {
@@ -71,15 +79,21 @@ impl Statement {
             whole_call.unwrap_or(node).span()
         };
         let author = line.map_or(Author::Model, |line| line.author);
-        let SourceLine { file, line, source } = SourceLine::of(&code.store.sources, span);
+        let mut place = SourceLine::of(&code.store.sources, span);
+        let event = line.filter(|line| line.is_event && d_step.is_none());
+        if let Some(Line { statement, .. }) = event {
+            (place.file, place.line) = (statement.file.clone(), statement.line as usize);
+        }
+        let SourceLine { file, line: number, source } = place;
         Self {
             file,
-            line,
+            line: number,
             text: format!("{:.LONGEST_TEXT$}", tidy(text.as_bytes())),
             source,
             is_advice: author == Author::Advice,
             // The weaver puts a `d_step` of its own around statements of the user's.
-            is_glue: author == Author::Weaver && d_step.is_none(),
+            is_hidden: line.is_some_and(|line| !line.is_shown()) && d_step.is_none(),
+            is_event: event.is_some(),
             node: node.id,
         }
     }
@@ -137,20 +151,33 @@ impl Graph {
         Some(node)
     }
 
-    /// The line of the statement that starts at a control point. Of an inline call, it is the first step's.
+    /// The line of the statement that starts at a control point. In an inline, it is the line there, and
+    /// not that of the call.
     pub fn point_line(&self, proctype: usize, point: u32) -> Option<SourceLine> {
-        let Statement { file, line, source, .. } =
-            self.statements[self.leaving(proctype, point).next()?].clone();
-        let node = self
-            .statement_at(proctype, point)
-            .filter(|node| node.kind().is_step() && !node.is(Kind::Call));
+        let first = self.leaving(proctype, point).next()?;
+        let Statement { file, line, source, .. } = self.statements[first].clone();
+        let outermost = self.statement_at(proctype, point).filter(|node| node.kind().is_step());
+        let calls =
+            outermost.into_iter().flat_map(Node::openers).filter(|node| node.is(Kind::Call));
+        let node = calls.last().map_or(outermost, |call| call.steps().next());
+        // A call that is one `d_step` is shown as that call.
+        let node = node.filter(|node| node.id != self.statements[first].node);
         let own = node.map(|node| SourceLine::of(&self.model.code.store.sources, node.span()));
         Some(own.unwrap_or(SourceLine { file, line, source }))
     }
 
-    /// Its label, or else its line.
+    pub fn positions(&self, snapshot: &Snapshot<'_>) -> Vec<Position> {
+        let mut positions = Vec::new();
+        for (pid, own) in snapshot.processes.iter().enumerate() {
+            let process = self.layout.proctypes[own.proctype].clone();
+            positions.push(Position { pid, process, at: self.point_line(own.proctype, own.point) });
+        }
+        positions
+    }
+
+    /// Its label, or else its line. A line of another file than that of its proctype has the file too.
     pub fn point_name(&self, proctype: usize, point: u32) -> String {
-        let Some(SourceLine { line, .. }) = self.point_line(proctype, point) else {
+        let Some(SourceLine { file, line, .. }) = self.point_line(proctype, point) else {
             return "ended".into();
         };
         let Some(node) = self.statement_at(proctype, point).filter(|node| node.kind().is_step())
@@ -158,20 +185,55 @@ impl Graph {
             return "its end".into();
         };
         let mut labels = node.openers().flat_map(Node::labels);
-        let label = labels.find(|label| !is_generated(*label));
-        label.map_or_else(|| format!("line {line}"), Node::name_text)
+        match labels.find(|label| !is_generated(*label)) {
+            Some(label) => label.name_text(),
+            None if node.process().is_some_and(|own| own.position().file != file) => {
+                format!("{file}:{line}")
+            }
+            None => format!("line {line}"),
+        }
     }
 
     /// One line for each process that takes part: its name, and its statements.
     pub fn route_lines(&self, route: &Route) -> Vec<(String, String)> {
-        let turns = route.steps.chunk_by(|(left, _), (right, _)| left == right).map(|steps| {
+        let mut events = route.output.lines().filter_map(|line| Some(line.split_once(EVENT)?.1));
+        let mut lines = Vec::new();
+        for steps in route.steps.chunk_by(|(left, _), (right, _)| left == right) {
+            let mut texts = Vec::new();
+            for statement in steps.iter().map(|(_, transition)| &self.statements[*transition]) {
+                if statement.is_event {
+                    texts.push(events.next().unwrap_or(&statement.text));
+                } else if steps.len() == 1 || !statement.is_hidden {
+                    texts.push(&statement.text);
+                }
+            }
             let (pid, first) = steps[0];
-            let shown = steps.iter().map(|(_, transition)| &self.statements[*transition]);
-            let shown = shown.filter(|statement| steps.len() == 1 || !statement.is_glue);
-            let text = Vec::from_iter(shown.map(|statement| &*statement.text)).join("; ");
-            (self.process_name(self.transitions[first].proctype, pid), text)
-        });
-        turns.collect()
+            lines
+                .push((self.process_name(self.transitions[first].proctype, pid), texts.join("; ")));
+        }
+        lines
+    }
+
+    /// The first statement of a route that is shown.
+    pub fn route_start(&self, route: &Route) -> Option<&Statement> {
+        let mut statements =
+            route.steps.iter().map(|(_, transition)| &self.statements[*transition]);
+        statements.clone().find(|statement| !statement.is_hidden).or(statements.next())
+    }
+
+    /// What a route prints beside its events, and how it fails.
+    pub fn route_remarks(&self, route: &Route) -> Vec<String> {
+        let has_event = route.steps.iter().any(|(_, step)| self.statements[*step].is_event);
+        let lines = route.output.split_inclusive('\n');
+        let prints =
+            String::from_iter(lines.filter(|line| !(has_event && line.starts_with(EVENT))));
+        let mut remarks = Vec::new();
+        if !prints.is_empty() {
+            remarks.push(format!("prints {:?}", prints.trim_end()));
+        }
+        remarks.extend(route.failure.as_deref().map(violation));
+        remarks.extend(route.fault.clone());
+        remarks
     }
 
     pub fn has_advice(&self, route: &Route) -> bool {

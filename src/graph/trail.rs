@@ -3,13 +3,11 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
 use super::Graph;
 use crate::spin::{Reason, Trail};
 
 /// A path from the initial state.
-#[derive(Serialize)]
 pub struct Walk {
     pub title: String,
     pub edges: Vec<usize>,

@@ -39,7 +39,9 @@ impl View<'_> {
             drawings.extend(graph.proctypes().map(|proctype| graph.draw_process(proctype, &style)));
         }
         if self.has_all_graphs || self.process.is_none() {
-            drawings.push(graph.draw(values, &style, cancel)?);
+            let composed = graph.draw(values, &style, cancel)?;
+            drawings.iter_mut().for_each(|own| own.first_colour = composed.marks.len());
+            drawings.push(composed);
         }
         if let Some(names) = self.collapsed {
             session.diagnostics.keep(check_collapsed(names, &drawings))?;

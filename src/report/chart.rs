@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::markup;
-use super::steps::assignments;
+use super::steps::changes;
+use crate::inspect::Selection;
 use crate::results::Kept;
 use crate::source::width;
 use crate::trace::{Statement, Step, Trace};
@@ -31,6 +32,8 @@ const BETWEEN_COLUMNS: usize = 60;
 /// A row is a step, or after those a process that is blocked.
 struct Row<'a> {
     step: &'a Step,
+    /// This is its index among the steps of the trace. A process that is blocked has none.
+    index: Option<usize>,
     label: String,
 }
 
@@ -44,8 +47,11 @@ struct Chart<'a> {
     height: usize,
 }
 
-pub fn chart(kept: &Kept) -> String {
-    let chart = Chart::new(&kept.counterexample, format!("{}: {}", kept.title, kept.headline()));
+/// Without a selection, it has all steps that are kept, and the processes that are blocked.
+pub fn chart(kept: &Kept, selection: Option<&Selection>) -> String {
+    let trace = &kept.counterexample;
+    let chart =
+        Chart::new(trace, rows(trace, selection), format!("{}: {}", kept.title, kept.headline()));
     let parts = [chart.heading(), chart.cycle(), chart.lifelines(), chart.arrows(), chart.boxes()];
     parts.concat() + "</svg>\n"
 }
@@ -54,7 +60,7 @@ fn label(step: &Step) -> String {
     let mut label = step.statement.text.clone();
     let effect = match &step.transfer {
         Some(transfer) => transfer.fields.clone(),
-        None => assignments(&step.changes),
+        None => changes(step),
     };
     let is_evident = label.replace(' ', "").ends_with(&effect.replace(' ', ""));
     if !is_evident {
@@ -93,10 +99,10 @@ fn boxed(x: usize, y: usize, class: &str, text: &str, tip: &str) -> String {
 }
 
 /// Each message that is received, as the indices of its send and its receive.
-fn deliveries(steps: &[Step]) -> Vec<(usize, usize)> {
+pub(super) fn deliveries<'s>(steps: impl Iterator<Item = &'s Step>) -> Vec<(usize, usize)> {
     let mut in_flight = BTreeMap::<_, VecDeque<usize>>::new();
     let mut pairs = Vec::new();
-    for (index, step) in steps.iter().enumerate() {
+    for (index, step) in steps.enumerate() {
         let Some(transfer) = &step.transfer else { continue };
         let sends = in_flight.entry((transfer.queue, &transfer.fields)).or_default();
         if transfer.is_send {
@@ -108,16 +114,30 @@ fn deliveries(steps: &[Step]) -> Vec<(usize, usize)> {
     pairs
 }
 
+fn rows<'a>(trace: &'a Trace, selection: Option<&Selection>) -> Vec<Row<'a>> {
+    let row = |index: usize| {
+        let step = &trace.steps[index];
+        Row { step, index: Some(index), label: label(step) }
+    };
+    if let Some(selection) = selection {
+        return selection
+            .steps
+            .iter()
+            .map(|chosen| row(chosen.number - 1 - trace.omitted))
+            .collect();
+    }
+    let mut rows = Vec::from_iter((0..trace.steps.len()).map(row));
+    for step in &trace.blocked {
+        let label = format!("blocked: {}", label(step));
+        rows.push(Row { step, index: None, label: label.trim_end_matches([':', ' ']).to_owned() });
+    }
+    rows
+}
+
 impl<'a> Chart<'a> {
-    fn new(trace: &'a Trace, title: String) -> Self {
-        let mut rows =
-            Vec::from_iter(trace.steps.iter().map(|step| Row { step, label: label(step) }));
-        for step in &trace.blocked {
-            let label = format!("blocked: {}", label(step));
-            rows.push(Row { step, label: label.trim_end_matches([':', ' ']).to_owned() });
-        }
+    fn new(trace: &'a Trace, rows: Vec<Row<'a>>, title: String) -> Self {
         let mut widths = BTreeMap::new();
-        for Row { step, label } in &rows {
+        for Row { step, label, .. } in &rows {
             let process = process_of(step);
             let width = widths.entry(process).or_insert_with(|| text_width(&process_name(process)));
             *width = text_width(label).max(*width);
@@ -154,7 +174,8 @@ impl<'a> Chart<'a> {
 
     fn cycle(&self) -> String {
         let Some(start) = self.trace.cycle_start else { return String::new() };
-        let top = y_of(start) - ROW / 2;
+        let top = y_of(self.rows.partition_point(|row| row.index.is_some_and(|own| own < start)))
+            - ROW / 2;
         format!(
             "<rect class=\"cycle\" y=\"{top}\" width=\"{}\" height=\"{}\"/>\n\
              <text class=\"remark\" x=\"10\" y=\"{}\">the shaded part repeats for ever</text>\n",
@@ -186,7 +207,11 @@ impl<'a> Chart<'a> {
 
     fn arrows(&self) -> String {
         let mut svg = String::new();
-        for (send, receive) in deliveries(&self.trace.steps) {
+        let row_of = |index: usize| {
+            self.rows.binary_search_by_key(&index, |row| row.index.unwrap_or(usize::MAX)).ok()
+        };
+        for (send, receive) in deliveries(self.trace.steps.iter()) {
+            let Some((send, receive)) = row_of(send).zip(row_of(receive)) else { continue };
             svg += &format!(
                 "<line class=\"message\" x1=\"{}\" y1=\"{}\" x2=\"{}\" y2=\"{}\"/>\n",
                 self.side(send, receive),
@@ -200,14 +225,13 @@ impl<'a> Chart<'a> {
 
     fn boxes(&self) -> String {
         let mut svg = String::new();
-        for (index, Row { step, label }) in self.rows.iter().enumerate() {
-            let y = y_of(index);
-            let is_blocked = index >= self.trace.steps.len();
-            if !is_blocked {
+        for (row, Row { step, index, label }) in self.rows.iter().enumerate() {
+            let y = y_of(row);
+            if let Some(index) = index {
                 let number = self.trace.omitted + index + 1;
                 svg += &format!("<text class=\"number\" x=\"22\" y=\"{y}\">{number}</text>");
             }
-            let class = if is_blocked || self.trace.is_failed(index) {
+            let class = if index.is_none_or(|index| self.trace.is_failed(index)) {
                 "fault"
             } else if step.is_advice {
                 "advice"
@@ -215,7 +239,7 @@ impl<'a> Chart<'a> {
                 "step"
             };
             let Statement { file, line, text } = &step.statement;
-            svg += &boxed(self.x_of(index), y, class, label, &format!("{file}:{line}: {text}"));
+            svg += &boxed(self.x_of(row), y, class, label, &format!("{file}:{line}: {text}"));
         }
         svg
     }

@@ -5,8 +5,11 @@ use std::path::Path;
 use super::{extent, steps};
 use crate::aspect::Expectation;
 use crate::results::{Case, Fate, Kept, Results, Run, Title};
-use crate::source::Diagnostic;
-use crate::spin::Verdict;
+use crate::source::{Diagnostic, counted};
+use crate::spin::{Search, Shortness, Verdict};
+
+/// The later failures of a run have only their messages.
+const OTHERS_WITH_STEPS: usize = 9;
 
 pub(super) fn quoted(path: &Path) -> String {
     shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
@@ -98,17 +101,62 @@ pub(super) fn explanation(results: &Results, case: &Case, run: &Run) -> Result<S
     if let Some(seed) = run.outcome.method.hunts.and_then(|hunts| hunts.failing_seed) {
         text += &format!("  the hunt with seed {seed} has found this\n");
     }
-    if let Some(trace) = results.counterexample(run)? {
-        text += &steps::excerpt(&trace);
+    let search = run.search.as_ref().map_or("", Search::word);
+    match (&run.prints, results.counterexample(run)?) {
+        (Some(prints), _) => text += &indented(prints),
+        (None, Some(trace)) => text += &steps::excerpt(&trace, search),
+        (None, None) => {}
+    }
+    if run.outcome.method.shortness == Some(Shortness::Shortest) {
+        text += "  no failure of this search has a shorter trail\n";
     }
     Ok(text)
 }
 
+fn indented(prints: &str) -> String {
+    let is_unsafe = |own: char| own.is_control() && own != '\t';
+    prints
+        .lines()
+        .map(|line| format!("    {}", line.replace(is_unsafe, " ")).trim_end().to_owned() + "\n")
+        .collect()
+}
+
+pub(super) fn replay_command(results: &Results, folder: &Path) -> String {
+    format!("  all steps: weave replay {}\n", quoted(results.cache.short_name(folder)))
+}
+
+/// The failures after the first, if several were asked for, and whether those are all.
+pub(super) fn other_failures(results: &Results, run: &Run) -> String {
+    let Some(has_all) = run.outcome.method.has_all_failures else { return String::new() };
+    let search = run.search.as_ref().map_or("", Search::word);
+    let mut text = String::new();
+    for (index, other) in run.others.iter().enumerate() {
+        let place = other.place.as_ref().map(|place| format!("{}:{}: ", place.file, place.line));
+        text +=
+            &format!("\n  failure {}: {}{}\n", index + 2, place.unwrap_or_default(), other.message);
+        match (&other.prints, &other.counterexample) {
+            (Some(prints), _) => text += &indented(prints),
+            (None, Some(trace)) if index < OTHERS_WITH_STEPS => {
+                text += &steps::excerpt(trace, search)
+            }
+            _ => {}
+        }
+        text.extend(other.kept.as_ref().map(|folder| replay_command(results, folder)));
+    }
+    let count = counted(run.others.len() + 1, "failure");
+    text + &format!(
+        "\n  {count}, and there {}\n",
+        if has_all { "are no others" } else { "may be more" }
+    )
+}
+
+pub(super) fn heading(kept: &Kept) -> String {
+    format!("{}, {}: {}\n", kept.title, kept.search, kept.headline()) + &factors(&kept.title)
+}
+
 /// A kept failure with all its steps. `folder` has its files for plain Spin.
 pub fn kept_failure(kept: &Kept, folder: Option<&Path>) -> String {
-    let mut text = format!("{}, {}: {}\n", kept.title, kept.search, kept.headline());
-    text += &factors(&kept.title);
-    text += &steps::whole(&kept.counterexample);
+    let mut text = heading(kept) + &steps::whole(&kept.counterexample, kept.search.word());
     for note in &kept.notes {
         text += &format!("  {note}\n");
     }

@@ -1,10 +1,12 @@
 //! One JSON object for each run.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use crate::aspect::Expectation;
 use crate::results::{Case, Fate, Judgement, Run, judge};
-use crate::spin::{Search, Verdict};
+use crate::spin::{Search, Shortness, Verdict};
 
 pub fn json_lines(cases: &[Case]) -> String {
     let mut text = String::new();
@@ -24,7 +26,7 @@ fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Va
     let figures = outcome.figures;
     let method = &outcome.method;
     let accepts_incomplete = matches!(case.expectation, Expectation::NoFailure);
-    json!({
+    let mut object = json!({
         "model": title.model,
         "goal": title.goal,
         "variant": title.variant,
@@ -64,5 +66,34 @@ fn object(case: &Case, run: &Run, expected: Verdict, judgement: Judgement) -> Va
         "because": case.because,
         "variant_name": case.variant_name,
         "accepted": case.fate() == Some(Fate::Accepted),
-    })
+    });
+    object["failures"] = failures(run).into();
+    object["all_failures"] = method.has_all_failures.into();
+    object["shortest"] = method.shortness.map(|own| own == Shortness::Shortest).into();
+    object
+}
+
+/// The first failure is the one that the other fields of the run tell.
+fn failures(run: &Run) -> Vec<Value> {
+    if run.outcome.verdict != Verdict::Fail {
+        return Vec::new();
+    }
+    let name = |folder: &Option<PathBuf>| folder.as_ref().map(|own| own.display().to_string());
+    let mut all = vec![json!({
+        "reason": run.outcome.reason,
+        "message": run.outcome.message,
+        "place": run.place,
+        "kept": name(&run.kept),
+        "prints": run.prints,
+    })];
+    for other in &run.others {
+        all.push(json!({
+            "reason": other.reason,
+            "message": other.message,
+            "place": other.place,
+            "kept": name(&other.kept),
+            "prints": other.prints,
+        }));
+    }
+    all
 }

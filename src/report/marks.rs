@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::cause::remarks;
 use super::failure::verdict_text;
 use super::steps::effects;
 use crate::results::{Case, Coverage, Judgement, Places, Results, Run, judge};
 use crate::source::{Diagnostic, counted};
-use crate::spin::Verdict;
+use crate::spin::{Search, Verdict};
 use crate::trace::{Step, Trace};
 
 /// `weave replay` shows the steps before these.
@@ -127,6 +128,10 @@ fn with_places(
     );
     let Some(trace) = trace else { return diagnostic };
 
+    let search = run.search.as_ref().map_or("", Search::word);
+    for remark in remarks(&trace.cause, search) {
+        diagnostic = diagnostic.note(remark.text);
+    }
     let first = trace.steps.len().saturating_sub(MOST_STEPS);
     if trace.omitted + first > 0 {
         diagnostic = diagnostic.note(format!(

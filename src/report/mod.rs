@@ -1,5 +1,6 @@
 //! The forms in which verdicts and counterexamples are shown.
 
+mod cause;
 mod cells;
 mod chart;
 mod coverage;
@@ -13,6 +14,7 @@ mod junit;
 mod marks;
 mod matches;
 mod page;
+pub mod replay;
 mod steps;
 pub mod stepwise;
 mod summary;

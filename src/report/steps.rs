@@ -1,10 +1,19 @@
 //! A counterexample for a terminal, with one step a line.
 
+use std::ops::Range;
+
+use super::cause::remarks;
 use super::table::table;
-use crate::trace::{Step, Trace};
+use crate::inspect::{Chosen, Selection};
+use crate::source::counted;
+use crate::trace::cause::Guard;
+use crate::trace::{Statement, Step, Trace};
 
 /// An excerpt has so many steps. `weave replay` shows the rest.
 const STEPS_OF_AN_EXCERPT: usize = 15;
+/// Of those, so many come before a cycle that is too long for it.
+const STEPS_BEFORE_A_CYCLE: usize = 3;
+const REMARKS_OF_AN_EXCERPT: usize = 16;
 const VALUES_SHOWN: usize = 20;
 
 pub(super) fn assignments(values: &[(String, String)]) -> String {
@@ -18,6 +27,17 @@ pub(super) fn assignments(values: &[(String, String)]) -> String {
     shown.join(", ")
 }
 
+/// What a step changes. A value that was cut to fit its variable is marked.
+pub(super) fn changes(step: &Step) -> String {
+    let mut changes = step.changes.clone();
+    for (name, value) in &mut changes {
+        if let Some((_, given)) = step.cuts.iter().find(|(own, _)| own == name) {
+            *value += &format!(" (cut from {given})");
+        }
+    }
+    assignments(&changes)
+}
+
 /// What a step sends or receives, changes and prints.
 pub(super) fn effects(step: &Step) -> String {
     let mut effects = Vec::new();
@@ -26,7 +46,7 @@ pub(super) fn effects(step: &Step) -> String {
         effects.push(format!("{} {direction} {}", transfer.fields, transfer.channel));
     }
     if !step.changes.is_empty() {
-        effects.push(assignments(&step.changes));
+        effects.push(changes(step));
     }
     if !step.output.is_empty() {
         effects.push(format!("prints {:?}", step.output));
@@ -34,63 +54,164 @@ pub(super) fn effects(step: &Step) -> String {
     effects.join("; ")
 }
 
-fn row(number: &str, step: &Step) -> Vec<String> {
+fn row(
+    number: &str,
+    process: String,
+    statement: &Statement,
+    is_advice: bool,
+    effects: String,
+) -> Vec<String> {
     vec![
         format!("{number:>5}"),
-        format!("{}[{}]", step.process, step.pid),
-        format!("{}:{}", step.statement.file, step.statement.line),
-        if step.is_advice { "+".into() } else { String::new() },
-        step.statement.text.clone(),
-        effects(step),
+        process,
+        format!("{}:{}", statement.file, statement.line),
+        if is_advice { "+".into() } else { String::new() },
+        statement.text.clone(),
+        effects,
     ]
 }
 
-pub(super) fn whole(trace: &Trace) -> String {
-    last_steps(trace, usize::MAX)
+fn step_row(trace: &Trace, index: usize) -> Vec<String> {
+    let step = &trace.steps[index];
+    let number = (trace.omitted + index + 1).to_string();
+    row(&number, step.process_name(), &step.statement, step.is_advice, effects(step))
 }
 
-pub(super) fn excerpt(trace: &Trace) -> String {
-    last_steps(trace, STEPS_OF_AN_EXCERPT)
-}
-
-fn last_steps(trace: &Trace, most: usize) -> String {
-    let first = trace.steps.len().saturating_sub(most);
-    let mut text = events(trace, "@call ", "calls", most) + &events(trace, "@rule ", "rules", most);
-    if trace.omitted + first > 0 {
-        text += &format!("  … {} earlier steps\n", trace.omitted + first);
+/// Under a process that waits at a choice or a block stand its guards, each with what it reads.
+fn blocked_rows(trace: &Trace) -> Vec<Vec<String>> {
+    let reading = |guard: &Guard| match &guard.values[..] {
+        [] => String::new(),
+        values => format!("where {}", assignments(values)),
+    };
+    let mut rows = Vec::new();
+    for step in &trace.blocked {
+        let idle = trace.cause.idle.iter().find(|idle| idle.process.pid == step.pid);
+        let (values, guards) = match idle.map_or(&[][..], |idle| &idle.guards) {
+            [only] if only.statement == step.statement => (reading(only), &[][..]),
+            guards => (String::new(), guards),
+        };
+        rows.push(row("", step.process_name(), &step.statement, step.is_advice, values));
+        for guard in guards {
+            let text = format!("  {}", guard.statement.text);
+            let indented = Statement { text, ..guard.statement.clone() };
+            rows.push(row("", String::new(), &indented, guard.is_advice, reading(guard)));
+        }
     }
-    text += &step_lines(trace, first).concat();
+    rows
+}
+
+/// The sentences about its cause. The guards of a deadlock stand with its blocked processes instead.
+fn why(trace: &Trace, search: &str, most: usize) -> String {
+    if !trace.blocked.is_empty() {
+        return String::new();
+    }
+    let all = remarks(&trace.cause, search);
+    let mut text = String::new();
+    for remark in all.iter().take(most) {
+        text += &format!("    {}\n", remark.text.replace(char::is_control, " "));
+    }
+    if all.len() > most {
+        text += &format!("    … and {} more\n", all.len() - most);
+    }
+    text
+}
+
+/// `search` is the word for its kind.
+pub(super) fn whole(trace: &Trace, search: &str) -> String {
+    why(trace, search, usize::MAX) + &part(trace, 0..trace.steps.len(), usize::MAX)
+}
+
+/// It never starts inside a cycle.
+pub(super) fn excerpt(trace: &Trace, search: &str) -> String {
+    let count = trace.steps.len();
+    let mut shown = count.saturating_sub(STEPS_OF_AN_EXCERPT)..count;
+    match trace.first_of_cycle().map(|number| number.checked_sub(trace.omitted + 1)) {
+        Some(Some(start)) if start < shown.start => {
+            let first = start.saturating_sub(STEPS_BEFORE_A_CYCLE);
+            shown = first..first + STEPS_OF_AN_EXCERPT;
+        }
+        Some(None) => {
+            let start = trace.first_of_cycle().unwrap_or_default();
+            let steps =
+                format!("  … more than are kept; `weave replay --from {start}` shows them\n");
+            return why(trace, search, REMARKS_OF_AN_EXCERPT)
+                + &cycle_heading(start)
+                + &steps
+                + &end(trace, false);
+        }
+        _ => {}
+    }
+    why(trace, search, REMARKS_OF_AN_EXCERPT) + &part(trace, shown, STEPS_OF_AN_EXCERPT)
+}
+
+fn cycle_heading(number: usize) -> String {
+    format!("  the cycle starts at step {number}, and repeats for ever:\n")
+}
+
+fn part(trace: &Trace, shown: Range<usize>, most_events: usize) -> String {
+    let mut text = events(trace, "@call ", "calls", most_events)
+        + &events(trace, "@rule ", "rules", most_events);
+    if trace.omitted + shown.start > 0 {
+        text += &format!("  … {} earlier steps\n", trace.omitted + shown.start);
+    }
+    let mut rows = Vec::from_iter(shown.clone().map(|index| step_row(trace, index)));
+    rows.extend(blocked_rows(trace));
+    let mut lines = table(&rows);
+    if !trace.blocked.is_empty() {
+        lines.insert(shown.len(), "  blocked:\n".into());
+    }
+    if let Some(number) = trace.first_of_cycle() {
+        let start = number.saturating_sub(trace.omitted + 1);
+        let remark = if start == trace.steps.len() {
+            "  nothing can move, so this state repeats for ever\n".to_owned()
+        } else {
+            cycle_heading(number)
+        };
+        lines.insert(start.saturating_sub(shown.start).min(lines.len()), remark);
+    }
+    text += &lines.concat();
+    if shown.end < trace.steps.len() {
+        text +=
+            &format!("  … {} of the cycle\n", counted(trace.steps.len() - shown.end, "more step"));
+    }
+    text + &end(trace, trace.steps[shown].iter().any(|step| step.is_advice))
+}
+
+fn end(trace: &Trace, has_advice: bool) -> String {
+    let mut text = String::new();
     if !trace.values.is_empty() {
         text += &format!("  at the end: {}\n", assignments(&trace.values));
     }
-    if trace.steps[first..].iter().any(|step| step.is_advice) {
+    if has_advice {
         text += "  (+ marks advice)\n";
     }
     text
 }
 
-/// The steps from the index `first` on, and then the processes that are blocked.
-fn step_lines(trace: &Trace, first: usize) -> Vec<String> {
-    let number = |index: usize| trace.omitted + index + 1;
+/// The steps that the user has chosen, each with the watched values that it changes.
+pub(super) fn selected(trace: &Trace, selection: &Selection) -> String {
+    let watched = |values: &[(String, String)]| {
+        let lines = values.iter().map(|(expression, value)| format!("{expression}: {value}"));
+        Vec::from_iter(lines).join(", ").replace(char::is_control, " ")
+    };
     let mut rows = Vec::new();
-    for (index, step) in trace.steps.iter().enumerate().skip(first) {
-        rows.push(row(&number(index).to_string(), step));
+    for Chosen { number, watched: values } in &selection.steps {
+        let mut row = step_row(trace, number - 1 - trace.omitted);
+        row.insert(1, watched(values));
+        rows.push(row);
     }
-    let end_of_steps = rows.len();
-    rows.extend(trace.blocked.iter().map(|step| row("", step)));
     let mut lines = table(&rows);
-    if !trace.blocked.is_empty() {
-        lines.insert(end_of_steps, "  blocked:\n".into());
+    if let Some(start) = trace.first_of_cycle() {
+        let before = selection.steps.partition_point(|chosen| chosen.number < start);
+        if before < lines.len() {
+            lines.insert(before, cycle_heading(start));
+        }
     }
-    if let Some(start) = trace.cycle_start {
-        let remark = if start == trace.steps.len() {
-            "  nothing can move, so this state repeats for ever\n".to_owned()
-        } else {
-            format!("  the cycle starts at step {}, and repeats for ever:\n", number(start))
-        };
-        lines.insert(start.saturating_sub(first), remark);
+    if !selection.watched.is_empty() {
+        lines.insert(0, format!("  at first: {}\n", watched(&selection.watched)));
     }
-    lines
+    let total = counted(trace.omitted + trace.steps.len(), "step");
+    lines.concat() + &format!("  {} of {total}\n", selection.steps.len())
 }
 
 /// A line with the last events that the steps print after `mark`, if there are any.

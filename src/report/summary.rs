@@ -2,7 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::failure::{explanation, quoted, reproduction, unchecked, verdict_text};
+use super::failure::{
+    explanation, other_failures, quoted, replay_command, reproduction, unchecked, verdict_text,
+};
 use super::table::{table, used_headings};
 use super::{extent, variants};
 use crate::results::{Case, Fate, Judgement, Results, Run, judge};
@@ -104,7 +106,8 @@ impl JudgedRun<'_> {
         let is_shown_elsewhere = outcome.verdict == Verdict::Error
             || outcome.reason == Some(Reason::Missing)
             || (self.case.diff.is_some() && outcome.verdict == Verdict::Pass);
-        self.judgement != Judgement::AsExpected && !is_shown_elsewhere
+        let is_asked_for = outcome.method.has_all_failures.is_some() && self.case.diff.is_none();
+        (self.judgement != Judgement::AsExpected || is_asked_for) && !is_shown_elsewhere
     }
 }
 
@@ -164,10 +167,10 @@ fn failures(results: &Results, runs: &[JudgedRun<'_>]) -> Result<String, Diagnos
         text += &format!("\n{}{search}: {}\n", case.title, verdict_text(run));
         text += &explanation(results, case, run)?;
         if let Some(folder) = &run.kept {
-            let name = quoted(results.cache.short_name(folder));
-            text += &format!("  all steps: weave replay {name}\n");
+            text += &replay_command(results, folder);
             text += &reproduction(folder, &run.commands);
         }
+        text += &other_failures(results, run);
     }
     let more = unexpected.len() - shown.len();
     if more > 0 {

@@ -34,6 +34,11 @@ pub fn digest(parts: &[&[u8]]) -> String {
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// It tells whether a file has changed, for which fewer digits will do.
+pub fn file_digest(bytes: &[u8]) -> String {
+    digest(&[bytes])[..16].to_owned()
+}
+
 impl Cache {
     /// The folder that `WEAVE_CACHE` names, or else one in the user's cache.
     pub fn usual_folder() -> Option<PathBuf> {

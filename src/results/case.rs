@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{database, judge};
 use crate::aspect::Expectation;
-use crate::spin::{Budget, Outcome, Search, Verdict};
+use crate::spin::{Budget, Outcome, Reason, Search, Verdict};
 use crate::trace::{Statement, Trace};
 use crate::vacuity::Findings;
 
@@ -139,6 +139,24 @@ pub struct Run {
     pub counterexample: Option<Trace>,
     #[serde(skip)]
     pub woven: Vec<u8>,
+    pub kept: Option<PathBuf>,
+    /// This is all that its counterexample prints, if each path was asked for.
+    #[serde(default)]
+    pub prints: Option<String>,
+    #[serde(default)]
+    pub others: Vec<OtherFailure>,
+}
+
+/// A failure after the first of a run.
+#[derive(Serialize, Deserialize)]
+pub struct OtherFailure {
+    pub reason: Reason,
+    pub message: String,
+    pub place: Option<Statement>,
+    pub prints: Option<String>,
+    pub counterexample: Option<Trace>,
+    pub trail: Option<String>,
+    #[serde(skip)]
     pub kept: Option<PathBuf>,
 }
 

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Title;
-use crate::spin::{Reason, Search};
+use super::{OtherFailure, Title};
+use crate::spin::{Flags, Reason, Search};
 use crate::trace::{Statement, Trace};
 
 /// `run.json` of a kept failure. `docs/checking.md` describes it.
@@ -34,6 +34,31 @@ impl Kept {
             Some(place) => format!("{}:{}: {}", place.file, place.line, self.message),
             None => self.message.clone(),
         }
+    }
+
+    /// The user's flags for Spin and the compiler, as far as they were stored.
+    pub fn flags(&self) -> Flags {
+        let Some(given) = &self.counterexample.provenance else { return Flags::default() };
+        Flags {
+            spin: given.spin_flags.clone(),
+            compiler: given.compiler_flags.clone(),
+            ..Flags::default()
+        }
+    }
+
+    /// The record of another failure of the same run, if that has steps.
+    pub fn of_other(&self, other: &OtherFailure) -> Option<Self> {
+        Some(Self {
+            version: self.version,
+            title: self.title.clone(),
+            search: self.search.clone(),
+            reason: other.reason,
+            message: other.message.clone(),
+            place: other.place.clone(),
+            notes: self.notes.clone(),
+            commands: self.commands.clone(),
+            counterexample: other.counterexample.clone()?,
+        })
     }
 
     /// Fills in what an earlier release did not store.

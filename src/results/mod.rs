@@ -8,8 +8,8 @@ mod judge;
 mod kept;
 mod places;
 
-pub use cache::{Cache, digest};
-pub use case::{Case, CellName, Listed, Run, Skipped, Title};
+pub use cache::{Cache, digest, file_digest};
+pub use case::{Case, CellName, Listed, OtherFailure, Run, Skipped, Title};
 pub use coverage::Coverage;
 pub use judge::{Fate, Judgement, join_families, judge, leave_to_merge};
 pub use kept::Kept;

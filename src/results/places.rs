@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
+use super::file_digest;
+use crate::aspect::library;
 use crate::disk::Disk;
 use crate::source::{Diagnostic, File, Loader, Sources, Span, limits};
 use crate::trace::Statement;
@@ -29,6 +31,17 @@ impl<'a> Places<'a> {
             Some(self.sources.add(path, bytes))
         };
         *self.files.borrow_mut().entry(path.to_owned()).or_insert_with(read)
+    }
+
+    /// The text of a file or of an aspect of the library, if that is still the one with this digest.
+    pub fn text(&self, name: &str, digest: &str) -> Option<String> {
+        let in_library =
+            name.strip_prefix('<').and_then(|rest| library::find(rest.strip_suffix('>')?).ok());
+        let bytes = match in_library {
+            Some(entry) => entry.text.as_bytes(),
+            None => &self.file(Path::new(name))?.bytes,
+        };
+        (file_digest(bytes) == digest).then(|| String::from_utf8_lossy(bytes).into_owned())
     }
 
     /// The text of the statement on its line, or else the whole line.

@@ -16,6 +16,8 @@ pub struct Explanation {
     pub trace: Option<Trace>,
     /// These are pan's and Spin's own words for the failure, which an `expect` item may quote.
     pub spellings: Vec<String>,
+    /// This is all that the run prints, if that was asked for.
+    pub prints: Option<String>,
 }
 
 /// pan reports a bad index as a violated assertion.
@@ -88,7 +90,7 @@ pub fn explain(outcome: &mut Outcome, search: &Search, listing: &Listing) -> Exp
     let mut spellings = vec![outcome.message.clone()];
     spellings.extend(replay.as_ref().and_then(Replay::failed_spelling).map(str::to_owned));
     spellings.retain(|spelling| *spelling != message);
-    Explanation { message, place, trace, spellings }
+    Explanation { message, place, trace, spellings, prints: replay.and_then(|own| own.prints) }
 }
 
 struct Failure<'a> {

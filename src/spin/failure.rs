@@ -2,11 +2,16 @@
 
 use std::fs;
 use std::process::ExitStatus;
+use std::time::Instant;
 
 use super::explanation::{is_bad_index, near_line};
-use super::replay::{self, Ending, Probed, Reader, Replay};
-use super::verifier::{Attempt, MODEL_FILE, Verifier, no_scratch};
-use super::{Activity, Outcome, Reason, Trail, Verdict, arithmetic};
+use super::replay::{self, Ending, Keeping, Located, Probed, Reader, Replay};
+use super::strategy::Limits;
+use super::verifier::{Attempt, Builds, MODEL_FILE, Verifier, no_scratch, scratch_with};
+use super::{
+    Activity, Gauge, Outcome, Reason, Search, Trail, Verdict, arithmetic, explore,
+    without_slow_ones,
+};
 use crate::semantics::Model;
 use crate::trace::Listing;
 
@@ -21,7 +26,7 @@ fn looks_for_shorter_trails(flag: &str) -> bool {
 }
 
 /// The error on a line such as `pan:2: invalid end state (at depth 3)`.
-fn error_in(line: &str) -> Option<&str> {
+pub(super) fn error_in(line: &str) -> Option<&str> {
     let (number, error) = line.split_once("pan:")?.1.split_once(": ")?;
     number.parse::<u64>().ok()?;
     Some(error.rsplit_once(" (at depth")?.0)
@@ -47,7 +52,25 @@ impl Verifier<'_> {
             return Ok(outcome);
         }
         self.gauge.start(Activity::Replaying);
-        let replay = self.fit_trail(&mut outcome).and_then(|()| self.replay(&outcome, listing));
+        let replay = self
+            .fit_trail(&mut outcome)
+            .and_then(|()| self.replay(&outcome, listing, Keeping::USUAL));
+        self.settle(outcome, replay)
+    }
+
+    /// The same for a failure whose trail is known to be its own.
+    pub(super) fn with_steps(
+        &self,
+        outcome: Outcome,
+        listing: &[u8],
+        keeping: Keeping,
+    ) -> Attempt<Outcome> {
+        self.gauge.start(Activity::Replaying);
+        let replay = self.replay(&outcome, listing, keeping);
+        self.settle(outcome, replay)
+    }
+
+    fn settle(&self, mut outcome: Outcome, replay: Attempt<Option<Replay>>) -> Attempt<Outcome> {
         match replay {
             Ok(Some(replay)) => outcome.replay = Some(replay),
             Ok(None) => outcome.notes.push("Spin could not replay the trail".into()),
@@ -104,39 +127,90 @@ impl Verifier<'_> {
     }
 
     /// It is `None` if Spin cannot follow the trail.
-    fn replay(&self, outcome: &Outcome, listing: &[u8]) -> Attempt<Option<Replay>> {
+    fn replay(
+        &self,
+        outcome: &Outcome,
+        listing: &[u8],
+        keeping: Keeping,
+    ) -> Attempt<Option<Replay>> {
         let Some(text) = outcome.trail.as_deref() else { return Ok(None) };
         let Ok(model) = Listing::read_model(listing) else { return Ok(None) };
         let trail = Trail::read(text, self.search);
+        let replayer = Replayer { verifier: self, outcome, keeping };
         match outcome.reason {
             Some(Reason::Runtime) if trail.ends_in_claim => {
-                self.simulate(&model, Trail::without_last_step(text), Ending::Plain)
+                replayer.simulate(&model, Trail::without_last_step(text), Ending::Plain)
             }
-            Some(Reason::Runtime) => self.replay_fault(outcome, &model, text),
+            Some(Reason::Runtime) => replayer.replay_fault(&model, text),
             Some(Reason::Assertion) if trail.ends_in_claim => {
-                self.simulate(&model, text, Ending::InClaim)
+                replayer.simulate(&model, text, Ending::InClaim)
             }
-            Some(Reason::Assertion) => self.replay_assertion(outcome, &model, text),
-            _ => self.simulate(&model, text, Ending::Plain),
+            Some(Reason::Assertion) => replayer.replay_assertion(&model, text),
+            _ => replayer.simulate(&model, text, Ending::Plain),
         }
     }
+}
 
-    fn replay_assertion(
-        &self,
-        outcome: &Outcome,
-        model: &Model,
-        text: &str,
-    ) -> Attempt<Option<Replay>> {
-        if !is_bad_index(&outcome.message) {
+/// All steps of a kept trail, however many it has. The last of a fault may be missing, and some may
+/// follow one that fails.
+pub fn retrace(
+    request: explore::Request<'_>,
+    listing: &Listing,
+    search: &Search,
+    reason: Reason,
+    trail: &str,
+) -> Attempt<Vec<Located>> {
+    let explore::Request { tools, budget, cancel, flags, .. } = request;
+    let text = without_slow_ones(listing, search.claim.as_deref());
+    let scratch = scratch_with(&text)?;
+    let verifier = Verifier {
+        tools,
+        flags,
+        search,
+        budget,
+        cancel,
+        deadline: Instant::now() + budget.time,
+        scratch: scratch.path(),
+        limits: Limits::new(budget),
+        gauge: &Gauge::default(),
+        extension: None,
+        aliased: &[],
+        builds: Builds::default(),
+    };
+    let keeping = Keeping { most_actions: usize::MAX, ..Keeping::USUAL };
+    let replayer = Replayer { verifier: &verifier, outcome: &Outcome::default(), keeping };
+    let cannot = || Outcome::new(Verdict::Error, Reason::Spin, "Spin could not replay the trail");
+    let model = Listing::read_model(&text).map_err(|_| cannot())?;
+    // Spin can crash at a fault, and give up at a bad index.
+    let mut replay = None;
+    if reason != Reason::Runtime {
+        replay = replayer.simulate(&model, trail, Ending::Plain)?;
+    }
+    if replay.is_none() {
+        replay = replayer.simulate(&model, Trail::without_last_step(trail), Ending::Plain)?;
+    }
+    Ok(replay.ok_or_else(cannot)?.located_steps(listing))
+}
+
+/// The replay of one failure.
+struct Replayer<'a> {
+    verifier: &'a Verifier<'a>,
+    outcome: &'a Outcome,
+    keeping: Keeping,
+}
+
+impl Replayer<'_> {
+    fn replay_assertion(&self, model: &Model, text: &str) -> Attempt<Option<Replay>> {
+        if !is_bad_index(&self.outcome.message) {
             return self.simulate(model, text, Ending::Assertion);
         }
         // At a bad index into a structure, Spin gives up in mid-statement and removes pan's files.
-        let tables = self.tables()?;
+        let tables = self.verifier.tables()?;
         let Some(mut replay) = self.simulate(model, text, Ending::BadIndex)? else {
             return Ok(None);
         };
         if let Some(line) = replay.failed_line.filter(|_| !replay.ends_in_failed_action)
-            && let Some(&(pid, id)) = Trail::read(text, self.search).steps.last()
+            && let Some(&(pid, id)) = Trail::read(text, self.verifier.search).steps.last()
         {
             replay.add_failed(pid, tables.proctype_of(id).unwrap_or_default(), line);
         }
@@ -145,18 +219,13 @@ impl Verifier<'_> {
 
     /// Spin's simulator does not stop where pan does. It goes on after some faults, and crashes at others.
     /// So if it cannot take the last step of the trail, that is added from pan's tables.
-    fn replay_fault(
-        &self,
-        outcome: &Outcome,
-        model: &Model,
-        text: &str,
-    ) -> Attempt<Option<Replay>> {
-        let trail = Trail::read(text, self.search);
+    fn replay_fault(&self, model: &Model, text: &str) -> Attempt<Option<Replay>> {
+        let trail = Trail::read(text, self.verifier.search);
         let Some(&(pid, id)) = trail.steps.last() else { return Ok(Some(Replay::default())) };
-        let tables = self.tables()?;
+        let tables = self.verifier.tables()?;
         let process = tables.proctype_of(id).unwrap_or_default();
         let own_line = tables.lines_by_id().get(&id).copied();
-        let whole = if outcome.line.is_some() {
+        let whole = if self.outcome.line.is_some() {
             let checked = Listing::read_model(&replay::with_checked_arithmetic(model));
             checked.map_or(Ok(None), |model| self.simulate(&model, text, Ending::BadIndex))?
         } else {
@@ -168,7 +237,8 @@ impl Verifier<'_> {
         }
         let mut replay = self.simulate(model, Trail::without_last_step(text), Ending::Plain)?;
         if let Some(replay) = &mut replay
-            && let Some(line) = outcome.line.or(near_line(&outcome.message).1).or(own_line)
+            && let Some(line) =
+                self.outcome.line.or(near_line(&self.outcome.message).1).or(own_line)
         {
             replay.add_failed(pid, process, line);
         }
@@ -177,14 +247,16 @@ impl Verifier<'_> {
 
     /// The probed model takes the place of the listing, which nothing needs any more.
     fn simulate(&self, model: &Model, trail: &str, ending: Ending) -> Attempt<Option<Replay>> {
-        let probed = Probed::new(model);
-        fs::write(self.scratch.join(MODEL_FILE), &probed.text).map_err(no_scratch)?;
+        let failed_assertion = (ending == Ending::Assertion).then_some(&*self.outcome.message);
+        let probed = Probed::new(model, failed_assertion);
+        fs::write(self.verifier.scratch.join(MODEL_FILE), &probed.text).map_err(no_scratch)?;
         // The user's `-T` makes pan's file read-only.
-        let _ = fs::remove_file(self.trail());
-        fs::write(self.trail(), trail).map_err(no_scratch)?;
-        let mut reader = Reader::new(&probed, Trail::has_claim(self.search), ending);
-        let spin = self.spin(&["-t", "-T", "-p", "-s", "-r"])?;
-        let status = self.run(spin, &mut |line| reader.read(line))?;
+        let _ = fs::remove_file(self.verifier.trail());
+        fs::write(self.verifier.trail(), trail).map_err(no_scratch)?;
+        let mut reader =
+            Reader::new(&probed, Trail::has_claim(self.verifier.search), ending, self.keeping);
+        let spin = self.verifier.spin(&["-t", "-T", "-p", "-s", "-r"])?;
+        let status = self.verifier.run(spin, &mut |line| reader.read(line))?;
         if status.is_some_and(was_told_to_end) {
             return Err(Outcome::new(Verdict::Incomplete, Reason::Interrupted, "").into());
         }

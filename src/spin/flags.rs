@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::translation::Translation;
-use super::{Search, Simplify};
+use super::{Search, Simplify, Wanted};
 use crate::aspect::Property;
 use crate::source::Diagnostic;
 
@@ -55,6 +55,8 @@ pub struct Flags {
     /// With this, each search only hunts, for this long.
     #[serde(default)]
     pub hunt: Option<Duration>,
+    #[serde(default, skip_serializing_if = "Wanted::is_only_the_first")]
+    pub wanted: Wanted,
 }
 
 impl Flags {

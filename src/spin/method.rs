@@ -29,6 +29,19 @@ pub struct Method {
     pub uses_spot: bool,
     /// In a search that was cut, these have taken the most values. The first has the most.
     pub growth: Vec<Growth>,
+    /// If several failures were asked for, this tells whether there are no others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub has_all_failures: Option<bool>,
+    /// It is set if the shortest trail was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shortness: Option<Shortness>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shortness {
+    Shortest,
+    Unproved,
 }
 
 impl Method {

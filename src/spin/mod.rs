@@ -6,12 +6,14 @@ mod arithmetic;
 mod attempt;
 mod automata;
 mod build_error;
+mod cause;
 mod cores;
 mod dialect;
 mod explanation;
 pub mod explore;
 mod extension;
 mod failure;
+mod failures;
 mod fair_claim;
 mod flags;
 mod forecast;
@@ -47,15 +49,17 @@ use serde::{Deserialize, Serialize};
 
 pub use cores::Cores;
 pub use explanation::{Explanation, explain, is_bad_index};
+pub use failure::retrace;
+pub use failures::Wanted;
 pub use flags::Flags;
 pub use formulas::{Claims, without_slow_ones};
 pub use gauge::{Activity, Gauge, Progress};
-pub use method::{Compression, Growth, Hunts, Method, Simplify};
+pub use method::{Compression, Growth, Hunts, Method, Shortness, Simplify};
 pub use process::{output as child_output, run as run_child};
 pub use process_group::end_idle_groups;
 pub use questions::{Alternative, Answers, Execution, Questions, Standing};
 pub use reason::Reason;
-pub use replay::NamedPrints;
+pub use replay::{Located, NamedPrints};
 pub use search::{Request, commands, verify};
 pub use tools::Tools;
 pub use trail::Trail;
@@ -275,6 +279,12 @@ pub struct Outcome {
     /// If Spin was not given the formulas as they stand, the trail fits only this text.
     #[serde(default)]
     pub searched_text: Option<Vec<u8>>,
+    /// These are the failures after the first, if several were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Outcome>,
+    /// With more time or memory, it might have more to say about its failures.
+    #[serde(skip)]
+    pub is_unfinished: bool,
 }
 
 impl Outcome {

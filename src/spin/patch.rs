@@ -78,6 +78,15 @@ pub(super) fn unfit(what: &str) -> Box<Outcome> {
 }
 
 impl Patch {
+    /// A search that goes on after a bad index takes 0 for it, as Spin's simulation does. So it overwrites
+    /// no memory of pan's.
+    pub const HARMLESS_BAD_INDEX: Self = Self {
+        file: "pan.c",
+        old: "\t\ta1, a2, a3);\n\treturn x;",
+        new: "a1, a2, a3);\nreturn x >= 0 && x < y ? x : 0;",
+        what: "the check of an index",
+    };
+
     pub fn apply(&self, text: &mut Vec<u8>) -> Attempt<()> {
         let found = Vec::from_iter(memmem::find_iter(text, self.old));
         let [start] = found[..] else { return Err(unfit(self.what)) };

@@ -96,7 +96,7 @@ const RUNTIME_FAILURES: &[&str] = &[
 ];
 
 /// The reason for which this error of pan's is a failure of the model, if it is one.
-fn reason_of(error: &str) -> Option<Reason> {
+pub(super) fn reason_of(error: &str) -> Option<Reason> {
     if RUNTIME_FAILURES.iter().any(|start| error.starts_with(start)) {
         return Some(Reason::Runtime);
     }
@@ -287,7 +287,7 @@ impl Report {
         self.error.as_deref().or(self.refusal.as_deref())
     }
 
-    fn need(&self, may_reduce: bool) -> Option<Need> {
+    pub(super) fn need(&self, may_reduce: bool) -> Option<Need> {
         if let Some(bytes) = self.needed_automaton {
             Some(Need::Automaton(bytes))
         } else if self.rejects_reduction && may_reduce {
@@ -308,6 +308,11 @@ impl Report {
     pub(super) fn usage(&self) -> Usage {
         let Figures { states, depth, vector_bytes, .. } = self.figures.unwrap_or_default();
         Usage { states, depth, vector_bytes: vector_bytes.unwrap_or(0) }
+    }
+
+    /// Whether pan has been through all states within its depth, whatever errors it has met.
+    pub(super) fn has_gone_through_all(&self) -> bool {
+        self.is_exhaustive && self.has_ended && !self.is_cut && !self.lacks_memory
     }
 
     fn is_whole_search(&self) -> bool {

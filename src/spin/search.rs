@@ -12,7 +12,7 @@ use super::translation::Translation;
 use super::verifier::{Attempt, Builds, MODEL_FILE, Verifier, no_scratch};
 use super::{
     Activity, Budget, Claims, Cores, Flags, Gauge, Outcome, Questions, Reason, Search, Simplify,
-    Timing, Tools, Verdict, further, whole,
+    Timing, Tools, Verdict, cause, explore, failures, further, whole,
 };
 use crate::cancel::Cancel;
 use crate::source::counted;
@@ -34,14 +34,71 @@ pub struct Request<'a> {
     pub gauge: &'a Gauge,
 }
 
-/// Finds the verdict, and then the answers to the questions, all within the time of the budget.
+/// Finds the verdict, and then the failures that are wanted, their causes, and the answers to the
+/// questions, all within the time of the budget.
 pub fn verify(request: &Request<'_>, listing: &Listing) -> Outcome {
     let deadline = Instant::now() + request.budget.time;
     let mut outcome = search_once(request, listing);
-    match further::answer(request, listing, deadline, &mut outcome) {
+    let done = look_into_failure(request, listing, deadline, &mut outcome)
+        .and_then(|()| further::answer(request, listing, deadline, &mut outcome));
+    match done {
         Ok(()) => outcome,
         Err(interrupted) => *interrupted,
     }
+}
+
+/// The error is that the check was interrupted. A failure stands even if its cause cannot be had.
+fn look_into_failure(
+    request: &Request<'_>,
+    listing: &Listing,
+    deadline: Instant,
+    outcome: &mut Outcome,
+) -> Attempt<()> {
+    if outcome.verdict != Verdict::Fail {
+        return Ok(());
+    }
+    let start = Instant::now();
+    let Request { tools, cancel, flags, c_folder, search, .. } = *request;
+    // Hunts have had their own time.
+    let deadline = deadline + flags.hunt.unwrap_or_default();
+    failures::find(request, listing, deadline, outcome)?;
+
+    request.gauge.start(Activity::Replaying);
+    let time = deadline.saturating_duration_since(Instant::now());
+    let budget = Budget { time, ..request.budget };
+    let simulating = explore::Request { tools, budget, cancel, flags, c_folder };
+    let mut others = std::mem::take(&mut outcome.others);
+    let all = [&mut *outcome].into_iter().chain(&mut others).collect();
+    match cause::add_facts(simulating, search, listing, all) {
+        Ok(()) => {}
+        Err(stop) if stop.reason == Some(Reason::Interrupted) => return Err(stop),
+        Err(stop) => {
+            outcome.is_unfinished = true;
+            let is_late = stop.reason == Some(Reason::Timeout);
+            let why =
+                if is_late { "no time was left; `--timeout` allows more" } else { &stop.message };
+            outcome.notes.push(format!("the cause of the failure was not looked for: {why}"));
+        }
+    }
+    outcome.others = others;
+    if let Some(timing) = &mut outcome.timing {
+        timing.search += start.elapsed().as_secs_f64();
+    }
+    Ok(())
+}
+
+/// If Spin has not got the listing itself but `text`, the trail of a failure fits only that.
+pub(super) fn note_searched_text(outcome: &mut Outcome, text: &[u8], listing: &Listing) {
+    if outcome.verdict != Verdict::Fail || text == listing.text {
+        return;
+    }
+    // A claim that was made of a formula stands after the last line.
+    let is_listed = |line: &u32| *line as usize <= listing.lines.len();
+    if let Some(replay) = &mut outcome.replay {
+        replay.failed_line = replay.failed_line.filter(is_listed);
+    }
+    outcome.line = outcome.line.filter(is_listed);
+    outcome.searched_text = Some(text.to_vec());
 }
 
 pub(super) fn search_once(request: &Request<'_>, listing: &Listing) -> Outcome {
@@ -86,8 +143,9 @@ pub(super) fn search_once(request: &Request<'_>, listing: &Listing) -> Outcome {
 pub fn commands(flags: &Flags, search: &Search, outcome: &Outcome) -> Vec<String> {
     let spin_flags = search.corrections.with_flags(&flags.spin);
     let replay = command_line(&["spin"], &spin_flags, &["-t", "-p", MODEL_FILE]);
-    // Plain pan cannot hunt, and its search would take the place of the trail.
-    if outcome.method.hunts.is_some_and(|hunts| hunts.failing_seed.is_some()) {
+    // Plain pan would not find the same failure, and its trail would take the place of this one.
+    let is_hunted = outcome.method.hunts.is_some_and(|hunts| hunts.failing_seed.is_some());
+    if is_hunted || (outcome.verdict == Verdict::Fail && !flags.wanted.is_only_the_first()) {
         return vec![replay];
     }
     let mut compiler_flags = outcome.compiler_flags.clone();
@@ -148,15 +206,7 @@ impl Verifier<'_> {
         outcome.notes.extend_from_slice(&setup.notes);
         outcome.method.uses_spot = uses_spot;
         outcome.has_slow_formula = has_slow_formula;
-        if outcome.verdict == Verdict::Fail && text != listing.text {
-            // A claim that was made of a formula stands after the last line.
-            let is_listed = |line: &u32| *line as usize <= listing.lines.len();
-            if let Some(replay) = &mut outcome.replay {
-                replay.failed_line = replay.failed_line.filter(is_listed);
-            }
-            outcome.line = outcome.line.filter(is_listed);
-            outcome.searched_text = Some(text);
-        }
+        note_searched_text(&mut outcome, &text, listing);
         Ok(outcome)
     }
 

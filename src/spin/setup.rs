@@ -48,7 +48,7 @@ impl Flags {
     }
 
     /// Removes the definitions of some macros. One that is not spelt as one word stays.
-    fn take_macros(&mut self, is_named: impl Fn(&str) -> bool) {
+    pub(super) fn take_macros(&mut self, is_named: impl Fn(&str) -> bool) {
         self.compiler.retain(|flag| definition(flag).is_none_or(|(name, _)| !is_named(name)));
     }
 

@@ -33,6 +33,8 @@ struct OwnTransition {
     point: usize,
     /// As trails name it.
     id: u32,
+    /// It leads to this point, past all statements that are merged into it.
+    end: u32,
     /// pan executes no jump, and no `if`, `do` or `atomic` as such.
     is_executed: bool,
 }
@@ -85,7 +87,8 @@ impl Tables {
             }
             let has_code = fields.split(|&byte| byte == b',').nth(2) != Some(b"0");
             let is_executed = has_code && jump.is_empty();
-            entries.push(OwnTransition { proctype, point, id: number(id)?, is_executed });
+            let end = number(fields.split(|&byte| byte == b',').nth(1)?)?;
+            entries.push(OwnTransition { proctype, point, id: number(id)?, end, is_executed });
         }
         let mut names = FxHashMap::default();
         for found in HEADING.captures_iter(tables) {
@@ -120,12 +123,16 @@ impl Tables {
         self.entries.iter().filter_map(line).collect()
     }
 
+    pub fn ends_by_id(&self) -> FxHashMap<u32, u32> {
+        self.entries.iter().map(|entry| (entry.id, entry.end)).collect()
+    }
+
     /// The line of each statement that pan can execute, by its id. Those in a `d_step` are missing.
     pub fn lines_of_statements(&self) -> FxHashMap<u32, u32> {
         let mut lines = FxHashMap::default();
         // Within a proctype, ids and points count up together.
         let mut id_of_point_zero = FxHashMap::default();
-        for &OwnTransition { proctype, point, id, is_executed } in &self.entries {
+        for &OwnTransition { proctype, point, id, is_executed, .. } in &self.entries {
             if self.formulas.contains(&proctype) {
                 continue;
             }

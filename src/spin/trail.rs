@@ -6,7 +6,11 @@ use crate::aspect::Property;
 pub struct Trail {
     /// Each step has its pid and the id of its transition. Those of the claim are left out.
     pub steps: Vec<(u32, u32)>,
+    /// pan and Spin know each of those steps by this number.
+    pub depths: Vec<u64>,
     pub cycle_start: Option<usize>,
+    /// Whether a step also stands for the statements that Spin has merged into it.
+    pub is_merged: bool,
     pub has_claim: bool,
     /// Whether the claim takes the last step.
     pub ends_in_claim: bool,
@@ -23,7 +27,9 @@ impl Trail {
     pub fn read(text: &str, search: &Search) -> Self {
         let mut trail = Self {
             steps: Vec::new(),
+            depths: Vec::new(),
             cycle_start: None,
+            is_merged: false,
             has_claim: Self::has_claim(search),
             ends_in_claim: false,
             last_depth: 0,
@@ -33,6 +39,7 @@ impl Trail {
             match Vec::from_iter(numbers)[..] {
                 [depth, pid, id] => trail.add(depth, pid, id),
                 _ if line.starts_with("-1:") => trail.cycle_start = Some(trail.steps.len()),
+                _ if line.starts_with("-4:") => trail.is_merged = true,
                 _ => {}
             }
         }
@@ -45,6 +52,7 @@ impl Trail {
         self.ends_in_claim = self.has_claim && pid == 0;
         if !self.ends_in_claim {
             self.steps.push((pid - u32::from(self.has_claim), id));
+            self.depths.push(depth.into());
         }
     }
 

@@ -64,6 +64,11 @@ impl Builds {
     pub fn lock(&self) -> MutexGuard<'_, Built> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    /// The folder has a pan for this strategy.
+    pub fn note(&self, strategy: Strategy) {
+        self.lock().strategy = Some(strategy);
+    }
 }
 
 /// The last attempt of a search.
@@ -321,7 +326,7 @@ impl Verifier<'_> {
 
     /// Puts that pan in place of the present one.
     pub fn install_next(&self, strategy: Strategy) -> Attempt<()> {
-        self.builds.lock().strategy = Some(strategy);
+        self.builds.note(strategy);
         fs::rename(self.scratch.join(NEXT_PAN), self.scratch.join(PAN)).map_err(no_scratch)
     }
 

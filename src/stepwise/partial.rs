@@ -11,7 +11,8 @@ use crate::cancel::Cancel;
 use crate::graph::{Refusal, violation};
 use crate::results::{Cache, digest};
 use crate::source::Diagnostic;
-use crate::spin::explore::{self, Explored, Request, Transition};
+use crate::spin::Flags;
+use crate::spin::explore::{self, Automata, Explored, Request, Transition};
 use crate::spin::{Budget, Outcome, Reason, Tools, Verdict};
 use rayon::prelude::*;
 
@@ -100,7 +101,8 @@ enum Trouble {
 }
 
 impl Order {
-    fn read(&self, Explored { layout, transitions, log, .. }: Explored) -> Result<Table, Trouble> {
+    fn read(&self, Explored { automata, log }: Explored) -> Result<Table, Trouble> {
+        let Automata { layout, transitions, .. } = automata;
         let mut table = Table { ranges: self.ranges.clone(), ..Table::default() };
         let names = || layout.globals.iter().chain(layout.locals.values().flatten());
         let places =
@@ -210,16 +212,9 @@ impl Trouble {
 
 impl PartExplorer<'_> {
     fn search(&self, text: &[u8], most_states: usize) -> Result<Explored, Box<Outcome>> {
-        explore::explore(
-            &Request {
-                tools: self.tools,
-                budget: self.budget,
-                cancel: self.cancel,
-                most_states: Some(most_states),
-                c_folder: None,
-            },
-            text,
-        )
+        let Self { tools, budget, cancel, .. } = *self;
+        let request = Request { tools, budget, cancel, flags: &Flags::default(), c_folder: None };
+        explore::explore(request, text, Some(most_states))
     }
 
     pub(super) fn explore(&self, text: &[u8], most_states: usize) -> Result<Explored, Refusal> {

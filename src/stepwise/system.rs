@@ -110,7 +110,7 @@ impl<'a> System<'a> {
             return Err(Diagnostic::error("no process of the model runs from the start").into());
         }
         let explored = explorer.explore(&harness::at_rest(model, &loops), 1)?;
-        let layout = &explored.layout;
+        let layout = &explored.automata.layout;
         let root = model.code.root();
         let snapshot = explored
             .log

@@ -1,6 +1,8 @@
-//! Amounts of time and memory, as flags and settings spell them.
+//! Amounts of time, memory and failures, as flags and settings spell them.
 
 use std::time::Duration;
+
+use crate::spin::Wanted;
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let units = [('h', 3600.0), ('m', 60.0)];
@@ -25,4 +27,9 @@ pub fn megabytes(text: &str) -> Result<u64, &'static str> {
         .filter(|&number| number > 0 && number < 1 << 30)
         .map(|number| u64::from(number) * unit)
         .ok_or("expected megabytes above 0")
+}
+
+pub fn failures(text: &str) -> Result<usize, &'static str> {
+    let count = if text == "all" { Some(Wanted::MOST) } else { text.parse().ok() };
+    count.filter(|count| (1..=Wanted::MOST).contains(count)).ok_or("expected `all`, or 1 to 10000")
 }

@@ -10,7 +10,7 @@ use crate::inputs::Settings;
 use crate::lint::Rule;
 use crate::promela::preprocess::{MacroFlag, Options, Replacement};
 use crate::source::Span;
-use crate::spin::{Budget, Flags, Simplify};
+use crate::spin::{Budget, Flags, Simplify, Wanted};
 
 #[derive(Clone, Default)]
 pub struct Layer {
@@ -34,6 +34,9 @@ pub struct Layer {
     pub is_strict: Option<bool>,
     pub simplify: Option<Simplify>,
     pub hunt: Option<Duration>,
+    pub failures: Option<usize>,
+    pub has_each_path: Option<bool>,
+    pub is_shortest: Option<bool>,
 }
 
 #[derive(Clone)]
@@ -97,6 +100,9 @@ impl Layer {
         self.is_strict = upper.is_strict.or(self.is_strict);
         self.simplify = upper.simplify.or(self.simplify);
         self.hunt = upper.hunt.or(self.hunt);
+        self.failures = upper.failures.or(self.failures);
+        self.has_each_path = upper.has_each_path.or(self.has_each_path);
+        self.is_shortest = upper.is_shortest.or(self.is_shortest);
     }
 
     pub fn settings(&self) -> Settings {
@@ -129,6 +135,12 @@ impl Layer {
             pan: self.pan_flags.clone(),
             simplify: self.simplify.unwrap_or_default(),
             hunt: self.hunt,
+            wanted: Wanted {
+                count: self.failures,
+                has_each_path: self.has_each_path.unwrap_or_default(),
+                // The shortest of all paths to a failure is only one of them.
+                is_shortest: self.is_shortest == Some(true) && self.has_each_path != Some(true),
+            },
         }
     }
 

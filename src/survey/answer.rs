@@ -41,9 +41,22 @@ impl Survey<'_> {
         lines
     }
 
+    fn changed_files(&self) -> Option<String> {
+        let first = self.table.changed.first()?;
+        let runs = counted(self.table.runs.iter().filter(|run| run.is_outdated).count(), "run");
+        let others = match self.table.changed.len() - 1 {
+            0 => String::new(),
+            count => format!(", as well as {}", counted(count, "other file")),
+        };
+        Some(format!(
+            "`{first}` has changed since its runs were checked{others}; that outdates {runs}"
+        ))
+    }
+
     /// Why the counts of verdicts are not the whole picture.
     pub fn gaps(&self) -> Vec<String> {
-        let mut gaps = self.warnings();
+        let mut gaps = Vec::from_iter(self.changed_files());
+        gaps.extend(self.warnings());
         let survivors = self.count(Status::Pass, false);
         if survivors > 0 {
             let runs = counted(survivors, "run");

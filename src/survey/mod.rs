@@ -20,5 +20,5 @@ pub use column::{Column, Role};
 pub use events::Likeness;
 pub use query::{Axes, ClusterQuery, ListQuery, Query, RUNS_A_PAGE, RunList};
 pub use ranking::{Test, best_tests};
-pub use table::{Status, Table};
+pub use table::{Status, SurveyedRun, Table};
 pub use tally::{Overview, Tally};

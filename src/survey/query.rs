@@ -14,6 +14,8 @@ pub struct Query {
     pub overview: Option<Axes>,
     pub has_tests: bool,
     pub has_clusters: bool,
+    /// Whether the notes and the diffs of the runs are shown.
+    pub has_asides: bool,
     pub list: Option<ListQuery>,
     pub clusters: ClusterQuery,
     /// These columns are named somewhere, so they must exist even if no part shows them.
@@ -73,6 +75,9 @@ impl Query {
             self.has_clusters || self.named_columns.iter().any(|name| name == CLUSTER);
         let may_be_by_cluster = self.filters.iter().any(|(name, _)| name == CLUSTER);
         let mut table = Table::read(database, needs_clusters || may_be_by_cluster)?;
+        if self.has_asides {
+            table.asides = database.asides()?;
+        }
         // A factor of the campaign may have that name too.
         let is_by_cluster =
             |(name, _): &(String, String)| name == CLUSTER && table.column(name).is_err();

@@ -1,19 +1,19 @@
 //! All runs of a database, column by column.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 
 use super::column::{Column, Draft, Role};
 use crate::results;
 use crate::results::Judgement;
-use crate::results::database::{Database, RunId, StepPath, from_json};
+use crate::results::database::{Aside, CaseId, Database, Digests, RunId, StepPath, from_json};
 use crate::source::Diagnostic;
 use crate::spin::Verdict;
 use crate::trace::Step;
@@ -68,7 +68,10 @@ pub enum Status {
 
 pub struct SurveyedRun {
     pub id: Option<RunId>,
+    case: CaseId,
     pub status: Status,
+    /// A file that it was woven from has changed since.
+    pub is_outdated: bool,
     pub is_expected: bool,
     pub is_to_fail: bool,
     pub warnings: Vec<String>,
@@ -84,6 +87,10 @@ pub struct Table {
     pub steps: FxHashMap<i64, Step>,
     /// The cases that the last check of them did not get to the end of.
     pub unfinished: i64,
+    /// These files are no longer as they were when their runs were checked.
+    pub changed: BTreeSet<String>,
+    /// These are read only for a page.
+    pub asides: FxHashMap<RunId, Aside>,
     own_start: usize,
 }
 
@@ -107,7 +114,9 @@ fn entry(row: &rusqlite::Row<'_>) -> rusqlite::Result<SurveyedRun> {
     let has_path = row.get_ref(2)? != ValueRef::Null;
     Ok(SurveyedRun {
         id: row.get(0)?,
+        case: row.get(6)?,
         status,
+        is_outdated: false,
         is_expected: status == Status::Pass,
         is_to_fail: false,
         warnings: Vec::new(),
@@ -145,7 +154,21 @@ impl Table {
         for column in warnings.finish("warnings", Role::Result, table.runs.len()) {
             table.add(column);
         }
+        table.mark_outdated(database)?;
         Ok(table)
+    }
+
+    fn mark_outdated(&mut self, database: &Database) -> Result<(), Diagnostic> {
+        let (cases, files) = database.changed(&mut Digests::new(database.home()?))?;
+        if cases.is_empty() {
+            return Ok(());
+        }
+        let cases = FxHashSet::from_iter(cases);
+        self.changed = files;
+        self.runs.iter_mut().for_each(|run| run.is_outdated = cases.contains(&run.case));
+        let cells = self.runs.iter().map(|run| run.is_outdated.into()).collect();
+        self.add(Column::new("outdated".into(), Role::Result, cells, &["no", "yes"]));
+        Ok(())
     }
 
     fn complete_paths(&mut self) {
@@ -161,12 +184,12 @@ impl Table {
     }
 
     fn query(sql: &Connection, with_paths: bool) -> rusqlite::Result<Option<Self>> {
-        const FIRST_OWN: usize = 6;
+        const FIRST_OWN: usize = 7;
         let factors = FACTORS.map(|column| (column, Role::Factor));
         let results = RESULTS.map(|column| (column, Role::Result));
         let own = Vec::from_iter(factors.into_iter().chain(results));
         let mut select = sql.prepare(&format!(
-            "SELECT runs.id, verdict, path, params, factors, plan ->> '$.cell.check', {} FROM cases LEFT JOIN runs ON case_id = cases.id AND planned_by NOT NULL
+            "SELECT runs.id, verdict, path, params, factors, plan ->> '$.cell.check', cases.id, {} FROM cases LEFT JOIN runs ON case_id = cases.id AND planned_by NOT NULL
              LEFT JOIN counterexamples ON run_id = runs.id AND verdict = 'fail' AND ? ORDER BY cases.id, variant != '', position",
             Vec::from_iter(own.iter().map(|((_, value), _)| *value)).join(", ")
         ))?;

@@ -1,7 +1,8 @@
 //! A formula of the listing, taken apart so that Spin can be spared its translation.
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
+use super::whole;
 use crate::promela::{Kind, Node};
 
 /// The name of a proposition in a [`Formula::shape`] is this and its position.
@@ -13,6 +14,8 @@ pub struct Formula {
     pub name: String,
     /// These are its largest parts without a temporal operator, each once.
     pub propositions: Vec<String>,
+    /// These are the same parts in the user's words, with their macros.
+    pub written: Vec<String>,
     /// This is the formula in the syntax of Spot, with a name for each proposition.
     pub shape: String,
     /// The number of temporal operators, once Spin has spelt `W` and `<->` out.
@@ -68,11 +71,29 @@ pub fn operator_of(node: Node<'_>) -> Option<&'static str> {
     temporal_operator(node).or_else(|| logical_operator(node))
 }
 
+/// Whether a part of a formula is a condition on one state.
+pub fn is_proposition(part: Node<'_>) -> bool {
+    part.subtree().all(|node| temporal_operator(node).is_none())
+}
+
+/// The parentheses around it stay only if they come from a macro, which then stays a call.
+fn written_proposition(part: Node<'_>) -> String {
+    let text = whole(part);
+    match part.subject() {
+        Some(inner) if part.is(Kind::Parentheses) && text.starts_with('(') => {
+            written_proposition(inner)
+        }
+        _ => text,
+    }
+}
+
 /// The shape of a part of a formula, and its number of operators. There is none if a temporal
 /// operator stands under arithmetic, which only Spin can judge.
-fn shape(part: Node<'_>, propositions: &mut IndexSet<String>) -> Option<(String, usize)> {
-    if part.subtree().all(|node| temporal_operator(node).is_none()) {
-        let (position, _) = propositions.insert_full(part.without_parentheses().text());
+fn shape(part: Node<'_>, propositions: &mut IndexMap<String, String>) -> Option<(String, usize)> {
+    if is_proposition(part) {
+        let entry = propositions.entry(part.without_parentheses().text());
+        let position = entry.index();
+        entry.or_insert_with(|| written_proposition(part));
         return Some((format!("{PROPOSITION}{position}"), 0));
     }
     let operator = operator_of(part)?;
@@ -114,7 +135,7 @@ fn recurring(premise: Node<'_>) -> Option<Node<'_>> {
         inner =
             inner.subject().filter(|_| operator_of(inner) == Some(operator))?.without_parentheses();
     }
-    inner.subtree().all(|node| temporal_operator(node).is_none()).then_some(inner)
+    is_proposition(inner).then_some(inner)
 }
 
 impl Fairness {
@@ -140,11 +161,12 @@ impl Fairness {
 
 impl Formula {
     pub(super) fn of(name: &str, ltl: Node<'_>) -> Option<Self> {
-        let mut propositions = IndexSet::new();
+        let mut propositions = IndexMap::new();
         let (shape, operators) = shape(ltl.subject()?, &mut propositions)?;
         Some(Self {
             name: name.to_owned(),
-            propositions: propositions.into_iter().collect(),
+            written: propositions.values().cloned().collect(),
+            propositions: propositions.into_keys().collect(),
             shape,
             operators,
             fairness: Fairness::of(ltl.subject()?),

@@ -28,6 +28,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::event::Event;
 use crate::promela::{
     Class, Code, Kind, Lexeme, Node, NodeId, comment_length, quoted_length, sym, write_lexemes,
 };
@@ -259,6 +260,11 @@ impl Segment<'_> {
         // A name that is printed keeps its `mtype`, which Spin does not check there.
         if !matches!(self.node.kind(), Kind::Printf | Kind::Printm) {
             number_arguments(model, &mut lexemes);
+        }
+        if let Some(event) = Event::of(self.node)
+            && let Some(format) = lexemes.iter_mut().find(|lexeme| lexeme.class == Class::String)
+        {
+            format.symbol = code.store.symbols.intern(event.string().as_bytes());
         }
         // A line break inside a `select` keeps Spin's lexer from writing it out.
         let keeps_lines = self.node.is(Kind::Select);

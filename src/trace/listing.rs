@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Lines, Segment};
-use super::{Formula, Statement, wording};
+use super::{Formula, Statement, event, wording};
 use crate::lint::clashing_names;
 use crate::promela::preprocess::Options;
 use crate::promela::{Code, Kind, Lexeme, Node, NodeId, Shape, Store, Symbol, sym};
@@ -67,6 +67,9 @@ pub struct Line {
     pub statement: Statement,
     /// Embedded C can go on over many lines. This is the one that it has here, in the statement's file.
     pub line_of_c: Option<u32>,
+    pub is_event: bool,
+    /// Whether it is advice that a later event stands for.
+    pub is_folded: bool,
     /// The steps of these forms have another text than the statement.
     parts: Vec<(Form, String)>,
 }
@@ -124,6 +127,8 @@ impl Listing {
             role: role(segment, &claims),
             statement: statement(segment, &files),
             line_of_c: None,
+            is_event: false,
+            is_folded: false,
             parts: wording::parts(woven, segment.node),
         };
         let mut lines = Vec::from_iter(segments.iter().map(line));
@@ -136,6 +141,7 @@ impl Listing {
             }
             first += of_one.len();
         }
+        event::mark_lines(&woven.code, &mut lines);
         let ltls = claims.iter().filter(|(_, claim)| claim.is(Kind::Ltl));
         let formulas = ltls.filter_map(|(name, ltl)| Formula::of(name, *ltl)).collect();
         let has_accept_label = has_accept_label(&woven.code);
@@ -205,6 +211,11 @@ impl Listing {
 }
 
 impl Line {
+    /// The weaver's glue is none of the user's steps, and an event stands for what is folded into it.
+    pub fn is_shown(&self) -> bool {
+        self.author != Author::Weaver && !self.is_folded
+    }
+
     pub fn claim_name(&self) -> Option<&str> {
         match &self.role {
             Role::Formula { name, .. } | Role::NeverClaim { name } => Some(name),

@@ -3,6 +3,8 @@
 //! Spin speaks of the lines of a [`Listing`], which knows the statement and the author of each. `spin`
 //! makes a trace from those. Text, JSON, charts, pages and the database only draw it.
 
+pub mod cause;
+mod event;
 mod formula;
 mod layout;
 mod listing;
@@ -12,9 +14,13 @@ mod statement_diff;
 mod tests;
 mod wording;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-pub use formula::{Fairness, Formula, PROPOSITION, operator_of};
+pub use cause::Cause;
+pub use event::EVENT;
+pub use formula::{Fairness, Formula, PROPOSITION, is_proposition, operator_of};
 pub use listing::{Author, Form, Line, Listing, Role, files_of};
 pub use statement_diff::StatementLines;
 pub use wording::{condition, whole, written};
@@ -50,6 +56,28 @@ pub struct Step {
     pub transfer: Option<Transfer>,
     /// This is what it prints, without the line breaks at the end.
     pub output: String,
+    /// Whether its text tells what has happened, and is no statement.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_event: bool,
+    /// These variables were given a value that they cannot hold, which is here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cuts: Vec<(String, i32)>,
+}
+
+/// What is needed beside the woven text and the trail to replay a failure as it was first shown.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Provenance {
+    /// A statement from any other file is advice.
+    pub model_files: Vec<String>,
+    /// The weaver has written these lines of the listing.
+    pub glue_lines: Vec<u32>,
+    /// These tell by the name of a file whether it is still as it was.
+    pub digests: BTreeMap<String, String>,
+    pub spin_flags: Vec<String>,
+    pub compiler_flags: Vec<String>,
+    /// A model with embedded C can include files from this folder.
+    pub c_folder: Option<String>,
 }
 
 /// A failing run. The database has ids in place of the steps, as its traces share most of theirs.
@@ -66,6 +94,11 @@ pub struct Trace<S = Step> {
     pub values: Vec<(String, String)>,
     #[serde(default, skip_serializing_if = "Failed::is_unrecorded")]
     pub failed: Failed,
+    #[serde(default, skip_serializing_if = "Cause::is_empty")]
+    pub cause: Cause,
+    /// Releases up to 0.4.0 did not store it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provenance: Option<Provenance>,
 }
 
 /// Which step of a trace fails. JSON has its index, or `null`.
@@ -91,6 +124,12 @@ impl<S> Trace<S> {
         self.failed == Failed::Step(index)
     }
 
+    /// The number of the first step of the cycle, which may be among those that are omitted.
+    pub fn first_of_cycle(&self) -> Option<usize> {
+        let known = self.cause.cycle.as_ref().map(|cycle| cycle.first_step);
+        known.or(self.cycle_start.map(|start| self.omitted + start + 1))
+    }
+
     /// The same trace with each step in another form.
     pub fn try_map<T, E>(self, mut convert: impl FnMut(S) -> Result<T, E>) -> Result<Trace<T>, E> {
         Ok(Trace {
@@ -100,6 +139,8 @@ impl<S> Trace<S> {
             blocked: self.blocked.into_iter().map(&mut convert).collect::<Result<_, E>>()?,
             values: self.values,
             failed: self.failed,
+            cause: self.cause,
+            provenance: self.provenance,
         })
     }
 
@@ -118,7 +159,23 @@ impl<S> Trace<S> {
     }
 }
 
+impl Trace {
+    /// Puts the steps that were omitted in front of the others.
+    pub fn prepend(&mut self, earlier: Vec<Step>) {
+        self.cycle_start = self.first_of_cycle().map(|number| number - 1);
+        if let Failed::Step(index) = &mut self.failed {
+            *index += earlier.len();
+        }
+        self.omitted = 0;
+        self.steps.splice(0..0, earlier);
+    }
+}
+
 impl Step {
+    pub fn process_name(&self) -> String {
+        format!("{}[{}]", self.process, self.pid)
+    }
+
     /// Only [`Trace::complete_record`] may go by this.
     pub fn reads_as_assertion(&self) -> bool {
         self.statement.text.starts_with("assert")

@@ -22,6 +22,7 @@ mod occurrence;
 mod parser;
 mod pieces;
 mod plan;
+mod printed;
 mod redeclared;
 mod roles;
 mod scope;

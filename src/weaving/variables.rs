@@ -1,6 +1,7 @@
 //! The value of each `$` variable at a join point, as Promela text.
 
 use super::conditions::{enabled, negated, operand, weakened};
+use super::printed::printed_message;
 use super::redeclared::Redeclared;
 use crate::aspect::{Mention, Role, Variable};
 use crate::pointcut::Query;
@@ -172,6 +173,8 @@ impl<'a> JoinPoint<'_, 'a> {
             Variable::Fields => {
                 self.fields()?.into_iter().map(Node::text).collect::<Vec<_>>().join(", ")
             }
+            Variable::Format => printed_message(self.model, self.operation()?).format,
+            Variable::Values => printed_message(self.model, self.operation()?).values.join(", "),
             Variable::Temporaries | Variable::Temporary => {
                 return Err("only the code of advice has locals");
             }

@@ -71,6 +71,8 @@ pub(super) struct Order {
     pub glue_lines: Vec<u32>,
     pub c_folder: Option<PathBuf>,
     #[serde(default)]
+    pub digests: std::collections::BTreeMap<String, String>,
+    #[serde(default)]
     pub review: Review,
     pub flags: Option<Flags>,
     pub budget: Option<Budget>,
@@ -120,6 +122,7 @@ impl Packer {
             model_files,
             glue_lines,
             c_folder,
+            digests: subject.digests.clone(),
             review,
             flags: Some(flags),
             budget: Some(budget),

@@ -33,7 +33,7 @@ fn task_at(pack: &mut File, offset: u64, job: &Job) -> io::Result<Task> {
     corrections::renumber(&model, &listing, &mut search);
     reachable::turn_probes(&mut listing, &search)
         .map_err(|error| io::Error::other(error.message))?;
-    let subject = Subject { woven, listing, model_files, c_folder }.into();
+    let subject = Subject { woven, listing, model_files, c_folder, digests: order.digests }.into();
     Ok(Task { slot, key, title, subject, search, review, flags, budget })
 }
 

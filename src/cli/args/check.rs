@@ -10,7 +10,7 @@ use super::{Cases, Common, jobs};
 use crate::results::Cache;
 use crate::source::has_extension;
 use crate::spin::{self, Budget};
-use crate::suite::amounts::{megabytes, seconds};
+use crate::suite::amounts::{failures, megabytes, seconds};
 use crate::suite::{Batch, Given, Layer, Shard, Slurm, Storage, Suite, Sweep};
 
 const MOST_SHARDS: usize = 100_000;
@@ -49,6 +49,15 @@ pub struct Check {
     /// Only run varied partial searches, for this long: 90, 90s, 5m or 2h
     #[arg(long, value_name = "TIME", value_parser = seconds)]
     hunt: Option<Duration>,
+    /// Show up to this many different failures of each search, or `all`
+    #[arg(long, value_name = "N", value_parser = failures)]
+    failures: Option<usize>,
+    /// Show each path to a failure with what it prints, as `pan -c0 -e` finds them
+    #[arg(long, conflicts_with = "shortest")]
+    each_path: bool,
+    /// Show a failure with the fewest steps, or say that a shorter one may exist
+    #[arg(long)]
+    shortest: bool,
     /// Take a pass with a warning for not as expected, and leave out no search that could find one
     #[arg(long)]
     strict: bool,
@@ -95,6 +104,9 @@ impl Check {
                 Simplify::Never => spin::Simplify::Never,
             }),
             hunt: self.hunt,
+            failures: self.failures,
+            has_each_path: self.each_path.then_some(true),
+            is_shortest: self.shortest.then_some(true),
             ..self.common.layer()
         };
         Given { layer, sweeps: self.sweep.clone(), consts: self.cases.consts.clone() }

@@ -9,6 +9,7 @@ use clap::{Args, ValueEnum};
 use super::check::SearchLimits;
 use super::{Choice, Inputs};
 use crate::graph::explorer::{Options, Played};
+use crate::graph::stepper::MOST_AT_ONCE;
 use crate::graph::{Pattern, View};
 use crate::source::Diagnostic;
 
@@ -130,6 +131,12 @@ pub enum GraphFormat {
 
 #[derive(Args)]
 pub struct Step {
+    /// Start with this many random steps, or fewer if one fails
+    #[arg(long, value_name = "STEPS", value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_AT_ONCE)))]
+    pub random: Option<u32>,
+    /// The same seed gives the same random steps
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u32,
     #[command(flatten)]
     pub playing: Playing,
     #[command(flatten)]

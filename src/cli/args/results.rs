@@ -2,23 +2,46 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
 use regex::Regex;
 
 use super::Showing;
+use crate::inspect;
+use crate::source::Diagnostic;
+use crate::spin::Budget;
+use crate::suite::amounts::seconds;
 use crate::survey::{self, Axes, ClusterQuery, Cut, ListQuery, Query};
 
 #[derive(Args)]
 pub struct Replay {
     /// The id or the folder that `weave check` printed [default: the last failure]
     pub failure: Option<PathBuf>,
-    /// Take the failure from this database, by the number of its run
+    /// Take the failure from this database, by the number of its run; 7.2 is the second of run 7
     #[arg(long, value_name = "FILE", requires = "failure")]
     pub db: Option<PathBuf>,
-    /// How to show it; svg is a message sequence chart
-    #[arg(long, value_enum, default_value_t)]
-    pub format: ReplayFormat,
+    /// Show only the steps of this process: a proctype, a pid, or as in P[1]
+    #[arg(long, value_name = "PROCESS")]
+    process: Vec<String>,
+    /// Show only the steps that change the value of this expression, with that value
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    watch: Vec<String>,
+    /// Start at this step
+    #[arg(long, value_name = "STEP")]
+    from: Option<usize>,
+    /// End with this step
+    #[arg(long, value_name = "STEP")]
+    to: Option<usize>,
+    /// Show the whole state after this step, or at the start for 0
+    #[arg(long, value_name = "STEP", conflicts_with_all = ["process", "watch", "from", "to"])]
+    pub at: Option<usize>,
+    /// The time for each run of Spin or pan [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// How to show it [default: by the extension of OUT, or else text]
+    #[arg(long, value_enum)]
+    format: Option<ReplayFormat>,
     /// Short for --format json
     #[arg(long, conflicts_with = "format")]
     pub json: bool,
@@ -27,12 +50,43 @@ pub struct Replay {
     pub output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum ReplayFormat {
-    #[default]
     Text,
     Json,
+    /// A message sequence chart
     Svg,
+    /// One page with the steps, the source, the variables and the chart
+    Html,
+}
+
+fn format_by_extension<T: ValueEnum>(output: Option<&PathBuf>) -> Option<T> {
+    let extension = output?.extension()?.to_str()?.to_lowercase();
+    T::from_str(if extension == "htm" { "html" } else { &extension }, false).ok()
+}
+
+impl Replay {
+    pub fn query(&self) -> inspect::Query {
+        let Self { from, to, .. } = *self;
+        inspect::Query { processes: self.process.clone(), watched: self.watch.clone(), from, to }
+    }
+
+    pub fn budget(&self) -> Budget {
+        Budget { time: self.timeout.unwrap_or(Budget::USUAL.time), ..Budget::USUAL }
+    }
+
+    pub fn format(&self) -> Result<ReplayFormat, Diagnostic> {
+        let named = self.json.then_some(ReplayFormat::Json).or(self.format);
+        match named.or_else(|| format_by_extension(self.output.as_ref())) {
+            Some(ReplayFormat::Html) if self.at.is_some() || !self.query().is_empty() => {
+                Err(Diagnostic::error("a page has all steps and states, and its own filters"))
+            }
+            Some(ReplayFormat::Svg) if self.at.is_some() => {
+                Err(Diagnostic::error("`--at` shows a state as text or as JSON"))
+            }
+            format => Ok(format.unwrap_or(ReplayFormat::Text)),
+        }
+    }
 }
 
 #[derive(Args)]
@@ -121,11 +175,9 @@ impl Report {
         if self.json {
             return ReportFormat::Json;
         }
-        let by_name = || {
-            let extension = self.output.as_ref()?.extension()?.to_str()?.to_lowercase();
-            ReportFormat::from_str(if extension == "htm" { "html" } else { &extension }, false).ok()
-        };
-        self.format.or_else(by_name).unwrap_or(ReportFormat::Text)
+        self.format
+            .or_else(|| format_by_extension(self.output.as_ref()))
+            .unwrap_or(ReportFormat::Text)
     }
 
     pub fn query(&self) -> Query {
@@ -136,6 +188,7 @@ impl Report {
         let is_whole = !has_view || format == ReportFormat::Html;
         let named = rows.iter().chain(columns).chain(&list.sort).chain(&list.show);
         Query {
+            has_asides: format == ReportFormat::Html,
             filters: self.filters.clone(),
             overview: is_whole.then(|| Axes { rows: rows.clone(), columns: columns.clone() }),
             has_tests: is_whole || self.factors,

@@ -6,8 +6,8 @@ use crate::report::dot_string;
 
 const COLOURS: [&str; 8] =
     ["#a5d8ff", "#b2f2bb", "#ffd8a8", "#d0bfff", "#99e9f2", "#fcc2d7", "#d8f5a2", "#dee2e6"];
-const FAULT: &str = "#a40e26";
-const ADVICE: &str = "#9a6700";
+pub(super) const FAULT: &str = "#a40e26";
+pub(super) const ADVICE: &str = "#9a6700";
 const OVERLAPS_LISTED: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,8 +17,18 @@ pub enum Purpose {
     Picture,
 }
 
-fn colour(mark: usize) -> &'static str {
-    COLOURS[mark % COLOURS.len()]
+/// Past the chosen colours come pale ones that are spread round the colour wheel.
+pub(super) fn colour(drawing: &Drawing, mark: usize) -> String {
+    const GOLDEN_ANGLE: f64 = 2.399_963;
+    let number = drawing.first_colour + mark;
+    if let Some(chosen) = COLOURS.get(number) {
+        return (*chosen).into();
+    }
+    let part = |third: f64| {
+        let angle = number as f64 * GOLDEN_ANGLE + third * std::f64::consts::TAU / 3.0;
+        (185.0 + 50.0 * angle.cos()) as u8
+    };
+    format!("#{:02x}{:02x}{:02x}", part(0.0), part(1.0), part(2.0))
 }
 
 fn node(drawing: &Drawing, number: usize) -> String {
@@ -27,10 +37,10 @@ fn node(drawing: &Drawing, number: usize) -> String {
     let mut looks = match marks[..] {
         [] if *is_deadlock || *fails => ", fillcolor=\"#ffebe9\"".into(),
         [] => String::new(),
-        [mark] => format!(", fillcolor=\"{}\"", colour(mark)),
+        [mark] => format!(", fillcolor=\"{}\"", colour(drawing, mark)),
         _ => format!(
             ", style=striped, penwidth=3, fillcolor=\"{}\"",
-            Vec::from_iter(marks.iter().map(|mark| colour(*mark))).join(":")
+            Vec::from_iter(marks.iter().map(|mark| colour(drawing, *mark))).join(":")
         ),
     };
     if *is_deadlock || *fails {
@@ -100,7 +110,9 @@ pub fn dot(graph: &Graph, drawing: &Drawing, purpose: Purpose) -> String {
     for (number, frame) in drawing.frames.iter().enumerate().rev() {
         let inside = std::mem::take(&mut insides[number + 1]);
         let looks = match frame.kind {
-            FrameKind::Mark => format!("style=rounded; penwidth=3; color=\"{}\"", colour(number)),
+            FrameKind::Mark => {
+                format!("style=rounded; penwidth=3; color=\"{}\"", colour(drawing, number))
+            }
             FrameKind::Lane => "style=dashed".into(),
             _ => "style=rounded".into(),
         };

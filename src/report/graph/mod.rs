@@ -4,6 +4,7 @@ mod dot;
 mod graphviz;
 mod html;
 mod json;
+pub(super) mod places;
 mod stepper;
 
 pub use dot::{Purpose, dot};

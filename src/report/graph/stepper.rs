@@ -1,136 +1,161 @@
 //! Shows a stepper in a terminal: its state, the steps that it can take, and its history.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
-use crate::graph::stepper::{Reply, Stepper};
-use crate::graph::{Values, violation};
+use super::places::process_rows;
+use crate::graph::stepper::{Outlook, Reply, Stepper};
+use crate::graph::violation;
 use crate::report::counted;
 use crate::report::table::table;
+use crate::spin::explore::{Moment, Route, Snapshot, Speller};
 
 const HELP: &str = "\
     NUMBER  take that step\n\
-    n       take the next step of the counterexample (also an empty line)\n\
+    n [N]   take the next step of the counterexample (also an empty line), or the next N\n\
     p       play the counterexample to its end\n\
-    b       go back one step\n\
+    x [N]   take a random step, or N of them\n\
+    b [N]   go back one step, or N\n\
+    g N     go to step N of the history or the counterexample\n\
     r       reset\n\
     v       show all variables\n\
     h       show the history\n\
     q       quit\n";
+/// Of a larger state, only the variables that the last step has changed are shown, and then those that
+/// differ from the start.
+const VARIABLES_SHOWN: usize = 30;
+const NEW_STEPS_SHOWN: usize = 100;
 
 pub struct StepperView<'a> {
     pub stepper: &'a Stepper<'a>,
-    pub values: &'a Values,
 }
 
 impl StepperView<'_> {
-    fn edge_row(&self, mark: String, edge: usize) -> Vec<String> {
+    fn snapshot<'m>(&self, moment: &'m Moment) -> Snapshot<'m> {
+        self.stepper.graph.layout.snapshot(&moment.values).unwrap_or_default()
+    }
+
+    fn route_row(&self, mark: String, route: &Route) -> Vec<String> {
         let graph = self.stepper.graph;
-        let route = self.stepper.graph.route(edge);
-        let place = route.steps.first().map(|(_, step)| &graph.statements[*step]);
-        let lines = graph
-            .route_lines(route)
-            .into_iter()
-            .map(|(process, text)| format!("{process}: {text}"));
-        let remarks = [
-            graph.has_advice(route).then(|| "advice".into()),
-            (!route.output.is_empty()).then(|| format!("prints {:?}", route.output.trim_end())),
-            route.failure.as_deref().map(violation),
-        ];
-        vec![
-            mark,
-            place.map(|place| format!("{}:{}", place.file, place.line)).unwrap_or_default(),
-            Vec::from_iter(lines).join(" with "),
-            String::from_iter(remarks.into_iter().flatten().map(|remark| format!("({remark}) "))),
-        ]
+        let place = graph.route_start(route).map(|start| format!("{}:{}", start.file, start.line));
+        let lines = graph.route_lines(route).into_iter();
+        let lines = Vec::from_iter(lines.map(|(process, text)| format!("{process}: {text}")));
+        let advice = graph.has_advice(route).then(|| "advice".to_owned());
+        let remarks = advice.into_iter().chain(graph.route_remarks(route));
+        let remarks = String::from_iter(remarks.map(|remark| format!("({remark}) ")));
+        vec![mark, place.unwrap_or_default(), lines.join(" with "), remarks]
     }
 
     /// A value that the last step has changed gets a star.
-    fn variables<'v>(&self, pairs: impl Iterator<Item = (&'v str, &'v str)>) -> String {
-        let before =
-            self.stepper.history.last().map(|edge| {
-                BTreeSet::from_iter(self.values.all(self.stepper.graph.edges[*edge].from))
-            });
-        let spelt = pairs.map(|pair @ (name, value)| {
-            let is_new = before.as_ref().is_some_and(|before| !before.contains(&pair));
-            format!("{name} = {value}{}", if is_new { "*" } else { "" })
-        });
-        Some(Vec::from_iter(spelt).join(", "))
-            .filter(|all| !all.is_empty())
-            .map(|all| format!("  {all}\n"))
-            .unwrap_or_default()
+    fn variables(&self, most: usize) -> String {
+        let Outlook { initial, previous, present, .. } = &self.stepper.outlook;
+        let speller = Speller::new(&self.stepper.graph.model, &self.stepper.graph.layout);
+        let present = self.snapshot(present);
+        let changed_since = |moment| {
+            let changes = speller.changes(&self.snapshot(moment), &present);
+            FxHashSet::from_iter(changes.into_iter().map(|(slot, _)| slot))
+        };
+        let new = changed_since(previous);
+        let mut shown = speller.all(&present);
+        let count = shown.len();
+        if count > most {
+            let changed = changed_since(initial);
+            shown.retain(|(slot, _)| new.contains(slot) || changed.contains(slot));
+            shown.sort_by_key(|(slot, _)| !new.contains(slot));
+            shown.truncate(most);
+        }
+        let mut parts = Vec::new();
+        for (slot, value) in &shown {
+            let star = if new.contains(slot) { "*" } else { "" };
+            parts.push(format!("{} = {value}{star}", speller.name(*slot)));
+        }
+        if count > shown.len() {
+            parts.push(format!("`v` shows all {count} variables"));
+        }
+        if parts.is_empty() { String::new() } else { format!("  {}\n", parts.join(", ")) }
     }
 
     fn history_rows(&self, first: usize) -> String {
-        let numbered = self.stepper.history.iter().enumerate().skip(first);
-        table(&Vec::from_iter(
-            numbered.map(|(index, edge)| self.edge_row(format!("{:>4}", index + 1), *edge)),
-        ))
-        .concat()
+        let mut rows = Vec::new();
+        for (index, route) in self.stepper.history.iter().enumerate().skip(first) {
+            rows.push(self.route_row(format!("{:>4}", index + 1), route));
+        }
+        table(&rows).concat()
+    }
+
+    fn new_rows(&self, first_new: usize) -> String {
+        let first = self.stepper.history.len().saturating_sub(NEW_STEPS_SHOWN);
+        if first <= first_new {
+            return self.history_rows(first_new);
+        }
+        format!(
+            "  … {}; `h` shows them\n{}",
+            counted(first - first_new, "step"),
+            self.history_rows(first)
+        )
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let Stepper { history, outlook, .. } = self.stepper;
+        let mut remarks = Vec::new();
+        remarks.extend(history.last().and_then(|last| last.failure.as_deref()).map(violation));
+        let processes = self.snapshot(&outlook.present).processes;
+        match history.last().and_then(|last| last.fault.clone()) {
+            Some(fault) => remarks.push(format!("{fault}, so the run ends here")),
+            None if !outlook.moves.is_empty() => {}
+            None if processes.iter().all(|process| process.is_at_valid_end) => {
+                remarks.push("nothing can move, and all is at a valid end".into());
+            }
+            None => remarks.push("deadlock".into()),
+        }
+        let Some(counterexample) = self.stepper.followed() else { return remarks };
+        if counterexample.cycle_start == Some(history.len()) {
+            remarks.push("the cycle of the counterexample starts here".into());
+        }
+        if counterexample.routes.len() == history.len() {
+            remarks.push(format!("the counterexample ends here: {}", counterexample.title));
+        }
+        remarks
     }
 
     fn view(&self) -> String {
-        let graph = self.stepper.graph;
-        let state = self.stepper.state();
-        let count = self.stepper.history.len();
-        let processes =
-            graph.snapshot(state).processes.into_iter().zip(0..).map(|(process, pid): (_, u32)| {
-                let name = format!("  {}", graph.process_name(process.proctype, pid));
-                let line = graph.point_line(process.proctype, process.point).into_iter();
-                let source =
-                    line.flat_map(|own| [format!("{}:{}", own.file, own.line), own.source]);
-                [name].into_iter().chain(source).collect()
-            });
-        let steps = graph.states[state].edges.clone().zip(1..).map(|(edge, number): (_, usize)| {
-            self.edge_row(
-                format!("{} {number})", if self.stepper.next() == Some(edge) { ">" } else { " " }),
-                edge,
-            )
-        });
-        let steps = table(&Vec::from_iter(steps)).concat();
-        let walk = self.stepper.walk.filter(|walk| walk.edges.starts_with(&self.stepper.history));
-        let remarks = [
-            self.stepper
-                .history
-                .last()
-                .and_then(|edge| graph.route(*edge).failure.as_deref())
-                .map(violation),
-            graph.fault(state).or_else(|| {
-                steps.is_empty().then(|| "nothing can move, and all is at a valid end".into())
-            }),
-            walk.filter(|walk| walk.cycle_start == Some(count))
-                .map(|_| "the cycle of the counterexample starts here".into()),
-            walk.filter(|walk| walk.edges.len() == count)
-                .map(|walk| format!("the counterexample ends here: {}", walk.title)),
-        ];
-        format!(
-            "state {state}, after step {count}\n{}{}{}{}{steps}",
-            table(&Vec::from_iter(processes)).concat(),
-            self.variables(self.values.varying(state)),
-            String::from_iter(remarks.into_iter().flatten().map(|remark| format!("{remark}\n"))),
-            if steps.is_empty() { "" } else { "steps:\n" }
-        )
+        let Stepper { graph, history, outlook, .. } = self.stepper;
+        let mut text = format!("after step {}\n", history.len());
+        text += &process_rows(&graph.positions(&self.snapshot(&outlook.present)));
+        text += &self.variables(VARIABLES_SHOWN);
+        text.extend(self.remarks().into_iter().map(|remark| remark + "\n"));
+        let next = self.stepper.next_move();
+        let mut rows = Vec::new();
+        for (index, route) in outlook.moves.iter().enumerate() {
+            let mark = if next == Some(index) { ">" } else { " " };
+            rows.push(self.route_row(format!("{mark} {})", index + 1), route));
+        }
+        if !rows.is_empty() {
+            text += &format!("steps:\n{}", table(&rows).concat());
+        }
+        text
     }
 
     pub fn greeting(&self) -> String {
-        let walk = self.stepper.walk.map(|walk| {
-            format!("; `n` follows a counterexample of {} steps: {}", walk.edges.len(), walk.title)
-        });
-        format!(
-            "{}; `?` lists the commands{}\n\n{}",
-            counted(self.stepper.graph.states.len(), "state"),
-            walk.unwrap_or_default(),
-            self.view()
-        )
+        let next = match &self.stepper.counterexample {
+            Some(own) => {
+                format!("a counterexample of {}: {}", counted(own.routes.len(), "step"), own.title)
+            }
+            None => "the shortest way to a failed assertion or a deadlock".into(),
+        };
+        format!("`?` lists the commands; `n` follows {next}\n\n{}{}", self.new_rows(0), self.view())
     }
 
     /// There is no text for the end.
     pub fn reply(&self, reply: &Reply) -> Option<String> {
         Some(match reply {
-            Reply::Moved { first_new } => self.history_rows(*first_new) + &self.view(),
-            Reply::Values => self.variables(self.values.all(self.stepper.state())),
+            Reply::Moved { first_new } => self.new_rows(*first_new) + &self.view(),
+            Reply::Values => self.variables(usize::MAX),
             Reply::History => self.history_rows(0),
             Reply::Help => HELP.into(),
-            Reply::NoCounterexample => "no counterexample goes on from here\n".into(),
+            Reply::NoCounterexample(None) => "no counterexample goes on from here\n".into(),
+            Reply::NoCounterexample(Some(why)) => {
+                format!("no counterexample goes on from here: {why}\n")
+            }
             Reply::Unknown(line) => {
                 format!("{line:?} is no step here, and no command; `?` lists those\n")
             }

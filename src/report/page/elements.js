@@ -75,3 +75,26 @@ function shortened(text, longest) {
 function pageData() {
   return JSON.parse(document.getElementById("data")?.textContent ?? "");
 }
+
+/**
+ * A message, in which what stands between backticks is code.
+ * @param {string} text
+ */
+function withCode(text) {
+  return text.split(/`([^`]*)`/).map((part, index) => (index % 2 === 1 ? html("code", {}, part) : part));
+}
+
+/**
+ * Draws a part of the page anew. The control that had the keyboard keeps it, if it is there again.
+ * @param {HTMLElement} holder
+ * @param {Element} content
+ * @param {string} [fallback] Otherwise the first control that this selects gets it.
+ */
+function redrawn(holder, content, fallback) {
+  const focused = holder.contains(document.activeElement) ? document.activeElement : null;
+  holder.replaceChildren(content);
+  if (!focused) return;
+  const same = focused.id && holder.querySelector(`#${CSS.escape(focused.id)}:not(:disabled)`);
+  const next = same || (fallback && holder.querySelector(fallback));
+  if (next instanceof HTMLElement || next instanceof SVGElement) next.focus({ preventScroll: true });
+}

@@ -8,12 +8,24 @@ use serde_json::{Value, json};
 
 use super::Survey;
 use crate::report::page::page;
-use crate::report::steps::{assignments, effects};
-use crate::survey::Role;
-use crate::trace::{Failed, Step};
+use crate::report::page::viewer::{self, Library, SourceOf, ViewedRun};
+use crate::results::database::Aside;
+use crate::survey::{self, Role, Status, SurveyedRun};
 
 /// Past this, the page leaves counterexamples to `weave replay`.
 const MOST_BYTES_OF_STEPS: usize = 40 << 20;
+/// These are what a run can come to. Each has its own colour, and only the first is green.
+const STANDINGS: [&str; 9] = [
+    "pass",
+    "fail",
+    "survived",
+    "unexpected pass",
+    "incomplete",
+    "error",
+    "missing",
+    "outdated",
+    "expected failure",
+];
 
 #[derive(Serialize)]
 struct Column<'a> {
@@ -25,15 +37,12 @@ struct Column<'a> {
     cells: usize,
 }
 
-/// The run, its omitted steps, its steps, the start of its cycle, its blocked steps, its end, and its
-/// failed step.
-type Path = (usize, usize, Vec<usize>, Option<usize>, Vec<usize>, usize, Failed);
-
-#[derive(Default, Serialize)]
-struct Paths {
-    paths: Vec<Path>,
-    steps: Vec<Value>,
-    ends: IndexSet<String>,
+/// What a terminal says of a run beside its message. The texts are indices into the `texts` of the whole.
+#[derive(Serialize)]
+struct Notes {
+    run: usize,
+    notes: Vec<usize>,
+    diff: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -42,69 +51,88 @@ struct Data<'a> {
     summary: Value,
     columns: Vec<Column<'a>>,
     cells: Vec<&'a [u32]>,
-    #[serde(flatten)]
-    paths: Paths,
+    library: Library<'a>,
+    /// Each has its run.
+    paths: Vec<(usize, ViewedRun)>,
+    notes: Vec<Notes>,
+    texts: IndexSet<String>,
 }
 
-fn step_json(step: &Step) -> Value {
-    let message = step
-        .transfer
-        .as_ref()
-        .map(|sent| (sent.is_send, format!("{} {}", sent.queue, sent.fields)));
-    let place = format!("{}:{}", step.statement.file, step.statement.line);
-    json!([
-        step.pid,
-        step.process,
-        place,
-        step.statement.text,
-        step.is_advice,
-        effects(step),
-        message
-    ])
+fn standing(run: &SurveyedRun, is_variant: bool) -> &'static str {
+    match run.status {
+        Status::Missing => "missing",
+        _ if run.is_outdated => "outdated",
+        Status::Pass if run.is_expected => "pass",
+        Status::Pass if is_variant => "survived",
+        Status::Pass => "unexpected pass",
+        Status::Fail if run.is_expected => "expected failure",
+        Status::Fail => "fail",
+        Status::Incomplete => "incomplete",
+        Status::Error => "error",
+    }
 }
 
 impl Survey<'_> {
+    fn standings(&self) -> survey::Column {
+        let variants = self.table.own("variant");
+        let cell = |(index, run): (usize, &SurveyedRun)| {
+            let word = standing(run, !variants.value(index).is_empty());
+            STANDINGS.iter().take_while(|own| **own != word).count() as u32
+        };
+        let name = if self.table.column("standing").is_ok() { "run.standing" } else { "standing" };
+        let cells = self.table.runs.iter().enumerate().map(cell).collect();
+        survey::Column::new(name.into(), Role::Result, cells, &STANDINGS)
+    }
+
     /// Those of the representatives come first.
-    fn paths(&self) -> Paths {
+    fn paths(&self, library: &mut Library<'_>) -> Vec<(usize, ViewedRun)> {
         let clusters = self.clustering.iter().flat_map(|clustering| &clustering.clusters);
-        let runs: IndexSet<usize> = clusters
-            .map(|cluster| cluster.representative)
-            .chain(0..self.table.runs.len())
-            .collect();
-        let mut all = Paths::default();
-        let mut places = rustc_hash::FxHashMap::default();
-        let mut bytes = 0;
-        for (run, path) in
-            runs.into_iter().filter_map(|run| Some((run, self.table.runs[run].path.as_ref()?)))
-        {
-            let mut place = |id: &i64| {
-                let step = self.table.steps.get(id)?;
-                bytes += 5;
-                Some(*places.entry(*id).or_insert_with(|| {
-                    all.steps.push(step_json(step));
-                    bytes += all.steps[all.steps.len() - 1].to_string().len();
-                    all.steps.len() - 1
-                }))
-            };
-            let [steps, blocked] =
-                [&path.steps, &path.blocked].map(|ids| ids.iter().filter_map(&mut place).collect());
-            let (end, is_new) = all.ends.insert_full(assignments(&path.values));
-            bytes += if is_new { all.ends[end].len() } else { 0 };
-            all.paths.push((run, path.omitted, steps, path.cycle_start, blocked, end, path.failed));
-            if bytes > MOST_BYTES_OF_STEPS {
+        let first = clusters.map(|cluster| cluster.representative);
+        let searches = self.table.own("search");
+        let mut paths = Vec::new();
+        for run in IndexSet::<usize>::from_iter(first.chain(0..self.table.runs.len())) {
+            let Some(path) = &self.table.runs[run].path else { continue };
+            let search = searches.value(run).split(' ').next().unwrap_or_default();
+            paths.push((run, library.run(path, &|id| self.table.steps.get(id), search, None)));
+            if library.step_bytes > MOST_BYTES_OF_STEPS {
                 break;
             }
+        }
+        paths
+    }
+
+    fn notes(&self, replay: &str, texts: &mut IndexSet<String>) -> Vec<Notes> {
+        let mut all = Vec::new();
+        for (run, entry) in self.table.runs.iter().enumerate() {
+            let Some((id, aside)) = entry.id.and_then(|id| self.table.asides.get_key_value(&id))
+            else {
+                continue;
+            };
+            let Aside { notes, diff, others } = aside;
+            let mut notes = notes.clone();
+            for (other, number) in others.iter().zip(2..) {
+                let place =
+                    other.place.as_ref().map(|place| format!("{}:{}: ", place.file, place.line));
+                let (place, message) = (place.unwrap_or_default(), &other.message);
+                notes.push(format!(
+                    "failure {number}: {place}{message}; `{replay} {id}.{number}` shows it"
+                ));
+            }
+            let mut index = |text: String| texts.insert_full(text).0;
+            let notes = notes.into_iter().map(&mut index).collect();
+            all.push(Notes { run, notes, diff: diff.clone().map(index) });
         }
         all
     }
 
     /// `replay` is the command that shows a run, without its number.
-    pub fn html(&self, replay: &str) -> String {
+    pub fn html(&self, replay: &str, source_of: SourceOf<'_>) -> String {
+        let standings = [self.standings()];
+        let sharing_cells =
+            self.table.columns.chunk_by(|left, right| Arc::ptr_eq(&left.cells, &right.cells));
         let mut columns = Vec::new();
         let mut cells = Vec::new();
-        for sharing in
-            self.table.columns.chunk_by(|left, right| Arc::ptr_eq(&left.cells, &right.cells))
-        {
+        for sharing in sharing_cells.chain([&standings[..]]) {
             columns.extend(sharing.iter().map(|column| Column {
                 name: &column.name,
                 role: column.role,
@@ -118,22 +146,29 @@ impl Survey<'_> {
             [overview.rows, overview.columns].map(|axis| axis.map(|axis| &axis.name))
         });
         let clustering = self.clustering.map(|found| {
-            let clusters = Vec::from_iter(found.clusters.iter().zip(1..).map(|cluster| self.cluster_json(cluster)));
-            json!({ "basis": found.basis, "distinct": found.lists, "height": found.height, "tree": found.tree, "clusters": clusters })
+            let clusters = found.clusters.iter().zip(1..).map(|cluster| self.cluster_json(cluster));
+            json!({
+                "basis": found.basis, "distinct": found.lists, "height": found.height,
+                "tree": found.tree, "clusters": Vec::from_iter(clusters),
+            })
         });
         let summary = json!({
-            "title": self.title, "replay": replay, "warnings": self.gaps(), "axes": axes.unwrap_or_default(),
-            "tests": self.tests, "clustering": clustering,
+            "title": self.title, "replay": replay, "warnings": self.gaps(), "standings": STANDINGS,
+            "axes": axes.unwrap_or_default(), "tests": self.tests, "clustering": clustering,
         });
+        let mut library = Library::new(source_of);
+        let paths = self.paths(&mut library);
+        let mut texts = IndexSet::new();
+        let notes = self.notes(replay, &mut texts);
         let scripts = [
+            viewer::SCRIPTS,
             include_str!("../page/survey/data.js"),
             include_str!("../page/survey/overview.js"),
             include_str!("../page/survey/plots.js"),
             include_str!("../page/survey/clusters.js"),
             include_str!("../page/survey/runs.js"),
-            include_str!("../page/survey/chart.js"),
             include_str!("../page/survey/main.js"),
         ];
-        page(&self.title, &Data { summary, columns, cells, paths: self.paths() }, &scripts)
+        page(&self.title, &Data { summary, columns, cells, library, paths, notes, texts }, &scripts)
     }
 }

@@ -76,6 +76,7 @@ impl Survey<'_> {
         let parts = [
             ("totals", Some(json!(self.totals))),
             ("warnings", Some(json!(self.gaps()))),
+            ("changed", Some(json!(self.table.changed))),
             ("overview", self.overview.as_ref().map(overview)),
             ("factors", self.tests.as_ref().map(|tests| json!(tests))),
             ("clustering", self.clustering.map(|clustering| self.clustering_json(clustering))),

@@ -1,7 +1,7 @@
 //! The files that each case was woven from. Once one has changed, the runs of the case are *outdated*:
 //! they count as missing, and are kept only in case the same text is woven again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
@@ -66,19 +66,31 @@ pub(super) fn note(sql: &Connection, case: CaseId, inputs: &FileDigests) -> rusq
 }
 
 impl Database {
-    pub fn outdate_changed(&self, digests: &mut Digests) -> Result<(), Diagnostic> {
-        self.write(|sql| {
-            let mut select = sql.prepare("SELECT id, inputs FROM cases")?;
+    /// The cases that were woven from a file that is no longer as it was, and the names of those files.
+    pub fn changed(
+        &self,
+        digests: &mut Digests,
+    ) -> Result<(Vec<CaseId>, BTreeSet<String>), Diagnostic> {
+        self.read(|sql| {
+            let mut select = sql
+                .prepare("SELECT inputs, json_group_array(id) AS ids FROM cases GROUP BY inputs")?;
             let mut rows = select.query([])?;
-            let mut changed: Vec<CaseId> = Vec::new();
+            let (mut cases, mut files) = (Vec::new(), BTreeSet::new());
             while let Some(row) = rows.next()? {
-                let inputs: FileDigests = from_json(row, "inputs")?;
-                if inputs.iter().any(|(path, old)| digests.has_changed(path, old)) {
-                    changed.push(row.get("id")?);
+                let mut inputs: FileDigests = from_json(row, "inputs")?;
+                inputs.retain(|path, old| digests.has_changed(path, old));
+                if !inputs.is_empty() {
+                    cases.extend(from_json::<Vec<CaseId>>(row, "ids")?);
+                    files.extend(inputs.into_keys());
                 }
             }
-            changed.into_iter().try_for_each(|case| outdate(sql, case))
+            Ok((cases, files))
         })
+    }
+
+    pub fn outdate_changed(&self, digests: &mut Digests) -> Result<(), Diagnostic> {
+        let (cases, _) = self.changed(digests)?;
+        self.write(|sql| cases.into_iter().try_for_each(|case| outdate(sql, case)))
     }
 
     /// The path and the digest of each file that a case was woven from.
@@ -94,17 +106,6 @@ impl Database {
     pub fn input_files(&self) -> Result<Vec<PathBuf>, Diagnostic> {
         let home = self.home()?;
         Ok(self.inputs()?.iter().map(|(name, _)| home.file(name)).collect())
-    }
-
-    /// The name of a file that is no longer as it was when its cases were woven.
-    pub fn changed_input(&self) -> Result<Option<String>, Diagnostic> {
-        let mut digests = Digests::new(self.home()?);
-        for (name, old) in self.inputs()? {
-            if digests.has_changed(&name, &old) {
-                return Ok(Some(name));
-            }
-        }
-        Ok(None)
     }
 
     /// Adds its inputs to those of other databases. Gives a file that they do not agree on.

@@ -120,6 +120,8 @@ fn done(sql: &Connection, Done { slot, key, run }: Done) -> rusqlite::Result<()>
         findings,
         spellings: run.spellings,
         method: outcome.method,
+        prints: run.prints,
+        others: run.others,
     };
     let figures = outcome.figures;
     let timing = outcome.timing;

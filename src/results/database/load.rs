@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::stored::{Details, Path, Plan, unpack};
 use super::{CaseId, Database, RunId, Slot, from_json};
 use crate::aspect::Expectation;
-use crate::results::{Case, Kept, Listed, Run, Title};
+use crate::results::{Case, Kept, Listed, OtherFailure, Run, Title};
 use crate::source::Diagnostic;
 use crate::spin::{Figures, Outcome, Reason, Timing, Verdict};
 use crate::trace::Statement;
@@ -20,6 +20,26 @@ pub struct Evidence {
     pub kept: Kept,
     pub woven: Vec<u8>,
     pub trail: Option<String>,
+    pub others: Vec<OtherFailure>,
+}
+
+impl Evidence {
+    /// That of one of the failures of the run, which count from 1.
+    pub fn of_failure(mut self, number: usize) -> Option<Self> {
+        if number != 1 {
+            let other = self.others.get_mut(number.checked_sub(2)?)?;
+            self.kept = self.kept.of_other(other)?;
+            self.trail = other.trail.take();
+        }
+        Some(self)
+    }
+}
+
+/// What a terminal says of a run beside its verdict, its message and its warnings.
+pub struct Aside {
+    pub notes: Vec<String>,
+    pub diff: Option<String>,
+    pub others: Vec<OtherFailure>,
 }
 
 fn title(row: &Row<'_>) -> rusqlite::Result<Title> {
@@ -88,6 +108,8 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         budget,
         spellings,
         method,
+        prints,
+        others,
     } = from_json(row, "details")?;
     if findings.is_empty() {
         findings = Findings::of_unreached_assertions(unreached);
@@ -115,6 +137,8 @@ fn run(row: &Row<'_>, plan: &Plan, is_interrupted: bool) -> rusqlite::Result<Run
         spellings,
         findings,
         commands,
+        prints,
+        others,
         ..Run::default()
     })
 }
@@ -189,7 +213,7 @@ fn evidence(sql: &Connection, row: &Row<'_>) -> rusqlite::Result<Option<Evidence
     kept.complete();
     let trail = row.get::<_, Option<_>>("trail")?.map(unpacked).transpose()?;
     let trail = trail.map(|trail| String::from_utf8_lossy(&trail).into_owned());
-    Ok(Some(Evidence { kept, woven: unpacked(row.get("woven")?)?, trail }))
+    Ok(Some(Evidence { kept, woven: unpacked(row.get("woven")?)?, trail, others: details.others }))
 }
 
 impl Database {
@@ -270,6 +294,20 @@ impl Database {
             .query_map([], |row| title(row).map(|title| title.to_string()))?
             .collect()
         })
+    }
+
+    /// Most runs have none.
+    pub fn asides(&self) -> Result<FxHashMap<RunId, Aside>, Diagnostic> {
+        let select = r#"SELECT id, plan, details FROM runs WHERE details NOT NULL AND
+            (variant != '' OR instr(details, '"notes":["') OR instr(details, '"others":'))"#;
+        let aside = |row: &Row<'_>| {
+            let Details { notes, others, .. } = from_json(row, "details")?;
+            Ok((
+                row.get("id")?,
+                Aside { notes, diff: from_json::<Plan>(row, "plan")?.diff, others },
+            ))
+        };
+        self.read(|sql| sql.prepare(select)?.query_map([], aside)?.collect())
     }
 
     pub fn evidence(&self, run: RunId) -> Result<Option<Evidence>, Diagnostic> {

@@ -22,7 +22,7 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 pub use home::Home;
 pub use inputs::{Digests, FileDigests};
 pub use journal::{Change, Done, Due, Journal, Slot};
-pub use load::Evidence;
+pub use load::{Aside, Evidence};
 use lock::Lock;
 pub use merge::Overlap;
 pub use register::{NewCase, Settled};

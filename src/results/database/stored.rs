@@ -6,7 +6,7 @@ use flate2::Compression;
 use serde::{Deserialize, Serialize};
 
 use crate::aspect::Expectation;
-use crate::results::CellName;
+use crate::results::{CellName, OtherFailure};
 use crate::spin::{Budget, Method, Search};
 use crate::trace::{Statement, Trace};
 use crate::vacuity::Findings;
@@ -54,6 +54,10 @@ pub struct Details {
     pub spellings: Vec<String>,
     #[serde(default, skip_serializing_if = "Method::is_plain")]
     pub method: Method,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prints: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<OtherFailure>,
 }
 
 /// A counterexample with ids for its steps, as the failures of a campaign share most of theirs.

@@ -10,7 +10,7 @@ use crate::promela::preprocess::Options;
 use crate::promela::{Kind, Store};
 use crate::semantics::Model;
 use crate::source::Diagnostics;
-use crate::spin::explore::{Explored, Request, explore};
+use crate::spin::explore::{Automata, Request, explore};
 use crate::spin::pairing::states_of;
 use crate::spin::{Budget, Tools};
 use crate::trace::Listing;
@@ -42,11 +42,11 @@ fn compare(path: &Path, text: Vec<u8>) -> Result<Option<usize>, String> {
         tools: &Tools::find(None).expect("Spin and a C compiler are needed"),
         budget: Budget { time: Duration::from_secs(300), memory_mb: 2048 },
         cancel: &Default::default(),
-        most_states: None,
+        flags: &Default::default(),
         c_folder: path.parent(),
     };
-    let Explored { layout, automata, transitions, .. } = match explore(&request, &listing.text) {
-        Ok(explored) => explored,
+    let Automata { layout, automata, transitions } = match explore(request, &listing.text, None) {
+        Ok(explored) => explored.automata,
         Err(_) if model.code.root().subtree().any(|node| node.is(Kind::CCode)) => return Ok(None),
         Err(outcome) => return Err(blame(&outcome.message)),
     };

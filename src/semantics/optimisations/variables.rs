@@ -33,7 +33,7 @@ pub fn hazards<'a>(model: &'a Model, flows: &[Flow<'a>]) -> Vec<Hazard<'a>> {
 
 impl Node<'_> {
     /// Its operands whose values can make it fail: an index, a divisor or the width of a shift.
-    pub(super) fn risky_operands(self) -> impl Iterator<Item = Self> {
+    pub fn risky_operands(self) -> impl Iterator<Item = Self> {
         let operator = || self.code.store.symbols.bytes(self.operator());
         let is_partial = self.is(Kind::Index)
             || (self.is(Kind::Binary) && matches!(operator(), b"/" | b"%" | b"<<" | b">>"));

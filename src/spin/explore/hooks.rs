@@ -1,4 +1,5 @@
 //! Makes pan log its search in lines that are quick to write and to read. [`super::log`] reads them.
+//! The simulator has the same hooks for prints, assertions and values.
 
 use super::Layout;
 use crate::spin::patch::Patch;
@@ -32,31 +33,45 @@ const PATCHES: [Patch; 7] = [
     Patch {
         file: "pan.c",
         old: "\tif (!a && !noasserts)\n",
-        new: "if (!a) printf(\"@f %ld %d %.500s\\n\", depth, t ? t->t_id : -1, s);\nif (!a && !noasserts)\n",
+        new: "if (!a && !wv_is_quiet) { wv_failures++; \
+              printf(\"\\n@f %ld %d %.500s\\n\", depth, t ? t->t_id : -1, s); }\nif (!a && !noasserts)\n",
         what: "an assertion",
     },
-    // As Spin's simulation does, so that no memory of pan's is overwritten.
-    Patch {
-        file: "pan.c",
-        old: "\t\ta1, a2, a3);\n\treturn x;",
-        new: "a1, a2, a3);\nreturn x >= 0 && x < y ? x : 0;",
-        what: "the check of an index",
-    },
+    Patch::HARMLESS_BAD_INDEX,
     Patch {
         file: "pan.c",
         old: "\nPrintf(const char *fmt, ...)\n{",
         new: "\nPrintf(const char *fmt, ...)\n{ va_list wv_list; char wv_text[4096], *wv_at = wv_text;\n\
          va_start(wv_list, fmt); vsnprintf(wv_text, sizeof wv_text, fmt, wv_list); va_end(wv_list);\n\
          while ((wv_at = strpbrk(wv_at, \"\\r\\n\"))) *wv_at = 31;\n\
-         printf(\"@p %s\\n\", wv_text);\n",
+         if (!wv_is_quiet) printf(\"\\n@p %s\\n\", wv_text);\n",
         what: "`printf`",
     },
 ];
 
-const START: &str = "#define wv_quiet(...)\nvoid wv_dump(void);\n";
+const START: &str =
+    "#define wv_quiet(...)\nvoid wv_dump(void);\nstatic int wv_is_quiet, wv_failures;\n";
 
-/// In the order in which [`Layout::snapshot`] takes them. No line may be very long.
-fn dump(layout: &Layout) -> String {
+/// `wv_collect` gathers the values of a state with `wv_put`. No line that is printed may be very long.
+const VALUES: &str = r#"
+static int *wv_values, wv_count, wv_room;
+static void wv_collect(void);
+static void wv_put(int value) {
+	if (wv_count == wv_room && !(wv_values = realloc(wv_values, (wv_room += 4096) * sizeof(int))))
+		exit(1);
+	wv_values[wv_count++] = value;
+}
+void wv_dump(void) {
+	int index;
+	wv_collect();
+	for (index = 0; index < wv_count; index++)
+		printf(index % 1000 ? " %d" : "\n@v %d", wv_values[index]);
+	printf("\n");
+}
+"#;
+
+/// In the order in which [`Layout::snapshot`] takes them.
+fn collection(layout: &Layout) -> String {
     let puts = |expressions: &mut dyn Iterator<Item = &String>| {
         String::from_iter(expressions.map(|expression| format!("wv_put({expression});\n")))
     };
@@ -74,9 +89,7 @@ fn dump(layout: &Layout) -> String {
         )
     }));
     format!(
-        "\nstatic int wv_count;\n\
-         static void wv_put(int value) {{ printf(++wv_count % 1000 ? \" %d\" : \"\\n@v %d\", value); }}\n\
-         void wv_dump(void) {{ int pid, slot; uchar *z; wv_count = 0; printf(\"@v\");\n{globals}\
+        "static void wv_collect(void) {{ int pid, slot; uchar *z; wv_count = 0;\n{globals}\
          wv_put(now._nr_pr);\n\
          for (pid = 0; pid < now._nr_pr; pid++) {{ P0 *p = (P0 *) pptr(pid);\n\
          wv_put(p->_t); wv_put(p->_p); wv_put(stopstate[p->_t][p->_p]); switch (p->_t) {{ {locals} }} }}\n\
@@ -85,14 +98,16 @@ fn dump(layout: &Layout) -> String {
          wv_put(((Q0 *)z)->_t); wv_put(((Q0 *)z)->Qlen); switch (((Q0 *)z)->_t) {{ {queues} }} }}\n\
          #ifdef HAS_LAST\nwv_put(now._last);\n#endif\n\
          #ifdef HAS_PRIORITY\nfor (pid = 0; pid < now._nr_pr; pid++) wv_put(((P0 *) pptr(pid))->_priority);\n#endif\n\
-         printf(\"\\n\"); }}\n"
+         }}\n"
     )
 }
 
-pub fn install(verifier: &Verifier<'_>, layout: &Layout) -> Attempt<()> {
+/// `more` is C that follows all else.
+pub fn install(verifier: &Verifier<'_>, layout: &Layout, more: &str) -> Attempt<()> {
     verifier.apply(&PATCHES)?;
     let source = verifier.read("pan.c")?;
-    verifier.write("pan.c", &[START.as_bytes(), &source, dump(layout).as_bytes()].concat())?;
+    let end = [VALUES, &collection(layout), more].concat();
+    verifier.write("pan.c", &[START.as_bytes(), &source, end.as_bytes()].concat())?;
     verifier.write("pan.h", &without_trace(&verifier.read("pan.h")?))
 }
 

@@ -5,7 +5,13 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
+use super::Slot;
 use crate::spin::aliases::without_aliases;
+
+/// A process has its proctype, its point and whether that is a valid end in front of its locals.
+const PROCESS_HEADING: usize = 3;
+/// A channel has its kind and the number of its messages in front of those.
+const QUEUE_HEADING: usize = 2;
 
 pub struct Variable {
     /// With its indices and fields.
@@ -22,10 +28,13 @@ pub struct Layout {
     pub locals: BTreeMap<usize, Vec<Variable>>,
     /// The fields of each kind of channel.
     pub queues: BTreeMap<usize, Vec<Variable>>,
+    /// The messages that each kind has room for. That of a rendezvous has 0.
+    pub capacities: BTreeMap<usize, usize>,
     /// The names of the values of each `mtype`.
     pub symbols: BTreeMap<String, BTreeMap<i32, String>>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Process<'a> {
     pub proctype: usize,
     pub point: u32,
@@ -34,7 +43,7 @@ pub struct Process<'a> {
 }
 
 /// The values of one state.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Snapshot<'a> {
     pub globals: &'a [i32],
     /// By pid.
@@ -89,6 +98,44 @@ fn variables(lines: std::str::Lines<'_>) -> Option<BTreeMap<usize, Vec<Variable>
     Some(all)
 }
 
+/// A model without channels has neither function.
+fn capacities(source: &str) -> BTreeMap<usize, usize> {
+    let mut capacities = BTreeMap::new();
+    for line in body(source, "\naddqueue(int ").into_iter().flatten() {
+        let Some((kind, capacity)) =
+            between(line, "q_max[", ";").and_then(|own| own.split_once("] = "))
+        else {
+            continue;
+        };
+        capacities.extend(kind.parse::<usize>().ok().zip(capacity.parse::<usize>().ok()));
+    }
+    for line in body(source, "\nq_zero(int ").into_iter().flatten() {
+        let rendezvous = between(line, "case ", ": return 1;").and_then(|kind| kind.parse().ok());
+        capacities.extend(rendezvous.map(|kind: usize| (kind, 0)));
+    }
+    capacities
+}
+
+impl Snapshot<'_> {
+    /// Where a process starts among the values, or past the last where the channels do.
+    fn offset_of_process(&self, pid: usize) -> usize {
+        let earlier = self.processes.iter().take(pid).map(|own| PROCESS_HEADING + own.locals.len());
+        self.globals.len() + 1 + earlier.sum::<usize>()
+    }
+
+    /// Where a variable is among the values that this was read from.
+    pub fn offset(&self, (process, place): Slot) -> usize {
+        place + process.map_or(0, |(pid, _)| self.offset_of_process(pid) + PROCESS_HEADING)
+    }
+
+    /// Where the messages of the channel with this number start. Their count stands just before.
+    pub fn offset_of_queue(&self, number: i32) -> usize {
+        let earlier = self.queues.iter().take(number as usize - 1);
+        let earlier: usize = earlier.map(|(_, contents)| QUEUE_HEADING + contents.len()).sum();
+        self.offset_of_process(self.processes.len()) + 1 + earlier + QUEUE_HEADING
+    }
+}
+
 impl Layout {
     pub const UNNAMED_MTYPE: &str = "_unnamed_";
 
@@ -122,6 +169,7 @@ impl Layout {
                 expression,
             });
         }
+        layout.capacities = capacities(source);
         let mut mtype = "";
         for line in body(source, "\nprintm(int ").ok_or("the names of mtype values")? {
             mtype = between(line, "strcmp(s, \"", "\"").unwrap_or(mtype);
@@ -145,7 +193,7 @@ impl Layout {
             queues: Vec::new(),
         };
         for _ in 0..take(1)?[0] {
-            let &[proctype, point, is_at_end] = take(3)? else { return None };
+            let &[proctype, point, is_at_end] = take(PROCESS_HEADING)? else { return None };
             let locals = take(length(&self.locals, proctype))?;
             snapshot.processes.push(Process {
                 proctype: proctype as usize,
@@ -155,7 +203,7 @@ impl Layout {
             });
         }
         for _ in 0..take(1)?[0] {
-            let &[kind, messages] = take(2)? else { return None };
+            let &[kind, messages] = take(QUEUE_HEADING)? else { return None };
             snapshot
                 .queues
                 .push((kind as usize, take(length(&self.queues, kind) * messages as usize)?));

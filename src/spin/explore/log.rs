@@ -7,7 +7,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Automaton, Transition};
+use super::{Automata, Taken};
 use crate::spin::report::Report;
 
 /// All that happens between two states.
@@ -20,6 +20,21 @@ pub struct Route {
     pub failure: Option<String>,
     /// The index of its step.
     pub failing_step: usize,
+    /// Its last step has no meaning, for this reason. A model with such a step has no graph.
+    pub fault: Option<String>,
+}
+
+impl Route {
+    /// Adds a step that the simulator has taken.
+    pub fn push(&mut self, taken: Taken) {
+        if self.failure.is_none() && taken.failure.is_some() {
+            self.failure = taken.failure;
+            self.failing_step = self.steps.len();
+        }
+        self.steps.push((taken.pid, taken.transition));
+        self.output += &taken.output;
+        self.fault = taken.fault;
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -64,10 +79,8 @@ pub struct LogParser {
 }
 
 impl LogParser {
-    pub fn new(automata: &[Automaton], transitions: &[Transition]) -> Self {
-        let indices = automata.iter().flat_map(|automaton| automaton.transitions.clone());
-        let key = |step: &Transition| [step.proctype as u32, step.from, step.id];
-        let transitions = indices.map(|index| (key(&transitions[index]), index)).collect();
+    pub fn new(automata: &Automata) -> Self {
+        let transitions = automata.indices();
         let (log, levels, values, output, failures, misread) = Default::default();
         Self { log, transitions, levels, values, output, failures, misread }
     }
@@ -92,6 +105,7 @@ impl LogParser {
                 self.output += text;
                 Some(())
             }
+            ("", _) => Some(()),
             ("@f", failure) => self.fail(failure),
             ("\tNew" | "\tOld" | "\tStack", rest) => self.arrive(rest),
             _ => return false,
@@ -165,6 +179,7 @@ impl LogParser {
             output: String::from_iter(levels.iter().map(|level| &*level.output))
                 .replace('\x1f', "\n"),
             failure: levels.iter().find_map(|level| level.failure.clone()),
+            fault: None,
             failing_step: levels.iter().position(|level| level.failure.is_some()).unwrap_or(0),
         };
         let route = self.log.routes.insert_full(route).0;

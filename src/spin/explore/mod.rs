@@ -1,106 +1,92 @@
-//! Takes the whole state graph, with values, from a pan that logs its search.
+//! A model's states with all their values: the whole graph of them, or one run at a time.
 
 mod hooks;
 mod layout;
 mod log;
+mod program;
+mod scene;
+mod script;
+mod simulator;
+mod spelling;
 
-use std::time::Instant;
+use rustc_hash::FxHashMap;
 
 pub use super::automata::{Automaton, Transition};
 pub use layout::{Layout, Snapshot, Variable};
 pub use log::{Edge, Log, Route};
+pub use scene::{Scene, Stage};
+pub use script::{Detail, Moment, Order, Readiness, Script, Taken, Told};
+pub use simulator::Simulator;
+pub use spelling::{Slot, Speller};
 
 use super::explanation::near_line;
-use super::patch::unfit;
 use super::report::{Finding, Report};
-use super::strategy::{Limits, Strategy};
-use super::verifier::{Attempt, Builds, Verifier, scratch_with};
-use super::{Budget, Flags, Gauge, Outcome, Reason, Search, Tools, Verdict, automata, dialect};
-use crate::aspect::Property;
+use super::strategy::Strategy;
+use super::verifier::{Attempt, Verifier};
+use super::{Budget, Flags, Outcome, Reason, Tools, Verdict};
 use crate::cancel::Cancel;
-use crate::lint::clashing_names;
-use crate::trace::Listing;
+use program::Program;
 
-/// Without these, variables that are never read vanish, dead ones are zeroed, and statements merge.
-const FAITHFUL: [&str; 3] = ["-o1", "-o2", "-o3"];
 /// The values of all states take 1 GB at most.
 const MOST_VALUES: usize = 1 << 28;
 /// pan prints each state, which takes longer than any compiler could save.
 const FIRST_STRATEGY: Strategy = Strategy { depth: 50_000, table_bits: 18, ..Strategy::QUICK };
 
-pub struct Explored {
+/// What a state holds, and the graph of each proctype.
+pub struct Automata {
     pub layout: Layout,
     pub automata: Vec<Automaton>,
     pub transitions: Vec<Transition>,
+}
+
+pub struct Explored {
+    pub automata: Automata,
     pub log: Log,
 }
 
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub tools: &'a Tools,
     pub budget: Budget,
     pub cancel: &'a Cancel,
-    /// With `None`, nothing is searched, and there are only the graphs of the processes.
-    pub most_states: Option<usize>,
+    /// Of these, only the ones that the model's meaning and its embedded C depend on are used.
+    pub flags: &'a Flags,
     /// If it has embedded C, the folder from which that may include files.
     pub c_folder: Option<&'a std::path::Path>,
 }
 
-/// `text` is preprocessed. Its claims are left out of the search, and failures do not end it.
-pub fn explore(request: &Request<'_>, text: &[u8]) -> Attempt<Explored> {
-    let scratch = scratch_with(text)?;
-    let include = request.c_folder.map(|folder| format!("-I{}", folder.display()));
-    let flags = Flags {
-        spin: FAITHFUL.map(String::from).into(),
-        compiler: dialect::flags(text)
-            .into_iter()
-            .chain(["-DCHECK".into()])
-            .chain(include)
-            .collect(),
-        pan: ["-A", "-n"].map(String::from).into(),
-        ..Flags::default()
+impl Automata {
+    /// The index of each transition by its proctype, the point that it leaves, and its id.
+    fn indices(&self) -> FxHashMap<[u32; 3], usize> {
+        let key = |step: &Transition| [step.proctype as u32, step.from, step.id];
+        self.transitions.iter().map(key).zip(0..).collect()
+    }
+}
+
+/// `text` is preprocessed. Its claims are left out of the search, and failures do not end it. Without
+/// `most_states`, nothing is searched.
+pub fn explore(request: Request<'_>, text: &[u8], most_states: Option<usize>) -> Attempt<Explored> {
+    let program = Program::translate(request, text)?.logging();
+    let automata =
+        program.build(FIRST_STRATEGY, |verifier, layout| hooks::install(verifier, layout, ""))?;
+    let Some(most_states) = most_states else {
+        return Ok(Explored { automata, log: Log::default() });
     };
-    let search = Search { ignores_end: true, ..Search::of(Property::Safety) };
-    let aliased = Listing::read_model(text).map(|model| clashing_names(&model)).unwrap_or_default();
-    let verifier = Verifier {
-        tools: request.tools,
-        flags: &flags,
-        search: &search,
-        budget: request.budget,
-        deadline: Instant::now() + request.budget.time,
-        scratch: scratch.path(),
-        cancel: request.cancel,
-        limits: Limits::new(request.budget),
-        gauge: &Gauge::default(),
-        extension: None,
-        aliased: &aliased,
-        builds: Builds::default(),
-    };
-    verifier.translate()?;
-    let layout = Layout::read(&String::from_utf8_lossy(&verifier.read("pan.c")?)).map_err(unfit)?;
-    let lines = verifier.tables()?.lines_by_id();
-    hooks::install(&verifier, &layout)?;
-    verifier.build(FIRST_STRATEGY)?;
-    let (automata, transitions) = automata::read(&verifier, &layout.proctypes, &lines)?;
-    let log = match request.most_states {
-        Some(most_states) => {
-            let has_c = request.c_folder.is_some();
-            search_graph(&verifier, &automata, &transitions, most_states, has_c)?
-        }
-        None => Log::default(),
-    };
-    Ok(Explored { layout, automata, transitions, log })
+    let verifier = program.verifier();
+    verifier.builds.note(FIRST_STRATEGY);
+    let log = search_graph(&verifier, &automata, most_states, request.c_folder.is_some())?;
+    Ok(Explored { automata, log })
 }
 
 fn search_graph(
     verifier: &Verifier<'_>,
-    automata: &[Automaton],
-    transitions: &[Transition],
+    automata: &Automata,
     most_states: usize,
     has_c: bool,
 ) -> Attempt<Log> {
     let is_large = |log: &Log| log.states.len() > most_states || log.values > MOST_VALUES;
     let last = verifier.retry(FIRST_STRATEGY, |strategy| {
-        let mut reader = log::LogParser::new(automata, transitions);
+        let mut reader = log::LogParser::new(automata);
         let mut report = Report::default();
         let status = verifier.watch(verifier.pan(strategy), verifier.deadline, &mut |line| {
             if !reader.read(line) {
@@ -111,7 +97,8 @@ fn search_graph(
         if let Some(transition) = reader.endless_step() {
             let message = "a loop inside `atomic` can go on for more than 100,000 steps";
             let outcome = Outcome::new(Verdict::Error, Reason::Loop, message);
-            return Err(Outcome { line: Some(transitions[transition].line), ..outcome }.into());
+            let line = Some(automata.transitions[transition].line);
+            return Err(Outcome { line, ..outcome }.into());
         }
         if is_large(&reader.log) {
             let states = most_states.min(reader.log.states.len() - 1);

@@ -17,6 +17,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::operands::{self, Operand};
 use super::printing;
 use crate::promela::{Code, Kind, Node, NodeId, sym};
 use crate::semantics::{Model, Type, plain_select_width};
@@ -35,6 +36,8 @@ pub struct Probed<'a> {
 
 struct Editor<'a> {
     model: &'a Model,
+    /// This is pan's message for the assertion that has failed, if one has.
+    failed_assertion: Option<&'a str>,
     /// Each puts a text in place of a range of the listing.
     edits: Vec<(Range<usize>, String)>,
     probes: FxHashMap<NodeId, usize>,
@@ -78,42 +81,53 @@ pub fn is_field(reference: Node<'_>) -> bool {
     is_field(reference) || (reference.is(Kind::Index) && reference.subject().is_some_and(is_field))
 }
 
+/// The nodes of each process that can have a line of their own, in the order of the text.
+fn nodes_with_lines(model: &Model) -> impl Iterator<Item = Node<'_>> {
+    let processes = model.code.root().children().filter(|unit| unit.kind().is_process());
+    processes.flat_map(|process| {
+        let first_step = process.first_step_index();
+        let body = process.subtree().filter(move |node| node.range().start >= first_step);
+        body.filter(|node| node.kind().is_step() || node.is(Kind::Decl))
+    })
+}
+
+/// The statement or the name of a declaration that starts on each line. `model` is read from a listing.
+pub fn statements_by_line(model: &Model) -> FxHashMap<u32, NodeId> {
+    let mut statements = FxHashMap::default();
+    for node in nodes_with_lines(model) {
+        // An inner node comes later, and so takes the line of an `unless` or a declaration.
+        statements.insert(line_of(node), node.id);
+        // Spin names the last line of a `for`, and for a call the first line of its inline.
+        if node.is(Kind::For) {
+            statements.insert(line_at(&model.code, node.range().end - 1), node.id);
+        } else if node.is(Kind::Call) {
+            statements.insert(line_at(&model.code, node.range().start + 1), node.id);
+        }
+    }
+    statements
+}
+
 impl<'a> Probed<'a> {
-    /// `model` is read from a listing.
-    pub fn new(model: &'a Model) -> Self {
+    /// `model` is read from a listing. With pan's message for a `failed_assertion`, that reports its operands.
+    pub fn new(model: &'a Model, failed_assertion: Option<&'a str>) -> Self {
         let mut editor = Editor {
             model,
+            failed_assertion,
             edits: Vec::new(),
             probes: FxHashMap::default(),
             probes_in_statement: 0,
         };
-        let mut statements = FxHashMap::default();
         for declaration in model.code.root().subtree_of(&[Kind::Declaration]) {
             editor.widen_bit_arrays(declaration);
         }
-        for unit in model.code.root().children() {
-            if unit.is(Kind::Declaration) {
-                editor.settle_globals(unit);
-            }
-            if !unit.kind().is_process() {
-                continue;
-            }
-            let first_step = unit.first_step_index();
-            for node in unit.subtree().filter(|node| node.range().start >= first_step) {
-                if node.kind().is_step() || node.is(Kind::Decl) {
-                    // An inner node comes later, and so takes the line of an `unless` or a declaration.
-                    statements.insert(line_of(node), node.id);
-                    editor.probe_statement(node);
-                }
-                // Spin names the last line of a `for`, and for a call the first line of its inline.
-                if node.is(Kind::For) {
-                    statements.insert(line_at(&model.code, node.range().end - 1), node.id);
-                } else if node.is(Kind::Call) {
-                    statements.insert(line_at(&model.code, node.range().start + 1), node.id);
-                }
-            }
+        for unit in model.code.root().children().filter(|unit| unit.is(Kind::Declaration)) {
+            editor.settle_globals(unit);
         }
-        Self { model, text: editor.edited_text(), statements, probes: editor.probes }
+        for node in nodes_with_lines(model) {
+            editor.probe_statement(node);
+        }
+        let text = editor.edited_text();
+        Self { model, text, statements: statements_by_line(model), probes: editor.probes }
     }
 
     pub fn statement(&self, line: u32) -> Option<Node<'a>> {
@@ -183,6 +197,7 @@ impl Editor<'_> {
             Kind::Printf | Kind::Printm => {
                 self.edits.push((node.bytes(), printing::reporting(node)))
             }
+            Kind::Assert => self.probe_operands(node),
             // Spin does not say which option a choice inside a `d_step` takes.
             Kind::Expr if node.ancestors().any(|outer| outer.is(Kind::DStep)) => {
                 if let Some(condition) = node.subject() {
@@ -207,6 +222,38 @@ impl Editor<'_> {
             let text = format!(" = {name} {sign} 1 + {}[{name}]", self.new_probe(target));
             self.edits.push((target.bytes().end..assignment.bytes().end, text));
         }
+    }
+
+    /// The assertion itself gets a probe too, which tells that it has the others.
+    fn probe_operands(&mut self, assertion: Node<'_>) {
+        let model = self.model;
+        let assertion = model.code.node(assertion.id);
+        if !self.failed_assertion.is_some_and(|own| operands::may_have_failed(assertion, own)) {
+            return;
+        }
+        let mut sum = format!("{}[1]", self.new_probe(assertion));
+        for operand in operands::operands(model, assertion) {
+            let reference = operand.reference();
+            let mut probes = match operand {
+                Operand::Channel(_) => {
+                    format!("{}[len({})]", self.new_probe(reference), reference.text())
+                }
+                _ => format!("{}[{}]", self.new_probe(reference), reference.text()),
+            };
+            for index in operands::indices(reference) {
+                probes += &format!(" + {}[{}]", self.new_probe(index), index.text());
+            }
+            let tests = operands::index_tests(model, reference).unwrap_or_default().join(" && ");
+            if tests.is_empty() {
+                sum += &format!(" + {probes}");
+            } else {
+                // The probe of the array tells that the tests have passed.
+                let passed = self.new_probe(reference.base());
+                sum += &format!(" + ({tests} -> {passed}[1] + {probes} : 0)");
+            }
+        }
+        let Some(condition) = assertion.subject() else { return };
+        self.edits.push((assertion.bytes(), format!("assert(({}) || ({sum}))", condition.text())));
     }
 
     fn probe_loop(&mut self, node: Node<'_>) {
@@ -253,9 +300,8 @@ impl Editor<'_> {
     }
 
     fn new_probe(&mut self, expression: Node<'_>) -> String {
-        let number = self.probes_in_statement;
-        self.probes_in_statement += 1;
-        self.probes.insert(expression.id, number);
+        let number = *self.probes.entry(expression.id).or_insert(self.probes_in_statement);
+        self.probes_in_statement = self.probes_in_statement.max(number + 1);
         format!("{PROBE}{number}")
     }
 

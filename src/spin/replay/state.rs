@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::operands::{self, Operand};
 use super::probes::{Probed, constant, is_field, is_number};
+use super::{Action, Reading};
 use crate::promela::{Kind, Node, NodeId, sym};
 use crate::semantics::{Mtype, Type};
 use crate::trace::{Form, Transfer};
@@ -27,6 +29,8 @@ pub struct Passed {
 /// A statement that a process has executed.
 #[derive(Clone, Copy)]
 pub struct Execution<'a, 'r> {
+    /// So many actions come before it.
+    pub index: usize,
     pub pid: u32,
     pub node: Node<'a>,
     pub line: u32,
@@ -49,12 +53,25 @@ pub struct Change {
     pub is_global: bool,
     /// It is `None` if the value before is not known.
     pub earlier: Option<String>,
+    /// The variable was given this value, which it cannot hold.
+    pub uncut: Option<i32>,
+}
+
+/// The value of a scalar, and the action that has written it.
+#[derive(Clone, Copy)]
+struct Written {
+    value: i32,
+    index: usize,
+    pid: u32,
+    line: u32,
+    form: Form,
+    process: NodeId,
 }
 
 pub struct State<'a> {
     probed: &'a Probed<'a>,
     /// These are the scalars that steps have written. The globals have no pid.
-    known: FxHashMap<Option<u32>, FxHashMap<(NodeId, String), i32>>,
+    known: FxHashMap<Option<u32>, FxHashMap<(NodeId, String), Written>>,
     /// These are the fields of global structures that steps have written, by their names.
     written_fields: FxHashMap<String, Node<'a>>,
     /// These are the types of the fields of each queue that was used.
@@ -79,25 +96,33 @@ impl<'a> State<'a> {
     pub fn execute(&mut self, execution: Execution<'a, '_>) -> Vec<Change> {
         let mut changes = Vec::new();
         for (target, value) in self.writes(execution).unwrap_or_default() {
-            changes.extend(self.write(execution.pid, target, value));
+            changes.extend(self.write(execution, target, value));
         }
         changes
     }
 
     /// The first value of a plain variable is always shown, and that of an element unless it was 0 anyway.
-    fn write(&mut self, pid: u32, target: Target<'a>, value: i32) -> Option<Change> {
+    fn write(
+        &mut self,
+        execution: Execution<'a, '_>,
+        target: Target<'a>,
+        given: i32,
+    ) -> Option<Change> {
         let model = self.probed.model;
-        let value = Type::stored(target.leaf)?.truncate(value)?;
+        let Execution { index, pid, line, form, node, .. } = execution;
+        let value = Type::stored(target.leaf)?.truncate(given)?;
+        let written = Written { value, index, pid, line, form, process: node.process()?.id };
         let is_global = target.variable.is_global();
         if is_global && target.variable != target.leaf {
             self.written_fields.insert(target.name.clone(), target.leaf);
         }
         let scope = self.known.entry((!is_global).then_some(pid)).or_default();
-        let known = scope.insert((target.variable.id, target.name.clone()), value);
+        let known =
+            scope.insert((target.variable.id, target.name.clone()), written).map(|own| own.value);
         let initial = self.initial_value(target.leaf);
         let is_plain = target.variable == target.leaf && target.leaf.child(Kind::Size).is_none();
         let was_zero = !is_plain && initial == Some(0);
-        if known.or(was_zero.then_some(0)) == Some(value) {
+        if known.or(was_zero.then_some(0)) == Some(value) && value == given {
             return None;
         }
         let mtype = model.mtypes().of_declaration(target.leaf);
@@ -106,7 +131,56 @@ impl<'a> State<'a> {
             value: model.value_text(mtype, value),
             is_global,
             earlier: known.or(initial).map(|earlier| model.value_text(mtype, earlier)),
+            uncut: Some(given).filter(|given| *given != value),
         })
+    }
+
+    fn written(&self, pid: u32, target: &Target<'a>) -> Option<Written> {
+        let owner = (!target.variable.is_global()).then_some(pid);
+        self.known.get(&owner)?.get(&(target.variable.id, target.name.clone())).copied()
+    }
+
+    /// The operands of an assertion that has just failed, each once.
+    pub fn operands(&self, execution: Execution<'a, '_>) -> Vec<Reading> {
+        if self.value(execution, execution.node) != Some(1) {
+            return Vec::new();
+        }
+        let mut readings = Vec::<Reading>::new();
+        for operand in operands::operands(self.probed.model, execution.node) {
+            if let Some(reading) = self.reading(execution, operand)
+                && readings.iter().all(|known| known.name != reading.name)
+            {
+                readings.push(reading);
+            }
+        }
+        readings
+    }
+
+    fn reading(&self, execution: Execution<'a, '_>, operand: Operand<'a>) -> Option<Reading> {
+        let model = self.probed.model;
+        let reference = operand.reference();
+        let has_index = operands::indices(reference).next().is_some();
+        if has_index && self.value(execution, reference.base()) != Some(1) {
+            return None;
+        }
+        let value = self.value(execution, reference)?;
+        let plain =
+            |name| Reading { name, value: value.to_string(), is_variable: false, write: None };
+        if let Operand::Predefined(_) = operand {
+            return Some(plain(reference.text()));
+        }
+        let target = self.target(execution, reference)?;
+        if let Operand::Channel(_) = operand {
+            return Some(plain(format!("len({})", target.name)));
+        }
+        let write = self.written(execution.pid, &target).map(|written| {
+            let process = model.code.node(written.process).process_name().unwrap_or_default();
+            let action = Action::at(written.pid, &process, written.line);
+            (written.index, Action { form: written.form, ..action })
+        });
+        let value = Type::stored(target.leaf)?.truncate(value)?;
+        let value = model.value_text(model.mtypes().of_declaration(target.leaf), value);
+        Some(Reading { name: target.name, value, is_variable: true, write })
     }
 
     /// Spin prints an element of an array in a structure as it was assigned, even if that does not fit.
@@ -162,11 +236,7 @@ impl<'a> State<'a> {
         let value = match (execution.form, &operands[..]) {
             (Form::Assignment, [_, low, _]) => execution.literal.or(self.value(execution, *low))?,
             (Form::Assignment, _) => 0,
-            (Form::Increment, _) => {
-                let owner = (!counter.variable.is_global()).then_some(execution.pid);
-                let key = (counter.variable.id, counter.name.clone());
-                self.known.get(&owner)?.get(&key)?.wrapping_add(1)
-            }
+            (Form::Increment, _) => self.written(execution.pid, &counter)?.value.wrapping_add(1),
             _ => return None,
         };
         Some((counter, value))

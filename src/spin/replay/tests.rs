@@ -1,17 +1,17 @@
 use super::lines::{Message, Printed, form_of, read};
-use super::{Ending, Probed, Reader, Replay};
+use super::{Ending, Keeping, Probed, Reader, Replay};
 use crate::trace::{Form, Listing};
 
 fn probed(listing: &str) -> String {
     let model = Listing::read_model(listing.as_bytes()).unwrap();
-    String::from_utf8(Probed::new(&model).text).unwrap()
+    String::from_utf8(Probed::new(&model, None).text).unwrap()
 }
 
 /// In `printed`, `@D:L TEXT` stands for Spin's line for a step of `init` at depth D on line L.
 fn replay(listing: &str, printed: &[&str], ending: Ending) -> Option<Replay> {
     let model = Listing::read_model(listing.as_bytes()).unwrap();
-    let probed = Probed::new(&model);
-    let mut reader = Reader::new(&probed, false, ending);
+    let probed = Probed::new(&model, None);
+    let mut reader = Reader::new(&probed, false, ending, Keeping::USUAL);
     for line in printed {
         let Some((depth, rest)) = line.strip_prefix('@').and_then(|rest| rest.split_once(':'))
         else {

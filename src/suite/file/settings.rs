@@ -11,7 +11,7 @@ use crate::source::{Diagnostic, Diagnostics, Sources};
 use crate::spin::{Flags, Simplify};
 use crate::suite::{GoalItem, Layer, NOT_DEFINED, Parameter, Survivor, Sweep, amounts};
 
-pub const SETTINGS: [&str; 19] = [
+pub const SETTINGS: [&str; 22] = [
     "define",
     "undefine",
     "include",
@@ -28,6 +28,9 @@ pub const SETTINGS: [&str; 19] = [
     "strict",
     "simplify",
     "hunt",
+    "failures",
+    "each-path",
+    "shortest",
     "spin-flags",
     "cc-flags",
     "pan-flags",
@@ -168,6 +171,9 @@ impl Reader<'_> {
             "strict" => layer.is_strict = Some(value.truth()?),
             "simplify" => layer.simplify = Some(value.parsed(simplify)?),
             "hunt" => layer.hunt = Some(value.parsed(amounts::seconds)?),
+            "failures" => layer.failures = Some(value.parsed(amounts::failures)?),
+            "each-path" => layer.has_each_path = Some(value.truth()?),
+            "shortest" => layer.is_shortest = Some(value.truth()?),
             // On the command line, each of these takes one flag and has its name in the singular.
             "spin-flags" | "spin-flag" => {
                 let flags = Flags { spin: value.strings()?, ..Flags::default() };

@@ -2,14 +2,15 @@
 
 /** @typedef {{proctype: number | null, gap?: string, svg: string, nodes: number[][], edges: number[][]}} Picture */
 /** @typedef {{proctype: number, point: number, name: string, at: string, line: {file: string, line: number, source: string} | null}} Place */
-/** @typedef {{file: string, line: number, text: string, source: string, advice: boolean}} Statement */
-/** @typedef {{lines: [string, string][], transitions: number[], output: string, failure: string | null}} Route */
+/** @typedef {{step: number, transitions: number[], failure: string | null}} Route */
 /** @typedef {[values: number[], places: number[], edgesEnd: number, fault: string | null]} State */
 /**
  * @type {{
- *   title: string, pictures: Picture[], pairs: [string, string][], places: Place[], statements: Statement[],
- *   routes: Route[], states: State[], edges: [target: number, route: number][],
- *   walk: {title: string, edges: number[], cycle_start: number | null} | null,
+ *   title: string, pictures: Picture[], key: [kind: string, colour: string, meaning: string][],
+ *   pairs: [string, string][], places: Place[], routes: Route[], library: Library,
+ *   states: State[], edges: [target: number, route: number][], marked: [state: number, colours: string[]][],
+ *   overlaps: {summary: string, listed: {text: string, edges: number[]}[]} | null,
+ *   walk: {summary: string, edges: number[], cycle_start: number | null} | null,
  * }}
  */
 const data = pageData();

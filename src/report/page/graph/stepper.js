@@ -1,10 +1,12 @@
 // The panel that steps through the graph.
 
-const HISTORY_SHOWN = 200;
-
 /** @type {number[]} The edges taken. */
 let taken = [];
+/** The state that is shown comes after so many of them. The viewer can go to an earlier one. */
+let position = 0;
+let hasLostSteps = false;
 const panel = html("aside");
+const viewer = runViewer(data.library, (row) => showState(row + 1));
 
 /**
  * @param {Child | Child[]} label
@@ -14,75 +16,106 @@ const panel = html("aside");
 function button(label, target, attributes = {}) {
   const element = html("button", attributes, label);
   element.disabled = target === null;
-  element.addEventListener("click", () => show(target ?? taken, attributes.id));
+  element.addEventListener("click", () => go(target ?? taken));
   return element;
 }
 
 /** @param {number} edge */
 function describe(edge) {
-  const { lines, transitions, output, failure } = routeOf(edge);
-  const statements = transitions.map((transition) => data.statements[transition]);
+  const { name, text, place, effects, isAdvice } = stepOf(data.library, routeOf(edge).step);
   return [
-    ...lines.map(([process, text]) => html("div", {}, html("b", {}, process), ` ${shortened(text, 200)}`)),
-    html("small", { class: "quiet" }, `${statements[0].file}:${statements[0].line}`, output && `, prints ${JSON.stringify(output.trim())}`),
-    statements.some(({ advice }) => advice) && html("small", { class: "chip incomplete" }, "advice"),
-    failure !== null && html("small", { class: "chip fail" }, "fails"),
+    html("div", {}, html("b", {}, name), ` ${shortened(text, 200)}`),
+    html("small", { class: "quiet" }, place, effects && `, ${effects} `),
+    isAdvice && html("small", { class: "chip advice" }, "advice"),
+    routeOf(edge).failure !== null && html("small", { class: "chip fail" }, "fails"),
   ];
 }
 
-function counterexample() {
+/** @param {number[]} past */
+function counterexample(past) {
   const { walk } = data;
   if (!walk) return [];
-  const isOnIt = taken.length <= walk.edges.length && taken.every((edge, index) => edge === walk.edges[index]);
-  const next = isOnIt && taken.length < walk.edges.length ? walk.edges.slice(0, taken.length + 1) : null;
-  const cycle = walk.cycle_start !== null && ` From step ${walk.cycle_start + 1} on, it repeats for ever.`;
+  const goesOn = sharedWithCounterexample(past) === past.length && past.length < walk.edges.length;
+  const next = button("Next step", goesOn ? walk.edges.slice(0, past.length + 1) : null, { id: "next" });
   return [
     html("h2", {}, "Counterexample"),
-    html("p", {}, `${walk.title}, in ${counted(walk.edges.length, "step")}.`, cycle),
-    html("p", { class: "spaced" }, button("Next step", next, { id: "next" }), button("Play to the end", walk.edges, { id: "play" })),
+    html("p", { id: "summary" }, withCode(walk.summary)),
+    html("p", { class: "controls" }, next, button("Play to the end", walk.edges, { id: "play" })),
   ];
 }
 
-function stateNow() {
-  const last = taken.at(-1);
+function overlaps() {
+  if (!data.overlaps?.listed.length) return [];
+  const buttons = data.overlaps.listed.map(({ text, edges }, index) => button(text, edges, { class: "move", id: `overlap${index}` }));
+  return [html("h2", {}, "Overlapping marks"), html("p", {}, data.overlaps.summary, " Click one to go there."), html("div", { id: "overlaps" }, buttons)];
+}
+
+/** @param {number[]} past */
+function stateNow(past) {
+  const last = past.at(-1);
   const state = stateAfter(last);
   const [values, , , fault] = data.states[state];
-  const before = new Set(last === undefined ? values : data.states[stateAfter(taken.at(-2))][0]);
+  const before = new Set(last === undefined ? values : data.states[stateAfter(past.at(-2))][0]);
   const failure = last === undefined ? null : routeOf(last).failure;
-  const steps = edgesFrom(state).map((edge) => button(describe(edge), [...taken, edge], { class: "step", id: `step${edge}` }));
+  const moves = edgesFrom(state).map((edge, index) => button(describe(edge), [...past, edge], { class: "move", id: `move${index}` }));
   const processes = placesIn(state).map(({ name, at, line }, pid) =>
     row([`${name}[${pid}]`, at, line ? html("code", { title: `${line.file}:${line.line}` }, line.source) : ""]),
   );
-  const variables = values.map((pair) => html("span", before.has(pair) ? {} : { class: "changed" }, data.pairs[pair].join(" = ")));
+  const variables = values.map((pair) => ({ name: data.pairs[pair][0], value: data.pairs[pair][1], isChanged: !before.has(pair) }));
   return [
     html("h2", { id: "state" }, `State ${state}`),
-    failure !== null && html("p", { class: "fault fail" }, `assertion violated ${failure}`),
+    failure !== null && html("p", { class: "fault fail" }, failure),
     fault && html("p", { class: "fault fail" }, fault),
-    html("div", { id: "steps" }, steps, steps.length === 0 && !fault && "Nothing can move, and all is at a valid end."),
+    html("div", { id: "moves" }, moves, moves.length === 0 && !fault && "Nothing can move, and all is at a valid end."),
     html("h2", {}, "Processes"),
     html("table", { id: "processes" }, processes),
-    variables.length > 0 && html("h2", {}, "Variables"),
-    html("div", { id: "variables", class: "code" }, variables),
+    html("h2", {}, "Variables"),
+    variableList(variables),
   ];
 }
 
-/**
- * @param {number[]} history
- * @param {string | number} [focused] The id of the button that keeps the keyboard.
- */
-function show(history, focused) {
-  taken = history;
-  const first = Math.max(0, taken.length - HISTORY_SHOWN);
-  const earlier = taken.slice(first).map((edge) => html("li", {}, describe(edge)));
-  const back = taken.length > 0 ? taken.slice(0, -1) : null;
-  const controls = html("p", { class: "spaced" }, button("Back", back, { id: "back" }), button("Reset", back && [], { id: "reset" }));
+/** @param {number} steps */
+function showState(steps) {
+  position = steps;
+  const past = taken.slice(0, position);
   const size = html("p", { class: "quiet" }, `${counted(data.states.length, "state")}, ${counted(data.edges.length, "step")}. Click a step to take it.`);
-  const past = earlier.length > 0 ? [html("h2", {}, "History"), html("ol", { id: "history", start: first + 1 }, earlier)] : [];
-  panel.replaceChildren(html("div", {}, html("h1", {}, data.title), size, controls, counterexample(), stateNow(), past));
-  (document.getElementById(String(focused)) ?? panel.querySelector("button.step"))?.focus({ preventScroll: true });
-  highlight(taken.at(-1));
+  const lost = hasLostSteps && html("p", { class: "warning" }, "The address names steps that this graph does not have. They are left out.");
+  const back = button("Back", past.length > 0 ? past.slice(0, -1) : null, { id: "back" });
+  const controls = html("p", { class: "controls" }, back, button("Reset", taken.length > 0 ? [] : null, { id: "reset" }));
+  const listScroll = document.getElementById("overlaps")?.scrollTop ?? 0;
+  redrawn(panel, html("div", {}, html("h1", {}, data.title), size, lost, controls, counterexample(past), overlaps(), stateNow(past)), "#moves button, #back:enabled");
+  document.getElementById("overlaps")?.scrollTo(0, listScroll);
+  highlight(past.at(-1), (edge) => go([...past, edge]));
 }
 
-const legend = "Red is the current state and the last step. Dashed is advice. An octagon is a deadlock, and a double frame a valid end.";
-document.body.append(html("main", { class: "stepper" }, panel, html("section", {}, html("p", { class: "quiet" }, legend), figures)));
-show([]);
+/**
+ * @param {number[]} edges
+ * @param {number} steps
+ */
+function show(edges, steps) {
+  taken = edges;
+  walked.hidden = taken.length === 0;
+  viewer.show(runOf(taken), steps - 1);
+  showState(steps);
+}
+
+/** @param {number[]} edges */
+function go(edges) {
+  hasLostSteps = false;
+  noteWalk(edges);
+  noteInAddress({ step: null });
+  show(edges, edges.length);
+}
+
+function showAddress() {
+  const { edges, isWhole } = notedWalk();
+  const step = Number(new URLSearchParams(location.hash.slice(1)).get("step"));
+  hasLostSteps = !isWhole;
+  show(edges, edges[step - 1] === undefined ? edges.length : step);
+}
+
+const walked = html("section", { id: "history" }, html("h2", {}, "History"), viewer.element);
+const pictures = html("section", { class: "pictures" }, pictureKey(), figures);
+document.body.append(html("main", { class: "stepper" }, panel, html("div", {}, pictures, walked)));
+addEventListener("hashchange", showAddress);
+showAddress();

@@ -14,18 +14,19 @@
  * @property {{message: string, count: number}[]} messages
  * @property {Record<string, string>} shared
  */
-/** @typedef {[pid: number, process: string, place: string, text: string, isAdvice: boolean, effects: string, message: [isSend: boolean, key: string] | null]} Step */
-/** @typedef {[run: number, omitted: number, steps: number[], cycleStart: number | null, blocked: number[], end: number, failed: number | null]} Path */
 /**
  * @type {{
- *   title: string, replay: string, warnings: string[], axes: (string | null)[], tests: Test[],
+ *   title: string, replay: string, warnings: string[], standings: string[], axes: (string | null)[], tests: Test[],
  *   clustering: {basis: string, distinct: number, height: number, tree: Tree | null, clusters: Cluster[]},
- *   columns: Column[], cells: number[][], paths: Path[], steps: Step[], ends: string[],
+ *   columns: Column[], cells: number[][], library: Library, paths: [run: number, path: Run][],
+ *   notes: {run: number, notes: number[], diff: number | null}[], texts: string[],
  * }}
  */
 const data = pageData();
 
-const VERDICTS = ["pass", "fail", "incomplete", "error", "missing"];
+const SETTINGS = ["view", "run", "page", "sort", "reverse", "rows", "columns", ...VIEWER_SETTINGS];
+/** A picker waits this long after a key, as the next may choose another column. */
+const TYPING_PAUSE = 900;
 const columnsByName = new Map(data.columns.map((column) => [column.name, column]));
 const allRuns = data.cells[0].map((_, run) => run);
 
@@ -82,7 +83,7 @@ function filters() {
  */
 function link(changes) {
   const next = settings();
-  for (const [key, value] of Object.entries({ page: null, run: null, ...changes })) {
+  for (const [key, value] of Object.entries({ ...Object.fromEntries(["page", "run", ...VIEWER_SETTINGS].map((key) => [key, null])), ...changes })) {
     if (value === null) next.delete(key);
     else next.set(key, String(value));
   }
@@ -97,15 +98,40 @@ function chosenRuns() {
   }, allRuns);
 }
 
+/** What the address asks for that these runs do not have. Each has its key there. */
+function mistakes() {
+  /** @type {[key: string, message: string][]} */
+  const found = [];
+  for (const [key, value] of settings()) {
+    const [, operator, named] = /^(is|not|show)\.(.*)$/s.exec(key) ?? [];
+    const name = named ?? (["sort", "rows", "columns"].includes(key) && value ? value : undefined);
+    const column = name === undefined ? undefined : columnsByName.get(name);
+    if (name !== undefined && !column) found.push([key, `the runs have no factor \`${name}\``]);
+    else if (column && operator && operator !== "show" && !column.values.includes(value)) found.push([key, `no run has \`${value}\` as its \`${name}\``]);
+    else if (key === "run" && (!value || !own("run").values.includes(value))) found.push([key, `there is no run ${value} any more`]);
+    else if (key === "view" && value !== "runs") found.push([key, `there is no view \`${value}\``]);
+    else if (!operator && !SETTINGS.includes(key)) found.push([key, `\`${key}\` is no setting of this page`]);
+  }
+  return found;
+}
+
 /**
+ * How many runs have each value of a column, by default each standing.
  * @param {number[]} runs
  * @returns {Record<string, number>}
  */
-function tally(runs) {
-  const counts = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0]));
-  const verdict = own("verdict");
-  for (const run of runs) counts[valueIn(verdict, run)]++;
-  return counts;
+function tally(runs, column = own("standing")) {
+  const counts = column.values.map(() => 0);
+  for (const run of runs) counts[indexIn(column, run)]++;
+  return Object.fromEntries(data.standings.map((word) => [word, counts[column.values.indexOf(word)] ?? 0]));
+}
+
+/**
+ * The class that gives a standing its colour.
+ * @param {string} standing
+ */
+function colourOf(standing) {
+  return standing.replaceAll(" ", "-");
 }
 
 /**
@@ -119,8 +145,23 @@ function columnChoice(label, chosen, target) {
     const columns = data.columns.filter((column) => column.role === role && column.values.length > 1);
     return columns.length > 0 && html("optgroup", { label }, columns.map(({ name }) => html("option", { value: name }, name)));
   });
-  const select = html("select", { "aria-label": label }, html("option", { value: "" }, "none"), groups);
+  const select = html("select", { id: label.toLowerCase().replaceAll(" ", "-"), "aria-label": label }, html("option", { value: "" }, "none"), groups);
   select.value = chosen;
-  select.addEventListener("change", () => (location.hash = target(select.value)));
+  let [lastKey, timer] = [-Infinity, 0];
+  const commit = () => {
+    clearTimeout(timer);
+    if (select.isConnected && select.value !== chosen) location.hash = target(select.value);
+  };
+  const wait = () => {
+    clearTimeout(timer);
+    timer = setTimeout(commit, TYPING_PAUSE);
+  };
+  select.addEventListener("keydown", ({ key }) => {
+    const isDone = key === "Enter" || key === "Tab";
+    lastKey = isDone ? -Infinity : performance.now();
+    if (isDone) commit();
+    else wait();
+  });
+  select.addEventListener("change", () => (performance.now() - lastKey < TYPING_PAUSE ? wait() : commit()));
   return html("label", {}, `${label} `, select);
 }

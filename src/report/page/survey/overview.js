@@ -9,12 +9,12 @@ const MOST_COLUMNS = 40;
  */
 function overviewCell(runs, address) {
   const counts = tally(runs);
-  const others = VERDICTS.slice(2).filter((verdict) => counts[verdict] > 0);
-  const notes = others.map((verdict) => html("small", {}, `${counts[verdict]} ${verdict}`));
-  // Green is only for a cell in which every run passes.
-  const kind = counts.fail > 0 ? "fail" : (others[0] ?? "pass");
-  const style = counts.fail > 0 ? `background: hsl(3 100% ${93 - (23 * counts.fail) / runs.length}%)` : "";
-  return html("td", { class: kind, style }, html("a", { href: address }, `${counts.fail}/${runs.length}`, notes));
+  const present = data.standings.filter((standing) => counts[standing] > 0 && standing !== "pass");
+  const notes = present.filter((standing) => standing !== "fail").map((standing) => html("small", {}, `${counts[standing]} ${standing}`));
+  // Green is only for a cell in which every run passes, and is meant to.
+  const style = counts.fail > 0 ? `background: color-mix(in srgb, var(--fault-line) ${(35 * counts.fail) / runs.length}%, var(--fail))` : "";
+  const failed = tally(runs, own("verdict")).fail;
+  return html("td", { class: colourOf(present[0] ?? "pass"), style }, html("a", { href: address }, `${failed}/${runs.length}`, notes));
 }
 
 /** @param {number[]} runs */
@@ -46,14 +46,14 @@ function overview(runs) {
   const isCut = down.length < used[0].size || across.length < used[1].size;
   return [
     html("h2", {}, "Failed runs of all"),
-    html("p", {}, ["Rows", "Columns"].map((axis, place) => columnChoice(axis, names[place], (name) => link({ [axis.toLowerCase()]: name })))),
+    html("p", { class: "controls" }, ["Rows", "Columns"].map((axis, place) => columnChoice(axis, names[place], (name) => link({ [axis.toLowerCase()]: name })))),
     isCut && html("p", { class: "warning" }, `Only the first ${MOST_ROWS} rows and ${MOST_COLUMNS} columns are shown.`),
     table(["", ...across.map((index) => label(axes[1], index))], lines, { class: "grid", id: "overview" }),
   ];
 }
 
 function tests() {
-  const { pass, fail } = tally(allRuns);
+  const { pass, fail } = tally(allRuns, own("verdict"));
   const lines = data.tests.map(({ factor, operator, value, right, holds, otherwise }) => {
     const address = `#${new URLSearchParams({ view: "runs", [`${operator === "=" ? "is" : "not"}.${factor}`]: value })}`;
     const sides = [holds, otherwise].map((side) => `${side.fail}/${side.runs}`);

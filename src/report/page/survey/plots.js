@@ -43,7 +43,7 @@ function figure(caption, across, upwards, shapes) {
     ...across.map(([place, text]) => svg("text", { class: "middle", x: plotX(place), y: plotY(0) + 13 }, text)),
     ...upwards.map(([place, text]) => svg("text", { class: "end", x: plotX(0) - 5, y: plotY(place) }, text)),
   ];
-  const picture = svg("svg", { width: PLOT.width, height: PLOT.height, role: "img", "aria-label": caption }, axes, labels, shapes);
+  const picture = svg("svg", { width: PLOT.width, height: PLOT.height, viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": caption }, axes, labels, shapes);
   return html("figure", {}, html("figcaption", { class: "quiet" }, caption), picture);
 }
 
@@ -59,12 +59,12 @@ function histogram(name, runs) {
   const tallest = Math.max(1, ...bins.map((members) => members.length));
   const bars = bins.flatMap((members, place) => {
     let below = 0;
-    return Object.entries(tally(members)).filter(([, count]) => count > 0).map(([verdict, count]) => {
+    return Object.entries(tally(members)).filter(([, count]) => count > 0).map(([standing, count]) => {
       const [x, y] = [plotX(place / PLOT.bins), plotY((below += count) / tallest)];
       // One slow run must still be seen beside thousands of quick ones.
       const height = Math.max(2, plotY(0) - plotY(count / tallest));
       const box = { x, y: Math.min(y, plotY(0) - 2), width: plotX(1 / PLOT.bins) - plotX(0) - 1, height };
-      return svg("rect", { class: verdict, ...box }, svg("title", {}, `${count} ${verdict}`));
+      return svg("rect", { class: colourOf(standing), ...box }, svg("title", {}, `${count} ${standing}`));
     });
   });
   return figure(`Runs by ${name}`, marks, [[0, "0"], [1, compact(tallest)]], bars);
@@ -72,11 +72,11 @@ function histogram(name, runs) {
 
 /** @param {number[]} runs */
 function scatter(runs) {
-  const [across, upwards, verdict] = [scale("states", runs), scale("seconds", runs), own("verdict")];
-  const spots = new Set(runs.map((run) => `${VERDICTS.indexOf(valueIn(verdict, run))} ${across.bin(run)} ${upwards.bin(run)}`));
+  const [across, upwards, standing] = [scale("states", runs), scale("seconds", runs), own("standing")];
+  const spots = new Set(runs.map((run) => `${data.standings.indexOf(valueIn(standing, run))} ${across.bin(run)} ${upwards.bin(run)}`));
   const dots = [...spots].sort().map((spot) => spot.split(" ").map(Number)).filter((spot) => spot.every(Number.isFinite));
   const shapes = dots.map(([kind, x, y]) =>
-    svg("circle", { class: VERDICTS[kind], cx: plotX((x + 0.5) / PLOT.bins), cy: plotY((y + 0.5) / PLOT.bins), r: kind === 0 ? 3.5 : 2 }),
+    svg("circle", { class: colourOf(data.standings[kind]), cx: plotX((x + 0.5) / PLOT.bins), cy: plotY((y + 0.5) / PLOT.bins), r: kind === 0 ? 3.5 : 2 }),
   );
   return figure("Seconds (upwards) by states", across.marks, upwards.marks, shapes);
 }

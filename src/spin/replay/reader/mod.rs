@@ -1,18 +1,32 @@
 //! Makes a [`Replay`] of what Spin prints for a probed listing.
 
+mod end;
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::lines::{self, INTERJECTION, Message, Position, Printed};
 use super::probes::{Probed, line_of};
 use super::state::{Change, Execution, Passed, Reports, State};
-use super::{Action, BadIndex, Replay, frames, printing};
+use super::{Action, BadIndex, Reading, Replay, frames, operands, printing};
 use crate::promela::{Kind, Node};
-use crate::semantics::{Type, plain_select_width};
+use crate::semantics::plain_select_width;
 use crate::trace::{Form, Transfer};
 
-/// Of a longer trail, the end is kept.
-const MOST_ACTIONS: usize = 10_000;
+/// How much of a trail a replay has.
+#[derive(Clone, Copy)]
+pub struct Keeping {
+    /// Of a longer trail, the end is kept.
+    pub most_actions: usize,
+    pub has_all_prints: bool,
+    /// pan has gone on after so many failures within the last step of the trail.
+    pub failures_passed: usize,
+}
+
+impl Keeping {
+    pub const USUAL: Self =
+        Self { most_actions: 10_000, has_all_prints: false, failures_passed: 0 };
+}
 
 /// How pan has found the trail to end.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +49,7 @@ pub enum Ending {
 struct Failure {
     line: Option<u32>,
     bad_index: Option<BadIndex>,
+    operands: Vec<Reading>,
 }
 
 /// pan stops at a failure, but Spin goes on with all that is merged into the same step of the trail.
@@ -62,6 +77,7 @@ pub struct Reader<'a> {
     state: State<'a>,
     has_claim: bool,
     ending: Ending,
+    keeping: Keeping,
     replay: Replay,
     /// This is the start of a line that Spin has interrupted with a remark.
     unfinished: String,
@@ -77,6 +93,7 @@ pub struct Reader<'a> {
     /// The last action has this number in the trail, and so have this many before it.
     depth: Option<u64>,
     actions_at_depth: usize,
+    failures_at_depth: usize,
     /// Whether the last action is the top of a `for` or a `select` in a `d_step`.
     is_at_loop_top: bool,
     /// Each queue has its first global name here, and where its contents are among the values.
@@ -86,13 +103,17 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(probed: &'a Probed<'a>, has_claim: bool, ending: Ending) -> Self {
+    pub fn new(probed: &'a Probed<'a>, has_claim: bool, ending: Ending, keeping: Keeping) -> Self {
         Self {
             probed,
             state: State::new(probed),
             has_claim,
             ending,
-            replay: Replay::default(),
+            keeping,
+            replay: Replay {
+                prints: keeping.has_all_prints.then(String::new),
+                ..Replay::default()
+            },
             unfinished: String::new(),
             reports: Reports::default(),
             last_probe: None,
@@ -103,6 +124,7 @@ impl<'a> Reader<'a> {
             overrun: None,
             depth: None,
             actions_at_depth: 0,
+            failures_at_depth: 0,
             is_at_loop_top: false,
             queues: IndexMap::new(),
             has_ended: false,
@@ -151,7 +173,7 @@ impl<'a> Reader<'a> {
             Printed::CycleStart => self.starts_cycle = true,
             Printed::TrailEnd => self.has_ended = true,
             Printed::Waiting(position) => self.replay.waiting.push(action_at(&position)),
-            Printed::Global(name, value) if self.has_ended => {
+            Printed::Global(name, value) if self.has_ended && !self.is_label(name) => {
                 let stored = self.state.stored_value(name, value).map(|value| value.to_string());
                 self.replay.values.push((name.into(), stored.unwrap_or(value.into())));
             }
@@ -162,6 +184,17 @@ impl<'a> Reader<'a> {
             }
             Printed::Global(..) | Printed::Queue { .. } => {}
         }
+    }
+
+    /// Spin prints the label of a `P@L`, and the local of a `P:x`, as if they were globals.
+    fn is_label(&self, name: &str) -> bool {
+        self.global(name).is_none() && !name.contains('.')
+    }
+
+    fn global(&self, name: &str) -> Option<Node<'a>> {
+        let model = self.probed.model;
+        let word = name.split('[').next().unwrap_or(name);
+        model.names().member(model.code.root(), model.code.store.symbols.find(word.as_bytes())?)
     }
 
     fn note_message(&mut self, line: u32, message: &Message<'_>) {
@@ -181,7 +214,7 @@ impl<'a> Reader<'a> {
     /// Only the first failure of a statement counts.
     fn note_failure(&mut self, line: Option<u32>) {
         let bad_index = self.bad_index.take();
-        self.failure.get_or_insert(Failure { line, bad_index });
+        self.failure.get_or_insert(Failure { line, bad_index, operands: Vec::new() });
     }
 
     fn execute(&mut self, position: &Position<'_>, spelling: &str) {
@@ -190,6 +223,7 @@ impl<'a> Reader<'a> {
         if self.depth.replace(position.depth) != Some(position.depth) {
             self.overrun = None;
             self.actions_at_depth = 0;
+            self.failures_at_depth = 0;
         }
         let mut action = Action {
             line: node.map_or(position.line, line_of),
@@ -203,6 +237,7 @@ impl<'a> Reader<'a> {
         if action.is_empty_join() && !has_failed {
             return;
         }
+        let is_first_failure = has_failed && self.overrun.is_none();
         if let Some(overrun) = &mut self.overrun {
             overrun.actions += 1;
         } else if let Some(failure) = failure {
@@ -211,19 +246,27 @@ impl<'a> Reader<'a> {
         if let Some(node) = node {
             let Action { pid, line, .. } = action;
             let literal = literal_of(node, spelling);
-            let execution = Execution { pid, node, line, form, literal, reports: &reports };
+            let index = self.action_count();
+            let execution = Execution { index, pid, node, line, form, literal, reports: &reports };
             let transfer = self.transfer(execution);
             let changes = self.state.execute(execution);
             if let Some(overrun) = &mut self.overrun {
                 overrun.note(&changes, transfer.as_ref());
+                if is_first_failure && node.is(Kind::Assert) {
+                    overrun.failure.operands = self.state.operands(execution);
+                }
             }
             // pan has stopped before the statement that fails could have an effect.
             if !has_failed {
                 action.transfer = transfer;
+                let cut = |own: &Change| Some((own.name.clone(), own.uncut?));
+                action.cuts = changes.iter().filter_map(cut).collect();
                 action.changes = changes.into_iter().map(|own| (own.name, own.value)).collect();
             }
             if node.is(Kind::Assert) && !lines::is_frame(spelling) {
-                action.spelling = Some(spelling.into());
+                let plain =
+                    self.probed.probe_of(node).and_then(|_| operands::without_probes(spelling));
+                action.spelling = Some(plain.unwrap_or_else(|| spelling.into()));
             }
         }
         self.push(action);
@@ -232,8 +275,10 @@ impl<'a> Reader<'a> {
     /// The failure of the action on `line`, if it is of the kind that pan stops at.
     fn take_failure(&mut self, depth: u64, line: u32) -> Option<Failure> {
         let reported = self.failure.take();
+        self.failures_at_depth += usize::from(reported.is_some());
+        let is_passed = self.failures_at_depth <= self.keeping.failures_passed;
         match self.ending {
-            Ending::Assertion | Ending::BadIndex => reported,
+            Ending::Assertion | Ending::BadIndex => reported.filter(|_| !is_passed),
             ending => (ending == Ending::On { depth, line }).then(Failure::default),
         }
     }
@@ -280,136 +325,32 @@ impl<'a> Reader<'a> {
         is_moved.then(|| Transfer { fields, channel, ..transfer.clone() })
     }
 
+    fn action_count(&self) -> usize {
+        self.replay.omitted.len() + self.replay.actions.len()
+    }
+
     /// What follows a failure is dropped again, so it must not push the failure out.
     fn push(&mut self, action: Action) {
         self.actions_at_depth += 1;
+        if action.starts_cycle {
+            self.replay.cycle_start = Some(self.action_count());
+        }
         self.replay.actions.push_back(action);
-        if self.replay.actions.len() > MOST_ACTIONS
+        if self.replay.actions.len() > self.keeping.most_actions
             && self.overrun.is_none()
             && let Some(first) = self.replay.actions.pop_front()
-            && first.form != Form::Join
         {
-            *self.replay.omitted.entry(first.line).or_default() += 1;
-        }
-    }
-
-    /// It is `None` if Spin did not get to the end.
-    pub fn finish(mut self) -> Option<Replay> {
-        let expects_failure = matches!(self.ending, Ending::BadIndex | Ending::InClaim);
-        if !(self.has_ended || self.has_given_up && expects_failure) {
-            return None;
-        }
-        if self.ending == Ending::Assertion && self.overrun.is_none() {
-            self.blame_only_assertion();
-        }
-        // A claim has printed this, and its steps are not shown.
-        if let Some(last) = self.replay.actions.back_mut() {
-            last.output += &String::from_utf8_lossy(&self.output);
-        }
-        let overrun = self.overrun.take();
-        self.settle_values(overrun.as_ref());
-        self.name_channels();
-        if let Some(Overrun { failure, actions, .. }) = overrun {
-            self.fail_at(actions);
-            self.replay.bad_index = failure.bad_index;
-        } else if let Some(failure) = self.failure.take().filter(|_| expects_failure) {
-            self.replay.failed_line = failure.line;
-            self.replay.bad_index = failure.bad_index;
-        } else {
-            self.blame_rest_of_d_step();
-        }
-        Some(self.replay)
-    }
-
-    /// Where pan fails in a `d_step`, Spin has shown that up to the statement that it cannot execute.
-    fn blame_rest_of_d_step(&mut self) {
-        let Ending::On { depth, line } = self.ending else { return };
-        let is_d_step = self.probed.statement(line).is_some_and(|node| node.is(Kind::DStep));
-        let mut shown = self.replay.actions.iter().rev().take(self.actions_at_depth);
-        if is_d_step
-            && self.depth == Some(depth)
-            && let Some(last) = shown.find(|action| !matches!(action.form, Form::Join | Form::Exit))
-            && let Some(node) = self.probed.statement(last.line)
-            && let Some(next) = frames::next_in_d_step(self.probed.model, node, last.form)
-        {
-            let Action { pid, process, .. } = last.clone();
-            self.replay.add_failed(pid, &process, line_of(next));
-        }
-    }
-
-    /// Ends the replay at the action that this many others follow.
-    fn fail_at(&mut self, later: usize) {
-        let actions = &mut self.replay.actions;
-        actions.truncate(actions.len().saturating_sub(later));
-        self.replay.failed_line = actions.back().map(|failed| failed.line);
-        self.replay.ends_in_failed_action = true;
-    }
-
-    /// Spin does not run embedded C, so an assertion can hold here that failed in pan. If the last step of
-    /// the trail has only one, that is it.
-    fn blame_only_assertion(&mut self) {
-        let last_step = self.replay.actions.iter().rev().take(self.actions_at_depth);
-        let is_assertion =
-            |line| self.probed.statement(line).is_some_and(|node| node.is(Kind::Assert));
-        let assertions = last_step.enumerate().filter(|(_, action)| is_assertion(action.line));
-        if let [(actions, _)] = Vec::from_iter(assertions)[..] {
-            self.overrun = Some(Overrun { actions, ..Overrun::default() });
-        }
-    }
-
-    /// Gives the final values their right names, and puts them back to those at the failure.
-    fn settle_values(&mut self, overrun: Option<&Overrun>) {
-        let values = &mut self.replay.values;
-        for (&queue, (_, places)) in &self.queues {
-            let printed = values[places[0]].1.trim_matches(['[', ']']);
-            let printed = printed.split("][").filter(|message| !message.is_empty());
-            let mut messages =
-                Vec::from_iter(printed.map(|message| self.state.message_text(queue, message)));
-            let undone = overrun.iter().flat_map(|overrun| overrun.transfers.iter().rev());
-            for transfer in undone.filter(|transfer| transfer.queue == queue) {
-                if !transfer.is_send {
-                    messages.insert(0, transfer.fields.clone());
-                } else if let Some(sent) = messages.iter().rposition(|own| *own == transfer.fields)
-                {
-                    messages.remove(sent);
-                }
-            }
-            for &place in places {
-                values[place].1 = messages.iter().map(|message| format!("[{message}]")).collect();
+            let is_step = first.form != Form::Join || !first.output.is_empty();
+            self.replay.omitted.push((is_step.then_some(first.line), first.depth));
+            if let Some(prints) = &mut self.replay.prints {
+                *prints += &first.output;
             }
         }
-        for (name, value) in values.iter_mut() {
-            if let Some(earlier) = overrun.and_then(|overrun| overrun.globals.get(name)) {
-                *value = earlier.clone().unwrap_or_default();
-            }
-        }
-    }
-
-    /// A channel goes by its first global name. Spin has no whole name for one in a structure at the end,
-    /// so that goes by the name under which it was first used.
-    fn name_channels(&mut self) {
-        let model = self.probed.model;
-        let is_variable = |name: &str| {
-            let word = name.split('[').next().unwrap_or(name);
-            let symbol = model.code.store.symbols.find(word.as_bytes());
-            let decl = symbol.and_then(|symbol| model.names().member(model.code.root(), symbol));
-            decl.and_then(Type::of) == Some(Type::Chan)
-        };
-        for transfer in self.replay.actions.iter_mut().filter_map(|action| action.transfer.as_mut())
-        {
-            let Some((name, places)) = self.queues.get_mut(&transfer.queue) else { continue };
-            if !name.contains('.') && !is_variable(name) && transfer.channel.contains('.') {
-                name.clone_from(&transfer.channel);
-                self.replay.values[places[0]].0.clone_from(name);
-            }
-            transfer.channel.clone_from(name);
-        }
-        self.replay.values.retain(|(_, value)| !value.is_empty());
     }
 }
 
 fn action_at(position: &Position<'_>) -> Action {
-    Action::at(position.pid, position.process, position.line)
+    Action { depth: position.depth, ..Action::at(position.pid, position.process, position.line) }
 }
 
 /// Only Spin's spelling tells which option of a short `select` was taken.
