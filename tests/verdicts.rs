@@ -78,6 +78,11 @@ fn a_counterexample_shows_what_happened() {
 }
 
 #[test]
+fn a_failure_is_explained_and_can_be_looked_through() {
+    check_file(include_str!("verdicts/explaining.toml"));
+}
+
+#[test]
 fn a_simplification_loses_no_failure() {
     check_file(include_str!("verdicts/simplify.toml"));
 }

@@ -40,7 +40,8 @@ pub fn step(invocation: &mut Invocation<'_>, arguments: &Step, cancel: &Cancel) 
     let request =
         Request { tools: &tools, budget, cancel, flags: &flags, c_folder: c_folder.as_deref() };
     let listing = Listing::of(&model, &files_of(&matched.model.code));
-    let (graph, simulator) = match Graph::simulate(model.clone(), &listing, request) {
+    let has_claim = kept.as_ref().is_some_and(|(_, trail)| trail.has_claim);
+    let (graph, simulator) = match Graph::simulate(model.clone(), &listing, request, has_claim) {
         Ok(built) => built,
         Err(refusal) => {
             return invocation

@@ -120,14 +120,15 @@ impl Graph {
         Ok(graph)
     }
 
-    /// The graphs of the processes, and a simulator in place of the states.
+    /// The graphs of the processes, and a simulator in place of the states. It is for a trail that `has_claim`, or not.
     pub fn simulate<'r>(
         model: Rc<Model>,
         listing: &Listing,
         request: explore::Request<'r>,
+        has_claim: bool,
     ) -> Result<(Self, Simulator<'r>), Refusal> {
         let (text, named_prints) = text_for_pan(listing);
-        let (simulator, automata) = Simulator::build(request, &text)
+        let (simulator, automata) = Simulator::build(request, &text, has_claim)
             .map_err(|outcome| Refusal::of(*outcome, &model, listing))?;
         Ok((Self::without_states(model, listing, automata, named_prints), simulator))
     }

@@ -151,26 +151,53 @@ impl Graph {
         Some(node)
     }
 
-    /// The line of the statement that starts at a control point. In an inline, it is the line there, and
-    /// not that of the call.
-    pub fn point_line(&self, proctype: usize, point: u32) -> Option<SourceLine> {
-        let first = self.leaving(proctype, point).next()?;
-        let Statement { file, line, source, .. } = self.statements[first].clone();
-        let outermost = self.statement_at(proctype, point).filter(|node| node.kind().is_step());
-        let calls =
-            outermost.into_iter().flat_map(Node::openers).filter(|node| node.is(Kind::Call));
-        let node = calls.last().map_or(outermost, |call| call.steps().next());
-        // A call that is one `d_step` is shown as that call.
-        let node = node.filter(|node| node.id != self.statements[first].node);
-        let own = node.map(|node| SourceLine::of(&self.model.code.store.sources, node.span()));
-        Some(own.unwrap_or(SourceLine { file, line, source }))
+    /// The choice or the block that starts at a control point, if that is more than its first step. In an
+    /// inline, it is the statement there, and not the call.
+    fn point_node(&self, proctype: usize, point: u32) -> Option<Node<'_>> {
+        let outermost = self.statement_at(proctype, point).filter(|node| node.kind().is_step())?;
+        let innermost_call = outermost.openers().filter(|node| node.is(Kind::Call)).last();
+        let node = innermost_call.map_or(Some(outermost), |call| call.steps().next())?;
+        (node != self.node(self.leaving(proctype, point).next()?)).then_some(node)
     }
 
-    pub fn positions(&self, snapshot: &Snapshot<'_>) -> Vec<Position> {
+    pub fn point_line(&self, proctype: usize, point: u32) -> Option<SourceLine> {
+        if let Some(node) = self.point_node(proctype, point) {
+            return Some(SourceLine::of(&self.model.code.store.sources, node.span()));
+        }
+        let first = self.leaving(proctype, point).next()?;
+        let Statement { file, line, source, .. } = self.statements[first].clone();
+        Some(SourceLine { file, line, source })
+    }
+
+    /// The same as a step of a trace has it. That also holds for a model that is read from its woven text.
+    pub fn listed_point_line(
+        &self,
+        listing: &Listing,
+        proctype: usize,
+        point: u32,
+    ) -> Option<SourceLine> {
+        let first = &self.transitions[self.leaving(proctype, point).next()?];
+        let node = self.point_node(proctype, point);
+        let of_node = node.and_then(|node| listing.lines.iter().find(|line| line.node == node.id));
+        let own = of_node.or(listing.line(first.line))?;
+        let source = own.text(if of_node.is_some() { Form::Other } else { first.form }).to_owned();
+        Some(SourceLine {
+            file: own.statement.file.clone(),
+            line: own.statement.line as usize,
+            source,
+        })
+    }
+
+    /// `line_of` gives the line of a proctype and a point.
+    pub fn positions(
+        &self,
+        snapshot: &Snapshot<'_>,
+        line_of: impl Fn(usize, u32) -> Option<SourceLine>,
+    ) -> Vec<Position> {
         let mut positions = Vec::new();
         for (pid, own) in snapshot.processes.iter().enumerate() {
             let process = self.layout.proctypes[own.proctype].clone();
-            positions.push(Position { pid, process, at: self.point_line(own.proctype, own.point) });
+            positions.push(Position { pid, process, at: line_of(own.proctype, own.point) });
         }
         positions
     }

@@ -196,8 +196,9 @@ impl<'a> Inspector<'a> {
     ) -> Result<T, Diagnostic> {
         self.retrace()?;
         let Some(retraced) = &self.retraced else { unreachable!("it has just been retraced") };
-        let Retraced { model, listing, tools, flags, .. } = retraced;
-        let built = Graph::simulate(model.clone(), listing, self.request(tools, flags));
+        let Retraced { model, listing, tools, flags, trail, .. } = retraced;
+        let built =
+            Graph::simulate(model.clone(), listing, self.request(tools, flags), trail.has_claim);
         let done = built.and_then(|(graph, simulator)| {
             let trace = &self.failure.kept.counterexample;
             let timeline = Timeline {
@@ -252,13 +253,16 @@ impl<'a> Inspector<'a> {
         self.with_timeline(|timeline| {
             let mut found = Moment::default();
             timeline.visit(step..=step, &mut |_, moment| found = moment.clone())?;
+            let Timeline { graph, retraced, .. } = timeline;
+            let line_of =
+                |proctype, point| graph.listed_point_line(&retraced.listing, proctype, point);
             let snapshot = timeline.stage.scene(&found, None).snapshot;
             let speller = &timeline.stage.speller;
             let values =
                 speller.all(&snapshot).into_iter().map(|(slot, text)| (speller.name(slot), text));
             Ok(Ok(State {
                 step,
-                processes: timeline.graph.positions(&snapshot),
+                processes: graph.positions(&snapshot, line_of),
                 values: values.collect(),
             }))
         })

@@ -40,9 +40,10 @@ static weave_Key weave_key_of_cycle(void)
 	weave_Key key = 2;
 	long step;
 	int pid;
+	/* A frame with the mark 128 is an empty step of pan's check of fairness. */
 	for (step = depthfound + 1; depthfound >= 0 && step <= depth; step++)
-		if (getframe(step)->o_t && !(getframe(step)->o_pm & 128))
-			moves[getframe(step)->pr] = 1;
+		if (trail[step].o_t && !(trail[step].o_pm & 128))
+			moves[trail[step].pr] = 1;
 	for (pid = BASE; pid <= MAXPROC; pid++)
 		key = weave_mixed(key, moves[pid]);
 	return key;

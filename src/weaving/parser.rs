@@ -206,7 +206,8 @@ impl<'a> AdviceParser<'a> {
         }
         let join_point = self.join_point(usage);
         let value = join_point.value(mention)?;
-        if mention.role == Role::Quoted {
+        // The conversions of `$format` are meant for `printf`.
+        if mention.role == Role::Quoted && mention.variable != Variable::Format {
             return Ok(String::from_utf8_lossy(&escaped(value.as_bytes())).into_owned());
         }
         // The value has had its macros replaced, and is about to be preprocessed again.

@@ -120,7 +120,8 @@ impl StepperView<'_> {
     fn view(&self) -> String {
         let Stepper { graph, history, outlook, .. } = self.stepper;
         let mut text = format!("after step {}\n", history.len());
-        text += &process_rows(&graph.positions(&self.snapshot(&outlook.present)));
+        let line_of = |proctype, point| graph.point_line(proctype, point);
+        text += &process_rows(&graph.positions(&self.snapshot(&outlook.present), line_of));
         text += &self.variables(VARIABLES_SHOWN);
         text.extend(self.remarks().into_iter().map(|remark| remark + "\n"));
         let next = self.stepper.next_move();

@@ -115,8 +115,11 @@ pub(super) fn add_facts(
         return Ok(());
     }
     let Ok(model) = Listing::read_model(&listing.text) else { return Ok(()) };
-    let (simulator, automata) =
-        Simulator::build(request, &formulas::without_slow_ones(listing, None))?;
+    let (simulator, automata) = Simulator::build(
+        request,
+        &formulas::without_slow_ones(listing, None),
+        Trail::has_claim(search),
+    )?;
     let stage = Stage::new(&model, &automata.layout, &automata.automata, &automata.transitions);
     let inquiry = Inquiry { simulator: &simulator, automata: &automata, stage: &stage };
     for (facts, trail, reason, is_of_formula) in due {

@@ -223,17 +223,6 @@ static int wv_try_receivers(wv_Sequel sequel)
 	return count > 0;
 }
 
-/* Who can move. */
-
-static char wv_readiness[MAXPROC + 1];
-
-static int wv_note_receiver(wv_Step step)
-{
-	if (wv_readiness[step.pid] == '-')
-		wv_readiness[step.pid] = 'r';
-	return 1;
-}
-
 static int wv_accept(wv_Step step)
 {
 	return 1;
@@ -245,119 +234,12 @@ static int wv_has_partner(wv_Step step)
 	return wv_has_faulted || boq == -1 || wv_try_receivers(wv_accept);
 }
 
-static int wv_note_partners(wv_Step step)
-{
-	return wv_has_faulted || boq == -1 || wv_try_receivers(wv_note_receiver);
-}
-
 /* Whether a search would store this state, and give each process its turn. */
 static int wv_is_at_rest(void)
 {
 	if (wv_has_faulted)
 		return 1;
 	return boq == -1 && (wv_holder == WV_NOBODY || !wv_try_process(wv_holder, wv_has_partner));
-}
-
-static int wv_find_readiness(void)
-{
-	int pid, can_any_move = 0;
-	memset(wv_readiness, 0, sizeof wv_readiness);
-	memset(wv_readiness, '-', now._nr_pr);
-	for (pid = 0; pid < now._nr_pr; pid++) {
-		if (wv_try_process(pid, wv_note_partners)) {
-			wv_readiness[pid] = 's';
-			can_any_move = 1;
-		} else if (wv_is_outranked(pid) && wv_try_steps(pid, wv_has_partner)) {
-			wv_readiness[pid] = 'o';
-		}
-	}
-	return can_any_move;
-}
-
-static void wv_print_readiness(void)
-{
-	if (!wv_find_readiness()) {
-		wv_is_timeout = 1;
-		wv_find_readiness();
-		wv_is_timeout = 0;
-	}
-	printf("@n %s\n", wv_readiness);
-}
-
-/* What is printed of a run. */
-
-static void wv_print_changes(void)
-{
-	static int *printed, printed_count;
-	int index, on_line = 0;
-	wv_collect();
-	printed = wv_resized(printed, wv_count * sizeof(int));
-	printf("@c %d", wv_count);
-	for (index = 0; index < wv_count; index++) {
-		if (index < printed_count && printed[index] == wv_values[index])
-			continue;
-		if (++on_line % 1000 == 0)
-			printf("\n@c %d", wv_count);
-		printed[index] = wv_values[index];
-		printf(" %d %d", index, printed[index]);
-	}
-	printed_count = wv_count;
-	printf("\n");
-}
-
-/* Prints the details of the present state that are asked for, and tells whether it is at rest. */
-static int wv_print_state(int detail)
-{
-	int is_at_rest = wv_is_at_rest();
-	/* Embedded C may have left a line open. */
-	printf("\n");
-	if (detail & WV_VALUES)
-		wv_print_changes();
-	if ((detail & WV_READINESS) && is_at_rest && !wv_has_faulted)
-		wv_print_readiness();
-	return is_at_rest;
-}
-
-static int wv_execute(wv_Step step, int detail)
-{
-	const P0 *process = (P0 *) pptr(step.pid);
-	int proctype = process->_t, point = process->_p, is_taken;
-	wv_is_quiet = !detail;
-	is_taken = wv_take(step.pid, step.transition, 0);
-	if (!is_taken) {
-		wv_is_timeout = 1;
-		is_taken = wv_take(step.pid, step.transition, 0);
-		wv_is_timeout = 0;
-	}
-	wv_is_quiet = 1;
-	if (is_taken && detail) {
-		int is_at_rest = wv_print_state(detail);
-		printf("@s %d %d %d %d %d\n", step.pid, proctype, point, step.transition->t_id, is_at_rest);
-	}
-	return is_taken;
-}
-
-/* `end` is the point at which a merged transition ends, or 0. */
-static int wv_follow(int pid, int id, int end)
-{
-	wv_Step step;
-	int count;
-	if (wv_has_faulted || pid < 0 || pid >= now._nr_pr)
-		return 0;
-	step.pid = pid;
-	step.transition = wv_transitions(pid);
-	while (step.transition && step.transition->t_id != id)
-		step.transition = step.transition->nxt;
-	if (!step.transition || !wv_execute(step, wv_detail))
-		return 0;
-	for (count = 0; end && count < WV_LONGEST_MOVE && pid < now._nr_pr && !wv_has_faulted; count++) {
-		step.transition = wv_transitions(pid);
-		if (((P0 *) pptr(pid))->_p == end || !step.transition || step.transition->nxt)
-			break;
-		if (!wv_execute(step, wv_detail))
-			break;
-	}
-	return 1;
 }
 
 /* The moves from one state. Each is a list of steps that ends at rest. */
@@ -434,6 +316,98 @@ static void wv_find_moves(void)
 		wv_stops_at_choices = 1;
 		wv_collect_moves();
 	}
+}
+
+/* What is printed of a run. */
+
+/* Each process has a letter: it can start a move, it can receive in another's, it is outranked, or none of those. */
+static void wv_print_readiness(void)
+{
+	char letters[MAXPROC + 1] = {0};
+	int pid, number, index;
+	for (pid = 0; pid < now._nr_pr; pid++)
+		letters[pid] = wv_is_outranked(pid) && wv_try_steps(pid, wv_has_partner) ? 'o' : '-';
+	wv_find_moves();
+	for (number = 0; number < wv_move_count; number++)
+		for (index = 1; index < wv_moves[number].length; index++)
+			letters[wv_moves[number].steps[index].pid] = 'r';
+	for (number = 0; number < wv_move_count; number++)
+		letters[wv_moves[number].steps[0].pid] = 's';
+	printf("@n %s\n", letters);
+}
+
+static void wv_print_changes(void)
+{
+	static int *printed, printed_count;
+	int index, on_line = 0;
+	wv_collect();
+	printed = wv_resized(printed, wv_count * sizeof(int));
+	printf("@c %d", wv_count);
+	for (index = 0; index < wv_count; index++) {
+		if (index < printed_count && printed[index] == wv_values[index])
+			continue;
+		if (++on_line % 1000 == 0)
+			printf("\n@c %d", wv_count);
+		printed[index] = wv_values[index];
+		printf(" %d %d", index, printed[index]);
+	}
+	printed_count = wv_count;
+	printf("\n");
+}
+
+/* Prints the details of the present state that are asked for, and tells whether it is at rest. */
+static int wv_print_state(int detail)
+{
+	int is_at_rest = wv_is_at_rest();
+	/* Embedded C may have left a line open. */
+	printf("\n");
+	if (detail & WV_VALUES)
+		wv_print_changes();
+	if ((detail & WV_READINESS) && is_at_rest && !wv_has_faulted)
+		wv_print_readiness();
+	return is_at_rest;
+}
+
+static int wv_execute(wv_Step step, int detail)
+{
+	const P0 *process = (P0 *) pptr(step.pid);
+	int proctype = process->_t, point = process->_p, is_taken;
+	wv_is_quiet = !detail;
+	is_taken = wv_take(step.pid, step.transition, 0);
+	if (!is_taken) {
+		wv_is_timeout = 1;
+		is_taken = wv_take(step.pid, step.transition, 0);
+		wv_is_timeout = 0;
+	}
+	wv_is_quiet = 1;
+	if (is_taken && detail) {
+		int is_at_rest = wv_print_state(detail);
+		printf("@s %d %d %d %d %d\n", step.pid, proctype, point, step.transition->t_id, is_at_rest);
+	}
+	return is_taken;
+}
+
+/* `end` is the point at which a merged transition ends, or 0. */
+static int wv_follow(int pid, int id, int end)
+{
+	wv_Step step;
+	int count;
+	if (wv_has_faulted || pid < 0 || pid >= now._nr_pr)
+		return 0;
+	step.pid = pid;
+	step.transition = wv_transitions(pid);
+	while (step.transition && step.transition->t_id != id)
+		step.transition = step.transition->nxt;
+	if (!step.transition || !wv_execute(step, wv_detail))
+		return 0;
+	for (count = 0; end && count < WV_LONGEST_MOVE && pid < now._nr_pr && !wv_has_faulted; count++) {
+		step.transition = wv_transitions(pid);
+		if (((P0 *) pptr(pid))->_p == end || !step.transition || step.transition->nxt)
+			break;
+		if (!wv_execute(step, wv_detail))
+			break;
+	}
+	return 1;
 }
 
 static void wv_make_move(int number)

@@ -5,7 +5,7 @@ use super::Layout;
 use crate::spin::patch::Patch;
 use crate::spin::verifier::{Attempt, Verifier};
 
-const PATCHES: [Patch; 7] = [
+const PATCHES: [Patch; 8] = [
     Patch {
         file: "pan.c",
         old: "cpu_printf(\"%d: Down - %s %saccepting [pids",
@@ -17,6 +17,13 @@ const PATCHES: [Patch; 7] = [
         old: "cpu_printf(\"%d: Up - %s\\n\"",
         new: "wv_quiet(\"\"",
         what: "its way up",
+    },
+    // pan may have tried a rendezvous in vain, and has then been deeper than the state that it stores next.
+    Patch {
+        file: "pan.c",
+        old: "goto AllOver;",
+        new: "printf(\"@b %ld\\n\", depth); goto AllOver;",
+        what: "the end of an `atomic` that blocks",
     },
     Patch {
         file: "pan.c",

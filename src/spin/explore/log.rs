@@ -2,7 +2,8 @@
 //!
 //! `@d DEPTH` enters a depth, and `@s DEPTH PID PROCTYPE POINT ID` is a step from one, after what that
 //! printed (`@p`) and failed (`@f`). `@v` has the values of the `New state` that follows; `Old state` and
-//! `Stack state` name a known one. Inside `atomic` or a rendezvous, a depth has no state.
+//! `Stack state` name a known one. Inside `atomic` or a rendezvous, a depth has no state. `@b DEPTH` goes back
+//! to one at which an `atomic` blocks, and which gets a state after all.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -96,6 +97,7 @@ impl LogParser {
     pub fn read(&mut self, line: &str) -> bool {
         let understood = match line.split_once(' ').unwrap_or((line, "")) {
             ("@d", depth) => depth.parse().ok().map(|depth| self.enter(depth)),
+            ("@b", depth) => depth.parse().ok().map(|depth: usize| self.levels.truncate(depth + 1)),
             ("@s", step) => self.step(step),
             ("@v", values) => values
                 .split_ascii_whitespace()
@@ -105,7 +107,7 @@ impl LogParser {
                 self.output += text;
                 Some(())
             }
-            ("", _) => Some(()),
+            ("", "") => Some(()),
             ("@f", failure) => self.fail(failure),
             ("\tNew" | "\tOld" | "\tStack", rest) => self.arrive(rest),
             _ => return false,

@@ -112,7 +112,9 @@ impl Scene<'_, '_> {
         match (leaf.kind(), leaf.keyword()) {
             (Kind::Const, name) => self.model().mtypes().number(name),
             (Kind::Var, sym::OWN_PID) => self.pid.map(|pid| pid as i32),
-            (Kind::Var, sym::PROCESS_COUNT) => Some(self.snapshot.processes.len() as i32),
+            (Kind::Var, sym::PROCESS_COUNT) => {
+                Some(self.snapshot.processes.len() as i32 + i32::from(self.moment.has_claim))
+            }
             (Kind::Var, sym::LAST_PID) => Some(self.moment.mover.unwrap_or(0).cast_signed()),
             (Kind::Eval, _) => self.value(leaf.subject()?),
             (Kind::Function, _) => self.function(leaf),

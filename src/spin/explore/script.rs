@@ -97,6 +97,8 @@ pub struct Moment {
     pub is_at_rest: bool,
     /// This process has taken the last step that was told.
     pub mover: Option<u32>,
+    /// In a run that a claim follows, `_nr_pr` counts that too.
+    pub has_claim: bool,
 }
 
 pub struct Taken {
@@ -133,10 +135,10 @@ pub(super) struct Listener<'a> {
 }
 
 impl<'a> Listener<'a> {
-    pub fn new(transitions: &'a FxHashMap<[u32; 3], usize>) -> Self {
+    pub fn new(transitions: &'a FxHashMap<[u32; 3], usize>, has_claim: bool) -> Self {
         Self {
             transitions,
-            moment: Moment::default(),
+            moment: Moment { has_claim, ..Moment::default() },
             readiness: Vec::new(),
             output: String::new(),
             failure: None,

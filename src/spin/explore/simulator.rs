@@ -29,28 +29,29 @@ const DRIVING: [Patch; 1] = [Patch {
 
 pub struct Simulator<'a> {
     program: Program<'a>,
+    has_claim: bool,
     /// This has the index of each transition by its proctype, the point that it leaves, and its id.
     transitions: FxHashMap<[u32; 3], usize>,
 }
 
 impl<'a> Simulator<'a> {
-    /// `text` is preprocessed. Its claims are left out.
-    pub fn build(request: Request<'a>, text: &[u8]) -> Attempt<(Self, Automata)> {
-        let text = with_hidden_ones_shown(text, request.c_folder.is_some());
+    /// `text` is preprocessed. Its claims are left out, even for a trail that `has_claim`.
+    pub fn build(request: Request<'a>, text: &[u8], has_claim: bool) -> Attempt<(Self, Automata)> {
+        let text = adapted(text, request.c_folder.is_some(), has_claim);
         let program = Program::translate(request, &text)?;
         let automata = program.build(STRATEGY, |verifier, layout| {
             verifier.patch(&text)?;
             verifier.apply(&DRIVING)?;
             hooks::install(verifier, layout, DRIVER)
         })?;
-        Ok((Self { transitions: automata.indices(), program }, automata))
+        Ok((Self { transitions: automata.indices(), program, has_claim }, automata))
     }
 
     /// Gives `listen` all that the driver tells. The result tells whether it has followed each order.
     pub fn run(&self, script: &Script, listen: &mut dyn FnMut(Told<'_>)) -> Attempt<bool> {
         let verifier = self.program.verifier();
         verifier.write(SCRIPT_FILE, script.0.as_bytes())?;
-        let mut listener = Listener::new(&self.transitions);
+        let mut listener = Listener::new(&self.transitions, self.has_claim);
         let status = verifier.run(verifier.pan(STRATEGY), &mut |line| {
             if let Some(told) = listener.read(line) {
                 listen(told);
@@ -79,16 +80,20 @@ impl<'a> Simulator<'a> {
 }
 
 /// A `hidden` variable becomes part of the state, so that it can be shown and put back. That cannot be
-/// done beside embedded C, which has another name for it then.
-fn with_hidden_ones_shown(text: &[u8], has_c: bool) -> Vec<u8> {
-    let has_word = memchr::memmem::find(text, b"hidden").is_some();
-    let Some(Ok(model)) = (has_word && !has_c).then(|| Listing::read_model(text)) else {
+/// done beside embedded C, which has another name for it then. And `_nr_pr` counts a claim, as in pan.
+fn adapted(text: &[u8], has_c: bool, has_claim: bool) -> Vec<u8> {
+    let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
+    let (shows_hidden, counts_claim) = (has("hidden") && !has_c, has("_nr_pr") && has_claim);
+    let Some(Ok(model)) = (shows_hidden || counts_claim).then(|| Listing::read_model(text)) else {
         return text.to_vec();
     };
     let mut edits = Vec::new();
-    for declaration in model.code.root().subtree_of(&[Kind::Declaration]) {
-        if declaration.keyword() == sym::HIDDEN {
-            edits.push((declaration.lexemes()[0].own.range(), String::new()));
+    for node in model.code.root().subtree_of(&[Kind::Declaration, Kind::Var]) {
+        let word = node.lexemes()[0].own.range();
+        match node.keyword() {
+            sym::HIDDEN if shows_hidden => edits.push((word, String::new())),
+            sym::PROCESS_COUNT if counts_claim => edits.push((word, "(_nr_pr + 1)".into())),
+            _ => {}
         }
     }
     model.code.edited(&mut edits)
