@@ -146,6 +146,7 @@ impl<'a> Stepper<'a> {
         let mut route = Route::default();
         let mut followed = 0;
         let mut first_of_cycle = 0;
+        let mut first_of_last_order = 0;
         let mut script = Script::default();
         let listen = &mut |told: Told<'_>| match told {
             Told::Step(taken, moment) => {
@@ -156,6 +157,9 @@ impl<'a> Stepper<'a> {
             }
             Told::Followed(_) => {
                 followed += 1;
+                if followed + 1 == orders.len() {
+                    first_of_last_order = routes.len();
+                }
                 if Some(followed) == cycle_start {
                     first_of_cycle = routes.len();
                 }
@@ -170,6 +174,11 @@ impl<'a> Stepper<'a> {
             return Err(Diagnostic::error("the trail of that failure is no run of this model"));
         }
         routes.extend(Some(route).filter(|last| !last.steps.is_empty()));
+        // Spin may have merged further statements into the step that fails.
+        let failing = routes[first_of_last_order..].iter().position(|own| own.failure.is_some());
+        if let Some(failing) = failing.filter(|_| cycle_start.is_none()) {
+            routes.truncate(first_of_last_order + failing + 1);
+        }
         routes.iter_mut().for_each(|route| self.graph.reword(route));
         let cycle_start = cycle_start.map(|_| first_of_cycle);
         self.counterexample = Some(Counterexample { title, routes, cycle_start });

@@ -51,7 +51,7 @@ impl Graph {
             let has_failed = |&(_, edge): &(_, usize)| self.route(edge).failure.is_some();
             let is_end = match reason {
                 Reason::InvalidEnd => self.is_deadlock(state),
-                Reason::Assertion if !trail.has_claim => {
+                Reason::Assertion if !trail.ends_in_claim => {
                     entries.get(&here).is_some_and(has_failed)
                         || self.states[state].failure.is_some()
                 }

@@ -130,6 +130,19 @@ pub(super) fn find(
         return Ok(());
     }
     let search = search_for(wanted, request.search, outcome);
+    // Users make tests of these paths, so they are to be those of plain pan, wherever that finds any.
+    let is_corrected = !search.may_reduce || !search.corrections.shared_lines.is_empty();
+    if wanted.has_each_path && is_corrected && !request.flags.defines("NOREDUCE") {
+        let mut plain = Search { may_reduce: true, ..search.clone() };
+        plain.corrections.shared_lines.clear();
+        if search_again(request, &plain, wanted, listing, deadline, outcome).is_ok() {
+            outcome.method.has_all_failures = Some(false);
+            let note = "these are the paths of plain pan, whose reduction can miss some here; \
+                        `--cc-flag -DNOREDUCE` gives all";
+            outcome.notes.push(note.into());
+            return Ok(());
+        }
+    }
     let why = match search_again(request, &search, wanted, listing, deadline, outcome) {
         Ok(()) => return Ok(()),
         Err(stop) if stop.reason == Some(Reason::Interrupted) => return Err(stop),

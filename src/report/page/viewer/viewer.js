@@ -10,7 +10,11 @@ function noteInAddress(changes) {
     if (value === null) next.delete(key);
     else next.set(key, value);
   }
-  if (`#${next}` !== (location.hash || "#")) history.replaceState(history.state, "", `#${next}`);
+  try {
+    if (`#${next}` !== (location.hash || "#")) history.replaceState(history.state, "", `#${next}`);
+  } catch {
+    // A browser refuses very many changes in a short time, as when a key is held. The next one catches up.
+  }
 }
 
 /** @param {() => void} onChange */
