@@ -94,7 +94,7 @@ fn weave(session: &mut Session, matched: &Matched, variant: Option<Variant>) -> 
     let model_files = files_of(&matched.model.code);
     let listing = Listing::of(&model, &model_files);
     let c_folder = matched.c_folder(&model);
-    let digests = subject::digests(&model, &listing);
+    let digests = subject::digests(&model, &listing, &session.disk);
     let subject = Subject { woven: woven.text, listing, model_files, c_folder, digests };
     Some(Parsed { subject, model, searches: Vec::new(), opens_macro: woven.opens_macro })
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use super::macros::{check_swept_macros, idle_macros, shadowed_macros};
 use super::matrix::Combination;
 use crate::inputs::{Matched, Session};
-use crate::results::{Run, digest, file_digest};
+use crate::disk::Disk;
+use crate::results::{Places, Run, digest, file_digest};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Severity, Sources};
 use crate::spin::{Flags, Outcome, Reason, Verdict};
@@ -24,16 +25,21 @@ pub struct Subject {
     pub digests: BTreeMap<String, String>,
 }
 
-/// The digests of the files that the statements of a listing are from.
-pub(super) fn digests(woven: &Model, listing: &Listing) -> BTreeMap<String, String> {
+/// The digests of the files that the statements of a listing are from. One that only a line marker names, as
+/// the description of a generated case, is read for that.
+pub(super) fn digests(woven: &Model, listing: &Listing, disk: &Disk) -> BTreeMap<String, String> {
     let sources = &woven.code.store.sources;
+    let marked = Sources::default();
+    let places = Places::new(&marked, disk);
     let mut digests = BTreeMap::new();
     for Line { statement, node, .. } in &listing.lines {
-        if !digests.contains_key(&statement.file) {
-            let file = sources.file(sources.visible(woven.code.node(*node).span()));
-            if file.name == statement.file {
-                digests.insert(file.name.clone(), file_digest(&file.bytes));
-            }
+        if digests.contains_key(&statement.file) {
+            continue;
+        }
+        let own = sources.file(sources.visible(woven.code.node(*node).span()));
+        let file = Some(own).filter(|own| own.name == statement.file);
+        if let Some(file) = file.or_else(|| places.file(statement.file.as_ref())) {
+            digests.insert(statement.file.clone(), file_digest(&file.bytes));
         }
     }
     digests

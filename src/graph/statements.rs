@@ -143,7 +143,8 @@ impl Graph {
                 outer.openers().nth(1) == Some(node) || matches!(outer.kind(), Kind::If | Kind::Do);
             // The loop of an option starts here only the first time.
             let has_all = |inner: Node<'_>| others.iter().all(|other| inner.ids().contains(other));
-            if !is_first || node.is(Kind::Do) && has_all(node) && outer.is(Kind::Option) {
+            let is_in_own_loop = || node.openers().any(|own| own.is(Kind::Do) && has_all(own));
+            if !is_first || (outer.is(Kind::Option) && is_in_own_loop()) {
                 break;
             }
             node = outer;
@@ -155,8 +156,8 @@ impl Graph {
     /// inline, it is the statement there, and not the call.
     fn point_node(&self, proctype: usize, point: u32) -> Option<Node<'_>> {
         let outermost = self.statement_at(proctype, point).filter(|node| node.kind().is_step())?;
-        let innermost_call = outermost.openers().filter(|node| node.is(Kind::Call)).last();
-        let node = innermost_call.map_or(Some(outermost), |call| call.steps().next())?;
+        let node =
+            outermost.openers().find(|node| !matches!(node.kind(), Kind::Call | Kind::Block))?;
         (node != self.node(self.leaving(proctype, point).next()?)).then_some(node)
     }
 

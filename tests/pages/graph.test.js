@@ -65,7 +65,7 @@ inBrowsers("a run that ends is not said to repeat from a step that it lacks", { 
 });
 
 const LOOPING = {
-  "m.pml": "byte x;\ninline wait() {\n  do\n  :: x == 0 -> x = 1\n  :: x == 1 -> break\n  od\n}\ninit {\n  wait()\n}",
+  "m.pml": "byte x;\ninline wait() {\n  do\n  :: x == 0 -> x = 1\n  :: x == 1 -> break\n  od\n}\ninit {\n  do\n  :: wait()\n  od\n}",
   "g.asp": '// A check.\nafter : assign("x") {# assert(x == 1) #}',
 };
 

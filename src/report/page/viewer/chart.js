@@ -68,5 +68,15 @@ function chart(view) {
     if (row !== undefined) view.select(Number(row));
   });
   picture.element.setAttribute("aria-label", "Chart");
-  return { ...picture, fitColumns };
+  return {
+    ...picture,
+    fitColumns,
+    /** @param {number} place */
+    reveal(place) {
+      picture.reveal(place);
+      const { element } = picture;
+      const x = view.selected < 0 ? 0 : (middles.get(rowOf(library, view.run, view.selected).process) ?? 0);
+      if (Math.abs(x - element.scrollLeft - element.clientWidth / 2) > element.clientWidth / 2 - CHART.left) element.scrollLeft = x - element.clientWidth / 2;
+    },
+  };
 }

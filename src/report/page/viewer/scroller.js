@@ -38,6 +38,8 @@ function scroller(id, rowHeight, draw, headingHeight = 0) {
     /** @param {number} rows */
     resize(rows) {
       length = rows;
+      // The pane must not keep a list tall that has become short.
+      pane.style.height = "0";
       spacer.style.height = `${Math.min(fullHeight(), MOST_SCROLL_HEIGHT)}px`;
     },
     /**

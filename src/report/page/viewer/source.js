@@ -30,12 +30,13 @@ function sourcePane(library) {
   lines.element.setAttribute("aria-label", "Source");
   return {
     element: html("div", {}, caption, lines.element),
-    /** @param {{file: number, line: number}} step */
+    /** @param {{file: number, line: number, text: string}} step */
     show(step) {
       ({ file, line } = step);
       const { name, text } = library.files[file];
       const gap = " has changed or was not found, so only the statements of the steps are shown";
       caption.replaceChildren(name, text === null ? html("span", { class: "quiet" }, gap) : "");
+      if (text === null) linesOf(file)[line - 1] = step.text;
       lines.resize(linesOf(file).length);
       lines.reveal(line - 1);
     },

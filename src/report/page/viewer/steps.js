@@ -4,6 +4,14 @@
 
 const STEP_HEIGHT = 24;
 
+/**
+ * The source beside the steps has the whole name of the file.
+ * @param {string} place
+ */
+function withoutFolders(place) {
+  return place.slice(place.lastIndexOf("/") + 1);
+}
+
 /** @param {View} view */
 function stepList(view) {
   const { library } = view;
@@ -12,7 +20,7 @@ function stepList(view) {
   /** @param {number} row */
   function line(row) {
     const { number, name, place, text, effects, kind, isInCycle } = rowOf(library, view.run, row);
-    const cells = [number, name, place, text, effects].map((cell) => html("span", {}, cell));
+    const cells = [number, name, withoutFolders(place), text, effects].map((cell) => html("span", {}, cell));
     const attributes = { class: `line ${kind}${isInCycle ? " cycle" : ""}`, role: "option", "aria-selected": String(row === view.selected) };
     const element = html("div", { ...attributes, title: `${place}: ${text}` }, cells);
     element.addEventListener("click", () => view.select(row));
@@ -25,13 +33,13 @@ function stepList(view) {
     /** @type {(length: (statement: Library["statements"][number]) => number, most: number) => string} */
     const width = (length, most) => `${Math.min(most, statements.reduce((widest, own) => Math.max(widest, length(own)), 1))}ch`;
     const numbers = view.run.blocked.length > 0 ? "blocked" : String(view.run.omitted + view.run.steps.length);
-    const columns = [
-      `${numbers.length}ch`,
-      width(([process]) => library.processes[process][1].length, 24),
-      width(([, file, line]) => `${library.files[file].name}:${line}`.length, 28),
-      width(([, , , text]) => text.length, 44),
-    ];
-    list.element.style.setProperty("--columns", `${columns.join(" ")} max-content`);
+    const columns = {
+      "--number": `${numbers.length}ch`,
+      "--process": width(([process]) => library.processes[process][1].length, 24),
+      "--place": width(([, file, line]) => withoutFolders(`${library.files[file].name}:${line}`).length, 24),
+      "--text": width(([, , , text]) => text.length, 40),
+    };
+    for (const [name, value] of Object.entries(columns)) list.element.style.setProperty(name, value);
   }
 
   list.element.setAttribute("role", "listbox");
