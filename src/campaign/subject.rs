@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::macros::{check_swept_macros, idle_macros, shadowed_macros};
 use super::matrix::Combination;
-use crate::inputs::{Matched, Session};
 use crate::disk::Disk;
+use crate::inputs::{Matched, Session};
 use crate::results::{Places, Run, digest, file_digest};
 use crate::semantics::Model;
 use crate::source::{Diagnostic, Severity, Sources};
