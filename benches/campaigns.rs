@@ -165,11 +165,35 @@ fn textbook_seconds(lists: &[Vec<i64>]) -> f64 {
     start.elapsed().as_secs_f64() * (lists.len() as f64 / sample.len() as f64).powi(2) / 2.0
 }
 
-fn reports(folder: &Path) {
+fn check_failing_campaign(folder: &Path) {
     seconds(
         folder,
         &format!("\"$WEAVE\" check {CASES} -DBUG_RELEASE --db failing.db || [ $? = 1 ]"),
     );
+}
+
+/// The page of a trail of 100,000 steps beside the page of 100,000 runs. It needs `npm ci` and Chromium.
+fn pages(folder: &Path) {
+    check_failing_campaign(folder);
+    multiplied(folder, "runs.db", "true", 100_000);
+    let model = "chan c = [0] of { int };
+                 active proctype Count() { int n; do :: n++; c!n od }
+                 active proctype Watch() { int n; do :: c?n; assert(n < 25000) od }";
+    fs::write(folder.join("long.pml"), model).unwrap();
+    seconds(
+        folder,
+        "\"$WEAVE\" report runs.db -o runs.html
+         \"$WEAVE\" check long.pml || [ $? = 1 ]
+         \"$WEAVE\" replay -o steps.html",
+    );
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/pages.js");
+    let mut node = Command::new("node");
+    node.args([script, "runs.html", "steps.html"]).current_dir(folder);
+    assert!(node.status().unwrap().success());
+}
+
+fn reports(folder: &Path) {
+    check_failing_campaign(folder);
     let lists = scramble(&multiplied(folder, "clusters.db", "verdict = 'fail'", 10_000));
     let own = seconds(folder, "\"$WEAVE\" report clusters.db --clusters");
     println!(
@@ -198,7 +222,7 @@ fn reports(folder: &Path) {
     }
 }
 
-/// Arguments choose among `throughput`, `reports` and the path of a database to simulate.
+/// Arguments choose among `throughput`, `reports`, `pages` and the path of a database to simulate.
 fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let mut parts = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
@@ -209,6 +233,7 @@ fn main() {
         match &*part {
             "throughput" => throughput(scratch.path()),
             "reports" => reports(scratch.path()),
+            "pages" => pages(scratch.path()),
             path => simulate(Path::new(path)),
         }
     }

@@ -89,9 +89,11 @@ fn other_macros_are_other_cases_and_cases_that_are_gone_are_removed() {
 
 #[test]
 fn an_incomplete_search_is_repeated_only_with_more_room() {
-    // The model has no failure and 10^10 states, so no machine gets to a verdict in time.
+    // The model has no failure and 10^10 states, so no machine gets to a verdict in time. The assertion
+    // keeps the values from being simplified away.
     let folder = Folder::with(
-        "int a, b; active proctype P() { do :: a = (a + 1) % 99999 :: b = (a + b) % 99999 od }",
+        "int a, b;
+         init { do :: a = (a + 1) % 99999 :: b = (a + b) % 99999 :: assert(a + b >= 0) od }",
         "",
     );
     let check = |timeout| {

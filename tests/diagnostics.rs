@@ -131,6 +131,7 @@ scripts! {
     databases,
     doubtful,
     environments,
+    failures,
     generated,
     graphs,
     ids,

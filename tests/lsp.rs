@@ -220,9 +220,11 @@ fn a_command_opens_the_woven_model() {
     let uri = editor.request("workspace/executeCommand", command.clone())["uri"].take();
     assert_eq!(editor.asked[0]["params"]["uri"], uri);
     let path = uri.as_str().unwrap().strip_prefix("file://").unwrap();
+    // A fault names the file of its model, which the editor knows by its whole path.
+    let model = folder.join("model.pml");
     assert_eq!(
         fs::read(path).unwrap(),
-        folder.weave(&["model.pml", "goal.asp", "--no-line-markers"]).ok().bytes
+        folder.weave(&[model.to_str().unwrap(), "goal.asp", "--no-line-markers"]).ok().bytes
     );
     editor.replace("goal.asp", "count <=", "none <=");
     assert!(

@@ -147,8 +147,8 @@ fn is_kept_text_of(kept: &[u8], woven: &[u8], claim: Option<&str>) -> bool {
 /// A kept failure with its trail, if it is one of this woven text.
 pub fn kept_trail(name: Option<&Path>, woven: &[u8]) -> Result<(Kept, Trail), Diagnostic> {
     let (kept, folder) = Cache::new(None).open(name)?;
-    let read = |name: &str| std::fs::read(folder.join(name)).unwrap_or_default();
-    if !is_kept_text_of(&read(MODEL_FILE), woven, kept.search.claim.as_deref()) {
+    let kept_text = std::fs::read(folder.join(MODEL_FILE)).unwrap_or_default();
+    if !is_kept_text_of(&kept_text, woven, kept.search.claim.as_deref()) {
         let error = Diagnostic::error(format!(
             "that failure is of another model, or of an earlier text: {}",
             kept.title
@@ -158,8 +158,9 @@ pub fn kept_trail(name: Option<&Path>, woven: &[u8]) -> Result<(Kept, Trail), Di
             folder.join(MODEL_FILE).display()
         )));
     }
-    let trail = read(&format!("{MODEL_FILE}.trail"));
-    let trail = Trail::read(&String::from_utf8_lossy(&trail), &kept.search);
+    let trail = std::fs::read_to_string(folder.join(format!("{MODEL_FILE}.trail")))
+        .map_err(|_| Diagnostic::error("that failure has no trail"))?;
+    let trail = Trail::read(&trail, &kept.search);
     Ok((kept, trail))
 }
 

@@ -64,11 +64,15 @@ fn check<'a>(
     if is_unknowable {
         return Err(Diagnostic::error("the value of this cannot be watched"));
     }
+    let no_proctype = |name| Diagnostic::error(format!("the model has no proctype `{name}`"));
+    // `Q:x` is read as a label and a variable unless `Q` is a proctype.
+    if node.is(Kind::Label) {
+        return Err(no_proctype(node.name_text()));
+    }
     let names = model.names();
     if node.is(Kind::Remote) {
         let name = node.subject().map(|own| own.base().name_text()).unwrap_or_default();
-        let owner = process_named(model, &name)
-            .ok_or_else(|| Diagnostic::error(format!("the model has no proctype `{name}`")))?;
+        let owner = process_named(model, &name).ok_or_else(|| no_proctype(name.clone()))?;
         let member = node.name().unwrap_or(sym::NOTHING);
         let (found, kind) = match node.operator() {
             sym::AT => (names.labels(owner, member).next(), "label"),

@@ -8,6 +8,7 @@ mod support;
 
 mod checking;
 mod editing;
+mod explaining;
 mod models;
 mod mutants;
 mod projects;

@@ -6,7 +6,7 @@ use crate::models::corpus;
 use crate::support::{Folder, check_all, require};
 
 /// A copy of a project of the corpus, with its suite.
-fn project(name: &str, suite: &str) -> Folder {
+pub fn project(name: &str, suite: &str) -> Folder {
     let folder = Folder::new();
     folder.run("cp", &["-R", corpus().join(name).join(".").to_str().unwrap(), "."]).ok();
     folder.write("weave.toml", suite);

@@ -29,6 +29,9 @@ pub fn lasting(mut runs: Vec<Value>) -> Vec<Value> {
         run.as_object_mut()
             .unwrap()
             .retain(|name, _| !["seconds", "cached", "kept"].contains(&&**name));
+        for failure in run["failures"].as_array_mut().unwrap() {
+            failure["kept"].take();
+        }
     }
     runs
 }
