@@ -11,15 +11,16 @@ fn annotations(printed: &str) -> Vec<&str> {
 
 #[test]
 fn each_path_of_chains_has_the_prints_of_plain_spin() {
-    let folder = project(&format!("{RTEMS}/chains"), "");
-    let plain = "spin -DTEST_GEN -a chains.pml && tcc -w -o pan pan.c && ./pan -c0 -e";
+    let folder = project(RTEMS, "");
+    let model = "chains/chains.pml";
+    let plain = "spin -DTEST_GEN -a chains/chains.pml && tcc -w -o pan pan.c && ./pan -c0 -e";
     assert!(folder.run("sh", &["-c", plain]).ok().stdout.contains("errors: 21"));
-    let (_, runs) = folder.check(&["chains.pml", "-DTEST_GEN", "--each-path"]);
+    let (_, runs) = folder.check(&[model, "-DTEST_GEN", "--each-path"]);
     let failures = runs[0]["failures"].as_array().unwrap();
     assert_eq!(failures.len(), 21);
     for (index, failure) in failures.iter().enumerate() {
-        let trail = format!("-t{}", index + 1);
-        let printed = folder.run("spin", &["-DTEST_GEN", "-T", &trail, "chains.pml"]).stdout;
+        let trail = format!("chains.pml{}.trail", index + 1);
+        let printed = folder.run("spin", &["-DTEST_GEN", "-T", "-k", &trail, model]).stdout;
         assert!(annotations(&printed).len() > 40, "{printed}");
         assert_eq!(annotations(failure["prints"].as_str().unwrap()), annotations(&printed));
     }
