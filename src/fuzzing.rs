@@ -101,7 +101,8 @@ pub fn description(bytes: &[u8]) {
     let store = Rc::default();
     let mut diagnostics = Diagnostics::default();
     let text = add(&store, "callers.env", bytes);
-    let (description, _) = language::read(&store.sources, text, &mut diagnostics);
+    let (description, _) =
+        language::read(&store.sources, text, Default::default(), &mut diagnostics);
     let is_sound = !diagnostics.has_errors();
     environment::read_target(
         &store,

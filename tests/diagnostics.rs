@@ -145,6 +145,7 @@ scripts! {
     settings,
     stretches,
     suites,
+    testcases,
     vacuity,
     watching,
     xml,

@@ -12,7 +12,7 @@ use crate::environment::manifest::{self, ManifestLine};
 use crate::environment::{self, Case, Composed, DescriptionFile, Frame, each_case};
 use crate::promela::Store;
 use crate::results::Listed;
-use crate::source::{Diagnostic, Diagnostics, Span, has_extension, limits};
+use crate::source::{Diagnostic, Diagnostics, has_extension, limits};
 use crate::suite::{Batch, Sweep};
 use crate::workers;
 
@@ -86,14 +86,9 @@ impl NamedModel {
         (*self.size.get_or_init(lines)).try_into().unwrap_or(u32::MAX)
     }
 
-    /// Line markers make its statements stand for their lines in the description.
     pub fn generated_text(&self) -> Option<String> {
         let (generator, case) = self.generated.as_ref()?;
-        let store = &generator.file.store;
-        let file = store.sources.file(generator.file.text);
-        let name = store.symbols.text(store.marker_name(&file.name));
-        let marker = |span: Span| format!("#line {} \"{name}\"\n", file.line(span.start));
-        Some(generator.frame.promela(case, &case.compose().ok()?, Some(&marker)))
+        Some(generator.file.marked_text(&generator.frame, case, &case.compose().ok()?))
     }
 }
 
@@ -156,15 +151,29 @@ impl ModelList {
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let Campaign { suite, events, cancel, disk } = campaign;
-        let file = DescriptionFile::read(store, disk, path, diagnostics)?;
+        // The target may need a swept macro.
+        let options = |consts: &[String]| {
+            let mut options = batch.settings.preprocessor.clone();
+            for sweep in batch.sweeps.iter().filter(|sweep| !consts.contains(&sweep.name)) {
+                Sweep::set_macro(&mut options, &sweep.name, &sweep.values[0]);
+            }
+            options
+        };
+        let file = DescriptionFile::read(store, disk, path, &options, diagnostics)?;
         let errors = diagnostics.error_count();
         let consts = file.consts();
-        // The target may need a swept macro.
-        let mut options = batch.settings.preprocessor.clone();
-        for sweep in batch.sweeps.iter().filter(|sweep| !consts.contains(&sweep.name)) {
-            Sweep::set_macro(&mut options, &sweep.name, &sweep.values[0]);
+        for sweep in batch.sweeps.iter().filter(|sweep| sweep.values.len() > 1) {
+            if file.description.given.iter().any(|given| given.name == sweep.name) {
+                let error = Diagnostic::error(format!(
+                    "the cases depend on the macro `{}`, so it cannot be swept",
+                    sweep.name
+                ));
+                diagnostics.push(error.note(
+                    "check each value with `-D`, or make it a factor in the `matrix` of a suite",
+                ));
+            }
         }
-        let target = file.target(disk, &options, diagnostics)?;
+        let target = file.target(disk, &options(&consts), diagnostics)?;
         let include = file.description.target.as_ref().map(|name| Path::new(&name.text));
         let frame = diagnostics.keep(Frame::new(&target, include, &[]))?;
         let mut cases = suite.cases.clone();

@@ -50,7 +50,9 @@ fn generate(
     diagnostics: &mut Diagnostics,
 ) -> Option<Summary> {
     let disk = Disk::default();
-    let file = DescriptionFile::read(store, &disk, &arguments.file, diagnostics)?;
+    let options = &arguments.common.preprocessor;
+    let file =
+        DescriptionFile::read(store, &disk, &arguments.file, &|_| options.clone(), diagnostics)?;
     let mut cases = arguments.cases.plain();
     if arguments.count {
         cases.limit.get_or_insert(10 * Cases::USUAL_LIMIT);
@@ -69,7 +71,6 @@ fn generate(
         return Some(Summary { cells, dropped_isomorphic: false });
     };
 
-    let options = &arguments.common.preprocessor;
     let target = file.target(&disk, options, diagnostics)?;
     let include = target.path.clone().map(|path| std::fs::canonicalize(&path).unwrap_or(path));
     let frame = diagnostics.keep(Frame::new(&target, include.as_deref(), &options.macros))?;

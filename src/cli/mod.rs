@@ -52,9 +52,7 @@ fn execute(command: &Command) -> Status {
         Command::Init { schema } => status_of(suite::init(*schema)),
         Command::Merge(own) => check::merge(own),
         Command::Slurm(action) => check::slurm(action),
-        Command::Report(own) => {
-            supervised(|supervisor| status_of(report::report(own, supervisor.token())))
-        }
+        Command::Report(own) => supervised(|supervisor| report::report(own, supervisor.token())),
         Command::Replay(own) => supervised(|supervisor| replay::replay(own, supervisor.token())),
         Command::Env(own) => supervised(|supervisor| env::env(own, supervisor.token())),
         Command::Graph(own) => {

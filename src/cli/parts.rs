@@ -26,6 +26,7 @@ pub fn parts(
         aim,
         invariant: &arguments.invariant,
         rules: arguments.rules.as_deref(),
+        cycles: &arguments.cycle,
         parts: arguments.part.iter().map(names).collect(),
         ranges: &arguments.range,
         kept: &arguments.keep,
@@ -33,7 +34,7 @@ pub fn parts(
         jobs: arguments.jobs,
         on_costs: &show_costs,
     };
-    let Conclusion { parts, answer, blame } =
+    let Conclusion { parts, rules, answer, blame } =
         invocation.explore(&arguments.exploring, cancel, |explorer| question.answer(explorer))?;
     invocation.status = match answer.verdict {
         Verdict::Holds => None,
@@ -41,7 +42,7 @@ pub fn parts(
         Verdict::Unknown => Some(Status::Incomplete),
     };
     let sources = &invocation.session.store.sources;
-    let account = Account { invariant: &arguments.invariant, parts, answer, blame, sources };
+    let account = Account { invariant: &arguments.invariant, parts, rules, answer, blame, sources };
     invocation.session.diagnostics.extend(account.diagnostics());
     let text = if arguments.json { account.json() } else { account.text() };
     invocation.write_result(text)

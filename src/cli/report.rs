@@ -1,20 +1,48 @@
 //! `weave report`.
 
+use std::rc::Rc;
+
 use super::args::{MessageStyle, Report, ReportFormat};
-use super::console;
+use super::{Status, console};
 use crate::campaign::slurm::Spool;
 use crate::cancel::Cancel;
 use crate::disk::{Disk, Outputs};
+use crate::promela::Store;
 use crate::results::Places;
 use crate::results::database::Database;
-use crate::source::{Diagnostic, Sources};
+use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::survey::{Derived, derive};
 
-pub fn report(arguments: &Report, cancel: &Cancel) -> Result<(), Diagnostic> {
+pub fn report(arguments: &Report, cancel: &Cancel) -> Status {
+    let store = Rc::<Store>::default();
+    let mut diagnostics = Diagnostics::default();
+    if let Some(database) = diagnostics.keep(Database::open(&arguments.db))
+        && let Some(derived) = derive(
+            &database,
+            &arguments.derived,
+            arguments.description.as_deref(),
+            &store,
+            &mut diagnostics,
+        )
+    {
+        diagnostics.keep(write(arguments, &database, &derived, cancel));
+    }
+    if !cancel.is_cancelled() {
+        console::show(&store.sources, diagnostics.list(), MessageStyle::default());
+    }
+    if diagnostics.has_errors() { Status::BadInput } else { Status::Success }
+}
+
+fn write(
+    arguments: &Report,
+    database: &Database,
+    derived: &Derived,
+    cancel: &Cancel,
+) -> Result<(), Diagnostic> {
     let path = &arguments.db;
     let name = path.to_string_lossy();
     let query = arguments.query();
-    let database = Database::open(path)?;
-    let selection = query.select(&database, cancel)?;
+    let selection = query.select(database, derived, cancel)?;
     let survey = query.survey(&selection, &name)?;
     let bytes = match arguments.format() {
         ReportFormat::Text => survey.text().into(),
@@ -38,6 +66,7 @@ pub fn report(arguments: &Report, cancel: &Cancel) -> Result<(), Diagnostic> {
     // The report must replace neither the database nor a file that was checked.
     let disk = Disk::default();
     disk.count_as_read(path);
+    arguments.description.iter().for_each(|file| disk.count_as_read(file));
     for column in ["model", "file", "goal"] {
         for file in &selection.table.own(column).values {
             disk.count_as_read(file.as_ref());

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::aspect::{self, Aspects};
+use crate::environment;
 use crate::environment::language::names::Names;
-use crate::environment::{self, language};
 use crate::inputs::{self, Earlier, Request};
 use crate::lint::Rule;
 use crate::pointcut;
@@ -104,7 +104,15 @@ impl Analysis {
     pub fn of_description(loader: &dyn Loader, settings: &Settings, path: &Path) -> Self {
         Self::of_file(loader, path, |analysis, text, diagnostics| {
             let store = &analysis.store;
-            let (description, names) = language::read(&store.sources, text, diagnostics);
+            let options = |_: &[String]| settings.options.clone();
+            let (description, names) = environment::read_description(
+                store,
+                loader,
+                &options,
+                text,
+                Default::default(),
+                diagnostics,
+            );
             let is_sound = !diagnostics.has_errors();
             // Half a call would only add to the errors.
             let unheard = &mut Diagnostics::default();

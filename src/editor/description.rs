@@ -11,7 +11,7 @@ use crate::environment::language::tokens::{
 };
 use crate::source::{Sources, Span};
 
-const OTHER_WORDS: [&str; 3] = ["assert", "inverse", "size"];
+const OTHER_WORDS: [&str; 5] = ["expect", "inverse", "of", "seq", "size"];
 
 /// A part of the text, and the name of its capture.
 pub(super) type Colour = (Range<usize>, &'static str);
@@ -26,7 +26,7 @@ fn kind_of(meaning: Meaning) -> NameKind {
         Meaning::Class(_) => NameKind::Type,
         Meaning::Def(_) => NameKind::Function,
         Meaning::Attr(_) | Meaning::Link(..) => NameKind::Field,
-        Meaning::Var(_) => NameKind::Variable,
+        Meaning::Var(_) | Meaning::List(_) => NameKind::Variable,
         Meaning::State(_) => NameKind::Label,
     }
 }

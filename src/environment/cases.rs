@@ -1,11 +1,12 @@
 //! The cases of a description: each graph, for each setting of the constants, under its number.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
 use super::compose::{Composed, compose};
-use super::graphs::{self, Ending, enumerate, why_none};
+use super::graphs::{self, Ending, enumerate, far_more_than, why_none};
 use super::ids;
 use super::language::description::Description;
 use super::world::{Graph, World};
@@ -15,6 +16,8 @@ const MOST_CELLS: usize = 10_000;
 const MOST_STATES: usize = 100_000;
 /// For each rule, in looking for those that contradict each other.
 const STEPS_FOR_CAUSE: u64 = 20_000_000;
+/// Once counting has taken this long, an estimate tells whether it is worth going on.
+const QUICK_COUNT: Duration = Duration::from_millis(300);
 /// So many cases are worked on at once.
 const BATCH: usize = 256;
 
@@ -89,9 +92,14 @@ pub fn cells(
         let world = diagnostics.keep(World::new(description.clone(), &setting))?;
         let before = total;
         let drops_isomorphic = request.drops_isomorphic && is_symmetric(&world, diagnostics);
+        let start = Instant::now();
+        let mut is_oversized = None;
         let take = |found: Vec<()>| {
             total += found.len() as u64;
-            progress(total) && total <= request.most_cases
+            if is_oversized.is_none() && start.elapsed() > QUICK_COUNT {
+                is_oversized = Some(far_more_than(&world, drops_isomorphic, request.most_cases));
+            }
+            progress(total) && total <= request.most_cases && is_oversized != Some(true)
         };
         let ending = enumerate(&world, drops_isomorphic, request.patience(), |_| (), take);
         let error = match ending {
@@ -103,7 +111,9 @@ pub fn cells(
                 });
                 continue;
             }
-            Ok(Ending::Cut) if total <= request.most_cases => return None,
+            Ok(Ending::Cut) if total <= request.most_cases && is_oversized != Some(true) => {
+                return None;
+            }
             Ok(Ending::Cut) => {
                 Diagnostic::error(format!("the cases pass the limit of {}", request.most_cases))
                     .note("lower the constants, add invariants, or raise `--limit`")

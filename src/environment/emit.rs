@@ -6,6 +6,7 @@ use std::path::Path;
 use super::cases::Case;
 use super::compose::{Code, Composed, Step};
 use super::defaults;
+use super::language::description::Given;
 use super::target::Target;
 use crate::promela::preprocess::MacroFlag;
 use crate::source::{Diagnostic, Span};
@@ -65,7 +66,18 @@ impl Frame {
             .describe(&case.graph)
             .iter()
             .for_each(|object| out.put(format_args!(" *   {object}\n")));
-        out.put(format_args!(" */\n{}active proctype {}() {{\n", self.preamble, self.process));
+        out.put(format_args!(" */\n{}", self.preamble));
+        // The case holds values that were computed from these, so it must not be used with others.
+        let given = &world.description.given;
+        for Given { name, value, .. } in given.iter().filter(|given| given.is_numeral) {
+            out.put(format_args!(
+                "#if ({name}) != {value}\n#error this case was made for {name} = {value}\n#endif\n"
+            ));
+        }
+        out.put(format_args!("active proctype {}() {{\n", self.process));
+        for Given { name, value, .. } in given.iter().filter(|given| !given.is_numeral) {
+            out.put(format_args!("  assert(({name}) == {value});\n"));
+        }
         for init in &composed.inits {
             out.mark(init.span);
             out.text += "  ";
@@ -76,7 +88,7 @@ impl Frame {
             out.put(format_args!(
                 "{}{number}: /* {} */\n",
                 self.label,
-                world.describe_state(state)
+                world.describe_state(state, &composed.lists)
             ));
             for Code { text, span, .. } in &node.assertions {
                 out.mark(*span);
@@ -119,7 +131,7 @@ impl Writer<'_> {
         };
         self.mark(first.span);
         self.text += "  if\n";
-        for Step { title, call, to, span } in steps {
+        for Step { title, call, expectation, to, span } in steps {
             self.mark(call.as_ref().map_or(*span, |call| call.span));
             let title = format!("{title:.LONGEST_TITLE$}")
                 .replace('\\', r"\\")
@@ -132,6 +144,11 @@ impl Writer<'_> {
             if let Some(call) = call {
                 self.code(call);
                 self.text += "; ";
+            }
+            if let Some(Code { text, span, .. }) = expectation {
+                self.text += "\n";
+                self.mark(*span);
+                self.put(format_args!("     assert({text}); "));
             }
             self.put(format_args!("goto {label}{to}\n"));
         }

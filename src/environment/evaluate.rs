@@ -3,7 +3,8 @@
 //! What cannot be computed, such as a division by zero, is taken as unknown. So it is an error only
 //! where it decides the result, and the order of objects and of choices does not matter.
 
-use super::language::description::{Binary, Members, Op, Term};
+use super::language::description::{Binary, ListOp, Members, Op, Term};
+use super::lists::Lists;
 use super::value::{Value, first_ids, ids};
 use super::world::World;
 use crate::source::{Diagnostic, Span};
@@ -28,6 +29,7 @@ pub struct Scratch {
     /// The slots of the graph that leave the last result open.
     pub unsettled: Vec<usize>,
     pub steps: u64,
+    pub lists: Lists,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,10 @@ impl<'a> Evaluator<'a> {
 
     pub fn locals(&mut self) -> &mut Vec<Value> {
         &mut self.scratch.locals
+    }
+
+    pub fn lists(&mut self) -> &mut Lists {
+        &mut self.scratch.lists
     }
 
     fn start(&mut self) {
@@ -103,6 +109,9 @@ impl<'a> Evaluator<'a> {
     pub fn list(&mut self, members: &Members, most: usize) -> Result<Vec<i64>, Diagnostic> {
         let mut found: Vec<i64> = match members {
             Members::Set(set) => ids(self.number(set)?).collect(),
+            Members::Elements(list) => {
+                self.number(list).map(|list| self.lists().elements(list).into())?
+            }
             Members::Range(first, last) => {
                 (self.number(first)?..=self.number(last)?).take(most + 1).collect()
             }
@@ -163,6 +172,8 @@ impl<'a> Evaluator<'a> {
                 .get(*index)
                 .map(|value| Value::of(*value))
                 .ok_or("a `const` can only use earlier ones"),
+            Op::Given(index) => Ok(Value::of(world.description.given[*index].value)),
+            Op::List(operation, operands) => self.list_operation(*operation, operands),
             Op::Class(class) => Ok(Value::of(first_ids(world.counts[*class]))),
             Op::Object(class, id) => Ok(match self.value(id).exact() {
                 Some(id) if id < 1 || id > world.counts[*class] as i64 => {
@@ -215,6 +226,21 @@ impl<'a> Evaluator<'a> {
             Op::Size(set) => Ok(self.value(set).size()),
         };
         computed.unwrap_or_else(|message| self.fail(span, Fault::Plain(message)))
+    }
+
+    fn list_operation(
+        &mut self,
+        operation: ListOp,
+        operands: &[Term],
+    ) -> Result<Value, &'static str> {
+        let operands = Vec::from_iter(operands.iter().map(|operand| self.value(operand).exact()));
+        let Some(operands) = operands.into_iter().collect::<Option<Vec<_>>>() else {
+            return Ok(Value::ANY);
+        };
+        // Copying a list takes time and memory, which count towards the limit.
+        self.scratch.steps +=
+            operands.first().map_or(0, |list| self.scratch.lists.elements(*list).len() as u64);
+        self.lists().apply(operation, &operands).map(Value::of)
     }
 
     fn with(&mut self, member: Value, body: &Term) -> Value {
@@ -270,6 +296,11 @@ impl<'a> Evaluator<'a> {
                     }
                     None => return Value::MAYBE,
                 }
+            }
+            Members::Elements(list) => {
+                let Some(list) = self.value(list).exact() else { return Value::MAYBE };
+                let elements = self.lists().elements(list).to_vec();
+                elements.into_iter().any(|element| try_one(self, Value::of(element), Value::of(1)))
             }
             Members::List(terms) => terms.iter().any(|term| {
                 let member = self.value(term);

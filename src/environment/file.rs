@@ -8,8 +8,10 @@ use rayon::prelude::*;
 
 use super::cases::{self, Case, Cell, Request};
 use super::coverage::Coverage;
+use super::emit::HEADER;
+use super::language::Context;
 use super::language::description::Description;
-use super::{Composed, Target, language, read_target};
+use super::{Composed, Frame, Target, language, read_description, read_target};
 use crate::cancel::Cancel;
 use crate::disk::Disk;
 use crate::promela::Store;
@@ -24,17 +26,20 @@ pub struct DescriptionFile {
 }
 
 impl DescriptionFile {
+    /// `options` gives those of the preprocessor, from the names of its constants.
     pub fn read(
         store: &Rc<Store>,
         disk: &Disk,
         path: &Path,
+        options: &dyn Fn(&[String]) -> Options,
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let file =
             diagnostics.keep(disk.load(&store.sources, path, language::DESCRIPTION_BYTES))?;
         let text = file.content();
         let errors = diagnostics.error_count();
-        let (description, _) = language::read(&store.sources, text, diagnostics);
+        let (description, _) =
+            read_description(store, disk, options, text, Context::default(), diagnostics);
         if diagnostics.error_count() > errors {
             return None;
         }
@@ -43,7 +48,7 @@ impl DescriptionFile {
 
     /// The names of its constants.
     pub fn consts(&self) -> Vec<String> {
-        self.description.consts.iter().map(|(name, _)| name.text.clone()).collect()
+        self.description.const_names()
     }
 
     pub fn target(
@@ -56,6 +61,27 @@ impl DescriptionFile {
         let target =
             read_target(&self.store, disk, options, &self.description, self.text, diagnostics);
         target.filter(|_| diagnostics.error_count() == errors)
+    }
+
+    /// The text of a case. Line markers make its statements stand for their lines in the description.
+    pub fn marked_text(&self, frame: &Frame, case: &Case, composed: &Composed) -> String {
+        let file = self.store.sources.file(self.text);
+        let name = self.store.symbols.text(self.store.marker_name(&file.name));
+        let marker = |span: Span| format!("#line {} \"{name}\"\n", file.line(span.start));
+        frame.promela(case, composed, Some(&marker))
+    }
+
+    /// For a place in such a text, the line of the description that it stands for.
+    pub fn line_behind(&self, place: Span) -> Option<Span> {
+        let sources = &self.store.sources;
+        let case = sources.file(place);
+        let before = String::from_utf8_lossy(&case.bytes[..case.local(place).start]);
+        let (_, marker) = before.rsplit_once("\n#line ").filter(|_| before.starts_with(HEADER))?;
+        let line: usize = marker.split(' ').next()?.parse().ok()?;
+        let file = sources.file(self.text);
+        let start = *file.line_starts().get(line.checked_sub(1)?)? as usize;
+        let text = file.bytes[start..].split(|byte| matches!(byte, b'\n' | b'\r')).next()?;
+        Some(file.span(start + text.len() - text.trim_ascii_start().len()..start + text.len()))
     }
 
     /// Counts the graphs of each setting. `on_count` gets the number that is found so far.

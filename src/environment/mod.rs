@@ -10,12 +10,16 @@ mod coverage;
 mod defaults;
 mod emit;
 mod evaluate;
+mod factor;
 mod file;
 mod folder;
+mod given;
 mod graphs;
 mod ids;
 pub mod language;
+mod lists;
 pub mod manifest;
+mod stepper;
 mod target;
 mod value;
 mod world;
@@ -26,8 +30,10 @@ pub use cases::{Case, Cell, Request, sample};
 pub use compose::Composed;
 pub use defaults::without_overridden_defaults;
 pub use emit::Frame;
+pub use factor::Factor;
 pub use file::{DescriptionFile, each_case};
 pub use folder::Folder;
+pub use given::read_description;
 pub use target::{Target, read_target};
 
 pub fn is_description(path: &Path) -> bool {

@@ -75,7 +75,9 @@ impl Probe {
                 class.inits.iter().chain(class.transitions.iter().flat_map(|step| &step.call));
             let calls =
                 calls.map(|call| (call, if call.is_block { ["{", "};\n"] } else { ["", ";\n"] }));
-            let assertions = class.assertions.iter().map(|(_, code)| (code, ["assert(", ");\n"]));
+            let expectations = class.transitions.iter().flat_map(|step| &step.expectation);
+            let assertions = class.assertions.iter().map(|(_, code)| code).chain(expectations);
+            let assertions = assertions.map(|code| (code, ["assert(", ");\n"]));
             for (template, around) in
                 calls.chain(assertions).filter(|(template, _)| !makes_names(template))
             {

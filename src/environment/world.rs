@@ -6,7 +6,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::evaluate::{Evaluator, Scratch};
-use super::language::description::{Description, Term};
+use super::language::description::{Description, Shape, Term, Var};
+use super::lists::Lists;
 use super::value::{Value, first_ids, ids};
 use crate::source::Diagnostic;
 
@@ -203,7 +204,7 @@ impl World {
     }
 
     /// The state of each object and the values of its `var`s, as in `Run(1) Sus(0) Fre`.
-    pub fn describe_state(&self, state: &[i32]) -> String {
+    pub fn describe_state(&self, state: &[i32], lists: &Lists) -> String {
         let mut text = String::new();
         for (class, id) in self.objects() {
             let at = |slot: usize| state[slot + id as usize - 1];
@@ -215,7 +216,11 @@ impl World {
                 .iter()
                 .zip(&self.var_slots)
                 .filter(|(var, _)| var.class == class);
-            let values = Vec::from_iter(vars.map(|(_, slot)| at(*slot).to_string())).join(",");
+            let value = |(var, slot): (&Var, &usize)| match var.shape {
+                Shape::One => at(*slot).to_string(),
+                _ => lists.text(at(*slot).into()),
+            };
+            let values = Vec::from_iter(vars.map(value)).join(",");
             text.extend([
                 if text.is_empty() { "" } else { " " },
                 name.map_or("-", |name| &name.text),

@@ -15,6 +15,7 @@ use crate::spin::{Budget, Flags, MODEL_FILE, Tools, Trail, explore, without_slow
 use crate::trace::{Listing, files_of};
 use crate::weaving::Variant;
 
+#[derive(Clone)]
 pub struct Options {
     pub variant: Option<Variant>,
     /// A graph with more states is refused.
@@ -98,12 +99,7 @@ impl<'a> Explorer<'a> {
     ) -> Option<Result<Explored, Refusal>> {
         let (model, woven) = self.woven(matched)?;
         let tools = self.tools()?;
-        let is_hidden =
-            |unit: &Node<'_>| unit.is(Kind::Declaration) && unit.keyword() == sym::HIDDEN;
-        if let Some(unit) = model.code.root().children().find(is_hidden) {
-            let message = "states that differ only in a `hidden` variable count as one, as in pan";
-            self.session.diagnostics.push(Diagnostic::warning(message).at(unit.span()));
-        }
+        self.warn_of_hidden_variables(&model);
         let c_folder = matched.c_folder(&model);
         let request = explore::Request {
             tools: &tools,
@@ -115,6 +111,15 @@ impl<'a> Explorer<'a> {
         let listing = Listing::of(&model, &files_of(&matched.model.code));
         let graph = Graph::explore(model, &listing, request, most_states);
         Some(graph.map(|graph| Explored { graph, woven }))
+    }
+
+    pub fn warn_of_hidden_variables(&mut self, model: &Model) {
+        let is_hidden =
+            |unit: &Node<'_>| unit.is(Kind::Declaration) && unit.keyword() == sym::HIDDEN;
+        if let Some(unit) = model.code.root().children().find(is_hidden) {
+            let message = "states that differ only in a `hidden` variable count as one, as in pan";
+            self.session.diagnostics.push(Diagnostic::warning(message).at(unit.span()));
+        }
     }
 
     pub fn warn_of_claims(&mut self, model: &Model) {

@@ -67,11 +67,13 @@ pub struct State {
 pub struct Refusal {
     pub error: Diagnostic,
     pub is_incomplete: bool,
+    /// The graph has more states than the limit allows.
+    pub is_too_large: bool,
 }
 
 impl From<Diagnostic> for Refusal {
     fn from(error: Diagnostic) -> Self {
-        Self { error, is_incomplete: false }
+        Self { error, is_incomplete: false, is_too_large: false }
     }
 }
 
@@ -83,10 +85,11 @@ impl Refusal {
         if let Some(line) = line.and_then(|line| listing.line(line)) {
             error = error.at(model.code.store.sources.visible(model.code.node(line.node).span()));
         }
-        if reason == Some(Reason::Limit) {
+        let is_too_large = reason == Some(Reason::Limit);
+        if is_too_large {
             error = error.note("make the model smaller, or raise `--limit`");
         }
-        Self { error, is_incomplete: verdict == Verdict::Incomplete }
+        Self { error, is_incomplete: verdict == Verdict::Incomplete, is_too_large }
     }
 }
 

@@ -93,7 +93,7 @@ fn check_is_model(store: &Store, file: &File) -> Result<(), Diagnostic> {
     if environment::is_description(&file.path) {
         let message = format!("`{}` describes environments, and is no model", file.name);
         let error = Diagnostic::error(message).at(start_of(file));
-        return Err(error.note("`weave env` writes them, and `weave check` checks them"));
+        return Err(error.note("`weave env` writes them, `weave check` checks them, and `weave tests` makes their tests"));
     }
     let text = store.sources.text(file.content());
     if has_extension(&file.path, &["asp"]) || aspect::looks_like_one(text) {

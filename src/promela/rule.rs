@@ -15,8 +15,8 @@ fn last_comment(line: &str) -> Option<&str> {
 }
 
 impl Node<'_> {
-    /// A comment of one word that ends its first or its last line, or else its process, line and number.
-    pub fn rule_name(self) -> String {
+    /// A comment of one word that ends its first or its last line.
+    pub fn given_rule_name(self) -> Option<String> {
         let sources = &self.code.store.sources;
         let span = self.site();
         let file = sources.file(span);
@@ -32,13 +32,18 @@ impl Node<'_> {
                 })
                 .map(String::from)
         };
-        comment(own.start + 2.min(own.len())).or_else(|| comment(own.end)).unwrap_or_else(|| {
+        comment(own.start + 2.min(own.len())).or_else(|| comment(own.end))
+    }
+
+    /// Without a given name, it is called by its process, its line and its number.
+    pub fn rule_name(self) -> String {
+        self.given_rule_name().unwrap_or_else(|| {
             let number =
                 self.parent().and_then(|choice| choice.options().position(|option| option == self));
             format!(
                 "{}:{}:{}",
                 self.process_name().unwrap_or_default(),
-                sources.position(span).line,
+                self.code.store.sources.position(self.site()).line,
                 number.unwrap_or(0) + 1
             )
         })

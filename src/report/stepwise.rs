@@ -3,13 +3,17 @@
 use serde_json::{Value, json};
 
 use super::counted;
-use super::table::table;
-use crate::source::{Diagnostic, Sources};
-use crate::stepwise::{Answer, Blame, Finding, FindingKind, Part, Verdict};
+use super::table::{table, wrapped};
+use crate::source::{Diagnostic, Sources, width};
+use crate::stepwise::{Answer, Blame, Finding, FindingKind, Part, Removal, Rule, Verdict};
+
+/// Lines fit a terminal with this many columns.
+const WIDTH: usize = 80;
 
 pub struct Account<'a> {
     pub invariant: &'a str,
     pub parts: Vec<Part>,
+    pub rules: Vec<Rule>,
     pub answer: Answer,
     pub blame: Option<Blame>,
     pub sources: &'a Sources,
@@ -22,6 +26,20 @@ fn spelt<'a>(values: impl IntoIterator<Item = &'a (String, String)>) -> String {
 /// To go after a sentence about a state. One with no kept variable needs no words.
 fn in_state(values: &[(String, String)]) -> String {
     if values.is_empty() { String::new() } else { format!(" where {}", spelt(values)) }
+}
+
+/// Each line after the first is indented.
+fn paragraph(text: &str) -> String {
+    wrapped(text, WIDTH - 2).join("\n  ") + "\n"
+}
+
+/// The state has lines of its own in front, unless all fits into one.
+fn verdict_lines(verdict: &str, state: &[(String, String)]) -> String {
+    let whole = format!("{verdict}{}", in_state(state));
+    if width::of(&whole) <= WIDTH || state.is_empty() {
+        return whole + "\n";
+    }
+    format!("{}{verdict}\n", paragraph(&format!("at the end: {}", spelt(state))))
 }
 
 fn object(values: &[(String, String)]) -> Value {
@@ -38,9 +56,13 @@ impl Account<'_> {
         &self.answer.space.actions[action].name
     }
 
+    fn rule_names(&self, rules: &[usize]) -> Vec<&str> {
+        rules.iter().map(|rule| &*self.rules[*rule].name).collect()
+    }
+
     /// The other actions that are enabled before a step, and whether each can escape the failure.
-    fn others(&self, step: usize) -> Vec<(&str, bool)> {
-        let Some(blame) = self.blame.as_ref().filter(|blame| !blame.is_doomed.is_empty()) else {
+    fn others(&self, step: usize) -> Vec<(usize, bool)> {
+        let Some(blame) = self.blame.as_ref().filter(|blame| !blame.is_lost.is_empty()) else {
             return Vec::new();
         };
         let Answer { space, path, .. } = &self.answer;
@@ -48,62 +70,99 @@ impl Account<'_> {
         let by_action = moves
             .chunk_by(|left, right| left.0 == right.0)
             .filter(|same| same[0].0 != path[step].0);
-        by_action
-            .map(|same| (self.name(same[0].0), same.iter().any(|(_, to)| !blame.is_doomed[*to])))
-            .collect()
+        by_action.map(|same| (same[0].0, same.iter().any(|(_, to)| !blame.is_lost[*to]))).collect()
     }
 
-    fn path_table(&self) -> String {
-        let Answer { space, path, values, verdict, .. } = &self.answer;
-        let rows = path.iter().enumerate().map(|(step, (action, _))| {
-            let others =
-                self.others(step).into_iter().map(|(name, escapes)| match (verdict, escapes) {
-                    (Verdict::Fails, true) => format!("{name} (escapes)"),
-                    (Verdict::Fails, false) => format!("{name} (doomed)"),
-                    _ => name.to_owned(),
-                });
-            let action = &space.actions[*action];
-            let name =
-                if action.is_rule { action.name.clone() } else { format!("({})", action.name) };
-            let changes = values[step + 1].iter().filter(|pair| !values[step].contains(pair));
-            vec![
-                (step + 1).to_string(),
-                name,
-                spelt(&values[step]),
-                spelt(changes),
-                Vec::from_iter(others).join(", "),
-            ]
-        });
-        let headings = [
-            "step",
-            "rule",
-            "before",
-            "after",
-            if self.blame.is_some() { "also enabled" } else { "" },
-        ];
-        match path[..] {
-            [] => String::new(),
-            _ => {
-                table(&Vec::from_iter([headings.map(String::from).into()].into_iter().chain(rows)))
-                    .concat()
-                    + "\n"
-            }
+    /// The rules that fire in it. A step of the plant stands in parentheses.
+    fn title(&self, action: usize) -> String {
+        let action = &self.answer.space.actions[action];
+        if action.is_rule() {
+            self.rule_names(&action.rules).join(", ")
+        } else {
+            format!("({})", action.name)
         }
     }
 
+    /// For the step with which the failure can no longer be escaped, what else could have been done.
+    fn turning_point(&self, step: usize) -> Option<String> {
+        let is_lost = &self.blame.as_ref()?.is_lost;
+        let path = &self.answer.path;
+        let before = step.checked_sub(1).map_or(0, |earlier| path[earlier].1);
+        if !*is_lost.get(path[step].1)? || is_lost[before] {
+            return None;
+        }
+        let escapes = self.others(step).into_iter().filter(|(_, escapes)| *escapes);
+        let escapes =
+            indexmap::IndexSet::<String>::from_iter(escapes.map(|(other, _)| self.title(other)));
+        let others = Vec::from_iter(escapes).join("; ");
+        Some(if others.is_empty() {
+            "<- lost here".into()
+        } else {
+            format!("<- lost here, but not with {others}")
+        })
+    }
+
+    fn path_table(&self) -> String {
+        const WIDEST_TITLE: usize = 30;
+        let Answer { path, values, .. } = &self.answer;
+        if path.is_empty() {
+            return String::new();
+        }
+        let titles = path.iter().map(|(action, _)| wrapped(&self.title(*action), WIDEST_TITLE));
+        let titles = Vec::from_iter(titles);
+        let title_width =
+            titles.iter().flatten().map(|line| width::of(line)).fold("start".len(), usize::max);
+        let number_width = path.len().to_string().len().max("step".len());
+        let room = WIDTH.saturating_sub(number_width + title_width + 4);
+        let mut rows = vec![["step", "rule", "changes"].map(String::from).into()];
+        let mut add = |number: String, title: Vec<String>, changes: Vec<String>| {
+            for line in 0..title.len().max(changes.len()) {
+                let cell = |lines: &[String]| lines.get(line).cloned().unwrap_or_default();
+                let number = if line == 0 { number.clone() } else { String::new() };
+                rows.push(vec![number, cell(&title), cell(&changes)]);
+            }
+        };
+        add("0".into(), vec!["start".into()], wrapped(&spelt(&values[0]), room));
+        for (step, title) in titles.into_iter().enumerate() {
+            let changed = values[step + 1].iter().filter(|pair| !values[step].contains(pair));
+            let mut changes = wrapped(&spelt(changed), room);
+            changes.extend(self.turning_point(step).iter().flat_map(|text| wrapped(text, room)));
+            add((step + 1).to_string(), title, changes);
+        }
+        table(&rows).concat() + "\n"
+    }
+
+    fn removal(&self) -> Option<&Removal> {
+        self.blame.as_ref()?.removal.as_ref()
+    }
+
+    fn removal_text(&self, removal: &Removal) -> String {
+        let names = self.rule_names(&removal.rules).join("` and `");
+        let stall = if removal.stalls { ", but the model can stall" } else { "" };
+        let doubt = if removal.is_smallest { "" } else { "; fewer rules may do" };
+        format!("removal: the invariant holds without `{names}`{stall}{doubt}")
+    }
+
     fn finding_text(&self, Finding { kind, rules, step }: &Finding) -> String {
-        let names = Vec::from_iter(rules.iter().map(|rule| self.name(*rule)));
-        let state = in_state(&self.answer.values[*step]);
+        let names = self.rule_names(rules);
         match kind {
+            FindingKind::Removal => {
+                self.removal().map(|own| self.removal_text(own)).unwrap_or_default()
+            }
             FindingKind::OneRule => format!("one rule: `{}` is safe nowhere", names[0]),
             FindingKind::Priority => {
-                format!("priority: `{}` should go before `{}`{state}", names[0], names[1])
+                format!(
+                    "priority: `{}` should go before `{}` at step {}",
+                    names[0],
+                    names[1],
+                    step + 1
+                )
             }
             FindingKind::MissingRule if *step == self.answer.path.len() => {
-                format!("missing rule: nothing can move{state}")
+                "missing rule: nothing can move at the end".into()
             }
             FindingKind::MissingRule => {
-                format!("missing rule: no option escapes the failure{state}")
+                format!("missing rule: no option escapes the failure at step {}", step + 1)
             }
             FindingKind::Combination => format!(
                 "combination: `{}` is safe nowhere, though each shorter run of it is",
@@ -120,23 +179,30 @@ impl Account<'_> {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let Answer { space, path, .. } = &self.answer;
         let diagnostic = |finding: &Finding| {
-            let fired = path
-                .iter()
-                .take(finding.step + 1)
-                .map(|(action, _)| *action)
-                .rfind(|action| space.actions[*action].is_rule);
-            let nearest = fired.or_else(|| space.actions.iter().position(|action| action.is_rule));
-            let mut places = indexmap::IndexSet::<usize>::from_iter(finding.rules.iter().copied());
-            places.extend(nearest.filter(|_| places.is_empty()));
-            let label = |warning: Diagnostic, action: usize| {
-                warning.label(
-                    space.actions[action].span,
-                    if finding.rules.is_empty() { "the nearest rule" } else { self.name(action) },
-                )
-            };
-            places.into_iter().fold(Diagnostic::warning(self.finding_text(finding)), label)
+            let warning = Diagnostic::warning(self.finding_text(finding));
+            if !finding.rules.is_empty() {
+                let rules = indexmap::IndexSet::<usize>::from_iter(finding.rules.iter().copied());
+                let rules = rules.into_iter().map(|rule| &self.rules[rule]);
+                return rules.fold(warning, |warning, rule| warning.label(rule.span, &rule.name));
+            }
+            let steps =
+                path.iter().take(finding.step + 1).map(|(action, _)| &space.actions[*action]);
+            let fired = steps.flat_map(|action| &action.rules).next_back();
+            match self.rules.get(fired.copied().unwrap_or(0)) {
+                Some(rule) => warning.label(rule.span, "the nearest rule"),
+                None => warning,
+            }
         };
         self.findings().map(diagnostic).collect()
+    }
+
+    fn blame_text(&self) -> String {
+        let mut texts = Vec::from_iter(self.findings().map(|finding| self.finding_text(finding)));
+        if !self.findings().any(|finding| finding.kind == FindingKind::Removal) {
+            texts.extend(self.removal().map(|removal| self.removal_text(removal)));
+        }
+        texts.extend(self.blame.as_ref().and_then(|blame| blame.remark).map(String::from));
+        texts.iter().map(|text| paragraph(text)).collect()
     }
 
     pub fn text(&self) -> String {
@@ -169,27 +235,26 @@ impl Account<'_> {
         if !self.parts.is_empty() {
             lines.extend(table(&Vec::from_iter([headings].into_iter().chain(parts))));
             let kept = if kept.is_empty() { "nothing".into() } else { kept.join(", ") };
-            lines.push(format!("\nkept: {kept}\n"));
+            lines.push(format!("\n{}", paragraph(&format!("kept: {kept}"))));
         }
-        lines.extend(notes.iter().map(|note| format!("{note}\n")));
+        lines.extend(notes.iter().map(|note| paragraph(note)));
         lines.push(format!(
             "{}, {}\n\n{}",
             counted(space.states(), "state"),
             counted(space.edges(), "edge"),
             self.path_table()
         ));
-        lines.extend(self.findings().map(|finding| self.finding_text(finding) + "\n"));
-        lines.extend(self.blame.iter().filter_map(|blame| Some(format!("{}\n", blame.remark?))));
+        lines.push(self.blame_text());
         let invariant = self.invariant;
-        let end = in_state(&values[path.len()]);
+        let end = &values[path.len()];
         lines.push(match verdict {
             Verdict::Holds => format!(
                 "holds: {invariant}{}\n",
                 if *is_deadlock_free == Some(true) { "; no deadlock" } else { "" }
             ),
-            Verdict::Fails => format!("fails: {message}{end}\n"),
+            Verdict::Fails => verdict_lines(&format!("fails: {message}"), end),
             Verdict::Deadlock => {
-                format!("deadlock: {invariant} holds, but {message}{end}\n")
+                verdict_lines(&format!("deadlock: {invariant} holds, but {message}"), end)
             }
             Verdict::Unknown => format!("unknown: {message}\n"),
         });
@@ -207,25 +272,27 @@ impl Account<'_> {
             is_deadlock_free,
             path,
             values,
+            ..
         } = &self.answer;
-        let place = |action: usize| {
-            let position = self.sources.position(space.actions[action].span);
+        let place = |span| {
+            let position = self.sources.position(span);
             json!({ "file": position.file, "line": position.line })
         };
         let parts = self.parts.iter().zip(projected).map(|(part, projected)| {
             json!({ "part": part.part, "process": part.process, "valuations": part.valuations, "steps": part.steps, "kept_steps": projected, "cached": part.is_cached })
         });
         let steps = path.iter().enumerate().map(|(step, &(action, _))| {
-            let others = self.others(step).into_iter().map(|(name, escapes)| json!({ "name": name, "escapes": escapes }));
+            let others = self.others(step).into_iter().map(|(other, escapes)| json!({ "name": self.name(other), "escapes": escapes }));
             json!({
-                "name": self.name(action), "is_rule": space.actions[action].is_rule, "place": place(action),
+                "name": self.name(action), "is_rule": space.actions[action].is_rule(),
+                "rules": self.rule_names(&space.actions[action].rules), "place": place(space.actions[action].span),
                 "before": object(&values[step]), "after": object(&values[step + 1]), "others": Vec::from_iter(others),
             })
         });
         let findings = self.findings().map(|finding| {
             json!({
-                "kind": finding.kind, "rules": Vec::from_iter(finding.rules.iter().map(|rule| self.name(*rule))),
-                "places": Vec::from_iter(finding.rules.iter().map(|rule| place(*rule))),
+                "kind": finding.kind, "rules": self.rule_names(&finding.rules),
+                "places": Vec::from_iter(finding.rules.iter().map(|rule| place(self.rules[*rule].span))),
                 "state": object(&values[finding.step]), "message": self.finding_text(finding),
             })
         });
@@ -235,6 +302,8 @@ impl Account<'_> {
         });
         if let Some(blame) = &self.blame {
             (whole["findings"], whole["remark"]) = (findings.collect(), blame.remark.into());
+            let removal = |own: &Removal| json!({ "rules": self.rule_names(&own.rules), "stalls": own.stalls, "smallest": own.is_smallest });
+            whole["removal"] = self.removal().map(removal).into();
         }
         format!("{whole}\n")
     }

@@ -35,3 +35,17 @@ fn line(row: &[String], widths: &[usize]) -> String {
     }
     line.trim_end().replace(char::is_control, " ") + "\n"
 }
+
+/// Breaks text at its blanks into lines of at most `columns`. A longer word has a line of its own.
+pub(super) fn wrapped(text: &str, columns: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if width::of(line) + 1 + width::of(word) <= columns => {
+                line.extend([" ", word])
+            }
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,8 @@ const PATCHES: [Patch; 2] = [
     },
     Patch::HARMLESS_BAD_INDEX,
 ];
+
+const TIME_TO_SHORTEN: Duration = Duration::from_secs(5);
 
 /// Which failures of a search the user asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,8 +128,11 @@ pub(super) fn find(
     if request.search.is_for_reachable() {
         wanted = Wanted { is_shortest: wanted.is_shortest, ..Wanted::default() };
     }
-    if outcome.verdict != Verdict::Fail || wanted.is_only_the_first() {
+    if outcome.verdict != Verdict::Fail {
         return Ok(());
+    }
+    if wanted.is_only_the_first() {
+        return shorten_calls(request, listing, deadline, outcome);
     }
     let search = search_for(wanted, request.search, outcome);
     // Users make tests of these paths, so they are to be those of plain pan, wherever that finds any.
@@ -149,6 +154,37 @@ pub(super) fn find(
         Err(stop) => stop.message,
     };
     note_shortfall(outcome, wanted, &why);
+    Ok(())
+}
+
+/// The cases of a description are compared by their calls, which a depth-first search pads with needless
+/// ones. So a small one gets its shortest trail unasked, unless the user has chosen how pan searches.
+fn shorten_calls(
+    request: &Request<'_>,
+    listing: &Listing,
+    deadline: Instant,
+    outcome: &mut Outcome,
+) -> Attempt<()> {
+    let Flags { compiler, pan, hunt, .. } = request.flags;
+    let is_plain = compiler.is_empty()
+        && pan.is_empty()
+        && hunt.is_none()
+        && !request.search.is_for_reachable();
+    let is_small = outcome.figures.is_some_and(|figures| figures.states < LARGE_SEARCH);
+    let has_calls = memchr::memmem::find(&listing.text, b"printf(\"@call ").is_some();
+    if !is_plain || !is_small || !has_calls || outcome.reason.is_some_and(Reason::is_cycle) {
+        return Ok(());
+    }
+    let wanted = Wanted { is_shortest: true, ..Wanted::default() };
+    let search = search_for(wanted, request.search, outcome);
+    let deadline = deadline.min(Instant::now() + TIME_TO_SHORTEN);
+    let mut shorter = outcome.clone();
+    match search_again(request, &search, wanted, listing, deadline, &mut shorter) {
+        // Which kind of failure is reported must not depend on whether there was time for this.
+        Ok(()) if !shorter.is_unfinished && shorter.reason == outcome.reason => *outcome = shorter,
+        Err(stop) if stop.reason == Some(Reason::Interrupted) => return Err(stop),
+        _ => {}
+    }
     Ok(())
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::partial::{Fault, Row};
+use super::partial::{Fault, Row, Way};
 use super::space::Space;
 use super::system::Scalars;
 use super::{Invariant, Rules, System, Table};
@@ -28,13 +28,13 @@ struct Projection {
 pub struct Composed {
     pub space: Space,
     pub states: IndexSet<State, FxBuildHasher>,
-    /// The process and the option of each action.
+    /// The process and the way of each action.
     pub sources: Vec<(usize, usize)>,
     projections: Vec<Projection>,
 }
 
 impl Projection {
-    /// `actions` has the action of each option.
+    /// `actions` has the action of each way.
     fn new(table: &Table, scalars: &Scalars, kept: &[usize], actions: &[usize]) -> Self {
         let places = Vec::from_iter(scalars.iter().map(|scalar| kept.binary_search(scalar).ok()));
         let cut = |valuation| {
@@ -47,9 +47,9 @@ impl Projection {
             )
         };
         let mut steps: FxHashMap<_, Outcomes> = FxHashMap::default();
-        for Row(before, option, after, fault) in &table.rows {
+        for Row(before, way, after, fault) in &table.rows {
             steps.entry(cut(*before)).or_default().insert((
-                actions[*option as usize],
+                actions[*way as usize],
                 cut(*after),
                 fault.clone(),
             ));
@@ -81,15 +81,24 @@ impl Composed {
         let mut sources = Vec::new();
         let mut projections = Vec::new();
         for (number, (process, table)) in system.processes.iter().zip(tables).enumerate() {
-            let mut own = Vec::from_iter(
-                process.options.iter().map(|option| rules.action(*option)).enumerate(),
-            );
-            own.sort_by(|(_, left), (_, right)| left.name.cmp(&right.name));
+            let action = |(option, printed): &Way| {
+                let option = process.options[*option];
+                let marks = rules.marks(option);
+                rules.action(option, printed.iter().filter_map(|mark| Some(marks.get(*mark)?.1)))
+            };
+            let mut own = Vec::from_iter(table.ways.iter().map(action).enumerate());
+            own.sort_by(|(_, left), (_, right)| {
+                (&left.name, left.option, &left.rules).cmp(&(
+                    &right.name,
+                    right.option,
+                    &right.rules,
+                ))
+            });
             let mut places = vec![0; own.len()];
-            for (option, action) in own {
-                places[option] = actions.len();
+            for (way, action) in own {
+                places[way] = actions.len();
                 actions.push(action);
-                sources.push((number, option));
+                sources.push((number, way));
             }
             projections.push(Projection::new(table, &process.scalars, kept, &places));
         }

@@ -2,11 +2,14 @@
 
 use std::ops::RangeInclusive;
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::harness::{self, Harness};
-use super::system::{Process, Scalar};
-use super::{System, form};
+use super::queue::Queue;
+use super::rules::printed_marks;
+use super::system::Process;
+use super::{Rules, System};
 use crate::cancel::Cancel;
 use crate::graph::{Refusal, violation};
 use crate::results::{Cache, digest};
@@ -24,16 +27,22 @@ pub enum Fault {
     Assertion(String),
     /// The place of a variable among those of its process, and its value.
     Range(usize, i32),
+    /// The option blocks after its guard.
+    Blocks,
 }
+
+/// An option of the loop, and the places among its marks of those that it has printed.
+pub type Way = (usize, Vec<usize>);
 
 /// Valuations are numbered with one digit for each variable, the first being the least.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Row(pub u32, pub u16, pub u32, pub Option<Box<Fault>>);
+pub struct Row(pub u32, pub u32, pub u32, pub Option<Box<Fault>>);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Table {
-    /// Each is a valuation, an option, the valuation after it, and what went wrong. They are in order.
+    /// Each is a valuation, a way, the valuation after it, and what went wrong. They are in order.
     pub rows: Vec<Row>,
+    pub ways: IndexSet<Way>,
     ranges: Vec<RangeInclusive<i32>>,
     #[serde(skip)]
     pub is_cached: bool,
@@ -87,15 +96,14 @@ impl Table {
 /// What a thread needs to know of a process.
 struct Order {
     harness: Harness,
-    paths: Vec<String>,
+    /// Each scalar has its name in the harness, and its form if it is a channel.
+    paths: Vec<(String, Option<Queue>)>,
     ranges: Vec<RangeInclusive<i32>>,
     options: usize,
 }
 
 enum Trouble {
     Search(Box<Outcome>),
-    /// An option, and a valuation from which it does.
-    Blocks(usize, Vec<i32>),
     /// Spin did not get to each valuation, or names a variable otherwise.
     Misread,
 }
@@ -106,7 +114,7 @@ impl Order {
         let mut table = Table { ranges: self.ranges.clone(), ..Table::default() };
         let names = || layout.globals.iter().chain(layout.locals.values().flatten());
         let places =
-            self.paths.iter().map(|path| names().position(|variable| variable.name == *path));
+            self.paths.iter().map(|(path, _)| names().position(|variable| variable.name == *path));
         let places: Vec<usize> = places.collect::<Option<_>>().ok_or(Trouble::Misread)?;
         let option_on =
             |line: u32| line.checked_sub(self.harness.first_line).map(|option| option as usize);
@@ -122,13 +130,19 @@ impl Order {
         let look = |state: usize| {
             let snapshot = layout.snapshot(&log.states[state]).ok_or(Trouble::Misread)?;
             let process = snapshot.processes.first().ok_or(Trouble::Misread)?;
-            let value = |place: &usize| {
-                *snapshot
-                    .globals
-                    .get(*place)
-                    .unwrap_or_else(|| &process.locals[place - snapshot.globals.len()])
+            let value = |(place, (_, queue)): (&usize, &(String, Option<Queue>))| {
+                let globals = snapshot.globals;
+                let value =
+                    *globals.get(*place).unwrap_or_else(|| &process.locals[place - globals.len()]);
+                let Some(queue) = queue else { return value };
+                snapshot.queue(value).and_then(|(_, contents)| queue.number(contents)).unwrap_or(-1)
             };
-            Ok((table.number(places.iter().map(value)), process.point))
+            Ok((table.number(places.iter().zip(&self.paths).map(value)), process.point))
+        };
+        let mut ways = IndexSet::new();
+        let mut way = |option: usize, output: &str| {
+            let marks = IndexSet::<usize>::from_iter(printed_marks(output));
+            ways.insert_full((option, Vec::from_iter(marks))).0 as u32
         };
         let mut rows = Vec::new();
         let mut picked = 0;
@@ -141,7 +155,7 @@ impl Order {
                     let tried =
                         transitions.iter().find(|step| log.tried[&edge.to] == Some(step.id));
                     let fault = Fault::Assertion(violation(text)).into();
-                    rows.push(Row(valuation, option_of(tried)? as u16, valuation, Some(fault)));
+                    rows.push(Row(valuation, way(option_of(tried)?, ""), valuation, Some(fault)));
                 }
                 picked += 1;
                 continue;
@@ -149,14 +163,14 @@ impl Order {
             let route = &log.routes[edge.route];
             let option = option_of(route.steps.first().map(|(_, step)| &transitions[*step]))?;
             let before = look(edge.from)?.0.map_err(|_| Trouble::Misread)?;
-            if point != end {
-                return Err(Trouble::Blocks(option, table.values(before).collect()));
-            }
-            let after =
-                route.failure.as_ref().map_or(after, |text| Err(Fault::Assertion(violation(text))));
+            let after = match &route.failure {
+                Some(text) => Err(Fault::Assertion(violation(text))),
+                None if point != end => Err(Fault::Blocks),
+                None => after,
+            };
             rows.push(Row(
                 before,
-                option as u16,
+                way(option, &route.output),
                 *after.as_ref().unwrap_or(&before),
                 after.err().map(Box::new),
             ));
@@ -164,13 +178,14 @@ impl Order {
         rows.sort();
         rows.dedup();
         table.rows = rows;
+        table.ways = ways;
         if picked == table.valuations() { Ok(table) } else { Err(Trouble::Misread) }
     }
 }
 
 fn refusal(outcome: Outcome) -> Refusal {
     let error = Diagnostic { notes: outcome.notes, ..Diagnostic::error(outcome.message) };
-    Refusal { error, is_incomplete: outcome.verdict == Verdict::Incomplete }
+    Refusal { is_incomplete: outcome.verdict == Verdict::Incomplete, ..error.into() }
 }
 
 impl Trouble {
@@ -178,15 +193,6 @@ impl Trouble {
         let name = &process.name;
         let hint = "need not be reachable; `--range` leaves some out";
         match self {
-            Self::Blocks(option, values) => {
-                let scalars = process.scalars.iter().map(|scalar| &system.scalars[*scalar]);
-                let spelt = |(scalar, value): (&Scalar, i32)| {
-                    format!("{}={}", scalar.name, scalar.spell(value))
-                };
-                let values = Vec::from_iter(scalars.zip(values).map(spelt)).join(" ");
-                let error = form::blocks_inside(process.options[option]);
-                error.note(format!("it does from {values}, a valuation that {hint}")).into()
-            }
             Self::Misread => Diagnostic::error(format!(
                 "the steps of `{name}` cannot be read from Spin's search"
             ))
@@ -196,14 +202,14 @@ impl Trouble {
                 let option = outcome.line.and_then(|line| line.checked_sub(harness.first_line));
                 let place = option.and_then(|option| process.options.get(option as usize));
                 let span = place.unwrap_or(&process.the_loop).span();
-                let Refusal { mut error, is_incomplete } = refusal(*outcome);
-                error.notes.extend(
+                let mut refusal = refusal(*outcome);
+                refusal.error.notes.extend(
                     is_search
                         .then(|| format!("in a step of `{name}`, from a valuation that {hint}")),
                 );
                 Refusal {
-                    error: error.at(system.model.code.store.sources.visible(span)),
-                    is_incomplete,
+                    error: refusal.error.at(system.model.code.store.sources.visible(span)),
+                    ..refusal
                 }
             }
         }
@@ -258,13 +264,15 @@ impl PartExplorer<'_> {
     }
 
     /// One for each process, found in parallel.
-    pub fn tables(&self, system: &System<'_>) -> Result<Vec<Table>, Refusal> {
+    pub fn tables(&self, system: &System<'_>, rules: &Rules) -> Result<Vec<Table>, Refusal> {
         let orders = Vec::from_iter(system.processes.iter().map(|process| {
             let scalars = process.scalars.iter().map(|scalar| &system.scalars[*scalar]);
-            let (paths, ranges) =
-                scalars.map(|scalar| (scalar.path.clone(), scalar.range.clone())).unzip();
+            let (paths, ranges) = scalars
+                .map(|scalar| ((scalar.path.clone(), scalar.queue.clone()), scalar.range.clone()))
+                .unzip();
+            let marks = Vec::from_iter(process.options.iter().map(|option| rules.marks(*option)));
             Order {
-                harness: harness::one_step(system, process),
+                harness: harness::one_step(system, process, &marks),
                 paths,
                 ranges,
                 options: process.options.len(),

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::compose::{Composed, State};
 use super::partial::{Fault, Row};
-use super::space::Move;
+use super::space::{Gap, Move};
 use super::system::{Process, Scalars};
 use super::{Answer, Invariant, Rules, System, Table, Verdict};
 use crate::cancel::Cancel;
@@ -30,6 +30,15 @@ struct Searcher<'a> {
 
 /// An answer, and the variables that may lead to a better one.
 type Round = (Answer, Scalars);
+
+/// Past such a state, nothing is known of the invariant.
+fn gap((_, fault): &State) -> Option<Gap> {
+    match fault.as_ref()? {
+        (_, Fault::Range(..)) => Some(Gap::Range),
+        (_, Fault::Blocks) => Some(Gap::Blocking),
+        (_, Fault::Assertion(_)) => None,
+    }
+}
 
 impl System<'_> {
     /// What decides whether an option is enabled. For `else`, that is all the others.
@@ -102,11 +111,11 @@ impl Searcher<'_> {
             self.system.scalars.iter().map(|scalar| scalar.initial),
         )]);
         for (step, (action, to)) in path.iter().enumerate() {
-            let ((process, option), (values, fault)) =
+            let ((process, way), (values, fault)) =
                 (composed.sources[*action], &composed.states[*to]);
             let successors = fitting.iter().flat_map(|state| {
                 let is_meant = move |Row(_, own, _, own_fault): &&Row| {
-                    *own as usize == option
+                    *own as usize == way
                         && own_fault.as_deref() == fault.as_ref().map(|(_, fault)| fault)
                 };
                 self.rows(process, state).iter().filter(is_meant).map(move |Row(_, _, after, _)| {
@@ -133,7 +142,8 @@ impl Searcher<'_> {
 
     /// The dropped variables that let this action seem possible.
     fn culprits(&self, composed: &Composed, action: usize, kept: &Scalars) -> Scalars {
-        let (process, option) = composed.sources[action];
+        let (process, way) = composed.sources[action];
+        let (option, _) = self.tables[process].ways[way];
         let system = self.system;
         let process = &self.system.processes[process];
         let option = process.options[option];
@@ -153,13 +163,15 @@ impl Searcher<'_> {
         match fault {
             Some((_, Fault::Assertion(text))) => text.clone(),
             Some((process, Fault::Range(place, value))) => {
-                let scalar = self.system.processes[*process]
-                    .scalars
-                    .iter()
-                    .nth(*place)
-                    .map_or("", |scalar| &self.system.scalars[*scalar].name);
-                format!("`{scalar}` becomes {value}, outside its range")
+                let scalar = self.system.processes[*process].scalars.iter().nth(*place);
+                let scalar = &self.system.scalars[scalar.copied().unwrap_or_default()];
+                let change = match scalar.queue {
+                    Some(_) => "gets a message".into(),
+                    None => format!("becomes {value},"),
+                };
+                format!("`{}` {change} outside its range; widen its `--range`", scalar.name)
             }
+            Some((_, Fault::Blocks)) => "an option blocks after its guard".into(),
             None => {
                 let places = self.system.places(kept);
                 let symbols = &self.system.symbols;
@@ -173,17 +185,13 @@ impl Searcher<'_> {
         let space = &composed.space;
         let order = Vec::from_iter(kept.iter().copied());
         let system = self.system;
-        let fault = |state: usize| composed.states[state].1.as_ref();
         let bad = (0..space.is_bad.len()).filter(|state| space.is_bad[*state]);
-        // Past a range, nothing is known of the invariant.
-        let is_out_of_range = |state: &usize| matches!(fault(*state), Some((_, Fault::Range(..))));
-        if let Some(state) = bad.min_by_key(is_out_of_range) {
+        let is_in_gap = |state: &usize| gap(&composed.states[*state]).is_some();
+        if let Some(state) = bad.min_by_key(is_in_gap) {
             let path = space.path(state);
             let text = self.fault_text(&composed.states[state], &order);
             return match self.confirm(composed, &order, &path) {
-                Ok(_) if is_out_of_range(&state) => {
-                    (Verdict::Unknown, format!("{text}; widen its `--range`"), path, Scalars::new())
-                }
+                Ok(_) if is_in_gap(&state) => (Verdict::Unknown, text, path, Scalars::new()),
                 Ok(_) => (Verdict::Fails, text, path, Scalars::new()),
                 Err(step) => {
                     let culprits = self.culprits(composed, path[step].0, kept);
@@ -265,6 +273,7 @@ impl Searcher<'_> {
                 is_deadlock_free,
                 kept,
                 projected,
+                gap: composed.states.iter().filter_map(gap).max(),
                 ..Answer::new(verdict, message, composed.space)
             },
             more,

@@ -3,38 +3,26 @@
 use std::hash::Hash;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use crate::cancel::Cancel;
-use crate::promela::{Kind, Node, NodeId};
+use crate::promela::NodeId;
 use crate::source::Span;
 
-/// A rule, or a step of the plant.
+/// One kind of step.
 pub struct Action {
     pub name: String,
     pub span: Span,
-    pub is_rule: bool,
     /// The same for one option in several processes.
     pub option: NodeId,
+    /// These fire in it, in this order. A step of the plant has none.
+    pub rules: Vec<usize>,
 }
 
-/// What a pointcut selects, or `None` for all options.
-pub struct Rules(pub Option<FxHashSet<NodeId>>);
-
-impl Rules {
-    /// An option is chosen by itself, or by the loop or the process that it belongs to.
-    pub fn has(&self, option: Node<'_>) -> bool {
-        let is_outermost = !option.ancestors().any(|outer| outer.is(Kind::Option));
-        let owners = [Some(option), option.parent(), option.process().filter(|_| is_outermost)];
-        self.0.as_ref().is_none_or(|chosen| {
-            owners.into_iter().flatten().any(|owner| chosen.contains(&owner.id))
-        })
-    }
-
-    pub(super) fn action(&self, option: Node<'_>) -> Action {
-        let span = option.site();
-        Action { name: option.rule_name(), span, is_rule: self.has(option), option: option.id }
+impl Action {
+    pub fn is_rule(&self) -> bool {
+        !self.rules.is_empty()
     }
 }
 
@@ -92,6 +80,11 @@ impl Space {
             .collect()
     }
 
+    /// Whether a step of the plant can be taken.
+    pub fn is_open_to_plant(&self, state: usize) -> bool {
+        self.moves[state].iter().any(|(action, _)| !self.actions[*action].is_rule())
+    }
+
     pub fn states(&self) -> usize {
         self.entries.len()
     }
@@ -110,6 +103,14 @@ pub enum Verdict {
     Unknown,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Gap {
+    /// A variable leaves its range.
+    Range,
+    /// An option blocks after its guard, so that other processes see half of it.
+    Blocking,
+}
+
 pub struct Answer {
     pub verdict: Verdict,
     pub message: String,
@@ -122,6 +123,8 @@ pub struct Answer {
     pub is_deadlock_free: Option<bool>,
     /// Empty if the whole graph was searched.
     pub kept: Vec<String>,
+    /// Some states count as bad only because the parts cannot tell what follows them.
+    pub(super) gap: Option<Gap>,
     /// For each process, its different steps on the kept variables.
     pub projected: Vec<usize>,
 }
@@ -137,6 +140,7 @@ impl Answer {
             path,
             values,
             is_deadlock_free: None,
+            gap: None,
             kept,
             projected,
         }

@@ -1,58 +1,108 @@
 //! The same question for a model of any form, from its whole state graph.
 
+use std::rc::Rc;
+
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::rules::{guards, mark, printed_marks, started_by};
 use super::space::Space;
 use super::system::symbol_values;
 use super::{Action, Answer, Invariant, Rules, Verdict};
 use crate::cancel::Cancel;
-use crate::graph::{Graph, Values, violation};
-use crate::promela::{Kind, Node};
+use crate::graph::{Graph, Refusal, Values, violation};
+use crate::promela::{Kind, NodeId};
+use crate::semantics::Model;
 use crate::source::Diagnostic;
+use crate::spin::explore::{Request, Route};
+use crate::trace::Listing;
 
-/// The options that a statement starts, from the outermost.
-fn started_by(statement: Node<'_>) -> Vec<Node<'_>> {
-    let starts = |inner: &Node<'_>, outer: &Node<'_>| {
-        outer.openers().nth(1) == Some(*inner) || matches!(outer.kind(), Kind::If | Kind::Do)
-    };
-    let chain = std::iter::successors(Some(statement), |inner| {
-        inner.parent().filter(|outer| starts(inner, outer))
-    });
-    Vec::from_iter(chain.filter(|node| node.is(Kind::Option))).into_iter().rev().collect()
+pub struct Whole<'a> {
+    pub model: &'a Rc<Model>,
+    pub listing: Listing,
+    pub request: Request<'a>,
+    pub invariant: &'a Invariant,
+    pub rules: &'a Rules,
+}
+
+impl Whole<'_> {
+    /// The listing, with text in front of some statements. No line moves, so each still leads to its node.
+    fn listing_without(&self, removed: &[usize]) -> Listing {
+        let code = &self.model.code;
+        let mut prefixes = FxHashMap::<NodeId, String>::default();
+        // A `d_step` is one transition, so only a print tells which rules fire in it.
+        let d_steps = code.root().subtree_of(&[Kind::DStep]);
+        for (place, rule) in d_steps.flat_map(|d_step| self.rules.marks(d_step)) {
+            *prefixes.entry(place.id).or_default() += &mark(rule);
+        }
+        let options = removed.iter().flat_map(|rule| &self.rules.all[*rule].options);
+        let blocked = Vec::from_iter(options.flat_map(|option| guards(code.node(*option))));
+        for guard in &blocked {
+            prefixes.insert(guard.id, "false; ".into());
+        }
+        let mut text = Vec::new();
+        for (mut words, line) in
+            self.listing.text.split_inclusive(|byte| *byte == b'\n').zip(&self.listing.lines)
+        {
+            if let Some(prefix) = prefixes.remove(&line.node) {
+                text.extend(prefix.bytes());
+                // An `else` can only be a guard.
+                if let Some(rest) =
+                    words.strip_prefix(b"else").filter(|_| code.node(line.node).is(Kind::Else))
+                {
+                    text.extend(b"skip");
+                    words = rest;
+                }
+            }
+            text.extend(words);
+        }
+        Listing { text, ..self.listing.clone() }
+    }
+
+    pub fn explore(&self, removed: &[usize], most_states: usize) -> Result<Graph, Refusal> {
+        Graph::explore(
+            self.model.clone(),
+            &self.listing_without(removed),
+            self.request,
+            Some(most_states),
+        )
+    }
+
+    pub fn search(&self, graph: &Graph) -> Result<Answer, Diagnostic> {
+        search_graph(graph, self.invariant, self.rules, self.request.cancel)
+    }
 }
 
 /// A rule fires with its guard. The rest of an option that is not one step counts as steps of the plant.
+fn action(graph: &Graph, rules: &Rules, route: &Route) -> Action {
+    let options =
+        route.steps.iter().flat_map(|(_, transition)| started_by(graph.node(*transition)));
+    let options = Vec::from_iter(options);
+    let marked = printed_marks(&route.output).filter(|rule| *rule < rules.all.len());
+    let fired = options.iter().filter_map(|option| rules.number(*option)).chain(marked);
+    let statement = route.steps[0].1;
+    let node = graph.node(statement);
+    let action = rules.action(options.first().copied().unwrap_or(node), fired);
+    if action.is_rule() || !options.is_empty() {
+        return action;
+    }
+    Action { name: graph.statements[statement].text.clone(), span: node.span(), ..action }
+}
+
+/// Also gives the action of each route.
 fn actions(graph: &Graph, rules: &Rules) -> (Vec<Action>, Vec<usize>) {
     let mut actions = IndexMap::new();
-    let of_route = graph.routes.iter().map(|route| {
-        let options = Vec::from_iter(
-            route.steps.iter().flat_map(|(_, transition)| started_by(graph.node(*transition))),
-        );
-        let is_rule = |option: &&Node<'_>| {
-            rules.has(**option)
-                && !option.ancestors().any(|outer| outer.is(Kind::Option) && rules.has(outer))
-        };
-        let statement = route.steps[0].1;
-        let rule = options.iter().find(is_rule);
-        let named = rule
-            .or(options.first())
-            .map(|option| Action { is_rule: rule.is_some(), ..rules.action(*option) });
-        let action = named.unwrap_or_else(|| {
-            let node = graph.node(statement);
-            let name = graph.statements[statement].text.clone();
-            Action { name, span: node.span(), is_rule: false, option: node.id }
-        });
-        let entry = actions.entry(action.option);
-        let place = entry.index();
+    let mut of_route = Vec::new();
+    for route in &graph.routes {
+        let action = action(graph, rules, route);
+        let entry = actions.entry((action.option, action.rules.clone()));
+        of_route.push(entry.index());
         entry.or_insert(action);
-        place
-    });
-    let of_route = of_route.collect();
+    }
     (actions.into_values().collect(), of_route)
 }
 
-pub fn search_graph(
+fn search_graph(
     graph: &Graph,
     invariant: &Invariant,
     rules: &Rules,

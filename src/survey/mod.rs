@@ -4,6 +4,7 @@
 mod answer;
 mod clusters;
 mod column;
+mod derived;
 mod distance;
 mod events;
 mod linkage;
@@ -17,6 +18,7 @@ mod tests;
 pub use answer::Survey;
 pub use clusters::{Cluster, Clustering, Cut, Tree};
 pub use column::{Column, Role};
+pub use derived::{Derived, derive};
 pub use events::Likeness;
 pub use query::{Axes, ClusterQuery, ListQuery, Query, RUNS_A_PAGE, RunList};
 pub use ranking::{Test, best_tests};

@@ -1,6 +1,8 @@
 //! What a user asks of a database: which runs, and which parts of a survey of them.
 
-use super::{Clustering, Column, Cut, Likeness, Overview, Role, Survey, Table, Tally, best_tests};
+use super::{
+    Clustering, Column, Cut, Derived, Likeness, Overview, Role, Survey, Table, Tally, best_tests,
+};
 use crate::cancel::Cancel;
 use crate::results::database::Database;
 use crate::source::Diagnostic;
@@ -70,11 +72,17 @@ impl ClusterQuery {
 }
 
 impl Query {
-    pub fn select(&self, database: &Database, cancel: &Cancel) -> Result<Selection, Diagnostic> {
+    pub fn select(
+        &self,
+        database: &Database,
+        derived: &Derived,
+        cancel: &Cancel,
+    ) -> Result<Selection, Diagnostic> {
         let needs_clusters =
             self.has_clusters || self.named_columns.iter().any(|name| name == CLUSTER);
         let may_be_by_cluster = self.filters.iter().any(|(name, _)| name == CLUSTER);
         let mut table = Table::read(database, needs_clusters || may_be_by_cluster)?;
+        table.add_derived(derived)?;
         if self.has_asides {
             table.asides = database.asides()?;
         }

@@ -10,6 +10,7 @@ use rusqlite::types::ValueRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 
+use super::Derived;
 use super::column::{Column, Draft, Role};
 use crate::results;
 use crate::results::Judgement;
@@ -156,6 +157,22 @@ impl Table {
         }
         table.mark_outdated(database)?;
         Ok(table)
+    }
+
+    /// They come before the other factors, so that an overview takes them first.
+    pub fn add_derived(&mut self, derived: &Derived) -> Result<(), Diagnostic> {
+        for (name, values) in derived.iter().rev() {
+            if self.columns.iter().any(|column| column.name == *name) {
+                return Err(Diagnostic::error(format!("the runs already have a factor `{name}`")));
+            }
+            let mut draft = Draft::default();
+            for (index, run) in self.runs.iter().enumerate() {
+                draft.set(index, &values.get(&run.case).copied().into());
+            }
+            self.columns.splice(..0, draft.finish(name, Role::Factor, self.runs.len()));
+            self.own_start += 1;
+        }
+        Ok(())
     }
 
     fn mark_outdated(&mut self, database: &Database) -> Result<(), Diagnostic> {

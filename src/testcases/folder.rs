@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::TestSuite;
 use super::programs::Programs;
 use crate::cancel::Cancel;
-use crate::disk::start_of;
-use crate::source::{Diagnostic, File, Sources, has_extension};
+use crate::disk::{Disk, start_of};
+use crate::source::{Diagnostic, File, Sources, has_extension, limits};
 use crate::temporary::{self, Temporary};
 
 const LIST_FILE: &str = "tests.jsonl";
@@ -18,10 +18,41 @@ const LIST_FILE: &str = "tests.jsonl";
 /// the programs are its own.
 const UNFINISHED_LIST_FILE: &str = ".weave-tests.jsonl";
 const LIST_START: &[u8] = b"{\"case\":1,\"setup\":";
-const PREFIX: &str = "test-";
+
+/// Each has its name, the name that it has as a file, and its text.
+const BUILT_IN: [(&str, &str, &str); 3] = [
+    ("c", "test.c", include_str!("../../templates/test.c.j2")),
+    ("pytest", "test.py", include_str!("../../templates/test.py.j2")),
+    ("rust", "test.rs", include_str!("../../templates/test.rs.j2")),
+];
+
+pub struct Template<'a> {
+    file: &'a File,
+    /// The name of each program starts with this.
+    prefix: &'static str,
+}
+
+impl<'a> Template<'a> {
+    /// A file takes the place of a built-in template with its name.
+    pub fn load(sources: &'a Sources, disk: &Disk, name: &Path) -> Result<Self, Diagnostic> {
+        match BUILT_IN.iter().find(|(own, ..)| name == Path::new(own) && !name.is_file()) {
+            Some((own, file, text)) => {
+                // pytest collects only files with such names.
+                let prefix = if *own == "pytest" { "test_" } else { "test-" };
+                Ok(Self { file: sources.add(Path::new(file), (*text).into()), prefix })
+            }
+            None => {
+                let file = disk.load(sources, name, limits::SOURCE_BYTES);
+                let hint = "the built-in templates are `c`, `pytest` and `rust`";
+                Ok(Self { file: file.map_err(|error| error.note(hint))?, prefix: "test-" })
+            }
+        }
+    }
+}
 
 struct Folder {
     path: PathBuf,
+    prefix: &'static str,
     /// This is `.c` for the templates `test.c.j2` and `test.c`.
     extension: String,
     /// The folder does not exist yet, so it is filled beside its place and needs only one renaming.
@@ -29,24 +60,25 @@ struct Folder {
 }
 
 impl Folder {
-    fn new(path: &Path, template: &Path) -> Self {
-        let mut program = template.to_owned();
-        if has_extension(template, &["j2", "jinja", "jinja2", "tmpl", "in"]) {
+    fn new(path: &Path, template: &Template<'_>) -> Self {
+        let mut program = template.file.path.to_owned();
+        if has_extension(&program, &["j2", "jinja", "jinja2", "tmpl", "in"]) {
             program.set_extension("");
         }
         let extension = program.extension().map(|end| format!(".{}", end.display()));
         let path = PathBuf::from_iter(path.components());
         let is_new = path.file_name().is_some() && path.symlink_metadata().is_err();
-        Self { path, extension: extension.unwrap_or_default(), is_new }
+        Self { path, prefix: template.prefix, extension: extension.unwrap_or_default(), is_new }
     }
 
     fn program_name(&self, index: usize) -> String {
-        format!("{PREFIX}{:06}{}", index + 1, self.extension)
+        format!("{}{:06}{}", self.prefix, index + 1, self.extension)
     }
 
     fn is_program(&self, path: &Path) -> bool {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let number = name.strip_prefix(PREFIX).and_then(|rest| rest.strip_suffix(&self.extension));
+        let number =
+            name.strip_prefix(self.prefix).and_then(|rest| rest.strip_suffix(&self.extension));
         number.is_some_and(|number| number.len() >= 6 && number.parse::<u32>().is_ok())
     }
 
@@ -115,22 +147,22 @@ fn write_list(path: &Path, suite: &TestSuite, cancel: &Cancel) -> io::Result<()>
 }
 
 /// Replaces the programs of an earlier run in the folder at `path`, and nothing else. Each program has
-/// `per_file` cases. Gives the number of programs.
+/// at most `per_file` cases. Gives the number of programs.
 pub fn write_programs(
     suite: &TestSuite,
     sources: &Sources,
-    template: &File,
+    template: &Template<'_>,
     path: &Path,
     per_file: usize,
     cancel: &Cancel,
 ) -> Result<usize, Diagnostic> {
     let unwritable =
         |error: io::Error| Diagnostic::error(format!("cannot write `{}`: {error}", path.display()));
-    let text = sources.string(template.content());
-    let programs = Programs::new(template, &text, suite)?;
+    let text = sources.string(template.file.content());
+    let programs = Programs::new(template.file, &text, suite)?;
     // A mistake in the template is found before any folder is made.
     programs.render(0..1)?;
-    let folder = Folder::new(path, &template.path);
+    let folder = Folder::new(path, template);
     let earlier = folder.earlier_files().map_err(unwritable)?;
     if let Some(other) = earlier.first()
         && !folder.has_own_list()
@@ -142,11 +174,11 @@ pub fn write_programs(
     }
 
     let staging = folder.staging().map_err(unwritable)?;
-    let count = suite.count().div_ceil(per_file);
+    let ranges = suite.programs(per_file);
+    let count = ranges.len();
     let write_program = |index: usize| {
         cancel.check()?;
-        let end = suite.count().min((index + 1).saturating_mul(per_file));
-        let text = programs.render(index * per_file..end)?;
+        let text = programs.render(ranges[index].clone())?;
         fs::write(staging.path().join(folder.program_name(index)), text).map_err(unwritable)
     };
     let (listed, written) = rayon::join(

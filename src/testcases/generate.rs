@@ -1,18 +1,23 @@
 //! From a test model to its test cases: weaves the probe, explores the graph, and says what is doubtful.
 
-use std::path::Path;
+use rustc_hash::FxHashSet;
 
+use super::arguments::doubts;
+use super::observed::{self, Observer};
 use super::probe::{Probe, default_calls};
 use super::{Order, TestSuite};
+use crate::environment::is_description;
 use crate::graph::explorer::Explorer;
 use crate::graph::{Graph, violation};
 use crate::inputs::Session;
-use crate::promela::Kind;
+use crate::promela::{Kind, Node};
 use crate::source::{Diagnostic, Diagnostics, Span};
+use crate::suite::Cases;
 
 /// Messages call the aspect that records the calls by this name.
 const PROBE: &str = "<observe>";
 
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     /// The values of these expressions are expected after each call.
     pub observed: &'a [String],
@@ -21,19 +26,48 @@ pub struct Request<'a> {
     /// This expression tells who makes a call.
     pub caller: &'a str,
     pub order: Order,
+    /// Whether a case is left out if another makes all its calls.
+    pub is_distinct: bool,
+    /// Whether the values of an `mtype` are written by name.
+    pub names_mtypes: bool,
+    /// This tells which cases of a description are wanted.
+    pub cases: &'a Cases,
 }
 
 impl Request<'_> {
     pub fn generate(&self, explorer: &mut Explorer<'_>) -> Option<TestSuite> {
+        let mut suite = if is_description(&explorer.session.inputs.model) {
+            self.of_description(explorer)?
+        } else {
+            explorer.session.diagnostics.keep(self.cases.check_names(&[]))?;
+            self.of_model(explorer)?
+        };
+        let session = &mut *explorer.session;
+        if suite.calls.is_empty() {
+            let message = "no run of the model gets to a call, so the tests would check nothing";
+            return session.refuse(Diagnostic::error(message));
+        }
+        if self.is_distinct {
+            suite.keep_distinct();
+        }
+        session.diagnostics.keep(suite.check_size())?;
+        warn_of_doubts(&suite, &mut session.diagnostics);
+        Some(suite)
+    }
+
+    pub(super) fn of_model(&self, explorer: &mut Explorer<'_>) -> Option<TestSuite> {
         let suite = self.weave_and_explore(explorer);
         hide_probe(explorer.session);
         suite
     }
 
     fn weave_and_explore(&self, explorer: &mut Explorer<'_>) -> Option<TestSuite> {
-        let probe = self.probe(explorer.session)?;
+        let generated = explorer.session.generated.clone();
+        let (probe, warnings) = self.probe(explorer.session)?;
         // The inputs are read again, and so give their warnings again.
         explorer.session.diagnostics = Diagnostics::default();
+        explorer.session.diagnostics.extend(warnings);
+        explorer.session.generated = generated;
         explorer.session.own_aspect = Some((PROBE, probe.aspect.clone()));
         let matched = explorer.session.read()?;
         let graph = explorer.explore(&matched)?.graph;
@@ -42,50 +76,37 @@ impl Request<'_> {
         if let Some(error) = failure(&graph) {
             return session.refuse(error);
         }
-        let suite = session.diagnostics.keep(TestSuite::new(
-            &graph,
-            &probe,
-            self.order,
-            explorer.cancel,
-        ))?;
-        if suite.calls.is_empty() {
-            let message = "no run of the model gets to a call, so the tests would check nothing";
-            return session.refuse(Diagnostic::error(message));
-        }
-        warn_of_doubts(&suite, &mut session.diagnostics);
-        Some(suite)
+        session.diagnostics.keep(TestSuite::of_graph(&graph, &probe, self.order, explorer.cancel))
     }
 
-    fn probe(&self, session: &mut Session) -> Option<Probe> {
+    /// Also gives the warnings about the arguments of the calls.
+    fn probe(&self, session: &mut Session) -> Option<(Probe, Vec<Diagnostic>)> {
         let model = session.read()?.model;
-        let mut calls = match self.calls {
+        let chosen = match self.calls {
             Some(text) => session.select(&model, "calls", text)?,
             None => default_calls(&model),
         };
-        calls.retain(|call| model.code.node(*call).is(Kind::Call));
-        if calls.is_empty() {
+        let mut calls = Vec::from_iter(chosen.iter().map(|id| model.code.node(*id)));
+        calls.retain(|call| call.is(Kind::Call));
+        // A call inside another is part of that.
+        let ids = FxHashSet::from_iter(calls.iter().map(|call| call.id));
+        calls.retain(|call| !call.ancestors().any(|outer: Node<'_>| ids.contains(&outer.id)));
+        let Some(&call) = calls.last() else {
             return session.refuse(
                 Diagnostic::error("there is no inline call to make tests of")
                     .note("a test model is a loop of `atomic { precondition -> call(…) }`"),
             );
+        };
+        if self.observed.is_empty() {
+            return session.refuse(Diagnostic::error(
+                "name what is expected after each call with `--observe`",
+            ));
         }
-        let Session { store, diagnostics, .. } = session;
-        let observed = self.observed.iter().map(|text| (PROBE, text.as_str()));
-        for (name, text) in observed.chain([("<caller>", self.caller)]) {
-            let line = text.replace(['\r', '\n'], " ");
-            let text = store.sources.add(Path::new(name), line.into()).content();
-            match model.read_expression(text) {
-                Ok(Some(_)) => {}
-                Ok(None) => {
-                    diagnostics.push(Diagnostic::error("this must be one expression").at(text))
-                }
-                Err(errors) => diagnostics.extend(errors),
-            }
-        }
-        if diagnostics.has_errors() {
-            return None;
-        }
-        Some(Probe::new(&model, &calls, self.caller, self.observed))
+        let observer = Observer { model: &model, call, names_mtypes: self.names_mtypes };
+        let observed = session.diagnostics.keep_all(observer.observe(PROBE, self.observed));
+        session.diagnostics.keep_all(observed::read(&model, "<caller>", self.caller))?;
+        let warnings = calls.iter().flat_map(|call| doubts(&model, *call)).collect();
+        Some((Probe::new(&model, &calls, self.caller, observed?, self.names_mtypes), warnings))
     }
 }
 
@@ -123,17 +144,16 @@ fn warn_of_doubts(suite: &TestSuite, diagnostics: &mut Diagnostics) {
     if let Some(calls) = suite.ambiguity {
         let mut warning =
             Diagnostic::warning("a call can end in several ways, so no program passes all cases");
-        for (text, _) in calls.into_iter().filter_map(|call| suite.calls.get_index(call)) {
+        for ((text, _), _) in calls.into_iter().filter_map(|call| suite.calls.get_index(call)) {
             warning = warning.note(text);
         }
         diagnostics.push(warning);
     }
-    if let Some(call) = suite.unended {
-        let name = &suite.calls[call].call;
+    for name in suite.unended() {
         let warning = Diagnostic::warning(format!(
             "some case expects nothing after `{name}`, as it does not see that call end"
         ));
-        let hint = "a call must be inside `atomic`, must not block, and must not jump out";
+        let hint = "a call must not block for ever, and must not jump out";
         diagnostics.push(warning.note(hint));
     }
 }

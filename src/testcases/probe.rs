@@ -2,21 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use super::Call;
-use crate::promela::{Kind, Lexeme, Node, NodeId, sym, write_lexemes};
+use super::arguments::{Argument, arguments};
+use super::language::PID;
+use super::observed::Observed;
+use super::{Call, named};
+use crate::promela::{Kind, Node, NodeId};
 use crate::semantics::Model;
 
 const BEGIN: &str = "@weave-call ";
 const END: &str = "@weave-return ";
 
-/// An argument that is passed by its name: the text around its indices, and their expressions.
-type Name = (Vec<String>, Vec<String>);
-/// The name of a call, and for each argument its name, unless it is passed by value.
-type Shape = (String, Vec<Option<Name>>);
+/// One `printf` of Spin takes only a short text.
+const VALUES_A_PRINT: usize = 32;
+
+/// The name of a call, and how each of its arguments is passed.
+type Shape = (String, Vec<Argument>);
 
 pub struct Probe {
     shapes: Vec<Shape>,
-    observed: Vec<String>,
+    pub observed: Vec<Observed>,
     pub aspect: String,
 }
 
@@ -55,83 +59,62 @@ pub fn default_calls(model: &Model) -> Vec<NodeId> {
         .collect()
 }
 
-/// An array, a structure and a channel have no one value, and what the call assigns to is its result.
-fn by_name(model: &Model, call: Node<'_>, argument: &[Lexeme]) -> Option<Name> {
-    let names = model.names();
-    let store = &model.code.store;
-    let mut decl = names.variable(argument.first()?.symbol, call, call.range().start)?;
-    let mut texts = vec![decl.name_text()];
-    let mut indices = Vec::new();
-    let mut depth = 0;
-    let mut start = 0;
-    let mut is_indexed = false;
-    for (place, pair) in (1..).zip(argument.windows(2)) {
-        match (depth, pair[0].symbol, pair[1].symbol) {
-            (0, _, sym::OPEN_BRACKET) => (depth, start, is_indexed) = (1, place + 1, true),
-            (1, _, sym::CLOSE_BRACKET) => {
-                let mut index = Vec::new();
-                write_lexemes(store, &argument[start..place], false, &mut index);
-                indices.push(String::from_utf8_lossy(&index).into_owned());
-                texts.push(String::new());
-                depth = 0;
-            }
-            (_, _, sym::OPEN_BRACKET) => depth += 1,
-            (_, _, sym::CLOSE_BRACKET) => depth -= 1,
-            (0, sym::DOT, field) => {
-                (decl, is_indexed) = (names.member(names.structure(decl)?, field)?, false);
-                *texts.last_mut()? += &format!(".{}", decl.name_text());
-            }
-            (0, _, other) if other != sym::DOT => return None,
-            _ => {}
-        }
+/// Each expression has a line of its own, which is all that a message about it quotes.
+fn print(mark: &str, values: &[String]) -> String {
+    let mut prints = Vec::new();
+    for (index, some) in values.chunks(VALUES_A_PRINT).enumerate() {
+        let (start, pid) =
+            if index == 0 { (format!("\\n{mark}%d"), ", _pid") } else { Default::default() };
+        let end = if (index + 1) * VALUES_A_PRINT >= values.len() { "\\n" } else { "" };
+        let places = " %d".repeat(some.len());
+        let some = String::from_iter(some.iter().map(|value| format!(", (\n{value}\n)")));
+        prints.push(format!("printf(\"{start}{places}{end}\"{pid}{some})"));
     }
-    let is_it = |target: Node<'_>| {
-        store.origins.spelling(target.lexemes()[0].origin)
-            == store.origins.spelling(argument[0].origin)
-    };
-    let is_whole =
-        decl.child(Kind::Size).is_some() && !is_indexed || names.structure(decl).is_some();
-    let is_result = call.subtree().flat_map(Node::writes).any(is_it);
-    (is_whole || is_result || decl.declared_type()?.keyword() == sym::CHAN)
-        .then_some((texts, indices))
-}
-
-fn shape(model: &Model, call: Node<'_>) -> Shape {
-    let arguments = model.code.stream.arguments.get(&call.range().start).into_iter().flatten();
-    (call.name_text(), arguments.map(|argument| by_name(model, call, argument)).collect())
+    format!("{{# {} #}}", prints.join("; "))
 }
 
 impl Probe {
-    /// A call inside another of `calls` is part of that. `caller` and `observed` are expressions.
-    pub fn new(model: &Model, calls: &[NodeId], caller: &str, observed: &[String]) -> Self {
+    /// No one of `calls` is inside another. `caller` is an expression.
+    pub fn new(
+        model: &Model,
+        calls: &[Node<'_>],
+        caller: &str,
+        observed: Vec<Observed>,
+        names_mtypes: bool,
+    ) -> Self {
         let mut groups: BTreeMap<Shape, Vec<String>> = BTreeMap::new();
-        for call in calls.iter().map(|id| model.code.node(*id)) {
-            if !call.ancestors().any(|outer| calls.binary_search(&outer.id).is_ok()) {
-                groups.entry(shape(model, call)).or_default().push(format!("@id={}", call.id.0));
-            }
+        for call in calls {
+            let shape = (call.name_text(), arguments(model, *call, names_mtypes));
+            groups.entry(shape).or_default().push(format!("@id={}", call.id.0));
         }
-        // Each expression has a line of its own, which is all that a message about it quotes.
-        let print = |mark: &str, values: Vec<String>| {
-            let places = " %d".repeat(values.len());
-            let values = String::from_iter(values.iter().map(|value| format!(", (\n{value}\n)")));
-            format!("{{# printf(\"\\n{mark}%d{places}\\n\", _pid{values}) #}}")
-        };
         let pointcut =
             |ids: &[String]| format!("xpath(\"/descendant::call[{}]\")", ids.join(" or "));
         let mut aspect = format!(
             "atomic after : {} {}\n",
             pointcut(&Vec::from_iter(groups.values().flatten().cloned())),
-            print(END, observed.iter().map(|text| text.replace('$', "$$")).collect())
+            print(END, &Vec::from_iter(observed.iter().map(|own| own.text.replace('$', "$$"))))
         );
         for (number, ((_, arguments), ids)) in groups.iter().enumerate() {
-            let printed = arguments.iter().zip(1..).flat_map(|(name, place): (_, u32)| {
-                name.as_ref().map_or(vec![format!("$arg({place})")], |(_, indices)| indices.clone())
-            });
-            let values = [number.to_string(), caller.replace('$', "$$")].into_iter().chain(printed);
-            aspect +=
-                &format!("atomic before : {} {}\n", pointcut(ids), print(BEGIN, values.collect()));
+            let mut values = vec![number.to_string(), caller.replace('$', "$$")];
+            for (argument, place) in arguments.iter().zip(1..) {
+                match argument {
+                    Argument::Value(_) => values.push(format!("$arg({place})")),
+                    Argument::Name((_, indices)) => values.extend(indices.iter().cloned()),
+                }
+            }
+            aspect += &format!("atomic before : {} {}\n", pointcut(ids), print(BEGIN, &values));
         }
-        Self { shapes: groups.into_keys().collect(), observed: observed.to_vec(), aspect }
+        Self { shapes: groups.into_keys().collect(), observed, aspect }
+    }
+
+    /// The names of all `mtype` values that its calls can have.
+    pub fn value_names(&self) -> impl Iterator<Item = &String> {
+        let arguments = self.shapes.iter().flat_map(|(_, arguments)| arguments);
+        let passed = arguments.flat_map(|argument| match argument {
+            Argument::Value(names) => &names[..],
+            Argument::Name(_) => &[],
+        });
+        passed.chain(self.observed.iter().flat_map(|own| &own.names))
     }
 
     pub fn events(&self, output: &str) -> Vec<Event> {
@@ -144,9 +127,9 @@ impl Probe {
             }
             let ((name, arguments), caller) =
                 (self.shapes.get(usize::try_from(numbers.next()?).ok()?)?, numbers.next()?);
-            let arguments = arguments.iter().map(|name| match name {
-                None => numbers.next().into(),
-                Some((texts, _)) => {
+            let arguments = arguments.iter().map(|argument| match argument {
+                Argument::Value(names) => named(names, numbers.next().unwrap_or(0)),
+                Argument::Name((texts, _)) => {
                     let indexed = |name: String, text: &String| {
                         format!("{name}[{}]{text}", numbers.next().unwrap_or(0))
                     };
@@ -158,6 +141,11 @@ impl Probe {
                 arguments: arguments.collect(),
                 caller,
                 expected: Default::default(),
+                pid: if self.observed.iter().any(|own| own.code[0].contains(PID)) {
+                    pid
+                } else {
+                    0
+                },
             };
             Some(Event::Begin { pid, call })
         };
@@ -165,9 +153,8 @@ impl Probe {
     }
 
     pub fn returned(&self, call: &Call, values: &[i64]) -> Call {
-        Call {
-            expected: self.observed.iter().cloned().zip(values.iter().copied()).collect(),
-            ..call.clone()
-        }
+        let values = self.observed.iter().zip(values);
+        let expected = values.map(|(own, value)| (own.text.clone(), named(&own.names, *value)));
+        Call { expected: expected.collect(), ..call.clone() }
     }
 }

@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::language::{Language, PID};
 use super::{Call, TestSuite};
 use crate::source::{Diagnostic, File, Span};
-
-pub const C_TEMPLATE: &str = include_str!("../../templates/test.c.j2");
 
 pub struct Programs<'a> {
     environment: Environment<'a>,
@@ -17,17 +16,6 @@ pub struct Programs<'a> {
     lines: Vec<Span>,
     suite: &'a TestSuite,
     calls: Vec<Value>,
-    setup: Value,
-}
-
-/// As a string literal of C, in which `??` may start a trigraph.
-fn c_string(text: &str) -> String {
-    let byte = |byte: u8| match byte {
-        b'"' | b'\\' | b'?' => format!("\\{}", byte as char),
-        b' '..=b'~' => (byte as char).to_string(),
-        _ => format!("\\{byte:03o}"),
-    };
-    format!("\"{}\"", String::from_iter(text.bytes().map(byte)))
 }
 
 /// The calls in turns: each has a `caller`, its `calls`, and the number of its `first`, from 1.
@@ -41,15 +29,46 @@ fn by_caller(calls: Vec<Value>) -> Vec<Value> {
     calls.chunk_by(|left, right| caller(left) == caller(right)).map(turn).collect()
 }
 
-fn value((Call { call, arguments, caller, expected }, id): (&Call, usize)) -> Value {
-    let argument = |argument: &serde_json::Value| {
-        argument.as_i64().map_or_else(|| argument.as_str().unwrap_or_default().into(), Value::from)
+/// For a template, as `.c`, `.python` and `.rust`.
+fn in_each_language(code: impl Fn(Language) -> String) -> Value {
+    let [c, python, rust] = Language::ALL.map(code);
+    context! { c, python, rust }
+}
+
+fn plain(value: &serde_json::Value) -> Value {
+    value.as_i64().map_or_else(|| value.as_str().unwrap_or_default().into(), Value::from)
+}
+
+/// C can pass any variable to a macro. The other languages get its name.
+fn value_code(suite: &TestSuite, value: &serde_json::Value, language: Language) -> String {
+    match value.as_str() {
+        None => value.to_string(),
+        Some(name) if suite.value_names.contains(name) => language.mtype_value(name),
+        Some(name) if language == Language::C => name.into(),
+        Some(name) => language.string(name),
+    }
+}
+
+fn calls(suite: &TestSuite) -> Vec<Value> {
+    let codes = FxHashMap::from_iter(suite.observed.iter().map(|own| (&own.text, &own.code)));
+    let value = |(Call { call, arguments, caller, expected, pid }, id): (&Call, usize)| {
+        let expectation = |(name, value): (&String, &serde_json::Value)| {
+            let code = in_each_language(|language| {
+                codes[name][language as usize].replace(PID, &pid.to_string())
+            });
+            let value_code = in_each_language(|language| value_code(suite, value, language));
+            context! { name => name.as_str(), value => plain(value), code, value_code }
+        };
+        let code = in_each_language(|language| {
+            let arguments =
+                Vec::from_iter(arguments.iter().map(|own| value_code(suite, own, language)));
+            format!("{}({})", language.member(call), arguments.join(", "))
+        });
+        let arguments = Vec::from_iter(arguments.iter().map(plain));
+        let expected = Vec::from_iter(expected.iter().map(expectation));
+        context! { id, call => call.as_str(), caller => *caller, arguments, expected, code }
     };
-    let expected =
-        expected.iter().map(|(name, value)| context! { name => name.as_str(), value => *value });
-    let arguments = Vec::from_iter(arguments.iter().map(argument));
-    let expected = Vec::from_iter(expected);
-    context! { id, call => call.as_str(), caller => *caller, arguments, expected }
+    suite.calls.values().zip(1..).map(value).collect()
 }
 
 impl<'a> Programs<'a> {
@@ -63,16 +82,18 @@ impl<'a> Programs<'a> {
             .lstrip_blocks(true)
             .build();
         environment.set_syntax(syntax.unwrap_or_default());
-        environment.add_filter("c_string", c_string);
+        for language in Language::ALL {
+            environment.add_filter(format!("{}_string", language.key()), move |text: &str| {
+                language.string(text)
+            });
+        }
         environment.add_filter("by_caller", by_caller);
         let lines = template
             .line_starts()
             .iter()
             .map(|start| template.span(*start as usize..*start as usize))
             .collect();
-        let calls = Vec::from_iter(suite.calls.values().zip(1..).map(value));
-        let setup = Vec::from_iter(suite.setup.iter().map(|call| calls[*call].clone())).into();
-        let mut programs = Self { environment, lines, suite, calls, setup };
+        let mut programs = Self { environment, lines, suite, calls: calls(suite) };
         let added = programs.environment.add_template("template", text);
         added.map_err(|error| programs.failure(&error)).map(|()| programs)
     }
@@ -86,24 +107,26 @@ impl<'a> Programs<'a> {
         )
     }
 
-    /// One program for these cases.
+    /// One program for these cases, which have one set-up.
     pub fn render(&self, indices: Range<usize>) -> Result<String, Diagnostic> {
         let values =
             |calls: &[usize]| Vec::from_iter(calls.iter().map(|call| self.calls[*call].clone()));
-        let mut different = FxHashSet::from_iter(self.suite.setup.iter().copied());
+        let group = self.suite.group(indices.start);
+        let setup = Value::from(values(&group.setup));
+        let environment = group.environment.as_ref().and_then(|own| own["case"].as_u64());
+        let mut different = FxHashSet::from_iter(group.setup.iter().copied());
         let case = |index: usize| {
             let calls = self.suite.case(index);
             let ids = Vec::from_iter(calls.iter().map(|call| Value::from(call + 1)));
             different.extend(&calls);
-            context! { number => index + 1, setup => self.setup.clone(), calls => values(&calls), ids }
+            context! { number => index + 1, setup => setup.clone(), calls => values(&calls), ids }
         };
         let cases = Vec::from_iter(indices.map(case));
         let mut different = Vec::from_iter(different);
         different.sort_unstable();
         let case = cases.first().cloned();
-        let setup = self.setup.clone();
         let different = values(&different);
-        let values = context! { case, cases, setup, different };
+        let values = context! { case, cases, setup, different, environment };
         let template = self.environment.get_template("template");
         template.and_then(|template| template.render(values)).map_err(|error| self.failure(&error))
     }

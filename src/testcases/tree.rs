@@ -4,13 +4,14 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::probe::Event;
-use super::{Call, Probe};
+use super::suite::{Group, Leaf, Link};
+use super::{Probe, TestSuite};
 use crate::cancel::Cancel;
 use crate::graph::Graph;
 use crate::source::Diagnostic;
 
-/// The JSON of that many takes some GB.
-const MOST_CALLS: usize = 20_000_000;
+/// The end of a call is looked for among this many states.
+const FARTHEST_END: usize = 10_000;
 
 #[derive(Clone, Copy)]
 pub enum Order {
@@ -22,33 +23,10 @@ pub enum Order {
 /// A call that has begun, by its pid and its index.
 type Open = Option<(i64, usize)>;
 
-/// A place in the tree, after a call that has ended.
-#[derive(Clone, Copy)]
-struct Link {
-    earlier: Option<usize>,
-    call: usize,
-    length: usize,
-    /// The first link after the same calls.
-    twin: usize,
-}
-
 #[derive(Clone, Copy, Default)]
 struct Progress {
     last: Option<usize>,
     open: Open,
-}
-
-pub struct TestSuite {
-    /// Each different call once, under its JSON.
-    pub calls: IndexMap<String, Call>,
-    /// The calls before the first choice, which all cases share.
-    pub setup: Vec<usize>,
-    links: Vec<Link>,
-    leaves: Vec<Option<usize>>,
-    /// Two calls that start alike after the same calls, and end otherwise.
-    pub ambiguity: Option<[usize; 2]>,
-    /// A call that some case makes without seeing it end.
-    pub unended: Option<usize>,
 }
 
 struct Builder<'a> {
@@ -61,13 +39,13 @@ struct Builder<'a> {
     beginnings: FxHashMap<usize, usize>,
     /// The first link for each twin and beginning of the next call.
     twins: FxHashMap<(Option<usize>, usize), usize>,
+    /// For each link, the first one after the same calls.
+    twin_of: Vec<usize>,
+    /// The edges from a state to the end of the call that a pid is in.
+    endings: FxHashMap<(usize, i64), Vec<usize>>,
 }
 
 impl Builder<'_> {
-    fn intern(&mut self, call: Call) -> usize {
-        self.suite.calls.insert_full(serde_json::to_string(&call).unwrap_or_default(), call).0
-    }
-
     fn read(&mut self, route: usize, mut open: Open) -> Result<(Vec<usize>, Open), Diagnostic> {
         let mut ended = Vec::new();
         for event in self.probe.events(&self.graph.routes[route].output) {
@@ -83,10 +61,11 @@ impl Builder<'_> {
                 // The earlier one has jumped out of its inline.
                 (Event::Begin { pid, call }, earlier) => {
                     ended.extend(earlier.map(|(_, call)| call));
-                    open = Some((pid, self.intern(call)));
+                    open = Some((pid, self.suite.intern(call)));
                 }
                 (Event::End { pid, values }, Some((own, call))) if pid == own => {
-                    let whole = self.intern(self.probe.returned(&self.suite.calls[call], &values));
+                    let whole = self.probe.returned(&self.suite.calls[call], &values);
+                    let whole = self.suite.intern(whole);
                     self.beginnings.insert(whole, call);
                     ended.push(whole);
                 }
@@ -97,15 +76,18 @@ impl Builder<'_> {
     }
 
     fn link(&mut self, earlier: Option<usize>, call: usize) -> Option<usize> {
-        let TestSuite { links, ambiguity, unended, .. } = &mut self.suite;
-        let before = earlier.map(|earlier| links[earlier]);
+        let TestSuite { links, ambiguity, .. } = &mut self.suite;
         let own = links.len();
         let twin = self.beginnings.get(&call).map_or(own, |beginning| {
-            *self.twins.entry((before.map(|link| link.twin), *beginning)).or_insert(own)
+            *self.twins.entry((earlier.map(|link| self.twin_of[link]), *beginning)).or_insert(own)
         });
-        links.push(Link { earlier, call, length: before.map_or(0, |link| link.length) + 1, twin });
+        self.twin_of.push(twin);
+        links.push(Link {
+            earlier,
+            call,
+            length: earlier.map_or(0, |link| links[link].length) + 1,
+        });
         *ambiguity = ambiguity.or((links[twin].call != call).then_some([links[twin].call, call]));
-        *unended = unended.or((!self.beginnings.contains_key(&call)).then_some(call));
         Some(own)
     }
 
@@ -126,9 +108,44 @@ impl Builder<'_> {
         })
     }
 
-    fn leaf(&mut self, Progress { last, open }: Progress) {
-        let last = open.into_iter().fold(last, |last, (_, call)| self.link(last, call));
-        self.suite.leaves.push(last);
+    /// A shortest way to the end of the call of `pid`, on which no other call begins. There may be none.
+    fn ending(&self, start: usize, pid: i64) -> Vec<usize> {
+        let graph = self.graph;
+        let mut entries = IndexMap::from([(start, None)]);
+        for next in 0..FARTHEST_END {
+            let Some((&state, _)) = entries.get_index(next) else { break };
+            for edge in graph.states[state].edges.clone() {
+                match self.probe.events(&graph.route(edge).output).first() {
+                    None => _ = entries.entry(graph.edges[edge].to).or_insert(Some(edge)),
+                    Some(Event::End { pid: own, .. }) if *own == pid => {
+                        let way = std::iter::successors(Some(edge), |edge| {
+                            entries[&graph.edges[*edge].from]
+                        });
+                        return Vec::from_iter(way).into_iter().rev().collect();
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        Vec::new()
+    }
+
+    /// A path can meet the tree in the middle of a call. The case then goes on until that has ended.
+    fn leaf(&mut self, state: usize, mut progress: Progress) -> Result<(), Diagnostic> {
+        if let Some((pid, call)) = progress.open {
+            if !self.endings.contains_key(&(state, pid)) {
+                self.endings.insert((state, pid), self.ending(state, pid));
+            }
+            let ending = self.endings[&(state, pid)].clone();
+            if ending.is_empty() {
+                progress.last = self.link(progress.last, call);
+            }
+            for edge in ending {
+                progress = self.follow(progress, edge)?;
+            }
+        }
+        self.suite.leaves.push(Leaf { last: progress.last, group: 0 });
+        Ok(())
     }
 }
 
@@ -143,28 +160,20 @@ fn end_of_setup(graph: &Graph) -> usize {
 }
 
 impl TestSuite {
-    pub fn new(
+    pub(super) fn of_graph(
         graph: &Graph,
         probe: &Probe,
         order: Order,
         cancel: &Cancel,
     ) -> Result<Self, Diagnostic> {
         let suite = Self {
-            calls: IndexMap::new(),
-            setup: Vec::new(),
-            links: Vec::new(),
-            leaves: Vec::new(),
-            ambiguity: None,
-            unended: None,
+            observed: probe.observed.clone(),
+            value_names: probe.value_names().cloned().collect(),
+            ..Self::default()
         };
-        let mut builder = Builder {
-            graph,
-            probe,
-            suite,
-            known: FxHashMap::default(),
-            beginnings: FxHashMap::default(),
-            twins: FxHashMap::default(),
-        };
+        let (known, beginnings, twins, twin_of, endings) = Default::default();
+        let mut builder =
+            Builder { graph, probe, suite, known, beginnings, twins, twin_of, endings };
         let mut reached = vec![None; graph.states.len()];
         let mut stack = vec![(0, Progress::default(), graph.states[0].edges.clone())];
         reached[0] = Some(Progress::default());
@@ -174,7 +183,7 @@ impl TestSuite {
             let progress = *progress;
             let Some(edge) = edges.next() else {
                 if graph.states[state].edges.is_empty() {
-                    builder.leaf(progress);
+                    builder.leaf(state, progress)?;
                 }
                 stack.pop();
                 continue;
@@ -189,46 +198,12 @@ impl TestSuite {
                 reached[to] = Some(next);
                 stack.push((to, next, graph.states[to].edges.clone()));
             } else {
-                builder.leaf(next);
+                builder.leaf(to, next)?;
             }
         }
         let mut suite = builder.suite;
-        suite.setup = suite.path(reached[end_of_setup(graph)].and_then(|progress| progress.last));
-        if suite.leaves.iter().flatten().map(|leaf| suite.links[*leaf].length).sum::<usize>()
-            > MOST_CALLS
-        {
-            return Err(Diagnostic::error(format!(
-                "the test cases pass the limit of {MOST_CALLS} calls in all"
-            ))
-            .note("`--shortest` covers the same steps with shorter cases"));
-        }
+        let setup = suite.path(reached[end_of_setup(graph)].and_then(|progress| progress.last));
+        suite.groups.push(Group { setup, environment: None });
         Ok(suite)
-    }
-
-    fn path(&self, last: Option<usize>) -> Vec<usize> {
-        let links = std::iter::successors(last, |link| self.links[*link].earlier);
-        Vec::from_iter(links.map(|link| self.links[link].call)).into_iter().rev().collect()
-    }
-
-    pub fn count(&self) -> usize {
-        self.leaves.len()
-    }
-
-    /// The calls after the set-up. Cases count from 0 here.
-    pub fn case(&self, index: usize) -> Vec<usize> {
-        self.path(self.leaves[index]).split_off(self.setup.len())
-    }
-
-    pub fn json_line(&self, index: usize) -> String {
-        let list = |calls: &[usize]| {
-            Vec::from_iter(calls.iter().filter_map(|call| Some(&**self.calls.get_index(*call)?.0)))
-                .join(",")
-        };
-        format!(
-            "{{\"case\":{},\"setup\":[{}],\"calls\":[{}]}}\n",
-            index + 1,
-            list(&self.setup),
-            list(&self.case(index))
-        )
     }
 }

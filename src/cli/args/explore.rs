@@ -12,6 +12,7 @@ use crate::graph::explorer::{Options, Played};
 use crate::graph::stepper::MOST_AT_ONCE;
 use crate::graph::{Pattern, View};
 use crate::source::Diagnostic;
+use crate::suite::Sweep;
 
 #[derive(Args)]
 pub struct Exploring {
@@ -145,8 +146,8 @@ pub struct Step {
 
 #[derive(Args)]
 pub struct Tests {
-    /// The expressions whose values are expected after each call
-    #[arg(long, value_name = "EXPR", required = true, num_args = 1..)]
+    /// The expressions whose values are expected after each call [default: for a description, the variables of its assertions]
+    #[arg(long, value_name = "EXPR", num_args = 1..)]
     pub observe: Vec<String>,
     /// The inline calls that a test makes [default: those that the test model itself makes]
     #[arg(long, value_name = "POINTCUT")]
@@ -157,7 +158,19 @@ pub struct Tests {
     /// Reach each state by a shortest path, and not as the depth-first search did
     #[arg(long)]
     pub shortest: bool,
-    /// Write programs from this minijinja template into the folder OUT; `c` is built in
+    /// Leave out the cases that are empty, repeated, or the start of another
+    #[arg(long)]
+    pub distinct: bool,
+    /// Write the values of an mtype by name, and not as Spin's numbers
+    #[arg(long)]
+    pub mtype_names: bool,
+    /// Give a constant of the description each of these values: N=3, N=1..3 or N=2,4
+    #[arg(long = "const", value_name = "NAME=VALUES", value_parser = Sweep::parse)]
+    pub consts: Vec<Sweep>,
+    /// Also keep the graphs that differ from another only in the ids of their objects
+    #[arg(long)]
+    pub keep_isomorphic: bool,
+    /// Write programs from this minijinja template into the folder OUT; `c`, `pytest` and `rust` are built in
     #[arg(long, value_name = "FILE", requires = "output")]
     pub template: Option<PathBuf>,
     /// How many cases go into one program

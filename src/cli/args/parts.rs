@@ -16,6 +16,9 @@ pub struct Parts {
     /// The options that are rules; the others are steps of the plant [default: all]
     #[arg(long, value_name = "POINTCUT")]
     pub rules: Option<String>,
+    /// Take each round of the loop of this proctype as one step
+    #[arg(long, value_name = "PROCTYPE")]
+    pub cycle: Vec<String>,
     /// Make one part of these proctypes [default: each process is one]
     #[arg(long, value_name = "P,Q", num_args = 1..)]
     pub part: Vec<String>,

@@ -146,6 +146,12 @@ pub struct Report {
     /// Keep the runs with this value, or with one of those given for the factor
     #[arg(long = "where", value_name = "FACTOR=VALUE", value_parser = super::parameter)]
     pub filters: Vec<(String, String)>,
+    /// Derive a factor from those of each case, in the language of descriptions
+    #[arg(long = "factor", value_name = "NAME=EXPR", value_parser = super::parameter)]
+    pub derived: Vec<(String, String)>,
+    /// The description that --factor refers to [default: the one that was checked]
+    #[arg(long, value_name = "FILE", requires = "derived")]
+    pub description: Option<PathBuf>,
     /// Show only the tests that best tell failing from passing
     #[arg(long, group = "view")]
     pub factors: bool,

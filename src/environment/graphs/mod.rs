@@ -1,6 +1,7 @@
 //! Enumerates the object graphs of a [`World`], on all cores and in one fixed order.
 
 mod cause;
+mod estimate;
 mod plan;
 mod symmetry;
 mod walk;
@@ -11,6 +12,7 @@ use super::value::Value;
 use super::world::{Graph, World};
 use crate::source::Diagnostic;
 pub use cause::why_none;
+pub use estimate::far_more_than;
 use plan::Plan;
 pub use symmetry::has_isomorphic;
 use walk::{Stop, Walk};

@@ -14,7 +14,7 @@ mod terms;
 use rustc_hash::FxHashMap;
 
 use super::evaluate::{Evaluator, Scratch};
-use super::language::description::{Class, Transition, Var};
+use super::language::description::{Class, Shape, Transition, Var};
 use super::value::Value;
 use super::world::World;
 use crate::promela::Store;
@@ -119,6 +119,10 @@ impl<'a> Inference<'a> {
         let locals = &mut vec![self.id(var.class, var.name.span)];
         let initial = self.term(&var.initial, locals);
         self.store_in_var(index, initial, var.initial.span);
+        if let Shape::Array(length) | Shape::Sequence(length) = &var.shape {
+            let sorted = self.term(length, locals);
+            self.use_as_number(sorted, length.span);
+        }
         let held = self.vars[index];
         let member = self.member(&var.domain, locals);
         match (held.sort, member.sort) {
@@ -156,11 +160,15 @@ impl<'a> Inference<'a> {
         if let Some(guard) = &transition.guard {
             self.term(guard, locals);
         }
-        if let Some(call) = &transition.call {
-            self.template(call, locals);
+        for code in transition.call.iter().chain(&transition.expectation) {
+            self.template(code, locals);
         }
         for update in &transition.updates {
             self.term(&update.object, locals);
+            if let Some(index) = &update.index {
+                let sorted = self.term(index, locals);
+                self.use_as_number(sorted, index.span);
+            }
             let value = self.term(&update.value, locals);
             self.store_in_var(update.var, value, update.object.span.to(update.value.span));
         }

@@ -1,7 +1,7 @@
 //! The sorts of the description's own expressions.
 
 use super::{Inference, Sort, Sorted};
-use crate::environment::language::description::{Binary, Members, Op, Term, Unary};
+use crate::environment::language::description::{Binary, ListOp, Members, Op, Term, Unary};
 use crate::source::{Span, limits};
 
 impl Inference<'_> {
@@ -12,6 +12,8 @@ impl Inference<'_> {
         let sort = match &*term.op {
             Op::Number(value) => of_value(*value),
             Op::Const(index) => of_value(self.world.consts[*index]),
+            Op::Given(index) => of_value(self.world.description.given[*index].value),
+            Op::List(operation, operands) => return self.list(*operation, operands, locals, span),
             Op::Local(index) => locals[*index].sort,
             Op::Class(class) => self.id(*class, span).sort,
             Op::Object(class, id) => {
@@ -72,7 +74,7 @@ impl Inference<'_> {
     pub(super) fn member(&mut self, members: &Members, locals: &mut Vec<Sorted>) -> Sorted {
         let span = members.span();
         match members {
-            Members::Set(set) => self.term(set, locals),
+            Members::Set(set) | Members::Elements(set) => self.term(set, locals),
             Members::Range(first, last) => {
                 for bound in [first, last] {
                     let bound = self.term(bound, locals);
@@ -88,6 +90,30 @@ impl Inference<'_> {
                 }
                 common
             }
+        }
+    }
+
+    /// A list has the sort of its elements.
+    fn list(
+        &mut self,
+        operation: ListOp,
+        operands: &[Term],
+        locals: &mut Vec<Sorted>,
+        span: Span,
+    ) -> Sorted {
+        let mut elements = Sorted { sort: Sort::NoId, source: span };
+        for (place, operand) in operands.iter().enumerate() {
+            let operand = self.term(operand, locals);
+            if operation == ListOp::Element && place == 1 {
+                self.use_as_number(operand, span);
+            } else {
+                elements = self.join(elements, operand, span);
+            }
+        }
+        if operation == ListOp::Length {
+            Sorted { sort: Sort::Number, source: span }
+        } else {
+            elements
         }
     }
 
@@ -140,7 +166,7 @@ impl Inference<'_> {
 /// Whether it plainly has one value for all objects.
 pub(super) fn is_constant(term: &Term) -> bool {
     match &*term.op {
-        Op::Number(_) | Op::Const(_) => true,
+        Op::Number(_) | Op::Const(_) | Op::Given(_) => true,
         Op::Unary(_, operand) => is_constant(operand),
         Op::Binary(_, left, right) => is_constant(left) && is_constant(right),
         _ => false,

@@ -1,6 +1,6 @@
 //! A description with its names resolved. Classes, members and states are indices, and an object is its id.
 
-pub use super::syntax::{Binary, Name, Piece, Unary};
+pub use super::syntax::{Binary, Name, Piece, Shape, Unary};
 use crate::source::Span;
 
 pub type Template = super::syntax::Template<Term>;
@@ -13,6 +13,8 @@ pub struct Term {
 pub enum Op {
     Number(i64),
     Const(usize),
+    /// A constant from outside the description.
+    Given(usize),
     /// `self`, a parameter or a bound name, counted from the outermost.
     Local(usize),
     /// The set of all objects of a class.
@@ -44,6 +46,32 @@ pub enum Op {
     },
     In(Term, Members),
     Size(Term),
+    /// These compute with lists, which are the values of arrays and sequences.
+    List(ListOp, Vec<Term>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ListOp {
+    /// The list of its operands.
+    Literal,
+    Element,
+    Length,
+    Head,
+    Last,
+    Tail,
+    Append,
+    /// The list without the first element that has a value.
+    Without,
+    Join,
+}
+
+/// A constant that a description can use without defining it, such as an `mtype` value of its target.
+#[derive(Clone)]
+pub struct Given {
+    pub name: String,
+    pub value: i64,
+    /// Whether the preprocessor can compute its value.
+    pub is_numeral: bool,
 }
 
 /// What a name can range over.
@@ -51,12 +79,18 @@ pub enum Members {
     Set(Term),
     Range(Term, Term),
     List(Vec<Term>),
+    /// The elements of a list.
+    Elements(Term),
 }
 
 #[derive(Default)]
 pub struct Description {
     pub target: Option<Name>,
     pub consts: Vec<(Name, Term)>,
+    pub given: Vec<Given>,
+    /// These names are used, but neither defined nor given.
+    pub unknown: Vec<String>,
+    pub query: Option<Term>,
     pub classes: Vec<Class>,
     pub attrs: Vec<Attr>,
     pub links: Vec<Link>,
@@ -74,7 +108,7 @@ pub struct Class {
     pub states: Vec<Name>,
     pub inits: Vec<Template>,
     pub transitions: Vec<Transition>,
-    /// Each with the states in which it holds.
+    /// Each with the states in which it holds. Without any, it always does.
     pub assertions: Vec<(Vec<usize>, Template)>,
 }
 
@@ -97,25 +131,31 @@ pub struct Link {
 pub struct Var {
     pub class: usize,
     pub name: Name,
+    pub shape: Shape<Term>,
+    /// For a list, it is that of each element.
     pub domain: Members,
     pub initial: Term,
 }
 
 pub struct Transition {
-    pub from: usize,
-    pub to: usize,
+    /// Without one, it can be taken in any state, and stays there.
+    pub arrow: Option<(usize, usize)>,
     pub binders: Vec<Members>,
     pub guard: Option<Term>,
     pub call: Option<Template>,
+    /// This must hold right after the call.
+    pub expectation: Option<Template>,
     pub updates: Vec<Update>,
     pub syncs: Vec<Sync>,
-    /// Its arrow.
+    /// Its arrow, or else its first word.
     pub span: Span,
 }
 
 pub struct Update {
     pub var: usize,
     pub object: Term,
+    /// It is there if one element of a list is set.
+    pub index: Option<Term>,
     pub value: Term,
 }
 
@@ -132,11 +172,17 @@ pub struct Sync {
 impl Members {
     pub fn span(&self) -> Span {
         match self {
-            Self::Set(set) => set.span,
+            Self::Set(set) | Self::Elements(set) => set.span,
             Self::Range(first, last) => first.span.to(last.span),
             Self::List(terms) => {
                 terms.iter().map(|term| term.span).reduce(Span::to).unwrap_or_default()
             }
         }
+    }
+}
+
+impl Description {
+    pub fn const_names(&self) -> Vec<String> {
+        self.consts.iter().map(|(name, _)| name.text.clone()).collect()
     }
 }

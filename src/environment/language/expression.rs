@@ -109,6 +109,11 @@ impl Cursor<'_> {
                     operand,
                     if self.sees("id") { self.word() } else { self.name("a member")? },
                 )
+            } else if self.takes("[") {
+                Form::Index(
+                    operand,
+                    self.expr().and_then(|index| self.expect("]").map(|()| index))?,
+                )
             } else if self.takes("is") {
                 Form::Is(operand, self.name("a state")?)
             } else {
@@ -139,6 +144,8 @@ impl Cursor<'_> {
             self.expect(")").map(|()| *inner.form)?
         } else if self.takes("{") {
             Form::List(self.list(Self::expr).and_then(|items| self.expect("}").map(|()| items))?)
+        } else if self.takes("[") {
+            Form::Sequence(self.list_until("]", Self::expr)?)
         } else if self.takes("if") {
             let (condition, (), then, ()) =
                 (self.expr()?, self.expect("then")?, self.expr()?, self.expect("else")?);
@@ -152,8 +159,6 @@ impl Cursor<'_> {
             let name = self.word();
             if self.takes("(") {
                 Form::Apply(name, self.list_until(")", Self::expr)?)
-            } else if self.takes("[") {
-                Form::Index(name, self.expr().and_then(|id| self.expect("]").map(|()| id))?)
             } else {
                 Form::Name(name)
             }
@@ -213,7 +218,8 @@ impl Cursor<'_> {
                     let length = 1 + length.ok_or_else(bare)?;
                     (
                         Piece::Value(
-                            Cursor::new(self.sources, part(at + 1, at + length)).whole_expr()?,
+                            Cursor::new(self.sources, part(at + 1, at + length))
+                                .whole_expr("`)`")?,
                         ),
                         length,
                     )
@@ -242,8 +248,8 @@ impl Cursor<'_> {
         Ok(Template { span: token.span, is_block: true, pieces })
     }
 
-    fn whole_expr(&mut self) -> Parsed<Expr> {
+    pub fn whole_expr(&mut self, end: &str) -> Parsed<Expr> {
         let expr = self.expr()?;
-        if self.peek().kind == Kind::End { Ok(expr) } else { Err(self.unexpected("`)`")) }
+        if self.peek().kind == Kind::End { Ok(expr) } else { Err(self.unexpected(end)) }
     }
 }

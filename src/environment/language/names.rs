@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::syntax::{File, Name};
+use super::syntax::{File, Name, Shape};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub enum Meaning {
     /// With the class of its partners, if there is such a class.
     Link(usize, Option<usize>),
     Var(usize),
+    /// A `var` that is an array or a sequence.
+    List(usize),
     State(usize),
 }
 
@@ -63,11 +65,11 @@ impl Names {
                 .iter()
                 .zip(&mut attrs)
                 .for_each(|((name, _), index)| define(members, name, Meaning::Attr(index)));
-            class
-                .vars
-                .iter()
-                .zip(&mut vars)
-                .for_each(|(var, index)| define(members, &var.name, Meaning::Var(index)));
+            for (var, index) in class.vars.iter().zip(&mut vars) {
+                let meaning =
+                    if matches!(var.shape, Shape::One) { Meaning::Var } else { Meaning::List };
+                define(members, &var.name, meaning(index));
+            }
             class
                 .states
                 .iter()

@@ -1,9 +1,14 @@
 //! Parses the items of a description. A mistake costs one item, member or transition.
 
 use super::cursor::{Cursor, Parsed};
-use super::syntax::{Class, Def, Expr, File, Link, Machine, Name, Sync, Transition, Var};
+use super::syntax::{
+    Class, Def, Expr, File, Form, Link, Machine, Name, Shape, Sync, Transition, Var,
+};
 use super::tokens::{ITEM_WORDS, Kind, MEMBER_WORDS};
 use crate::source::{Diagnostic, Diagnostics, Sources, Span};
+
+/// The words with which a transition that has no arrow can start.
+const CLAUSE_WORDS: [&str; 5] = ["for", "when", "call", "set", "sync"];
 
 pub fn parse(sources: &Sources, text: Span, diagnostics: &mut Diagnostics) -> File {
     let mut cursor = Cursor::new(sources, text);
@@ -63,9 +68,17 @@ impl Cursor<'_> {
         } else if self.takes("class") {
             let (name, (), count, ()) =
                 (self.name("a name")?, self.expect("[")?, self.expr()?, self.expect("]")?);
-            let (attrs, links, vars, states, inits) = Default::default();
-            let class =
-                file.classes.push_mut(Class { name, count, attrs, links, vars, states, inits });
+            let (attrs, links, vars, states, inits, assertions) = Default::default();
+            let class = file.classes.push_mut(Class {
+                name,
+                count,
+                attrs,
+                links,
+                vars,
+                states,
+                inits,
+                assertions,
+            });
             let stops = |cursor: &Self| cursor.sees_any(&MEMBER_WORDS);
             self.block(diagnostics, stops, |cursor| cursor.member(class))?;
         } else if self.takes("machine") {
@@ -109,8 +122,7 @@ impl Cursor<'_> {
         if self.takes("attr") {
             class.attrs.push((typed(self)?, self.expr()?));
         } else if self.takes("var") {
-            let (name, domain, ()) = (typed(self)?, self.expr()?, self.expect("=")?);
-            class.vars.push(Var { name, domain, initial: self.expr()? });
+            class.vars.push(self.var()?);
         } else if self.takes("link") {
             let (name, partner, ()) = (typed(self)?, self.name("a class")?, self.expect("[")?);
             let (least, most) = self.multiplicity()?;
@@ -121,10 +133,34 @@ impl Cursor<'_> {
             class.states.extend(self.list(|cursor| cursor.name("a state"))?);
         } else if self.takes("init") {
             class.inits.extend(self.list(Self::call)?);
+        } else if self.takes("assert") {
+            class.assertions.push(self.code()?);
         } else {
             return Err(self.none_of(&MEMBER_WORDS));
         }
         Ok(())
+    }
+
+    /// `v : DOMAIN = EXPR`, `v[N] : DOMAIN = EXPR`, or `v : seq[N] of DOMAIN`, which may start empty.
+    fn var(&mut self) -> Parsed<Var> {
+        let length =
+            |cursor: &mut Self| cursor.expr().and_then(|own| cursor.expect("]").map(|()| own));
+        let name = self.name("a name")?;
+        let mut shape = self.after("[", length)?.map_or(Shape::One, Shape::Array);
+        self.expect(":")?;
+        if matches!(shape, Shape::One) && self.sees("seq") && self.ahead(1).text == b"[" {
+            self.at += 2;
+            shape = Shape::Sequence(length(self)?);
+            self.expect("of")?;
+        }
+        let domain = self.expr()?;
+        let initial = if matches!(shape, Shape::Sequence(_)) && !self.sees("=") {
+            Expr { span: domain.span, form: Form::Sequence(Vec::new()).into() }
+        } else {
+            self.expect("=")?;
+            self.expr()?
+        };
+        Ok(Var { name, shape, domain, initial })
     }
 
     /// `a..b]`, `a..*]`, `a]` or `*]`.
@@ -151,9 +187,18 @@ impl Cursor<'_> {
             machine.assertions.push((states, self.code()?));
             return Ok(());
         }
-        let (from, to) = self.arrow()?;
-        let (binders, guard, call, updates, syncs) = Default::default();
-        let mut step = Transition { from, to, binders, guard, call, updates, syncs };
+        if self.sees("assert") && self.ahead(1).text != b"->" {
+            self.advance();
+            machine.assertions.push((Vec::new(), self.code()?));
+            return Ok(());
+        }
+        let first = self.peek().span;
+        let has_arrow = !self.sees_any(&CLAUSE_WORDS) || self.ahead(1).text == b"->";
+        let arrow = has_arrow.then(|| self.arrow()).transpose()?;
+        let span = arrow.as_ref().map_or(first, |(from, to)| from.span.to(to.span));
+        let (binders, guard, call, expectation, updates, syncs) = Default::default();
+        let mut step =
+            Transition { arrow, span, binders, guard, call, expectation, updates, syncs };
         while !self.sees_any(&[";", "}"]) {
             let start = self.peek().span;
             if self.takes("for") {
@@ -162,6 +207,9 @@ impl Cursor<'_> {
                 step.guard = Some(self.expr()?);
             } else if step.call.is_none() && self.takes("call") {
                 step.call = Some(self.call()?);
+                step.expectation = self.after("expect", Self::code)?;
+            } else if self.sees("expect") {
+                return Err(Diagnostic::error("`expect` belongs right after a `call`").at(start));
             } else if self.takes("set") {
                 step.updates.extend(
                     self.list(|one| Ok((one.expr()?, one.expect("=").and_then(|()| one.expr())?)))?,

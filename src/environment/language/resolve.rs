@@ -1,8 +1,8 @@
 //! From the items as written to a [`Description`].
 
 use super::description::{
-    Attr, Class, Description, Link, Members, Op, Piece, Sync, Template, Term, Transition, Update,
-    Var,
+    Attr, Class, Description, Given, Link, ListOp, Members, Op, Piece, Shape, Sync, Template, Term,
+    Transition, Update, Var,
 };
 use super::names::{Meaning, Names, defined_twice};
 use super::syntax::{self, Expr, File, Form};
@@ -10,8 +10,12 @@ use super::types::{Type, Typer};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// The description is whole only if there are no errors.
-pub fn resolve(file: &File, diagnostics: &mut Diagnostics) -> (Description, Names) {
-    let mut typer = Typer::new(file, diagnostics);
+pub fn resolve(
+    file: &File,
+    given: &[Given],
+    diagnostics: &mut Diagnostics,
+) -> (Description, Names) {
+    let mut typer = Typer::new(file, given, diagnostics);
     let mut description =
         Description { target: file.targets.first().cloned(), ..Description::default() };
     for later in file.targets.iter().skip(1) {
@@ -55,7 +59,13 @@ pub fn resolve(file: &File, diagnostics: &mut Diagnostics) -> (Description, Name
             ));
         }
     }
-    (Description { bodies: typer.bodies, ..description }, typer.names)
+    if let Some(query) = &file.query {
+        typer.enter(None);
+        description.query = Some(typer.number(query));
+        typer.refuse_state("a factor", query.span);
+    }
+    let Typer { bodies, unknown, names, .. } = typer;
+    (Description { bodies, unknown, given: given.into(), ..description }, names)
 }
 
 impl Typer<'_> {
@@ -114,13 +124,19 @@ impl Typer<'_> {
                 span: link.span,
             });
         }
-        for syntax::Var { name, domain, initial } in &written.vars {
+        for syntax::Var { name, shape, domain, initial } in &written.vars {
             self.enter(Some(class));
+            let shape = match shape {
+                Shape::One => Shape::One,
+                Shape::Array(length) => Shape::Array(self.number(length)),
+                Shape::Sequence(length) => Shape::Sequence(self.number(length)),
+            };
             description.vars.push(Var {
                 class,
                 name: name.clone(),
                 domain: self.domain(domain),
-                initial: self.number(initial),
+                initial: self.first_value(&shape, initial),
+                shape,
             });
             self.refuse_state("the domain or first value of a `var`", name.span.to(initial.span));
         }
@@ -132,8 +148,22 @@ impl Typer<'_> {
             states: written.states.clone(),
             inits: written.inits.iter().map(|init| self.template(init)).collect(),
             transitions: Vec::new(),
-            assertions: Vec::new(),
+            assertions: written
+                .assertions
+                .iter()
+                .map(|code| (Vec::new(), self.template(code)))
+                .collect(),
         });
+    }
+
+    /// An array starts with one number in all its elements.
+    fn first_value(&mut self, shape: &Shape<Term>, initial: &Expr) -> Term {
+        if !matches!(shape, Shape::Sequence(_)) {
+            return self.number(initial);
+        }
+        let (term, kind) = self.typed(initial);
+        self.as_list(kind, term.span);
+        term
     }
 
     fn inverse(&mut self, class: usize, link: &syntax::Link, partner: usize) -> Option<usize> {
@@ -170,7 +200,7 @@ impl Typer<'_> {
             Piece::Text(text, span) => Piece::Text(text.clone(), *span),
             Piece::Value(expr) => {
                 let (term, kind) = self.typed(expr);
-                if let Type::Set(_) = kind {
+                if let Type::Set(_) | Type::List = kind {
                     self.mismatch("a number or an object", kind, expr.span);
                 }
                 Piece::Value(term)
@@ -183,8 +213,10 @@ impl Typer<'_> {
     fn transition(&mut self, class: usize, written: &syntax::Transition) -> Transition {
         self.enter(Some(class));
         Transition {
-            from: self.state(class, &written.from),
-            to: self.state(class, &written.to),
+            arrow: written
+                .arrow
+                .as_ref()
+                .map(|(from, to)| (self.state(class, from), self.state(class, to))),
             binders: written
                 .binders
                 .iter()
@@ -192,24 +224,36 @@ impl Typer<'_> {
                 .collect(),
             guard: written.guard.as_ref().map(|guard| self.number(guard)),
             call: written.call.as_ref().map(|call| self.template(call)),
+            expectation: written.expectation.as_ref().map(|code| self.template(code)),
             updates: written
                 .updates
                 .iter()
                 .filter_map(|(place, value)| self.update(place, value))
                 .collect(),
             syncs: written.syncs.iter().filter_map(|sync| self.sync(sync)).collect(),
-            span: written.from.span.to(written.to.span),
+            span: written.span,
         }
     }
 
     fn update(&mut self, place: &Expr, value: &Expr) -> Option<Update> {
-        let ((Term { op, .. }, kind), value) = (self.typed(place), self.number(value));
+        let ((Term { mut op, .. }, kind), (value, value_kind)) =
+            (self.typed(place), self.typed(value));
+        match kind {
+            Type::List => self.as_list(value_kind, value.span),
+            Type::Unknown => {}
+            _ => self.as_number(value_kind, value.span),
+        }
+        let mut index = None;
+        if let Op::List(ListOp::Element, operands) = &mut *op {
+            index = operands.pop();
+            op = operands.pop()?.op;
+        }
         let Op::Var(var, object) = *op else {
             let error = Diagnostic::error("only a `var` can be set").at(place.span);
             self.diagnostics.extend((kind != Type::Unknown).then_some(error));
             return None;
         };
-        Some(Update { var, object, value })
+        Some(Update { var, object, index, value })
     }
 
     fn sync(&mut self, written: &syntax::Sync) -> Option<Sync> {

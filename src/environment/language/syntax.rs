@@ -17,16 +17,23 @@ pub enum Form {
     Number(i64),
     Name(Name),
     Field(Expr, Name),
-    Index(Name, Expr),
+    /// An object of a class, or an element of a list.
+    Index(Expr, Expr),
     Apply(Name, Vec<Expr>),
     Unary(Unary, Expr),
     Binary(Binary, Expr, Expr),
     If(Expr, Expr, Expr),
-    Quantified { is_all: bool, binder: Binder, body: Expr },
+    Quantified {
+        is_all: bool,
+        binder: Binder,
+        body: Expr,
+    },
     In(Expr, Expr),
     Is(Expr, Name),
     Range(Expr, Expr),
     List(Vec<Expr>),
+    /// `[a, b]`
+    Sequence(Vec<Expr>),
 }
 
 #[derive(Clone, Copy)]
@@ -87,6 +94,8 @@ pub struct File {
     pub invariants: Vec<Expr>,
     pub defs: Vec<Def>,
     pub machines: Vec<Machine>,
+    /// This expression is given apart from the text, to be evaluated on its graphs.
+    pub query: Option<Expr>,
 }
 
 pub struct Class {
@@ -97,6 +106,7 @@ pub struct Class {
     pub vars: Vec<Var>,
     pub states: Vec<Name>,
     pub inits: Vec<Template<Expr>>,
+    pub assertions: Vec<Template<Expr>>,
 }
 
 pub struct Link {
@@ -109,8 +119,18 @@ pub struct Link {
     pub span: Span,
 }
 
+/// How many values a `var` holds. `E` is an expression, as written or resolved.
+pub enum Shape<E> {
+    One,
+    /// This many.
+    Array(E),
+    /// Up to this many.
+    Sequence(E),
+}
+
 pub struct Var {
     pub name: Name,
+    pub shape: Shape<Expr>,
     pub domain: Expr,
     pub initial: Expr,
 }
@@ -124,15 +144,19 @@ pub struct Def {
 pub struct Machine {
     pub class: Name,
     pub transitions: Vec<Transition>,
+    /// Each with the states in which it holds. Without any, it always does.
     pub assertions: Vec<(Vec<Name>, Template<Expr>)>,
 }
 
 pub struct Transition {
-    pub from: Name,
-    pub to: Name,
+    /// Without one, it can be taken in any state, and stays there.
+    pub arrow: Option<(Name, Name)>,
+    /// Its arrow, or else its first word.
+    pub span: Span,
     pub binders: Vec<Binder>,
     pub guard: Option<Expr>,
     pub call: Option<Template<Expr>>,
+    pub expectation: Option<Template<Expr>>,
     pub updates: Vec<(Expr, Expr)>,
     pub syncs: Vec<Sync>,
 }

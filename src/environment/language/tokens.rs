@@ -9,7 +9,7 @@ pub const RESERVED: [&str; 17] = [
     "then", "true", "when", "where",
 ];
 pub const ITEM_WORDS: [&str; 6] = ["target", "const", "class", "invariant", "def", "machine"];
-pub const MEMBER_WORDS: [&str; 5] = ["attr", "link", "var", "states", "init"];
+pub const MEMBER_WORDS: [&str; 6] = ["attr", "link", "var", "states", "init", "assert"];
 
 const PAIRS: [&[u8]; 11] =
     [b"->", b"=>", b"==", b"!=", b"<=", b">=", b"<<", b">>", b"&&", b"||", b".."];
@@ -100,7 +100,7 @@ pub fn tokens(sources: &Sources, span: Span) -> Vec<Token<'_>> {
         });
         if kind != Kind::Comment {
             (starts_line, end) = (false, start + length as u32);
-            takes_code = matches!(text, b"assert" | b"call" | b"init");
+            takes_code = matches!(text, b"assert" | b"call" | b"expect" | b"init");
         }
         rest = &rest[length..];
     }

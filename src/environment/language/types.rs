@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::description::{Binary, Members, Name, Op, Term, Unary};
+use super::description::{Binary, Given, ListOp, Members, Name, Op, Term, Unary};
+use super::lists::FUNCTIONS;
 use super::names::{Meaning, Names};
 use super::syntax::{Binder, Expr, File, Form};
 use crate::source::{Diagnostic, Diagnostics, Span, limits};
@@ -14,6 +15,8 @@ pub enum Type {
     Id(usize),
     Object(usize),
     Set(usize),
+    /// The value of an array or a sequence, which holds numbers.
+    List,
     /// It fits anywhere, so that one mistake gives one message.
     Unknown,
 }
@@ -39,6 +42,9 @@ struct Instance {
 pub struct Typer<'a> {
     pub file: &'a File,
     pub names: Names,
+    given: &'a [Given],
+    /// These names were not found.
+    pub unknown: Vec<String>,
     pub diagnostics: &'a mut Diagnostics,
     pub bodies: Vec<Term>,
     pub reads: Reads,
@@ -51,20 +57,22 @@ pub struct Typer<'a> {
     parts: usize,
 }
 
-type Typed = (Op, Type);
-const UNKNOWN: Typed = (Op::Number(0), Type::Unknown);
+pub type Typed = (Op, Type);
+pub const UNKNOWN: Typed = (Op::Number(0), Type::Unknown);
 
 fn term(span: Span, op: Op) -> Term {
     Term { span, op: op.into() }
 }
 
 impl<'a> Typer<'a> {
-    pub fn new(file: &'a File, diagnostics: &'a mut Diagnostics) -> Self {
+    pub fn new(file: &'a File, given: &'a [Given], diagnostics: &'a mut Diagnostics) -> Self {
         let names = Names::of(file, diagnostics);
         let (bodies, reads, locals, class, instances, open_defs, depth, parts) = Default::default();
         Self {
             file,
             names,
+            given,
+            unknown: Vec::new(),
             diagnostics,
             bodies,
             reads,
@@ -93,7 +101,7 @@ impl<'a> Typer<'a> {
         &self.file.classes[class].name.text
     }
 
-    fn fail(&mut self, error: Diagnostic) -> Typed {
+    pub fn fail(&mut self, error: Diagnostic) -> Typed {
         self.diagnostics.push(error);
         UNKNOWN
     }
@@ -102,6 +110,7 @@ impl<'a> Typer<'a> {
         match kind {
             Type::Object(class) => format!("an object of `{}`", self.class_name(class)),
             Type::Set(class) => format!("a set of `{}`", self.class_name(class)),
+            Type::List => "a list".into(),
             _ => "a number".into(),
         }
     }
@@ -111,6 +120,7 @@ impl<'a> Typer<'a> {
             Type::Unknown => return,
             Type::Object(_) if wanted == "a number" => Some("`.id` gives the number of an object"),
             Type::Set(_) => Some("`all`, `some`, `for`, `in` and `size` look into a set"),
+            Type::List => Some("`[0]`, `head`, `last`, `in` and `size` look into a list"),
             _ => None,
         };
         let error = Diagnostic::error(format!("expected {wanted}, found {}", self.in_words(found)))
@@ -118,7 +128,7 @@ impl<'a> Typer<'a> {
         self.diagnostics.push(hint.into_iter().fold(error, Diagnostic::note));
     }
 
-    fn as_number(&mut self, kind: Type, span: Span) {
+    pub fn as_number(&mut self, kind: Type, span: Span) {
         match kind {
             Type::Number => {}
             Type::Id(_) => self.reads.ids = self.reads.ids.or(Some(span)),
@@ -143,7 +153,7 @@ impl<'a> Typer<'a> {
     }
 
     /// The type that values of both types have. `span` is that of the second.
-    fn common(&mut self, first: Type, second: Type, span: Span) -> Type {
+    pub fn common(&mut self, first: Type, second: Type, span: Span) -> Type {
         match (first, second) {
             _ if first == second => return first,
             (Type::Unknown, _) | (_, Type::Unknown) => {}
@@ -169,13 +179,14 @@ impl<'a> Typer<'a> {
                     .iter()
                     .zip(&kinds)
                     .fold(kinds[0], |kind, (term, next)| self.common(kind, *next, term.span));
-                if let Type::Set(_) = kind {
+                if let Type::Set(_) | Type::List = kind {
                     self.mismatch("a number or an object", kind, terms[0].span);
                 }
                 (Members::List(terms), kind)
             }
             _ => match self.typed(expr) {
                 (set, Type::Set(class)) => (Members::Set(set), Type::Object(class)),
+                (list, Type::List) => (Members::Elements(list), Type::Number),
                 (set, kind) => {
                     self.mismatch("a set, `a..b` or `{a, b}`", kind, expr.span);
                     (Members::Set(set), Type::Unknown)
@@ -245,12 +256,10 @@ impl<'a> Typer<'a> {
                 let (object, class) = self.object(object);
                 return class.map_or(UNKNOWN, |class| self.field(object, class, name));
             }
-            Form::Index(name, id) => {
-                let (class, (id, kind)) = (self.class(name), self.typed(id));
-                let Some(class) = class else { return UNKNOWN };
-                self.common(Type::Id(class), kind, span);
-                self.reads.objects = self.reads.objects.or(Some(span));
-                return (Op::Object(class, id), Type::Object(class));
+            Form::Index(whole, index) => return self.index(whole, index, span),
+            Form::Sequence(items) => {
+                let items = items.iter().map(|item| self.number(item)).collect();
+                return (Op::List(ListOp::Literal, items), Type::List);
             }
             Form::If(condition, then, otherwise) => {
                 let (condition, (then, first), (otherwise, second)) =
@@ -269,7 +278,16 @@ impl<'a> Typer<'a> {
             }
             Form::Number(number) => Op::Number(*number),
             Form::Unary(operator, operand) => Op::Unary(*operator, self.number(operand)),
-            Form::Binary(operator, left, right) => self.binary(*operator, left, right, span),
+            Form::Binary(operator, left, right) => {
+                let (left, right) = (self.typed(left), self.typed(right));
+                if *operator == Binary::Plus && [left.1, right.1].contains(&Type::List) {
+                    return self.list_operation(ListOp::Join, vec![left, right]);
+                }
+                // In a `def` that is checked by itself, the operands may be lists as well as numbers.
+                let is_open = *operator == Binary::Plus && [left.1, right.1] == [Type::Unknown; 2];
+                let op = self.binary(*operator, left, right, span);
+                return (op, if is_open { Type::Unknown } else { Type::Number });
+            }
             Form::Quantified { is_all, binder: Binder { name, set }, body } => {
                 let members = self.bind(name, set).0;
                 let body = self.number(body);
@@ -290,8 +308,13 @@ impl<'a> Typer<'a> {
         (op, Type::Number)
     }
 
-    fn binary(&mut self, operator: Binary, left: &Expr, right: &Expr, span: Span) -> Op {
-        let ((left, first), (right, second)) = (self.typed(left), self.typed(right));
+    fn binary(
+        &mut self,
+        operator: Binary,
+        (left, first): (Term, Type),
+        (right, second): (Term, Type),
+        span: Span,
+    ) -> Op {
         let orders =
             matches!(operator, Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast);
         let equates = matches!(operator, Binary::Equal | Binary::Unequal);
@@ -333,8 +356,24 @@ impl<'a> Typer<'a> {
                 (Op::Class(class), Type::Set(class))
             }
             Some(_) => self.apply(name, &[]),
-            None => self.fail(self.unknown(name)),
+            None => match self.given.iter().position(|given| given.name == name.text) {
+                Some(index) => (Op::Given(index), Type::Number),
+                None => {
+                    self.unknown.push(name.text.clone());
+                    self.fail(self.unknown(name))
+                }
+            },
         }
+    }
+
+    /// Whether a name stands for a value here, and not for a class.
+    pub fn is_value(&self, name: &Name) -> bool {
+        let global = self.names.globals.get(&name.text).map(|(meaning, _)| *meaning);
+        let is_member = |class: usize| self.names.members[class].contains_key(&name.text);
+        let is_near = self.locals.iter().any(|(local, _)| local.text == name.text)
+            || self.class.is_some_and(is_member);
+        !matches!(global, Some(Meaning::Class(_)))
+            && (is_near || matches!(global, Some(Meaning::Def(_))))
     }
 
     fn unknown(&self, Name { text, span }: &Name) -> Diagnostic {
@@ -368,9 +407,10 @@ impl<'a> Typer<'a> {
             Some(Meaning::Link(link, partner)) => {
                 (Op::Link(link, object), partner.map_or(Type::Unknown, Type::Set))
             }
-            Some(Meaning::Var(var)) => {
+            Some(meaning @ (Meaning::Var(var) | Meaning::List(var))) => {
                 self.reads.state = self.reads.state.or(Some(name.span));
-                (Op::Var(var, object), Type::Number)
+                let kind = if meaning == Meaning::List(var) { Type::List } else { Type::Number };
+                (Op::Var(var, object), kind)
             }
             _ => {
                 let error = Diagnostic::error(format!(
@@ -386,11 +426,17 @@ impl<'a> Typer<'a> {
     fn apply(&mut self, name: &Name, arguments: &[Expr]) -> Typed {
         let (mut terms, kinds): (Vec<_>, Vec<_>) =
             arguments.iter().map(|argument| self.typed(argument)).unzip();
+        let function = FUNCTIONS.iter().find(|(own, ..)| *own == name.text);
         let (def, wanted) = match self.names.global(name) {
             Some(Meaning::Def(def)) => (Some(def), self.file.defs[def].parameters.len()),
-            _ if name.text == "size" => (None, 1),
+            _ if let Some((_, _, arguments)) = function => (None, *arguments),
             _ => {
-                let defs = self.file.defs.iter().map(|def| def.name.text.as_str()).chain(["size"]);
+                let defs = self
+                    .file
+                    .defs
+                    .iter()
+                    .map(|def| def.name.text.as_str())
+                    .chain(FUNCTIONS.map(|(name, ..)| name));
                 let error =
                     Diagnostic::error(format!("there is no `def {}`", name.text)).at(name.span);
                 return self.fail(error.suggest(&name.text, defs));
@@ -405,10 +451,14 @@ impl<'a> Typer<'a> {
             return self.fail(Diagnostic::error(error).at(name.span));
         }
         let Some(def) = def else {
-            if !matches!(kinds[0], Type::Set(_)) {
-                self.mismatch("a set", kinds[0], terms[0].span);
+            let operation = function.map_or(ListOp::Length, |(_, operation, _)| *operation);
+            if operation == ListOp::Length && kinds[0] != Type::List {
+                if !matches!(kinds[0], Type::Set(_)) {
+                    self.mismatch("a set", kinds[0], terms[0].span);
+                }
+                return (Op::Size(terms.remove(0)), Type::Number);
             }
-            return (Op::Size(terms.remove(0)), Type::Number);
+            return self.list_operation(operation, terms.into_iter().zip(kinds).collect());
         };
         if self.open_defs.contains(&def) {
             return self.fail(

@@ -1,14 +1,16 @@
 //! `weave parts` and `weave blame`, with plain Spin as the judge.
 
+mod controllers;
+mod forms;
+mod random;
+#[path = "../support/mod.rs"]
 mod support;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use serde_json::{Value, json};
+use support::Folder;
 use support::spin::{Search, Verifier};
-use support::{Folder, check_all, require, seeds};
 
-const TANK: &str = include_str!("../models/tank/tank.pml");
+const TANK: &str = include_str!("../../models/tank/tank.pml");
 const OF_TANK: [&str; 7] = [
     "--invariant",
     "level < 3",
@@ -29,6 +31,22 @@ fn answer(folder: &Folder, command: &str, flags: &[&str]) -> Value {
     };
     assert_eq!(run.status, Some(status));
     answer
+}
+
+/// What plain Spin finds, in the words of `weave parts`.
+fn verdict_of_spin(model: &str, invariant: &str) -> &'static str {
+    let watched = format!(
+        "{model}\nactive proctype Watch() {{ end: atomic {{ !({invariant}) -> assert(false) }} }}"
+    );
+    let verifier = Verifier::generate(&watched).unwrap_or_else(|why| panic!("{why}\n{model}"));
+    let passes = |search| verifier.search(search, &[]).unwrap().verdict == "pass";
+    if !passes(Search::Assertions) {
+        "fails"
+    } else if passes(Search::Safety) {
+        "holds"
+    } else {
+        "deadlock"
+    }
 }
 
 fn field(answer: &Value, list: &str, name: &str) -> Value {
@@ -120,14 +138,8 @@ fn each_fault_of_the_tank_is_blamed_as_it_should_be() {
             .unwrap();
         assert_eq!(placed["state"], json!({"turn": 0, "pump": 1, "level": 2}));
 
-        // A channel puts the model outside the form, and blame then works from its state graph.
-        folder.write(
-            "model.pml",
-            format!(
-                "chan c = [1] of {{ bit }}; {}",
-                model.replace("runs = (runs + 1) % 4", "runs = len(c)")
-            ),
-        );
+        // A `timeout` puts the model outside the form, and blame then works from its state graph.
+        folder.write("model.pml", model.replace("runs = (runs + 1) % 4", "runs = timeout"));
         assert!(
             folder
                 .weave(&[&["parts", "model.pml"], &OF_TANK[..]].concat())
@@ -228,110 +240,6 @@ fn marking_lists_the_rules_and_changes_neither_verdict_nor_states() {
     );
 }
 
-/// A model and its invariant.
-fn rule_system(seed: u64) -> (String, String) {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let process = |random: &mut fastrand::Rng, number: usize| {
-        let names =
-            ["a", "b", "c", "own", "v[0]", "v[a % 2]", &format!("p{number}")].map(String::from);
-        let names = Vec::from_iter((0..3).map(|_| random.choice(&names).unwrap().clone()));
-        let test = |random: &mut fastrand::Rng| {
-            format!(
-                "{} {} {}",
-                random.choice(&names).unwrap(),
-                random.choice(["==", "!=", "<=", ">="]).unwrap(),
-                random.u8(..3)
-            )
-        };
-        let action = |random: &mut fastrand::Rng| {
-            let [target, source] = [(); 2].map(|()| random.choice(&names).unwrap());
-            match random.u8(..24) {
-                0 => format!("assert({})", test(random)),
-                1..4 => format!("if :: {} -> {target} = 0 :: else fi", test(random)),
-                4..7 => format!("if :: {target} = 1 :: {target} = {source} fi"),
-                7..15 => format!("{target} = {}", random.u8(..3)),
-                _ => format!("{target} = ({source} + {}) % 3", random.u8(..3)),
-            }
-        };
-        let count = random.usize(1..5);
-        let rules = (0..count).map(|index| {
-            let guard = if index > 0 && index + 1 == count && random.u8(..4) == 0 {
-                "else".into()
-            } else {
-                test(random)
-            };
-            let kind = if guard == "else" || random.bool() { "atomic" } else { "d_step" };
-            format!(":: {kind} {{ {guard} -> {}; {} }}\n", action(random), action(random))
-        });
-        format!("active proctype P{number}() {{ byte own;\ndo\n{}od }}\n", String::from_iter(rules))
-    };
-    let processes =
-        String::from_iter((0..2 + seed as usize % 2).map(|number| process(&mut random, number)));
-    let invariants = [
-        "a + b < 4",
-        "(a == 2 -> c : 1) != 0",
-        "!(b == 2 && c == 1) || p0 > 0",
-        "v[b & 1] << 1 != 4 - -c",
-        "(a | c) * 2 / 3 % 4 != (2 ^ b)",
-    ];
-    (
-        format!("byte a, b = {}, c, v[2], p0, p1, p2;\n{processes}", random.u8(..2)),
-        random.choice(invariants).unwrap().into(),
-    )
-}
-
-#[test]
-fn on_random_systems_no_answer_contradicts_spin() {
-    let counts = [const { AtomicUsize::new(0) }; 4];
-    let seeds = seeds(60);
-    check_all(&seeds, |&seed| {
-        let (model, invariant) = rule_system(seed);
-        let watched = format!(
-            "{model}active proctype Watch() {{ end: atomic {{ !({invariant}) -> assert(false) }} }}"
-        );
-        let spin =
-            |search| Verifier::generate(&watched).unwrap().search(search, &[]).unwrap().verdict;
-        let expected = match (spin(Search::Assertions) == "pass", spin(Search::Safety) == "pass") {
-            (false, _) => "fails",
-            (true, false) => "deadlock",
-            (true, true) => "holds",
-        };
-        let folder = Folder::with(&model, "");
-        let ranges = ["a", "b", "c", "v", "p0", "p1", "p2", "own"]
-            .map(|name| format!("--range={name}=0..2"));
-        let flags = Vec::from_iter(
-            ["--invariant", &invariant].into_iter().chain(ranges.iter().map(String::as_str)),
-        );
-        for (command, more) in [
-            ("parts", &[][..]),
-            ("parts", &["--part", "P0,P1"]),
-            ("blame", &[]),
-            ("parts", &["--keep", "a"]),
-        ] {
-            let found = answer(&folder, command, &[&flags, more].concat());
-            let verdict = found["verdict"].as_str().unwrap();
-            let is_open = verdict == "unknown"
-                || verdict == "holds" && expected == "deadlock" && found["deadlock_free"].is_null();
-            require(verdict == expected || is_open && more.contains(&"--keep"), || {
-                format!(
-                    "seed {seed}, {command} {more:?}: {verdict}, not {expected}\n{invariant}\n{model}"
-                )
-            })?;
-            counts[["holds", "fails", "deadlock", "unknown"]
-                .iter()
-                .position(|known| *known == verdict)
-                .unwrap()]
-            .fetch_add(1, Relaxed);
-        }
-        Ok(())
-    });
-    println!("{} systems; holds, fails, deadlock, unknown: {counts:?}", seeds.len());
-    assert!(
-        counts.iter().all(|count| count.load(Relaxed) > 0),
-        "the systems must have each verdict"
-    );
-}
-
 #[test]
 fn the_verdict_tells_an_invariant_without_a_value_from_a_false_one() {
     let folder = Folder::with("bit a[2], i; active proctype P() { do :: i = 1 od }", "");
@@ -355,4 +263,59 @@ fn a_guard_that_fails_in_being_tested_is_named_at_the_call_of_its_macro() {
     let answer = answer(&Folder::with(model, ""), "blame", &["--invariant", "i < 9"]);
     assert_eq!(field(&answer, "path", "name"), json!(["next", "next", "look"]));
     assert_eq!(answer["path"][2]["place"]["line"], 5);
+}
+
+#[test]
+fn a_rule_is_blamed_although_a_step_of_the_plant_could_still_escape() {
+    let model = "bool inside, open_cmd, open;
+        active proctype Plant() { do
+        :: atomic { !open && !open_cmd && !inside -> inside = true }   /* enter */
+        :: atomic { inside -> inside = false }                         /* leave */
+        :: atomic { open_cmd -> open = true; open_cmd = false }        /* motor */
+        od }
+        active proctype Ctl() { do
+        :: atomic { !inside && !open && !open_cmd -> open_cmd = true } /* open_ok */
+        :: atomic { open -> open = false }                             /* shut */
+        :: atomic { inside && !open_cmd -> open_cmd = true }           /* open_bad */
+        od }";
+    let flags = ["--invariant", "!(inside && open)", "--rules", "proctype(\"Ctl\")"];
+    let found = answer(&Folder::with(model, ""), "blame", &flags);
+    assert_eq!(findings(&found), json!([["removal", ["open_bad"]], ["one-rule", ["open_bad"]]]));
+    assert!(found["remark"].is_null());
+}
+
+#[test]
+fn the_set_to_remove_is_a_smallest_and_counts_with_the_else_that_takes_over() {
+    let removal = |rules: &str| {
+        let model = format!("byte x, y; active proctype P() {{ end: do\n{rules}\nod }}");
+        let found = answer(
+            &Folder::with(model, ""),
+            "blame",
+            &["--invariant", "x < 2", "--range", "x=0..2", "y=0..1"],
+        );
+        found["removal"].clone()
+    };
+    let twins = ":: x = 1 /* arm */\n:: x = 0 /* rest */\n:: d_step { x == 0 -> x = 2 } /* left */\n:: d_step { x == 1 -> x = 2 } /* right */";
+    let found = removal(twins);
+    assert_eq!((&found["rules"], &found["smallest"]), (&json!(["left", "right"]), &json!(true)));
+
+    // Without `jump` alone, `fall` would break the invariant in its place.
+    let fallback =
+        ":: d_step { y == 0 -> x = 2 } /* jump */\n:: atomic { else -> x = 2 } /* fall */";
+    assert_eq!(removal(fallback)["rules"], json!(["jump", "fall"]));
+}
+
+#[test]
+fn a_long_path_is_blamed_in_lines_that_fit_a_terminal() {
+    let model = "int n; active proctype P() { end: do :: atomic { n < 3000 -> n++ } /* up */\n:: atomic { n > 0 -> n-- } od }";
+    let flags = ["--invariant", "n < 3000", "--range", "n=0..3000"];
+    let found = answer(&Folder::with(model, ""), "blame", &flags);
+    assert_eq!(
+        (found["path"].as_array().unwrap().len(), &found["removal"]["rules"]),
+        (3000, &json!(["up"]))
+    );
+
+    let crossing = Folder::with(forms::CROSSING, "");
+    let shown = crossing.weave(&["blame", "model.pml", "-DEAGER", "--invariant", "SAFE"]).stdout;
+    assert!(shown.lines().count() > 20 && shown.lines().all(|line| line.len() <= 80), "{shown}");
 }

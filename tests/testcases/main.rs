@@ -1,5 +1,8 @@
 //! `weave tests`.
 
+mod described;
+mod languages;
+#[path = "../support/mod.rs"]
 mod support;
 
 use serde_json::{Value, json};
@@ -188,4 +191,90 @@ fn the_names_of_a_port_do_not_meet_those_of_the_template() {
         folder.run("sh", &["-c", "./test"]).status.unwrap()
     };
     assert_eq!(["step++; call++;", "step++;", "call++;"].map(status), [0, 1, 1]);
+}
+
+#[test]
+fn distinct_leaves_out_just_the_cases_that_another_covers() {
+    let one_call = "byte n; inline inc() { n++ }
+        active proctype A() { atomic { inc() } }
+        active [2] proctype Idle() { byte x; x = 1; x = 2 }";
+    assert_eq!(cases(one_call, &["--observe", "n", "--distinct"]).len(), 1);
+
+    let model = "byte n; inline add(by) { n = (n + by) % 4 }
+        active proctype A() { do :: atomic { add(1) } :: atomic { add(2) } od }
+        active proctype Idle() { bit x; do :: x = !x od }";
+    let lists = |flags: &[&str]| {
+        Vec::from_iter(cases(model, flags).iter().map(|case| calls(case, "calls")))
+    };
+    let mut all = lists(&["--observe", "n"]);
+    let mut distinct = lists(&["--observe", "n", "--distinct"]);
+    assert!(distinct.len() < all.len());
+    all.sort();
+    all.dedup();
+    let is_needed = |own: &&Vec<String>| {
+        !all.iter().any(|other| other.len() > own.len() && other.starts_with(own))
+    };
+    distinct.sort();
+    assert_eq!(distinct, Vec::from_iter(all.iter().filter(is_needed).cloned()));
+}
+
+#[test]
+fn a_call_of_several_steps_is_followed_to_its_end() {
+    let model =
+        "byte n; inline give() { if :: n < 2 -> n++ :: else fi } inline flush() { n = 0; skip }
+        init { do :: give() :: flush() od }";
+    let run = Folder::with(model, "").weave(&["tests", "model.pml", "--observe", "n"]).ok();
+    assert!(
+        run.stdout.contains("flush") && !run.stdout.contains("\"expected\":{}"),
+        "{}",
+        run.stdout
+    );
+    assert_eq!(run.stderr, "");
+}
+
+#[test]
+fn mtypes_are_written_by_name_on_request_and_wholes_by_their_parts() {
+    let model = "mtype = { ok, busy }; mtype:colour = { red, green };
+        typedef Lamp { mtype:colour colour; byte uses[2] }; Lamp lamp[2]; mtype result; byte wide[70];
+        inline paint(which, with) { lamp[which].colour = with; wide[69] = 9; result = ok }
+        init { paint(1, red); paint(0, 1) }";
+    let observed = ["--observe", "lamp", "result", "wide"];
+    let named = cases(model, &[&observed[..], &["--mtype-names"]].concat()).remove(0);
+    assert_eq!(calls(&named, "calls"), ["paint[1,\"red\"]", "paint[0,\"green\"]"]);
+    let expected = &named["calls"][0]["expected"];
+    assert_eq!(expected.as_object().unwrap().len(), 6 + 1 + 70);
+    let names = ["lamp[0].colour", "lamp[1].colour", "lamp[1].uses[1]", "result", "wide[69]"];
+    assert_eq!(json!(names.map(|name| &expected[name])), json!([0, "red", 0, "ok", 9]));
+    assert_eq!(cases(model, &observed)[0]["calls"][0]["expected"]["result"], 2);
+}
+
+/// The model that takes the value of the argument first is what a function does.
+#[test]
+fn an_argument_is_warned_of_just_where_a_function_would_differ() {
+    for (body, argument) in [
+        ("n = v * 2", "k + 1"),
+        ("n = 2 * v", "k - 1"),
+        ("n = 20 - v", "k - 1"),
+        ("n = 20 + v", "k - 1"),
+        ("n = v - 1", "k * 2"),
+        ("n = v * 2", "(k + 1)"),
+        ("n = 3 * v", "k / 2"),
+        ("n = !v", "k - 3"),
+        ("n = a[v] * 2", "k - 2"),
+        ("n = (v == 0)", "k || 0"),
+        ("k = 0; n = v", "k"),
+        ("n = v; k = 0", "k"),
+        ("if :: n > 0 -> k = 0 :: else -> n = v fi", "k + 1"),
+        ("do :: n < 4 -> n = n + v; k = 1 :: else -> break od", "k"),
+    ] {
+        let run = |call: &str| {
+            let model =
+                format!("int n, k = 3, copy, a[2] = 5; inline f(v) {{ {body} }} init {{ {call} }}");
+            let run = Folder::with(model, "").weave(&["tests", "model.pml", "--observe", "n"]).ok();
+            (run.json_lines()[0]["calls"][0]["expected"].clone(), run.stderr.contains("as text"))
+        };
+        let (as_text, is_warned_of) = run(&format!("f({argument})"));
+        let (as_value, _) = run(&format!("copy = {argument}; f(copy)"));
+        assert_eq!(is_warned_of, as_text != as_value, "{body} with {argument}");
+    }
 }
