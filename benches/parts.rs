@@ -52,10 +52,24 @@ fn main() {
         compare(&format!("{count} pumps"), &pumps(count, false), "level < 7", "parts");
     }
     compare("climate control", include_str!("../models/climate/climate.pml"), "SAFE", "parts");
+    compare("level crossing", include_str!("../models/crossing/crossing.pml"), "SAFE", "parts");
     let shared = pumps(4, true)
         .replace("unsigned starts : 3;", "")
         .replace("starts", "starts[_pid]")
         .replace("unsigned total : 3;", "unsigned total : 3; byte starts[4];");
     let everything = "level < 7 && total < 8 && starts[0] + starts[1] + starts[2] + starts[3] < 29";
     compare("4 pumps, with all variables in the invariant", &shared, everything, "parts");
+
+    let blame = |steps: u32| {
+        let model = format!(
+            "int n; active proctype P() {{ end: do :: atomic {{ n < {steps} -> n++ }} :: atomic {{ n > 0 -> n-- }} od }}"
+        );
+        fs::write(folder.join("model.pml"), model).unwrap();
+        run(folder, &["blame", "model.pml", "--invariant", &format!("n < {steps}")], "fails").1
+    };
+    let (short, long) = (blame(10_000), blame(100_000));
+    println!(
+        "blame of 10,000 steps takes {short:.2} s, and of ten times as many x{:.1} of that",
+        long / short
+    );
 }

@@ -6,7 +6,7 @@ mod support;
 use serde_json::{Value, json};
 use support::Folder;
 
-const QUEUE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/queue");
+const QUEUE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/environments/queue");
 
 fn described(target: &str, description: &str) -> Folder {
     let folder = Folder::new();
@@ -163,6 +163,18 @@ fn a_derived_factor_tells_the_failures_from_the_passes() {
         );
         assert_eq!(Vec::from_iter(pairs), ["0 pass", "1 fail"], "{words:?}");
     }
+}
+
+#[test]
+fn a_case_that_lacks_the_object_of_a_factor_has_no_value() {
+    let folder = described("", "const N = 1  class C[N] { attr a : 7..7  assert { true } }");
+    folder.weave(&["check", "all.env", "--const", "N=1..2", "--db", "own.db"]).ok();
+    let words = ["report", "own.db", "--factor", "second=C[2].a", "--cases", "--format", "csv"];
+    let csv = folder.weave(&words).ok().stdout;
+    assert_eq!(
+        Vec::from_iter(csv.lines().map(|line| line.split(',').nth(2).unwrap())),
+        ["second", "", "7"]
+    );
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub fn tests(invocation: &mut Invocation<'_>, arguments: &Tests, cancel: &Cancel
     let request = Request {
         observed: &arguments.observe,
         calls: arguments.calls.as_deref(),
-        caller: &arguments.caller,
+        caller: arguments.caller.as_deref(),
         order: if arguments.shortest { Order::BreadthFirst } else { Order::DepthFirst },
         is_distinct: arguments.distinct,
         names_mtypes: arguments.mtype_names,

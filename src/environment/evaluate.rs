@@ -65,6 +65,10 @@ impl<'a> Evaluator<'a> {
         self.scratch.steps > self.last_step
     }
 
+    pub fn lacks_object(&self) -> bool {
+        matches!(self.fault, Some((_, Fault::NoObject { .. })))
+    }
+
     /// Why the last result is not exact, if the graph is whole.
     pub fn failure(&self, whole: Span) -> Diagnostic {
         match self.fault.filter(|_| !self.is_spent()) {

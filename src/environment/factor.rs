@@ -108,14 +108,15 @@ impl<'a> Factor<'a> {
         ))
     }
 
-    /// Its value for a case with these factors. Without the file of its `description`, the expression can
+    /// Its value for a case with these factors, which is null if it names an object that the case lacks.
+    /// Without the file of its `description`, the expression can
     /// use no `def`, and no member of a partner.
     pub fn value(
         &mut self,
         description: Option<&Path>,
         factors: &Map<String, Json>,
         diagnostics: &mut Diagnostics,
-    ) -> Option<i64> {
+    ) -> Option<Json> {
         let number = |(name, value): (&String, &Json)| {
             let number = value.as_i64().or_else(|| value.as_str()?.parse().ok());
             Some((name.clone(), i32::try_from(number?).ok()?.into()))
@@ -137,8 +138,11 @@ impl<'a> Factor<'a> {
             return None;
         };
         let scratch = &mut Scratch::default();
-        let value =
-            Evaluator::new(world, &graph, &[], scratch).number(world.description.query.as_ref()?);
-        diagnostics.keep(value.map_err(|error| world.blame_graph(&graph, error)))
+        let mut evaluator = Evaluator::new(world, &graph, &[], scratch);
+        match evaluator.number(world.description.query.as_ref()?) {
+            Err(_) if evaluator.lacks_object() => Some(Json::Null),
+            value => diagnostics
+                .keep(value.map(Json::from).map_err(|error| world.blame_graph(&graph, error))),
+        }
     }
 }

@@ -60,6 +60,23 @@ impl Account<'_> {
         rules.iter().map(|rule| &*self.rules[*rule].name).collect()
     }
 
+    /// For people, rules with the same name have their lines.
+    fn rule_titles(&self, rules: &[usize]) -> Vec<String> {
+        let title = |Rule { name, namesake_line, .. }: &Rule| match namesake_line {
+            Some(line) => format!("{name}:{line}"),
+            None => name.clone(),
+        };
+        rules.iter().map(|rule| title(&self.rules[*rule])).collect()
+    }
+
+    /// A cycle itself is named only if no rule in it fires.
+    fn fired(&self, action: usize) -> &[usize] {
+        match &self.answer.space.actions[action].rules[..] {
+            [first, inner @ ..] if self.rules[*first].is_cycle && !inner.is_empty() => inner,
+            all => all,
+        }
+    }
+
     /// The other actions that are enabled before a step, and whether each can escape the failure.
     fn others(&self, step: usize) -> Vec<(usize, bool)> {
         let Some(blame) = self.blame.as_ref().filter(|blame| !blame.is_lost.is_empty()) else {
@@ -75,11 +92,9 @@ impl Account<'_> {
 
     /// The rules that fire in it. A step of the plant stands in parentheses.
     fn title(&self, action: usize) -> String {
-        let action = &self.answer.space.actions[action];
-        if action.is_rule() {
-            self.rule_names(&action.rules).join(", ")
-        } else {
-            format!("({})", action.name)
+        match self.fired(action) {
+            [] => format!("({})", self.name(action)),
+            rules => self.rule_titles(rules).join(", "),
         }
     }
 
@@ -91,14 +106,17 @@ impl Account<'_> {
         if !*is_lost.get(path[step].1)? || is_lost[before] {
             return None;
         }
-        let escapes = self.others(step).into_iter().filter(|(_, escapes)| *escapes);
+        let escapes = self
+            .others(step)
+            .into_iter()
+            .filter(|(other, escapes)| *escapes && !self.fired(*other).is_empty());
         let escapes =
             indexmap::IndexSet::<String>::from_iter(escapes.map(|(other, _)| self.title(other)));
-        let others = Vec::from_iter(escapes).join("; ");
+        let others = Vec::from_iter(escapes).join(" or ");
         Some(if others.is_empty() {
             "<- lost here".into()
         } else {
-            format!("<- lost here, but not with {others}")
+            format!("<- lost here; {others} would escape")
         })
     }
 
@@ -111,7 +129,7 @@ impl Account<'_> {
         let titles = path.iter().map(|(action, _)| wrapped(&self.title(*action), WIDEST_TITLE));
         let titles = Vec::from_iter(titles);
         let title_width =
-            titles.iter().flatten().map(|line| width::of(line)).fold("start".len(), usize::max);
+            titles.iter().flatten().map(|line| width::of(line)).fold("rule".len(), usize::max);
         let number_width = path.len().to_string().len().max("step".len());
         let room = WIDTH.saturating_sub(number_width + title_width + 4);
         let mut rows = vec![["step", "rule", "changes"].map(String::from).into()];
@@ -122,7 +140,7 @@ impl Account<'_> {
                 rows.push(vec![number, cell(&title), cell(&changes)]);
             }
         };
-        add("0".into(), vec!["start".into()], wrapped(&spelt(&values[0]), room));
+        add("0".into(), Vec::new(), wrapped(&spelt(&values[0]), room));
         for (step, title) in titles.into_iter().enumerate() {
             let changed = values[step + 1].iter().filter(|pair| !values[step].contains(pair));
             let mut changes = wrapped(&spelt(changed), room);
@@ -137,14 +155,14 @@ impl Account<'_> {
     }
 
     fn removal_text(&self, removal: &Removal) -> String {
-        let names = self.rule_names(&removal.rules).join("` and `");
+        let names = self.rule_titles(&removal.rules).join("` and `");
         let stall = if removal.stalls { ", but the model can stall" } else { "" };
         let doubt = if removal.is_smallest { "" } else { "; fewer rules may do" };
         format!("removal: the invariant holds without `{names}`{stall}{doubt}")
     }
 
     fn finding_text(&self, Finding { kind, rules, step }: &Finding) -> String {
-        let names = self.rule_names(rules);
+        let names = self.rule_titles(rules);
         match kind {
             FindingKind::Removal => {
                 self.removal().map(|own| self.removal_text(own)).unwrap_or_default()
@@ -285,7 +303,7 @@ impl Account<'_> {
             let others = self.others(step).into_iter().map(|(other, escapes)| json!({ "name": self.name(other), "escapes": escapes }));
             json!({
                 "name": self.name(action), "is_rule": space.actions[action].is_rule(),
-                "rules": self.rule_names(&space.actions[action].rules), "place": place(space.actions[action].span),
+                "rules": self.rule_names(self.fired(action)), "place": place(space.actions[action].span),
                 "before": object(&values[step]), "after": object(&values[step + 1]), "others": Vec::from_iter(others),
             })
         });

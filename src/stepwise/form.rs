@@ -18,6 +18,8 @@ pub struct Form<'a> {
     pub loops: Vec<Node<'a>>,
     /// This `init` only sets the model up.
     pub starter: Option<Node<'a>>,
+    /// Whether a loop uses one.
+    pub has_channels: bool,
 }
 
 impl Obstacle {
@@ -92,6 +94,10 @@ fn is_about_channel(node: Node<'_>) -> bool {
     }
 }
 
+fn capacity(model: &Model, channel: Node<'_>) -> Option<i32> {
+    model.constant(channel.subtree().find(|node| node.kind().is_expression())?)
+}
+
 fn is_channel(model: &Model, reference: Node<'_>) -> bool {
     reference.is_whole_reference()
         && model.names().resolve(reference).and_then(Type::of) == Some(Type::Chan)
@@ -127,7 +133,7 @@ fn inside_option(model: &Model, option: Node<'_>, node: Node<'_>) -> Option<&'st
         }
         Kind::Break if node.breaks_out_of(option) => "a `break` that ends the loop",
         Kind::Goto if !stays_inside() => "a `goto` that leaves its option",
-        Kind::Expr if can_block(node) && is_one_step(option) => {
+        Kind::Expr if can_block(node) && is_one_step(option) && !node.has_any(&[Kind::Run]) => {
             "a statement that can block after the guard"
         }
         Kind::Run => "a `run` outside `init`",
@@ -257,8 +263,22 @@ impl<'a> Form<'a> {
         if let Some(init) = starter.filter(|_| others.is_empty()) {
             check_process(model, init, &mut obstacles);
         }
+        let has_channels = loops.iter().flat_map(|own| own.subtree()).any(is_about_channel);
+        if has_channels {
+            let declared = model.code.root().subtree_of(&[Kind::Channel]);
+            let rendezvous = declared.filter(|channel| capacity(model, *channel) == Some(0));
+            obstacles.extend(
+                rendezvous
+                    .filter_map(Node::parent)
+                    .map(|decl| Obstacle::of_shape("a rendezvous channel", decl)),
+            );
+        }
         obstacles.sort_by_key(|obstacle| (obstacle.span, obstacle.what.clone()));
         obstacles.dedup();
-        if obstacles.is_empty() { Ok(Self { loops, starter }) } else { Err(obstacles) }
+        if obstacles.is_empty() {
+            Ok(Self { loops, starter, has_channels })
+        } else {
+            Err(obstacles)
+        }
     }
 }

@@ -18,7 +18,7 @@ fn put(out: &mut Vec<u8>, code: &Code, range: Range<u32>, after: &str) {
 }
 
 /// The model with its declarations and its set-up, and with loops that do nothing.
-pub fn at_rest(model: &Model, Form { loops, starter }: &Form<'_>) -> Vec<u8> {
+pub fn at_rest(model: &Model, Form { loops, starter, .. }: &Form<'_>) -> Vec<u8> {
     let code = &model.code;
     let mut text = Vec::new();
     for unit in code.root().children() {

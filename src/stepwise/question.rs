@@ -273,9 +273,7 @@ impl Question<'_> {
         let needs_all = self.aim == Aim::Blame && answer.verdict == Verdict::Fails;
         match answer.gap {
             Some(Gap::Blocking) if needs_all || answer.verdict == Verdict::Unknown => {
-                Err(unfit(Diagnostic::error(
-                    "an option blocks after its guard",
-                )))
+                Err(unfit(Diagnostic::error("an option blocks after its guard")))
             }
             Some(Gap::Range) if needs_all => {
                 Err(unfit(Diagnostic::error("a variable leaves its `--range`")))
@@ -356,7 +354,7 @@ fn round_of<'a>(model: &'a Model, name: &str) -> Result<Node<'a>, Diagnostic> {
     let the_loop = process.steps().filter(|step| step.is(Kind::Do)).last();
     match Vec::from_iter(the_loop.into_iter().flat_map(Node::options))[..] {
         [round] => Ok(round),
-        _ => Err(Diagnostic::error("a cycle is the only option of a `do` loop")
+        _ => Err(Diagnostic::error("`--cycle` needs a `do` loop with just one option")
             .at(the_loop.unwrap_or(process).span())),
     }
 }

@@ -58,6 +58,8 @@ pub struct Remover<'a> {
 struct Trials<'a> {
     remover: &'a Remover<'a>,
     whole: Remainder,
+    /// Whether a whole cycle may be removed.
+    takes_cycles: bool,
     moves: usize,
     searches: usize,
 }
@@ -118,6 +120,10 @@ impl Trials<'_> {
         Some(remainder(&searched, rules, &Set::new(), false))
     }
 
+    fn may_remove(&self, rule: usize) -> bool {
+        self.takes_cycles || !self.remover.rules[rule].is_cycle
+    }
+
     fn is_spent(&self) -> bool {
         self.moves > MOST_MOVES || self.searches > MOST_SEARCHES
     }
@@ -149,7 +155,8 @@ impl Trials<'_> {
                 }
                 match self.without(&set) {
                     Some(Remainder { failure: Some(path), .. }) => {
-                        let path = Set::from_iter(path);
+                        let path =
+                            Set::from_iter(path.into_iter().filter(|rule| self.may_remove(*rule)));
                         larger.extend(path.into_iter().map(|rule| &set | &Set::from([rule])));
                     }
                     Some(left) => found.push(self.removal(&set, &left, is_smallest)),
@@ -167,7 +174,7 @@ impl Trials<'_> {
         let mut removed = Set::new();
         let mut left = self.without(&removed)?;
         while let Some(path) = &left.failure {
-            removed.insert(*path.first()?);
+            removed.insert(*path.iter().find(|rule| self.may_remove(**rule))?);
             left = self.without(&removed)?;
         }
         for rule in removed.clone() {
@@ -189,13 +196,21 @@ impl Remover<'_> {
             return Outcome::PlantAlone;
         }
         let whole = remainder(space, rules, &Set::new(), true);
-        let mut trials = Trials { remover: self, whole, moves: 0, searches: 0 };
+        let mut trials =
+            Trials { remover: self, whole, takes_cycles: false, moves: 0, searches: 0 };
         let rank = |removal: &Removal| {
             let is_harmless = removal.idled == 0 && !removal.stalls;
             let is_clear = suspects.map(|own| !removal.rules.iter().any(|rule| own.contains(rule)));
             (!is_harmless, is_clear, removal.stalls, removal.idled, Reverse(removal.states))
         };
-        let best = trials.smallest().into_iter().min_by_key(rank);
-        best.or_else(|| trials.greedy()).map_or(Outcome::Unknown, Outcome::Found)
+        let find = |trials: &mut Trials<'_>| {
+            trials.smallest().into_iter().min_by_key(rank).or_else(|| trials.greedy())
+        };
+        let mut best = find(&mut trials);
+        // A cycle is blamed as a whole only if it fails without the rules in it.
+        if best.is_none() && rules.iter().any(|rule| rule.is_cycle) {
+            best = find(&mut Trials { takes_cycles: true, moves: 0, searches: 0, ..trials });
+        }
+        best.map_or(Outcome::Unknown, Outcome::Found)
     }
 }

@@ -15,6 +15,10 @@ const MARK: &str = "@weave-rule ";
 pub struct Rule {
     pub name: String,
     pub span: Span,
+    /// If another rule has its name, this is its line.
+    pub namesake_line: Option<u32>,
+    /// It is a controller's whole cycle, and has other rules inside.
+    pub is_cycle: bool,
     /// An option of an inline is in the tree once for each call.
     pub(super) options: Vec<NodeId>,
     /// Without it, steps may be taken that the graph of the model does not have, such as an `else`.
@@ -42,25 +46,35 @@ fn is_only_option(option: Node<'_>) -> bool {
     option.parent().is_some_and(|own| own.is(Kind::Do) && own.options().count() == 1)
 }
 
-/// These are the options inside it with names of their own. If a cycle has none, they are those that
-/// start with a condition.
+/// These are the options of each choice inside it that names one of them. If a cycle names none, they are
+/// those of its choices that depend on a condition.
 fn inner_rules(outer: Node<'_>) -> Vec<Node<'_>> {
-    let inner = || outer.subtree_of(&[Kind::Option]).filter(|option| *option != outer);
     let outer_name = outer.given_rule_name();
-    let is_named = |option: &Node<'_>| {
+    let is_named = |option: Node<'_>| {
         option.given_rule_name().is_some_and(|name| Some(&name) != outer_name.as_ref())
     };
-    let named = Vec::from_iter(inner().filter(is_named));
-    if !named.is_empty() || !is_only_option(outer) || outer_name.is_some_and(|own| own != "cycle") {
-        return named;
-    }
-    let is_rule = |option: &Node<'_>| {
-        let condition = Some(first_statement(*option)).filter(|guard| guard.is(Kind::Expr));
-        let varies =
-            condition.and_then(Node::subject).is_some_and(|own| own.constant_value().is_none());
-        varies && outer_option(*option) == Some(outer)
+    let is_conditional = |option: Node<'_>| {
+        let guard = first_statement(option);
+        let is_test =
+            guard.is(Kind::Expr) && guard.subject().and_then(Node::constant_value).is_none();
+        (is_test || matches!(guard.kind(), Kind::Send | Kind::Receive))
+            && outer_option(option) == Some(outer)
     };
-    inner().filter(is_rule).collect()
+    let choices = || outer.subtree_of(&[Kind::If, Kind::Do]);
+    let mut chosen = Vec::from_iter(choices().filter(|choice| choice.options().any(is_named)));
+    if chosen.is_empty()
+        && is_only_option(outer)
+        && outer_name.as_ref().is_none_or(|own| own == "cycle")
+    {
+        chosen.extend(choices().filter(|choice| choice.options().any(is_conditional)));
+    }
+    let has_effect =
+        |option: Node<'_>| option.has_any(&[Kind::Assign, Kind::Send, Kind::Receive, Kind::Select]);
+    chosen
+        .into_iter()
+        .flat_map(Node::options)
+        .filter(|option| is_named(*option) || has_effect(*option))
+        .collect()
 }
 
 /// The statements of which one is the first of `node` to be taken.
@@ -122,6 +136,16 @@ pub fn printed_marks(output: &str) -> impl Iterator<Item = usize> {
     output.lines().filter_map(|line| line.strip_prefix(MARK)?.parse().ok())
 }
 
+fn tell_namesakes_apart(model: &Model, rules: &mut [Rule]) {
+    let mut counts = FxHashMap::<String, usize>::default();
+    for rule in &*rules {
+        *counts.entry(rule.name.clone()).or_default() += 1;
+    }
+    for rule in rules.iter_mut().filter(|rule| counts[&rule.name] > 1) {
+        rule.namesake_line = Some(model.code.store.sources.position(rule.span).line);
+    }
+}
+
 impl Rules {
     /// `chosen` is what a pointcut selects. Without one, all options are chosen.
     pub fn of(model: &Model, chosen: Option<&FxHashSet<NodeId>>) -> Self {
@@ -134,29 +158,31 @@ impl Rules {
             }
             covered = option.ids();
             let inner = inner_rules(option);
-            if inner.is_empty() || !is_only_option(option) {
-                options.push(option);
-            }
-            options.extend(inner);
+            options.push((option, is_only_option(option) && !inner.is_empty()));
+            options.extend(inner.into_iter().map(|own| (own, false)));
         }
 
         let has_precedence = has_precedence(model);
         let mut all = IndexMap::new();
         let mut by_option = FxHashMap::default();
-        for option in options {
+        for (option, is_cycle) in options {
             let name = option.rule_name();
             let entry = all.entry((name.clone(), option.span()));
             by_option.insert(option.id, entry.index());
             let rule = entry.or_insert_with(|| Rule {
                 name,
                 span: option.site(),
+                is_cycle,
+                namesake_line: None,
                 options: Vec::new(),
                 holds_others_back: has_precedence,
             });
             rule.options.push(option.id);
             rule.holds_others_back |= holds_others_back(option);
         }
-        Self { all: all.into_values().collect(), by_option }
+        let mut all = Vec::from_iter(all.into_values());
+        tell_namesakes_apart(model, &mut all);
+        Self { all, by_option }
     }
 
     pub fn number(&self, option: Node<'_>) -> Option<usize> {

@@ -170,16 +170,14 @@ impl<'a> System<'a> {
         let (scalars, handles, processes) = Default::default();
         let mut system = Self { model, scalars, handles, processes, symbols };
         let declared = system.find_processes(form, start);
-        if system.processes.is_empty() {
-            let error = Diagnostic::error("no process of the model runs from the start");
-            return Err(Unfit::Refusal(error.into()));
-        }
         let (channels, others): (Vec<_>, Vec<_>) =
             declared.iter().partition(|own| Type::of(own.decl) == Some(Type::Chan));
         for own in others {
             system.add_scalar(layout, own);
         }
-        system.add_channels(start, &channels)?;
+        if form.has_channels {
+            system.add_channels(start, &channels)?;
+        }
         let used = system.processes.iter().map(|process| system.used_in(process, process.the_loop));
         let used = Vec::from_iter(used);
         for (process, scalars) in system.processes.iter_mut().zip(used) {

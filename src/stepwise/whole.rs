@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::{guards, mark, printed_marks, started_by};
 use super::space::Space;
@@ -11,7 +11,7 @@ use super::system::symbol_values;
 use super::{Action, Answer, Invariant, Rules, Verdict};
 use crate::cancel::Cancel;
 use crate::graph::{Graph, Refusal, Values, violation};
-use crate::promela::{Kind, NodeId};
+use crate::promela::{Kind, Node, NodeId};
 use crate::semantics::Model;
 use crate::source::Diagnostic;
 use crate::spin::explore::{Request, Route};
@@ -26,6 +26,25 @@ pub struct Whole<'a> {
 }
 
 impl Whole<'_> {
+    /// A `d_step` must not block halfway, and an `if` with an `else` is meant never to block. So where no option
+    /// is left to take, such an `if` in a step does nothing.
+    fn choices_that_would_block(blocked: &[Node<'_>]) -> FxHashSet<NodeId> {
+        let choice_of = |guard: &Node<'_>| {
+            let options = started_by(*guard);
+            let is_in_step = |option: &&Node<'_>| {
+                option.ancestors().any(|own| matches!(own.kind(), Kind::Atomic | Kind::DStep))
+            };
+            let choice = options.iter().find(is_in_step)?.parent()?;
+            let d_step = guard.ancestors().find(|outer| outer.is(Kind::DStep));
+            let must_go_on = match guards(choice).into_iter().find(|own| own.is(Kind::Else)) {
+                Some(otherwise) => blocked.contains(&otherwise),
+                None => d_step.is_some_and(|d_step| !guards(d_step).contains(guard)),
+            };
+            must_go_on.then_some(choice.id)
+        };
+        blocked.iter().filter_map(choice_of).collect()
+    }
+
     /// The listing, with text in front of some statements. No line moves, so each still leads to its node.
     fn listing_without(&self, removed: &[usize]) -> Listing {
         let code = &self.model.code;
@@ -40,6 +59,7 @@ impl Whole<'_> {
         for guard in &blocked {
             prefixes.insert(guard.id, "false; ".into());
         }
+        let mut unguarded = Self::choices_that_would_block(&blocked);
         let mut text = Vec::new();
         for (mut words, line) in
             self.listing.text.split_inclusive(|byte| *byte == b'\n').zip(&self.listing.lines)
@@ -53,6 +73,9 @@ impl Whole<'_> {
                     text.extend(b"skip");
                     words = rest;
                 }
+            }
+            if words.starts_with(b"fi") && unguarded.remove(&line.node) {
+                text.extend(b":: else; ");
             }
             text.extend(words);
         }

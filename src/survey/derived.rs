@@ -12,7 +12,7 @@ use crate::results::database::{CaseId, Database, from_json};
 use crate::source::Diagnostics;
 
 /// For each name, its value in each case that has one.
-pub type Derived = Vec<(String, FxHashMap<CaseId, i64>)>;
+pub type Derived = Vec<(String, FxHashMap<CaseId, Value>)>;
 
 struct Case {
     id: CaseId,

@@ -167,7 +167,7 @@ impl Table {
             }
             let mut draft = Draft::default();
             for (index, run) in self.runs.iter().enumerate() {
-                draft.set(index, &values.get(&run.case).copied().into());
+                draft.set(index, values.get(&run.case).unwrap_or(&Value::Null));
             }
             self.columns.splice(..0, draft.finish(name, Role::Factor, self.runs.len()));
             self.own_start += 1;

@@ -31,17 +31,20 @@ fn own_nodes(target: &Target) -> impl Iterator<Item = Node<'_>> {
 }
 
 /// The variables, elements and fields that the description says something about. An index stands for
-/// all of its array.
+/// all of its array, and a channel for its length.
 fn asserted_variables(target: &Target) -> Vec<String> {
     let model = &target.model;
     let references =
         own_nodes(target).filter(|node| node.is(Kind::Assert)).flat_map(Node::references);
-    let is_global_value = |own: &Node<'_>| {
-        let names = model.names();
-        names.resolve(own.base()).is_some_and(|decl| decl.process().is_none())
-            && names.resolve(*own).and_then(Type::of) != Some(Type::Chan)
-    };
-    let texts = references.filter(is_global_value).flat_map(|own| with_any_index(model, own));
+    let names = model.names();
+    let is_global =
+        |own: &Node<'_>| names.resolve(own.base()).is_some_and(|decl| decl.process().is_none());
+    let texts = references.filter(is_global).flat_map(|own| {
+        let is_channel = names.resolve(own).and_then(Type::of) == Some(Type::Chan);
+        with_any_index(model, own)
+            .into_iter()
+            .map(move |text| if is_channel { format!("len({text})") } else { text })
+    });
     IndexSet::<String>::from_iter(texts).into_iter().collect()
 }
 

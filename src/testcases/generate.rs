@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::arguments::doubts;
-use super::observed::{self, Observer};
+use super::observed::{self, Observed, Observer};
 use super::probe::{Probe, default_calls};
 use super::{Order, TestSuite};
 use crate::environment::is_description;
@@ -23,8 +23,8 @@ pub struct Request<'a> {
     pub observed: &'a [String],
     /// This pointcut selects the calls. Without one, they are those that the test model itself makes.
     pub calls: Option<&'a str>,
-    /// This expression tells who makes a call.
-    pub caller: &'a str,
+    /// This expression tells who makes a call. Without one, that is its process.
+    pub caller: Option<&'a str>,
     pub order: Order,
     /// Whether a case is left out if another makes all its calls.
     pub is_distinct: bool,
@@ -48,7 +48,7 @@ impl Request<'_> {
             return session.refuse(Diagnostic::error(message));
         }
         if self.is_distinct {
-            suite.keep_distinct();
+            suite.keep_distinct(self.caller.is_some());
         }
         session.diagnostics.keep(suite.check_size())?;
         warn_of_doubts(&suite, &mut session.diagnostics);
@@ -102,11 +102,12 @@ impl Request<'_> {
                 "name what is expected after each call with `--observe`",
             ));
         }
+        let caller = self.caller.unwrap_or("_pid");
         let observer = Observer { model: &model, call, names_mtypes: self.names_mtypes };
         let observed = session.diagnostics.keep_all(observer.observe(PROBE, self.observed));
-        session.diagnostics.keep_all(observed::read(&model, "<caller>", self.caller))?;
+        session.diagnostics.keep_all(observed::read(&model, "<caller>", caller))?;
         let warnings = calls.iter().flat_map(|call| doubts(&model, *call)).collect();
-        Some((Probe::new(&model, &calls, self.caller, observed?, self.names_mtypes), warnings))
+        Some((Probe::new(&model, &calls, caller, observed?, self.names_mtypes), warnings))
     }
 }
 
@@ -148,6 +149,22 @@ fn warn_of_doubts(suite: &TestSuite, diagnostics: &mut Diagnostics) {
             warning = warning.note(text);
         }
         diagnostics.push(warning);
+    }
+    let is_unset = |own: &Observed| {
+        !own.names.is_empty()
+            && suite
+                .calls
+                .values()
+                .any(|call| call.expected.get(&own.text).is_some_and(|value| value.is_number()))
+    };
+    if let Some(own) = suite.observed.iter().find(|own| own.counts_with_names || is_unset(own)) {
+        let why = if own.counts_with_names {
+            "it computes with an `mtype`, or orders one"
+        } else {
+            "it is not always set, and a case then expects the number 0"
+        };
+        let message = format!("the tests of `{}` still depend on Spin's numbers", own.text);
+        diagnostics.push(Diagnostic::warning(message).note(why));
     }
     for name in suite.unended() {
         let warning = Diagnostic::warning(format!(

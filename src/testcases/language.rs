@@ -120,6 +120,13 @@ impl Language {
             ("==" | "!=" | "<" | "<=" | ">" | ">=", _) => {
                 self.truth(&format!("{left} {operator} {right}"))
             }
+            // These are the operators with which a model is likely to pass 32 bits.
+            ("<<" | "*", Self::Python) => {
+                format!("((({left} {operator} {right}) + 2**31) % 2**32 - 2**31)")
+            }
+            ("<<" | "*", Self::Rust) => {
+                format!("((({left} as i64) {operator} {right}) as i32 as i64)")
+            }
             // Python's own operators round down, and Promela's towards zero.
             ("/", Self::Python) => format!("int({left} / {right})"),
             ("%", Self::Python) => format!("({left} - int({left} / {right}) * {right})"),

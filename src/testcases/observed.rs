@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::language::Language;
 use super::{ValueNames, value_names};
-use crate::promela::{Code, Kind, Node};
+use crate::promela::{Code, Kind, Node, sym};
 use crate::semantics::{Model, Mtype, Type};
 use crate::source::Diagnostic;
 
@@ -16,6 +16,8 @@ pub const MOST_VALUES: usize = 4096;
 pub struct Observed {
     pub text: String,
     pub names: ValueNames,
+    /// Whether its value depends on which numbers the names of an `mtype` have.
+    pub counts_with_names: bool,
     /// It is in each of `Language::ALL`.
     pub code: [String; 3],
 }
@@ -57,6 +59,14 @@ impl<'a> Observer<'a> {
         }
     }
 
+    fn counts_with_names(&self, expression: Node<'_>) -> bool {
+        let computes = |node: &Node<'_>| {
+            node.is(Kind::Binary) && !matches!(node.operator(), sym::SAME | sym::DIFFERENT)
+        };
+        let mut operands = expression.subtree().filter(computes).flat_map(Node::operands);
+        operands.any(|operand| self.mtype(operand).is_some())
+    }
+
     /// What follows the text of an array or a structure to name each of its values, such as `[1].f`.
     fn parts(&self, whole: Node<'_>) -> Vec<String> {
         let Some(decl) = self.declaration(whole) else { return vec![String::new()] };
@@ -89,6 +99,14 @@ impl<'a> Observer<'a> {
             else {
                 continue;
             };
+            if self.declaration(expression(&whole).without_parentheses()).and_then(Type::of)
+                == Some(Type::Chan)
+            {
+                let error = Diagnostic::error("a channel has no value to expect")
+                    .at(expression(&whole).span());
+                errors.push(error.note("observe its length with `len`, or a message with a poll"));
+                continue;
+            }
             let parts = self.parts(expression(&whole));
             if all.len() + parts.len() >= MOST_VALUES {
                 let error = Diagnostic::error(format!(
@@ -100,8 +118,15 @@ impl<'a> Observer<'a> {
                 let text = format!("{text}{part}");
                 let code = read(self.model, source, &text)?;
                 let mtype = self.mtype(expression(&code)).filter(|_| self.names_mtypes);
+                let counts_with_names =
+                    self.names_mtypes && self.counts_with_names(expression(&code));
                 let code = Language::ALL.map(|language| language.expression(expression(&code)));
-                all.push(Observed { text, names: value_names(self.model, mtype), code });
+                all.push(Observed {
+                    text,
+                    names: value_names(self.model, mtype),
+                    counts_with_names,
+                    code,
+                });
             }
         }
         if errors.is_empty() { Ok(all) } else { Err(errors) }

@@ -73,13 +73,24 @@ impl TestSuite {
     }
 
     /// Leaves out each case that makes no call, or only the calls that another starts with.
-    pub(super) fn keep_distinct(&mut self) {
+    /// Unless `callers_count`, calls that differ only in their callers are the same.
+    pub(super) fn keep_distinct(&mut self, callers_count: bool) {
+        let mut kinds = IndexSet::<String>::new();
+        let kind = |call: &Call| {
+            let caller = if callers_count { call.caller } else { 0 };
+            kinds
+                .insert_full(
+                    serde_json::to_string(&Call { caller, ..call.clone() }).unwrap_or_default(),
+                )
+                .0
+        };
+        let kind_of = Vec::from_iter(self.calls.values().map(kind));
         // The links after the same calls get one number. A link comes after the one before it.
         let mut places = IndexSet::<(Option<usize>, usize)>::new();
         let mut place_of = Vec::new();
         for link in &self.links {
             let earlier = link.earlier.map(|earlier| place_of[earlier]);
-            place_of.push(places.insert_full((earlier, link.call)).0);
+            place_of.push(places.insert_full((earlier, kind_of[link.call])).0);
         }
         let mut covered = FxHashSet::from_iter(places.iter().filter_map(|(earlier, _)| *earlier));
         self.leaves.retain(|leaf| leaf.last.is_some_and(|last| covered.insert(place_of[last])));

@@ -45,3 +45,14 @@ fn the_first_screen_names_the_task_of_countsem_that_never_runs() {
     let mut first_screen = run.stdout.lines().take(24);
     assert!(first_screen.any(|line| line.contains("CNT2[4] never moves")), "{}", run.stdout);
 }
+
+#[test]
+fn the_distinct_tests_of_chains_are_its_thirty_longest_orders_of_calls() {
+    let folder = project(RTEMS, "");
+    let count = |more: &[&str]| {
+        let words = [&["tests", "chains/chains.pml", "--observe", "chain.size"], more].concat();
+        folder.weave(&words).ok().json_lines().len()
+    };
+    // Three appends go in any order, and three gets can follow them in five ways.
+    assert_eq!([count(&[]), count(&["--distinct"])], [2599, 6 * 5]);
+}

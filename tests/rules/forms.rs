@@ -131,3 +131,23 @@ fn the_rules_of_a_cycle_are_named_however_it_is_made_one_step() {
         assert_eq!(found["findings"][0]["rules"], json!(["jog"]));
     }
 }
+
+#[test]
+fn a_cycle_is_never_taken_for_the_plant() {
+    for (cycle, blamed) in [
+        ("if :: req -> valve = 0\n:: else -> valve = 1\nfi", "C:4:2"),
+        (
+            "seen = req; if :: req -> valve = 0 /* shut */\n:: !req -> valve = 1 /* open valve */\nfi",
+            "C:4:2",
+        ),
+        ("valve = 1; if :: req -> valve = 0 /* shut */\n:: else\nfi", "C:2:1"),
+        ("if :: seen -> seen = 0\n:: else -> seen = 1\nfi; valve = req", "C:2:1"),
+    ] {
+        let model = format!(
+            "bit req, seen, valve; active proctype Plant() {{ do :: req = !req od }}\nactive proctype C() {{ do :: d_step {{\n{cycle} }}\nod }}"
+        );
+        let flags = ["--invariant", "!valve", "--rules", "proctype(\"C\")"];
+        let found = answer(&Folder::with(&model, ""), "blame", &flags);
+        assert_eq!(found["removal"]["rules"], json!([blamed]), "{model}\n{found}");
+    }
+}

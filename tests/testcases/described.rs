@@ -74,6 +74,11 @@ fn without_observe_it_is_what_the_description_asserts() {
     );
     let case: Value = folder.weave(&["tests", "sem.env"]).ok().json_lines().remove(0);
     assert_eq!(case["calls"][0]["expected"], json!({ "count": 0 }));
+
+    folder.write("sem.pml", "chan c = [1] of { bit }; inline Put() { c!1 }");
+    folder.write("sem.env", "target \"sem.pml\" class C[1] { states A, B } machine C { A -> B call Put() expect { nempty(c) }; }");
+    let case = folder.weave(&["tests", "sem.env"]).ok().json_lines().remove(0);
+    assert_eq!(case["calls"][0]["expected"], json!({ "len(c)": 1 }));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::support::{Folder, Run, check_all, require};
 
-const QUEUE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/queue");
+const QUEUE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/environments/queue");
 const BUGS: [&str; 5] = ["lifo", "overfull", "silent-drop", "stale-message", "full-flush"];
 
 /// Each has its template, its port, the command that builds the programs in `out`, and the one that runs them.
@@ -115,7 +115,9 @@ fn any_observed_expression_compiles_and_has_the_value_that_spin_gives_it() {
          }",
     ];
     let mut random = fastrand::Rng::with_seed(1);
-    let observed = Vec::from_iter((0..150).map(|index| random_expression(&mut random, index % 3)));
+    let mut observed =
+        Vec::from_iter((0..150).map(|index| random_expression(&mut random, index % 3)));
+    observed.push("x << 31".into());
     check_all(
         &Vec::from_iter(LANGUAGES.iter().zip(ports)),
         |([template, name, build, run], port)| {

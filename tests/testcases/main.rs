@@ -199,6 +199,9 @@ fn distinct_leaves_out_just_the_cases_that_another_covers() {
         active proctype A() { atomic { inc() } }
         active [2] proctype Idle() { byte x; x = 1; x = 2 }";
     assert_eq!(cases(one_call, &["--observe", "n", "--distinct"]).len(), 1);
+    let twins = one_call.replace("active proctype A", "active [2] proctype A");
+    assert_eq!(cases(&twins, &["--observe", "n", "--distinct"]).len(), 1);
+    assert_eq!(cases(&twins, &["--observe", "n", "--distinct", "--caller", "_pid"]).len(), 2);
 
     let model = "byte n; inline add(by) { n = (n + by) % 4 }
         active proctype A() { do :: atomic { add(1) } :: atomic { add(2) } od }

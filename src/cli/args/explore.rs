@@ -152,9 +152,9 @@ pub struct Tests {
     /// The inline calls that a test makes [default: those that the test model itself makes]
     #[arg(long, value_name = "POINTCUT")]
     pub calls: Option<String>,
-    /// What tells who makes a call, such as the running task
-    #[arg(long, value_name = "EXPR", default_value = "_pid")]
-    pub caller: String,
+    /// What tells who makes a call, such as the running task [default: _pid]
+    #[arg(long, value_name = "EXPR")]
+    pub caller: Option<String>,
     /// Reach each state by a shortest path, and not as the depth-first search did
     #[arg(long)]
     pub shortest: bool,

@@ -1,6 +1,7 @@
 //! The description language: from its text to a checked [`Description`].
 
 mod cursor;
+mod defs;
 pub mod description;
 mod expression;
 mod lists;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::defs::Instance;
 use super::description::{Binary, Given, ListOp, Members, Name, Op, Term, Unary};
-use super::lists::FUNCTIONS;
 use super::names::{Meaning, Names};
 use super::syntax::{Binder, Expr, File, Form};
 use crate::source::{Diagnostic, Diagnostics, Span, limits};
@@ -28,15 +28,7 @@ pub struct Reads {
     pub state: Option<Span>,
     /// An id as a number, or a number as an id. Renumbering the objects can change such a value.
     pub ids: Option<Span>,
-    deepest: usize,
-}
-
-/// A `def` for one list of argument types.
-#[derive(Clone, Copy)]
-struct Instance {
-    body: usize,
-    result: Type,
-    reads: Reads,
+    pub deepest: usize,
 }
 
 pub struct Typer<'a> {
@@ -48,12 +40,12 @@ pub struct Typer<'a> {
     pub diagnostics: &'a mut Diagnostics,
     pub bodies: Vec<Term>,
     pub reads: Reads,
-    locals: Vec<(Name, Type)>,
+    pub locals: Vec<(Name, Type)>,
     /// The class of `self`, which is then the first local.
-    class: Option<usize>,
-    instances: FxHashMap<(usize, Vec<Type>), Instance>,
-    open_defs: Vec<usize>,
-    depth: usize,
+    pub class: Option<usize>,
+    pub instances: FxHashMap<(usize, Vec<Type>), Instance>,
+    pub open_defs: Vec<usize>,
+    pub depth: usize,
     parts: usize,
 }
 
@@ -242,7 +234,7 @@ impl<'a> Typer<'a> {
     }
 
     /// Nothing more is looked at, as each neighbour would be as deep.
-    fn too_deep(&mut self, span: Span) -> Typed {
+    pub fn too_deep(&mut self, span: Span) -> Typed {
         let is_first = std::mem::replace(&mut self.parts, limits::PARTS) <= limits::PARTS;
         self.diagnostics.extend(is_first.then(|| limits::too_deep(span)));
         UNKNOWN
@@ -421,92 +413,5 @@ impl<'a> Typer<'a> {
                 self.fail(error.at(name.span).suggest(&name.text, self.names.members[class].keys()))
             }
         }
-    }
-
-    fn apply(&mut self, name: &Name, arguments: &[Expr]) -> Typed {
-        let (mut terms, kinds): (Vec<_>, Vec<_>) =
-            arguments.iter().map(|argument| self.typed(argument)).unzip();
-        let function = FUNCTIONS.iter().find(|(own, ..)| *own == name.text);
-        let (def, wanted) = match self.names.global(name) {
-            Some(Meaning::Def(def)) => (Some(def), self.file.defs[def].parameters.len()),
-            _ if let Some((_, _, arguments)) = function => (None, *arguments),
-            _ => {
-                let defs = self
-                    .file
-                    .defs
-                    .iter()
-                    .map(|def| def.name.text.as_str())
-                    .chain(FUNCTIONS.map(|(name, ..)| name));
-                let error =
-                    Diagnostic::error(format!("there is no `def {}`", name.text)).at(name.span);
-                return self.fail(error.suggest(&name.text, defs));
-            }
-        };
-        if terms.len() != wanted {
-            let error = format!(
-                "the number of arguments of `{}` is {wanted}, not {}",
-                name.text,
-                terms.len()
-            );
-            return self.fail(Diagnostic::error(error).at(name.span));
-        }
-        let Some(def) = def else {
-            let operation = function.map_or(ListOp::Length, |(_, operation, _)| *operation);
-            if operation == ListOp::Length && kinds[0] != Type::List {
-                if !matches!(kinds[0], Type::Set(_)) {
-                    self.mismatch("a set", kinds[0], terms[0].span);
-                }
-                return (Op::Size(terms.remove(0)), Type::Number);
-            }
-            return self.list_operation(operation, terms.into_iter().zip(kinds).collect());
-        };
-        if self.open_defs.contains(&def) {
-            return self.fail(
-                Diagnostic::error(format!(
-                    "`{}` uses itself, but a `def` cannot be recursive",
-                    name.text
-                ))
-                .at(name.span),
-            );
-        }
-        let Instance { body, result, reads } = self.instance(def, kinds);
-        self.reads = Reads {
-            objects: self.reads.objects.or(reads.objects),
-            state: self.reads.state.or(reads.state),
-            ids: self.reads.ids.or(reads.ids),
-            deepest: self.reads.deepest.max(self.depth + reads.deepest),
-        };
-        if self.depth + reads.deepest > limits::NESTING {
-            return self.too_deep(name.span);
-        }
-        (Op::Apply(body, terms), result)
-    }
-
-    /// Checks a `def` as far as its own text tells, even if nothing uses it.
-    pub fn check_def(&mut self, def: usize) {
-        self.instance(def, vec![Type::Unknown; self.file.defs[def].parameters.len()]);
-    }
-
-    fn instance(&mut self, def: usize, kinds: Vec<Type>) -> Instance {
-        let key = (def, kinds);
-        if let Some(known) = self.instances.get(&key) {
-            return *known;
-        }
-        let written = &self.file.defs[def];
-        let parameters = written.parameters.iter().cloned().zip(key.1.iter().copied()).collect();
-        let outer = (
-            std::mem::replace(&mut self.locals, parameters),
-            self.class.take(),
-            std::mem::take(&mut self.reads),
-        );
-        self.open_defs.push(def);
-        let (body, result) = self.typed(&written.body);
-        self.open_defs.pop();
-        let reads = Reads { deepest: self.reads.deepest - self.depth, ..self.reads };
-        let instance = Instance { body: self.bodies.len(), result, reads };
-        (self.locals, self.class, self.reads) = outer;
-        self.bodies.push(body);
-        self.instances.insert(key, instance);
-        instance
     }
 }
