@@ -11,13 +11,15 @@ use crate::semantics::flow::Flow;
 use crate::semantics::{Model, Place};
 use crate::spin::pairing;
 
+type PlacesByName<'a> = FxHashMap<&'a str, Vec<usize>>;
+
 /// What all states of one model share.
 pub struct Stage<'a> {
     pub speller: Speller<'a>,
     automata: &'a [Automaton],
     transitions: &'a [Transition],
     /// This has the places of the variables of each name, by their proctype.
-    places: RefCell<FxHashMap<Option<usize>, FxHashMap<&'a str, Vec<usize>>>>,
+    places: RefCell<FxHashMap<Option<usize>, PlacesByName<'a>>>,
     /// This has the points at which `P@L` is true, by the label.
     labelled: OnceCell<FxHashMap<NodeId, Vec<u32>>>,
 }

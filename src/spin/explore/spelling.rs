@@ -11,13 +11,15 @@ use crate::semantics::{Model, Mtype};
 /// A variable's process, by pid and proctype, and its place there.
 pub type Slot = (Option<(usize, usize)>, usize);
 
+type FieldTypes = Vec<Option<Mtype>>;
+
 pub struct Speller<'a> {
     pub model: &'a Model,
     pub layout: &'a Layout,
     /// Each variable that was met has its declaration here. For a field, it is that of the field.
     declarations: RefCell<FxHashMap<Slot, Option<Node<'a>>>>,
     /// The fields of the messages have these types, by the variable that holds the channel and their number.
-    messages: RefCell<FxHashMap<(NodeId, usize), Vec<Option<Mtype>>>>,
+    messages: RefCell<FxHashMap<(NodeId, usize), FieldTypes>>,
 }
 
 /// The number of variables before the one at `place` that have its name.
