@@ -40,12 +40,16 @@ fn main() {
         fs::write(folder.join("model.pml"), model).unwrap();
         fs::write(folder.join("goal.asp"), format!("declare {{# active proctype Watch() {{ end: atomic {{ !({invariant}) -> assert(false) }} }} #}}"))
             .unwrap();
-        let (whole, whole_time) = run(folder, &["check", "model.pml", "goal.asp"], "pass");
+        let check = |simplify| {
+            run(folder, &["check", "model.pml", "goal.asp", "--simplify", simplify], "pass")
+        };
+        let ((whole, whole_time), (_, simplified_time)) = (check("never"), check("auto"));
         let (parts, time) = run(folder, &[command, "model.pml", "--invariant", invariant], "holds");
         println!(
-            "{name}: Spin stores {whole} states, `{command}` has {parts} (x{:.0} fewer) and takes x{:.2} of the time",
+            "{name}: Spin stores {whole} states, `{command}` has {parts} (x{:.0} fewer) and takes x{:.2} of the time, or x{:.2} beside a simplified search",
             whole / parts,
-            time / whole_time
+            time / whole_time,
+            time / simplified_time
         );
     };
     for count in [2, 4, 6] {
