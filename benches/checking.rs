@@ -48,9 +48,9 @@ fn seconds(folder: &Path, commands: &[&str]) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// The fastest of some runs, as a disturbance only ever adds time.
-fn best(folder: &Path, runs: usize, command: &[&str]) -> f64 {
-    (0..runs).map(|_| seconds(folder, command)).fold(f64::INFINITY, f64::min)
+/// Each turn times each list of commands once, so that a disturbance hits all sides alike.
+fn in_turns<const N: usize>(folder: &Path, turns: usize, sides: [&[&str]; N]) -> Vec<[f64; N]> {
+    (0..turns).map(|_| sides.map(|commands| seconds(folder, commands))).collect()
 }
 
 fn main() {
@@ -61,17 +61,22 @@ fn main() {
         .iter()
         .enumerate()
         .for_each(|(size, name)| fs::write(folder.join(name), small(size)).unwrap());
-    let spin: f64 = names.iter().map(|name| seconds(folder, &[&format!("spin -run {name}")])).sum();
-    let check = format!("weave check -j 1 {}", names.join(" "));
-    let fresh = best(folder, 3, &[&format!("{check} --no-cache")]);
-    let without_tcc = best(folder, 1, &[&format!("{check} --no-cache --compiler gcc")]);
-    let cached = best(folder, 4, &[&check]);
-    println!(
-        "20 small models: spin -run {spin:.1} s; weave check x{:.0} faster, without tcc x{:.1}, cached x{:.0}",
-        spin / fresh,
-        spin / without_tcc,
-        spin / cached
-    );
+    let spin = Vec::from_iter(names.iter().map(|name| format!("spin -run {name}")));
+    let by_hand = |name: &String| {
+        [format!("spin -a {name}"), "tcc -w -DSAFETY -o pan pan.c".into(), "pan -w16".into()]
+    };
+    let by_hand = Vec::from_iter(names.iter().flat_map(by_hand));
+    let [spin, by_hand] =
+        [&spin, &by_hand].map(|own| Vec::from_iter(own.iter().map(String::as_str)));
+    let cached = format!("weave check -j 1 {}", names.join(" "));
+    let fresh = format!("{cached} --no-cache");
+    let without_tcc = format!("{fresh} --compiler gcc");
+    seconds(folder, &[&cached]);
+    let turns = in_turns(folder, 3, [&spin, &by_hand, &[&fresh], &[&without_tcc], &[&cached]]);
+    let share = |own: usize, peer: usize| spread(turns.iter().map(|turn| turn[own] / turn[peer]));
+    println!("20 small models: weave check takes {} of the time of a loop with tcc", share(2, 1));
+    println!("  and {} of spin -run; without tcc, {}", share(2, 0), share(3, 0));
+    println!("  from the cache, {} of the loop with tcc", share(4, 1));
 
     fs::write(folder.join("large.pml"), LARGE).unwrap();
     let commands: [&[&str]; 3] = [
@@ -79,7 +84,7 @@ fn main() {
         &["spin -a large.pml", "gcc -O2 -w -DSAFETY -o pan pan.c", "pan"],
         &["weave check -j 1 --no-cache large.pml --compiler gcc"],
     ];
-    let turns = [(); 7].map(|()| commands.map(|command| seconds(folder, command)));
+    let turns = in_turns(folder, 7, commands);
     println!(
         "5 million states: weave check takes {} of the time of gcc -O2 directly, and without tcc {}",
         spread(turns.iter().map(|[own, direct, _]| own / direct)),
@@ -92,8 +97,11 @@ fn main() {
     )
     .unwrap();
     fs::write(folder.join("each.asp"), "each after : assign() {# assert(x < 3) #}").unwrap();
-    let [one, two] = [1, 2].map(|jobs| {
-        best(folder, 3, &[&format!("weave check -j {jobs} --no-cache long.pml each.asp")])
-    });
-    println!("100 variants: {one:.1} s with -j 1, x{:.2} faster with -j 2", one / two);
+    let [one, two] =
+        [1, 2].map(|jobs| format!("weave check -j {jobs} --no-cache long.pml each.asp"));
+    let turns = in_turns(folder, 3, [&[&one], &[&two]]);
+    println!(
+        "100 variants: -j 2 takes {} of the time of -j 1",
+        spread(turns.iter().map(|[one, two]| two / one))
+    );
 }

@@ -1,4 +1,4 @@
-//! `manifest.jsonl`: one line for each case. `docs/environments.md` describes it.
+//! `manifest.jsonl`: one line for each case. `docs/reference/manifest.md` describes it.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! The mistakes in a model: all that Spin rejects, and what Spin takes although nobody means it.
 //!
-//! An error here must be one of Spin's too, so in doubt there is none. `tests/mistakes.rs` has Spin judge
+//! An error here must be one of Spin's too, so in doubt there is none. `tests/weaving/mistakes.rs` has Spin judge
 //! each rule, and `tests/corpus/mutants.rs` compares the two on other people's models.
 
 mod allowance;

@@ -6,7 +6,7 @@ use super::{OtherFailure, Title};
 use crate::spin::{Flags, Reason, Search};
 use crate::trace::{Statement, Trace};
 
-/// `run.json` of a kept failure. `docs/checking.md` describes it.
+/// `run.json` of a kept failure. `docs/reference/check-output.md` describes it.
 #[derive(Serialize, Deserialize)]
 pub struct Kept {
     pub version: u32,

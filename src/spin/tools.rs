@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::Package;
 use super::process;
 use crate::source::Diagnostic;
 
@@ -25,11 +26,10 @@ pub(super) fn spot() -> Option<PathBuf> {
 impl Tools {
     /// With a `compiler`, no other is used.
     pub fn find(compiler: Option<&Path>) -> Result<Self, Diagnostic> {
-        let missing = |what: &str, packages: &str| {
-            Diagnostic::error(format!("cannot find {what} on the PATH"))
-                .note(format!("install it; on Debian or Ubuntu: `sudo apt-get install {packages}`"))
+        let missing = |what: &str, package: Package| {
+            Diagnostic::error(format!("cannot find {what} on the PATH")).note(package.hint())
         };
-        let spin = find(Path::new("spin")).ok_or_else(|| missing("`spin`", "spin"))?;
+        let spin = find(Path::new("spin")).ok_or_else(|| missing("`spin`", Package::Spin))?;
         let (quick, optimising) = match compiler {
             Some(name) => (
                 None,
@@ -42,7 +42,10 @@ impl Tools {
                 ["gcc", "cc", "clang"].iter().find_map(|name| find(Path::new(name))),
             ),
         };
-        quick.as_ref().or(optimising.as_ref()).ok_or_else(|| missing("a C compiler", "gcc tcc"))?;
+        quick
+            .as_ref()
+            .or(optimising.as_ref())
+            .ok_or_else(|| missing("a C compiler", Package::Compiler))?;
         Ok(Self { spin, quick, optimising })
     }
 

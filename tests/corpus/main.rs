@@ -12,4 +12,5 @@ mod explaining;
 mod models;
 mod mutants;
 mod projects;
+mod traces;
 mod weaving;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
-use super::{Cases, Common, jobs};
+use super::{Cases, Common, help, jobs};
 use crate::results::Cache;
 use crate::source::has_extension;
 use crate::spin::{self, Budget};
@@ -43,7 +43,7 @@ pub struct Check {
     pub showing: Showing,
     #[command(flatten)]
     pub limits: SearchLimits,
-    /// When to simplify the model for each search [default: auto]
+    /// When to simplify the model; `auto` does so once a search has 100,000 states [default: auto]
     #[arg(long, value_name = "WHEN")]
     simplify: Option<Simplify>,
     /// Only run varied partial searches, for this long: 90, 90s, 5m or 2h
@@ -77,11 +77,29 @@ pub struct Check {
     pub common: Common,
     #[command(flatten)]
     pub campaign: Campaign,
+    #[command(flatten)]
+    topics: Topics,
+}
+
+// It has no flag of its own. As the last part of `Check`, it can give all the others their headings.
+#[derive(Args)]
+#[group(skip)]
+#[command(with_topics())]
+struct Topics {}
+
+/// clap's derive calls the name in an attribute as a method of the command.
+trait WithTopics {
+    fn with_topics(self) -> Self;
+}
+
+impl WithTopics for clap::Command {
+    fn with_topics(self) -> Self {
+        help::with_topics(self)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Simplify {
-    /// Once a search has stored 100,000 states
     Auto,
     Always,
     Never,

@@ -2,6 +2,7 @@
 
 mod check;
 mod explore;
+mod help;
 mod parts;
 mod results;
 
@@ -37,6 +38,7 @@ use crate::weaving::Variant;
     arg_required_else_help = true,
     after_help = "Examples:\n  weave model.pml checks.asp -o out.pml\n  weave check model.pml goals/*.asp\n  \
                   weave graph model.pml -o model.html\n\n\
+                  `weave help COMMAND` tells more of each command.\n\
                   Exit status: 0 all is well, 1 an unexpected verdict, 2 bad input, 3 no verdict, 130 interrupted."
 )]
 struct Cli {
@@ -329,7 +331,7 @@ impl Command {
 }
 
 pub fn definition() -> clap::Command {
-    Cli::command()
+    help::with_tasks(Cli::command())
 }
 
 pub fn parse(arguments: Vec<OsString>) -> Result<Command, clap::Error> {

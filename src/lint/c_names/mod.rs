@@ -5,7 +5,7 @@
 //! of errors.
 //!
 //! The three lists are sorted by their bytes. They have what the `pan.c` of Spin 6.5.2 and its headers on
-//! GNU/Linux define under any of its usual flags, and a `#` stands for a number. `tests/mistakes.rs` holds
+//! GNU/Linux define under any of its usual flags, and a `#` stands for a number. `tests/weaving/mistakes.rs` holds
 //! them to the installed Spin.
 
 use std::cmp::Ordering;

@@ -9,6 +9,7 @@ use crate::cancel::Cancel;
 use crate::graph::{Drawing, Graph};
 use crate::source::Diagnostic;
 use crate::spin;
+use crate::spin::Package;
 use crate::temporary::Temporary;
 
 /// Past these, Graphviz takes minutes, for a picture that nobody can read.
@@ -50,6 +51,6 @@ pub fn svg(
     }
     lay_out(&dot(graph, drawing, Purpose::Picture), cancel).map_err(|error| {
         Diagnostic::error(format!("cannot run Graphviz's `dot`: {error}"))
-            .note("install it; on Debian or Ubuntu: `sudo apt-get install graphviz`")
+            .note(Package::Graphviz.hint())
     })
 }

@@ -1,4 +1,4 @@
--- docs/campaigns.md describes it.
+-- docs/reference/database.md describes it.
 
 CREATE TABLE home (
     id INTEGER PRIMARY KEY,

@@ -1,4 +1,4 @@
-//! Reads `weave.toml`. `docs/suites.md` describes it, and `schemas/weave.schema.json` has its keys.
+//! Reads `weave.toml`. `docs/reference/suite-file.md` describes it, and `schemas/weave.schema.json` has its keys.
 
 mod settings;
 mod values;
