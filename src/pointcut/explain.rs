@@ -199,7 +199,9 @@ impl Explainer<'_> {
                 .respelling
                 .get_or_insert_with(|| (pattern.text.clone(), close.clone()).into());
         }
-        let hint = if close.is_empty() {
+        let hint = if known.is_empty() {
+            "there is nothing of that kind".into()
+        } else if close.is_empty() {
             format!("the model has {}", listed(&Vec::from_iter(known)))
         } else {
             format!("did you mean {}?", listed(&close))
