@@ -11,10 +11,14 @@ fn job_id(folder: &Folder, array: u32) -> String {
     folder.read(&format!("r.db.slurm/array-{array}/id"))
 }
 
-/// A compiler that waits, from its `count`th run in a task on, for as long as the file `hold` is there.
+/// A compiler that waits, from the `count`th search of a task on, for as long as the file `hold` is there.
+/// The builds that only shorten or explain a failure do not count.
 fn hold_compiler(folder: &Folder, count: usize) {
     let script = format!(
-        "#!/bin/sh\nhome=$(dirname \"$0\")\necho >> \"$home/count-$SLURM_ARRAY_TASK_ID\"\n\
+        "#!/bin/sh\nhome=$(dirname \"$0\")\n\
+         case \"$*\" in *-DREACH*) exec tcc \"$@\"; esac\n\
+         grep -qs WV_MOST_MOVES pan.c && exec tcc \"$@\"\n\
+         echo >> \"$home/count-$SLURM_ARRAY_TASK_ID\"\n\
          while [ -n \"$SLURM_JOB_ID\" ] && [ -e \"$home/hold\" ] && [ $(wc -l < \"$home/count-$SLURM_ARRAY_TASK_ID\") -ge {count} ]\n\
          do touch \"$home/held-$SLURM_ARRAY_TASK_ID\"; sleep 0.1; done\nexec tcc \"$@\"\n"
     );
