@@ -268,10 +268,12 @@ fn a_shell_completes_commands_and_the_manual_page_has_each() {
 fn the_help_of_each_command_starts_with_its_summary() {
     let folder = Folder::with("", "");
     let help = folder.weave(&["--help"]).ok().stdout;
-    let rows = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<_> = rows.map_while(|row| row.trim().split_once(' ')).collect();
+    let groups = help.lines().take_while(|line| *line != "Arguments:");
+    let rows =
+        groups.filter_map(|line| line.strip_prefix("  ")).filter(|row| !row.starts_with(' '));
+    let commands: Vec<_> = rows.filter_map(|row| row.split_once(' ')).collect();
     assert!(commands.len() > 10, "{help}");
-    for (name, summary) in commands.into_iter().filter(|(name, _)| *name != "help") {
+    for (name, summary) in commands {
         let own = folder.weave(&[name, "--help"]).ok().stdout;
         assert_eq!(own.lines().next(), Some(summary.trim()), "{name}");
     }

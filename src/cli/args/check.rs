@@ -218,7 +218,6 @@ pub struct Showing {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Campaigns")]
 pub struct Campaign {
     /// Keep each run in this SQLite database as it ends, and skip those that it has
     #[arg(long, value_name = "FILE")]

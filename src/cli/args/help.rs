@@ -14,15 +14,16 @@ const TASKS: [(&str, &[&str]); 6] = [
     ("Set up", &["lsp", "completions", "man"]),
 ];
 
-/// Each flag is named by its field. The flags for campaigns have their heading already.
+/// Each flag is named by its field.
 #[rustfmt::skip]
-const TOPICS: [(&str, &[&str]); 7] = [
+const TOPICS: [(&str, &[&str]); 8] = [
     ("What to check", &["only", "list", "with", "sweep", "define", "undefine", "include", "parameters"]),
     ("Cases of a description", &["consts", "keep_isomorphic", "limit"]),
     ("Time and memory", &["jobs", "timeout", "memory", "simplify", "hunt", "no_cache"]),
     ("Failures", &["failures", "each_path", "shortest", "keep"]),
     ("What a pass covered", &["strict", "coverage", "lcov", "show_caught", "allow"]),
     ("Output", &["json", "junit", "message_format", "color"]),
+    ("Campaigns", &["db", "shard", "speeds", "costs", "slurm", "sbatch_flag", "tasks", "detach"]),
     ("Spin and the compiler", &["compiler", "spin_flag", "cc_flag", "pan_flag"]),
 ];
 

@@ -70,7 +70,8 @@ impl<'a> Setting<'a> {
             }
             None if self.definition.is_none() => warning,
             None => warning
-                .note(format!("put it inside `#ifndef {name}` to let the command line decide")),
+                .note(format!("put it inside `#ifndef {name}` to let the command line decide"))
+                .note(format!("or replace it, with `weave check --sweep {name}=VALUE` or `define` in an aspect")),
         }
     }
 }
