@@ -11,7 +11,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const WEAVE = process.env.WEAVE ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/weave");
+export const WEAVE = process.env.WEAVE ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/weave");
 /** Each browser has the variable that can name its program, and the usual names of that. */
 const BROWSERS = { chrome: ["CHROMIUM", "chromium"], firefox: ["FIREFOX", "firefox-esr", "firefox"] };
 const QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-component-update"];
@@ -28,7 +28,7 @@ after(() => Promise.all([...running.values()].map(async (browser) => (await brow
  * @param {Kind} browser
  * @param {boolean} isDark
  */
-function browserFor(browser, isDark) {
+export function browserFor(browser, isDark) {
   const [variable, ...names] = BROWSERS[browser];
   const search = names.map((name) => `command -v ${name}`).join(" || ");
   const executablePath = process.env[variable] ?? spawnSync("sh", ["-c", search]).stdout.toString().trim();
