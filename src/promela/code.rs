@@ -8,7 +8,7 @@ use super::macro_calls::MacroCalls;
 use super::parse::{Input, parse};
 use super::preprocess::{Inherited, Options, Preprocessed, Token, preprocess};
 use super::stream::{Expander, Setting, Stream};
-use super::{Lexeme, Node, NodeId, OriginId, Store, Tree, lexeme, sym, write_lexemes};
+use super::{Lexeme, Node, NodeId, Store, Tree, lexeme, sym, write_lexemes};
 use crate::source::{Diagnostic, Loader, Span};
 
 /// What a text is a list of.
@@ -104,13 +104,6 @@ impl Code {
         };
         errors.extend(code.broken_restrictions());
         Ok((code, errors))
-    }
-
-    /// Says where each lexeme came from, when this text was put together from others.
-    pub fn set_origins(&mut self, origins: Vec<OriginId>) {
-        for (lexeme, origin) in self.stream.lexemes.iter_mut().zip(origins) {
-            lexeme.origin = origin;
-        }
     }
 
     pub fn root(&self) -> Node<'_> {

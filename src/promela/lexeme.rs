@@ -258,8 +258,9 @@ impl Lexer<'_> {
             }
             None => self.push(Class::Punctuation, symbol, token),
         }
-        if let [.., less, arrow] = self.out[..]
-            && (self.in_ltl && !arrow.spaced)
+        if self.in_ltl
+            && let [.., less, arrow] = self.out[..]
+            && !arrow.spaced
             && (less.symbol, arrow.symbol) == (sym::LESS, sym::ARROW)
         {
             self.out.pop();

@@ -24,8 +24,8 @@ impl Node<'_> {
                 _ => None,
             },
             Kind::Binary => {
-                let operator = symbols.bytes(self.operator());
                 let mut value = operand(0)?;
+                let operator = symbols.bytes(self.operator());
                 for right in self.operands().skip(1) {
                     value = apply(operator, value, || right.evaluate(leaves))?;
                 }
@@ -44,8 +44,10 @@ impl Node<'_> {
 impl Model {
     /// The value of an expression of literals and the names of an `mtype`.
     pub fn constant(&self, expression: Node<'_>) -> Option<i32> {
-        expression
-            .evaluate(&|leaf| self.mtypes().number(leaf.keyword()).filter(|_| leaf.is(Kind::Const)))
+        expression.evaluate(&|leaf| match leaf.kind() {
+            Kind::Const => self.mtypes().number(leaf.keyword()),
+            _ => None,
+        })
     }
 
     /// The number of elements of an array.

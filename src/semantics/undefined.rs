@@ -9,6 +9,13 @@ use crate::source::Diagnostic;
 /// Each costs a search for a similar name.
 const MOST_REPORTED: usize = 100;
 
+/// Spin has variables of its own, and they start with an underscore.
+fn may_be_of_spin(node: Node<'_>) -> bool {
+    let symbols = &node.code.store.symbols;
+    matches!(node.kind(), Kind::Var | Kind::Remote)
+        && node.name().is_some_and(|name| symbols.bytes(name).starts_with(b"_"))
+}
+
 impl Model {
     /// `is_supplied` tells the names that may come from outside the model.
     pub fn undefined_names(&self, is_supplied: impl Fn(Symbol) -> bool) -> Vec<Diagnostic> {
@@ -18,7 +25,7 @@ impl Model {
             .code
             .root()
             .subtree_of(&[Kind::Var, Kind::Field, Kind::Goto, Kind::Run, Kind::Remote])
-            .filter(|&node| self.definition(node).is_none());
+            .filter(|&node| self.definition(node).is_none() && !may_be_of_spin(node));
         let is_worth_telling = |node: &Node<'_>| {
             node.name().is_some_and(|name| {
                 !is_supplied(name)
@@ -64,8 +71,6 @@ impl Model {
         };
         let owner = || self.definition(node.subject()?);
         match node.kind() {
-            // Spin has variables of its own, and they start like this.
-            Kind::Var | Kind::Remote if text.starts_with('_') => None,
             Kind::Var if node.is_variable() => {
                 let is_mtype = |meaning: &Meaning| matches!(meaning, Meaning::Mtype);
                 let elsewhere = node

@@ -37,24 +37,32 @@ impl Planned {
     }
 }
 
-/// The lexemes that decide the tree, with their indices: no calls, and no separator that could be
-/// left out.
-fn significant<'a, T>(lexemes: &'a [T]) -> impl Iterator<Item = (usize, Planned)>
-where
-    Planned: From<&'a T>,
-{
-    let mut depth = 0;
-    let mut remaining = lexemes.iter().map(Planned::from).enumerate();
-    std::iter::from_fn(move || {
-        for (index, lexeme) in remaining.by_ref() {
+/// Walks through the lexemes that decide the tree: no calls, and no separator that could be left out.
+/// It does not hold the lexemes, so that they can be changed on the way.
+#[derive(Default)]
+struct Significant {
+    next_index: usize,
+    depth: i32,
+}
+
+impl Significant {
+    /// The next such lexeme, with its index.
+    fn next<'a, T>(&mut self, lexemes: &'a [T]) -> Option<(usize, Planned)>
+    where
+        Planned: From<&'a T>,
+    {
+        loop {
+            let index = self.next_index;
+            let lexeme = Planned::from(lexemes.get(index)?);
+            self.next_index += 1;
             match lexeme.symbol {
-                sym::OPEN_BRACE | sym::OPEN_PAREN => depth += 1,
-                sym::CLOSE_BRACE | sym::CLOSE_PAREN => depth -= 1,
+                sym::OPEN_BRACE | sym::OPEN_PAREN => self.depth += 1,
+                sym::CLOSE_BRACE | sym::CLOSE_PAREN => self.depth -= 1,
                 _ => {}
             }
             let is_significant = if lexeme.is_separator() {
                 let next = lexemes.get(index + 1).map(Planned::from);
-                depth > 0
+                self.depth > 0
                     && next
                         .is_some_and(|next| !next.is_separator() && !closes_sequence(next.symbol))
             } else {
@@ -64,17 +72,17 @@ where
                 return Some((index, lexeme));
             }
         }
-        None
-    })
+    }
 }
 
 /// The text is read into a store of its own, which is then free again.
 pub fn check(model: &Code, woven: &Woven) -> Result<(), Diagnostic> {
     let store = Store::default();
     let text = add_text(&store, model, woven);
-    let (_, stream) = read_stream(&store, &NoFiles, &Options::default(), text, &[], Shape::Units)
-        .map_err(unreadable)?;
-    compare(model, woven, &store, &stream.lexemes, |_, _| ())
+    let (_, mut stream) =
+        read_stream(&store, &NoFiles, &Options::default(), text, &[], Shape::Units)
+            .map_err(unreadable)?;
+    compare(model, woven, &store, &mut stream.lexemes)
 }
 
 /// Checks the text on the way to its tree, in which each node has its position in the model or the aspect.
@@ -84,20 +92,21 @@ pub fn parse(model: &Code, woven: &Woven) -> Result<Code, Vec<Diagnostic>> {
     let (mut code, errors) =
         Code::read_past_errors(store, &NoFiles, &Options::default(), text, &[], Shape::Units)
             .map_err(|error| vec![unreadable(error)])?;
-    let (planned, read) = (&woven.planned, &code.stream.lexemes);
-    let mut origins = Vec::from_iter(read.iter().map(|lexeme| lexeme.origin));
-    let take_origin = |from: usize, to: usize| {
-        origins[to] = planned[from].origin;
-        if from > 0 && to > 0 && [planned[from - 1].class, read[to - 1].class] == [Class::Call; 2] {
-            origins[to - 1] = planned[from - 1].origin;
-        }
-    };
-    compare(model, woven, store, read, take_origin).map_err(|error| vec![error])?;
-    if !errors.is_empty() {
-        return Err(errors);
+    compare(model, woven, store, &mut code.stream.lexemes).map_err(|error| vec![error])?;
+    if errors.is_empty() { Ok(code) } else { Err(errors) }
+}
+
+/// Copies the origin of the last lexeme, and that of an inline call which starts with it.
+fn take_origin(planned: &[Planned], read: &mut [Lexeme]) {
+    if let ([.., planned_call, _], [.., read_call, _]) = (planned, &mut *read)
+        && planned_call.class == Class::Call
+        && read_call.class == Class::Call
+    {
+        read_call.origin = planned_call.origin;
     }
-    code.set_origins(origins);
-    Ok(code)
+    if let (Some(planned), Some(read)) = (planned.last(), read.last_mut()) {
+        read.origin = planned.origin;
+    }
 }
 
 fn add_text(store: &Store, model: &Code, woven: &Woven) -> Span {
@@ -108,13 +117,12 @@ fn unreadable(error: Diagnostic) -> Diagnostic {
     Diagnostic::error(format!("the woven model cannot be read back: {}", error.message))
 }
 
-/// `on_same` gets the index of each planned lexeme, and that of the one that is read for it.
+/// Each of the `lexemes` that is as planned gets the origin that it has in the plan.
 fn compare(
     model: &Code,
     woven: &Woven,
     store: &Store,
-    lexemes: &[Lexeme],
-    mut on_same: impl FnMut(usize, usize),
+    lexemes: &mut [Lexeme],
 ) -> Result<(), Diagnostic> {
     let is_misplaced = |pair: &[Lexeme]| {
         (pair[0].is_separator() && pair[1].symbol == sym::UNLESS)
@@ -143,13 +151,13 @@ fn compare(
             model.store.symbols.bytes(planned.symbol) == store.symbols.bytes(read.symbol)
         }
     };
-    let mut read = significant(lexemes);
-    let mut planned = significant(&woven.planned);
+    let mut read = Significant::default();
+    let mut planned = Significant::default();
     let (planned, read) = loop {
-        match (planned.next(), read.next()) {
+        match (planned.next(&woven.planned), read.next(lexemes)) {
             (None, None) => return Ok(()),
             (Some((from, planned)), Some((to, read))) if is_same(planned, read) => {
-                on_same(from, to)
+                take_origin(&woven.planned[..=from], &mut lexemes[..=to]);
             }
             (planned, read) => break (planned.map(|(_, own)| own), read.map(|(_, own)| own)),
         }

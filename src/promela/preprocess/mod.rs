@@ -357,7 +357,7 @@ impl Preprocessor<'_> {
                 continue;
             }
             self.site_line = self.frame.scanner.line;
-            if let Some(token) = self.frame.scanner.next_in_line()? {
+            if let Some(token) = self.frame.scanner.token_here() {
                 return Ok(Some(token));
             }
             if let Some(error) = self.frame.unclosed_conditional() {

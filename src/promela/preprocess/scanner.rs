@@ -125,11 +125,14 @@ impl<'a> Scanner<'a> {
     /// The first byte of the next token, on this line or a later one.
     #[inline(always)]
     pub fn peek_token(&mut self) -> Result<Option<u8>, Diagnostic> {
-        self.skip_blanks()?;
-        while self.eat_line_break() {
+        loop {
             self.skip_blanks()?;
+            let next = self.bytes.get(self.offset).copied();
+            if !matches!(next, Some(b'\r' | b'\n')) {
+                return Ok(next);
+            }
+            self.eat_line_break();
         }
-        Ok(self.peek())
     }
 
     #[inline(always)]
@@ -141,9 +144,15 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn next_in_line(&mut self) -> Result<Option<Token>, Diagnostic> {
         self.skip_blanks()?;
+        Ok(self.token_here())
+    }
+
+    /// The token that starts at the offset, where [`Self::peek_token`] leaves it.
+    #[inline(always)]
+    pub fn token_here(&mut self) -> Option<Token> {
         let start = self.offset;
         let line = self.line;
-        let Some(first) = self.eat_in_line() else { return Ok(None) };
+        let first = self.eat_in_line()?;
         let kind = self.finish_token(first);
         let text = &self.bytes[start..self.offset];
         let symbol =
@@ -153,10 +162,10 @@ impl<'a> Scanner<'a> {
         token.site = span;
         token.starts_line = std::mem::take(&mut self.starts_line);
         token.spaced = std::mem::take(&mut self.spaced) || token.starts_line;
-        Ok(Some(token))
+        Some(token)
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish_token(&mut self, first: u8) -> TokenKind {
         match first {
             b'0'..=b'9' => self.finish_number(first),

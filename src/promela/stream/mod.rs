@@ -232,7 +232,9 @@ fn join_sites(lexemes: &mut [Lexeme]) {
             site = site.to(next.site);
             end += 1;
         }
-        lexemes[start..end].iter_mut().for_each(|lexeme| lexeme.site = site);
+        if end > start + 1 {
+            lexemes[start..end].iter_mut().for_each(|lexeme| lexeme.site = site);
+        }
         start = end;
     }
 }

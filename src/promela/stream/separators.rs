@@ -7,7 +7,7 @@ use crate::source::{Diagnostic, Span};
 impl Expander<'_> {
     /// Adds the separator that Spin reads between the last lexeme and `next`, if any.
     pub(super) fn separate_from(&mut self, next: &Lexeme) -> Result<(), Diagnostic> {
-        let Some(&last) = self.out.lexemes.last() else { return Ok(()) };
+        let Some(last) = self.out.lexemes.last() else { return Ok(()) };
         // Spin's lexer drops one separator of two, and one before a brace; its parser takes one more.
         let allowed = match next.symbol {
             sym::FI | sym::OD | sym::OPTION => Some(2),
@@ -19,12 +19,12 @@ impl Expander<'_> {
             return match run.take_while(|lexeme| lexeme.is_separator()).count() > allowed {
                 true => {
                     Err(Diagnostic::error("Spin does not take this many separators in a row here")
-                        .at(self.span(&last)))
+                        .at(self.span(last)))
                 }
                 false => Ok(()),
             };
         }
-        let at_line_break = next.starts_line && self.parentheses == 0 && self.ends_statement(&last);
+        let at_line_break = next.starts_line && self.parentheses == 0 && self.ends_statement(last);
         let is_implied = match last.symbol {
             sym::CLOSE_BRACE if next.symbol == sym::UNLESS => next.after_marker,
             sym::CLOSE_BRACE | sym::ELSE => at_line_break || !next.is_separator(),

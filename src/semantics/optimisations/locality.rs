@@ -50,27 +50,30 @@ impl<'a> Locality<'a> {
     /// Spin looks neither at indices nor at the arguments of `run`.
     fn is_global(&self, node: Node<'a>) -> bool {
         let has_global_field = || node.operands().skip(1).any(|field| self.is_global(field));
-        match (node.kind(), node.keyword()) {
-            (Kind::Var | Kind::Index | Kind::Field, name) => match self.model.variable_of(node) {
+        match node.kind() {
+            Kind::Var | Kind::Index | Kind::Field => match self.model.variable_of(node) {
                 Some(decl) => {
                     decl.is_global() && decl.parent().is_some_and(|all| all.keyword() != sym::LOCAL)
                 }
-                None => matches!(name, sym::LAST_PID | sym::PROCESS_COUNT),
+                None => matches!(node.keyword(), sym::LAST_PID | sym::PROCESS_COUNT),
             },
-            (Kind::Const, name) => matches!(name, sym::TIMEOUT | sym::NP),
-            (Kind::Send, _) => !self.is_claimed(node, &[Kind::Xs]) || has_global_field(),
-            (Kind::Receive, _) => !self.is_claimed(node, &[Kind::Xr]) || has_global_field(),
-            (Kind::Poll, _) => !self.is_claimed(node, &[Kind::Xr, Kind::Xs]) || has_global_field(),
-            (Kind::Function, sym::NFULL | sym::EMPTY) => !self.is_claimed(node, &[Kind::Xs]),
-            (Kind::Function, sym::NEMPTY | sym::FULL) => !self.is_claimed(node, &[Kind::Xr]),
-            (Kind::Function, sym::LEN) => !self.is_claimed(node, &[Kind::Xr, Kind::Xs]),
-            (Kind::Function | Kind::Remote | Kind::SetPriority, _) => true,
-            (Kind::CCode | Kind::CExpr, _) => is_global_c(node),
-            (Kind::Run | Kind::Xr | Kind::Xs | Kind::Values, _) => false,
-            (Kind::Range, _) if node.operator() == sym::IN => {
+            Kind::Const => matches!(node.keyword(), sym::TIMEOUT | sym::NP),
+            Kind::Send => !self.is_claimed(node, &[Kind::Xs]) || has_global_field(),
+            Kind::Receive => !self.is_claimed(node, &[Kind::Xr]) || has_global_field(),
+            Kind::Poll => !self.is_claimed(node, &[Kind::Xr, Kind::Xs]) || has_global_field(),
+            Kind::Function => match node.keyword() {
+                sym::NFULL | sym::EMPTY => !self.is_claimed(node, &[Kind::Xs]),
+                sym::NEMPTY | sym::FULL => !self.is_claimed(node, &[Kind::Xr]),
+                sym::LEN => !self.is_claimed(node, &[Kind::Xr, Kind::Xs]),
+                _ => true,
+            },
+            Kind::Remote | Kind::SetPriority => true,
+            Kind::CCode | Kind::CExpr => is_global_c(node),
+            Kind::Run | Kind::Xr | Kind::Xs | Kind::Values => false,
+            Kind::Range if node.operator() == sym::IN => {
                 node.subject().is_some_and(|counter| self.is_global(counter))
             }
-            (Kind::Call, _) => node.steps().any(|step| self.is_global(step)),
+            Kind::Call => node.steps().any(|step| self.is_global(step)),
             _ => node.children().any(|child| self.is_global(child)),
         }
     }
