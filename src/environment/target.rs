@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::language::description::{Description, Piece, Template};
+use super::language::description::{Class, Description, Piece, Template};
 use crate::aspect::Aspects;
 use crate::promela::preprocess::Options;
 use crate::promela::{Store, code_words};
@@ -22,6 +22,8 @@ pub struct Target {
     /// These differ from all its words. The labels of states start with `label`.
     pub process: String,
     pub label: String,
+    /// The assertions that build a name from a value. The process leaves them out.
+    pub unread_assertions: Vec<Span>,
 }
 
 #[derive(Default)]
@@ -38,6 +40,12 @@ fn makes_names(template: &Template) -> bool {
         [Piece::Value(_), Piece::Text(text, _)] => text.starts_with(is_word),
         _ => false,
     })
+}
+
+/// The code of each `assert` and each `expect`.
+fn assertions(class: &Class) -> impl Iterator<Item = &Template> {
+    let expectations = class.transitions.iter().flat_map(|step| &step.expectation);
+    class.assertions.iter().map(|(_, code)| code).chain(expectations)
 }
 
 impl Probe {
@@ -75,9 +83,7 @@ impl Probe {
                 class.inits.iter().chain(class.transitions.iter().flat_map(|step| &step.call));
             let calls =
                 calls.map(|call| (call, if call.is_block { ["{", "};\n"] } else { ["", ";\n"] }));
-            let expectations = class.transitions.iter().flat_map(|step| &step.expectation);
-            let assertions = class.assertions.iter().map(|(_, code)| code).chain(expectations);
-            let assertions = assertions.map(|code| (code, ["assert(", ");\n"]));
+            let assertions = assertions(class).map(|code| (code, ["assert(", ");\n"]));
             for (template, around) in
                 calls.chain(assertions).filter(|(template, _)| !makes_names(template))
             {
@@ -134,5 +140,7 @@ pub fn read_target(
         model = read(&process, &mut found);
     }
     diagnostics.extend(found.list().iter().map(|one| one.clone().made_visible(sources)));
-    Some(Target { path, model: model?, process, label })
+    let unread = description.classes.iter().flat_map(assertions).filter(|code| makes_names(code));
+    let unread_assertions = unread.map(|code| code.span).collect();
+    Some(Target { path, model: model?, process, label, unread_assertions })
 }

@@ -74,6 +74,15 @@ fn unrecorded_changes(target: &Target) -> Option<Diagnostic> {
     )
 }
 
+/// A port could pass with wrong values in the variables that [`asserted_variables`] does not see.
+fn unobserved_assertions(target: &Target) -> impl Iterator<Item = Diagnostic> {
+    target.unread_assertions.iter().map(|&span| {
+        Diagnostic::warning("this builds a name, so the tests may not compare its variables")
+            .at(span)
+            .note("name all that they should compare with `--observe`")
+    })
+}
+
 fn has_calls(composed: &Composed) -> bool {
     let mut steps = composed.nodes.iter().flat_map(|node| &node.steps);
     !composed.inits.is_empty() || steps.any(|step| step.call.is_some())
@@ -112,6 +121,9 @@ impl Request<'_> {
         }
         diagnostics.extend(coverage.warning(&cells));
         diagnostics.extend(unrecorded_changes(&target));
+        if self.observed.is_empty() {
+            diagnostics.extend(unobserved_assertions(&target));
+        }
 
         let asserted = asserted_variables(&target);
         let observed = if self.observed.is_empty() { &asserted } else { self.observed };
