@@ -1,7 +1,5 @@
 //! The expressions of `--watch`, and their values along a run.
 
-use std::path::Path;
-
 use super::timeline::Timeline;
 use super::{Choice, Selection};
 use crate::promela::{Code, Kind, Node, sym};
@@ -23,14 +21,8 @@ pub(super) struct Watch {
 impl Watch {
     pub fn read(text: &str, timeline: &Timeline<'_>, choice: &Choice) -> Result<Self, Diagnostic> {
         let model = &timeline.graph.model;
-        let line = text.replace(['\r', '\n'], " ");
-        let span = model.code.store.sources.add(Path::new("<watch>"), line.into()).content();
-        let no_expression = || Diagnostic::error("this must be one expression").at(span);
-        let code = match model.read_expression(span) {
-            Ok(code) => code.ok_or_else(no_expression)?,
-            Err(errors) => return Err(errors.into_iter().next().unwrap_or_else(no_expression)),
-        };
-        let process = choice.only().and_then(|only| process_named(model, &only.process));
+        let code = model.read_flag("<watch>", text).map_err(|mut errors| errors.remove(0))?;
+        let process = choice.only().and_then(|only| model.process_named(&only.process));
         for node in code.root().subtree() {
             check(model, node, process).map_err(|error| error.at(node.span()))?;
         }
@@ -42,10 +34,6 @@ impl Watch {
         let text = expression.and_then(|own| stage.scene(moment, self.pid).text(own));
         text.unwrap_or(NO_VALUE.into())
     }
-}
-
-fn process_named<'a>(model: &'a Model, name: &str) -> Option<Node<'a>> {
-    model.code.root().children().find(|unit| unit.process_name().as_deref() == Some(name))
 }
 
 /// Refuses a part of an expression that would never have a value.
@@ -72,7 +60,7 @@ fn check<'a>(
     let names = model.names();
     if node.is(Kind::Remote) {
         let name = node.subject().map(|own| own.base().name_text()).unwrap_or_default();
-        let owner = process_named(model, &name).ok_or_else(|| no_proctype(name.clone()))?;
+        let owner = model.process_named(&name).ok_or_else(|| no_proctype(name.clone()))?;
         let member = node.name().unwrap_or(sym::NOTHING);
         let (found, kind) = match node.operator() {
             sym::AT => (names.labels(owner, member).next(), "label"),

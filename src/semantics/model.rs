@@ -1,6 +1,7 @@
 //! A whole model: its tree, and the analyses of it, each made when it is first needed.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -50,7 +51,20 @@ impl Model {
         Ok(Self { syntax_errors, ..code.into() })
     }
 
-    /// The text of a flag, which can use the macros of the model. It is `None` unless it is one expression.
+    /// The proctype, `init` or claim that users know by this name.
+    pub fn process_named(&self, name: &str) -> Option<Node<'_>> {
+        self.code.root().children().find(|unit| unit.process_name().as_deref() == Some(name))
+    }
+
+    /// Reads the value of a flag, which must be one expression. Messages call the text `source`.
+    pub fn read_flag(&self, source: &str, value: &str) -> Result<Code, Vec<Diagnostic>> {
+        let line = value.replace(['\r', '\n'], " ");
+        let text = self.code.store.sources.add(Path::new(source), line.into()).content();
+        self.read_expression(text)?
+            .ok_or_else(|| vec![Diagnostic::error("this must be one expression").at(text)])
+    }
+
+    /// The text can use the macros of the model. It gives `None` unless it is one expression.
     pub fn read_expression(&self, text: Span) -> Result<Option<Code>, Vec<Diagnostic>> {
         let store = &self.code.store;
         let within = [(&self.code, u32::MAX - 1)];

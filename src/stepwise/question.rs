@@ -345,11 +345,10 @@ impl Question<'_> {
 
 /// The only option of the loop of the proctype with this name.
 fn round_of<'a>(model: &'a Model, name: &str) -> Result<Node<'a>, Diagnostic> {
-    let processes = || model.code.root().children().filter(|unit| unit.kind().is_runnable());
-    let Some(process) = processes().find(|unit| unit.process_name().as_deref() == Some(name))
-    else {
+    let Some(process) = model.process_named(name).filter(|unit| unit.kind().is_runnable()) else {
+        let runnable = model.code.root().children().filter(|unit| unit.kind().is_runnable());
         let error = Diagnostic::error(format!("the model has no proctype `{name}`"));
-        return Err(error.suggest(name, processes().filter_map(Node::process_name)));
+        return Err(error.suggest(name, runnable.filter_map(Node::process_name)));
     };
     let the_loop = process.steps().filter(|step| step.is(Kind::Do)).last();
     match Vec::from_iter(the_loop.into_iter().flat_map(Node::options))[..] {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::arguments::doubts;
-use super::observed::{self, Observed, Observer};
+use super::observed::{Observed, Observer};
 use super::probe::{Probe, default_calls};
 use super::{Order, TestSuite};
 use crate::environment::is_description;
@@ -105,7 +105,7 @@ impl Request<'_> {
         let caller = self.caller.unwrap_or("_pid");
         let observer = Observer { model: &model, call, names_mtypes: self.names_mtypes };
         let observed = session.diagnostics.keep_all(observer.observe(PROBE, self.observed));
-        session.diagnostics.keep_all(observed::read(&model, "<caller>", caller))?;
+        session.diagnostics.keep_all(model.read_flag("<caller>", caller))?;
         let warnings = calls.iter().flat_map(|call| doubts(&model, *call)).collect();
         Some((Probe::new(&model, &calls, caller, observed?, self.names_mtypes), warnings))
     }

@@ -1,7 +1,5 @@
 //! The values that a test expects after each call.
 
-use std::path::Path;
-
 use super::language::Language;
 use super::{ValueNames, value_names};
 use crate::promela::{Code, Kind, Node, sym};
@@ -27,15 +25,6 @@ pub struct Observer<'a> {
     /// The locals of this call's process can be observed.
     pub call: Node<'a>,
     pub names_mtypes: bool,
-}
-
-/// `source` is what messages call the text.
-pub fn read(model: &Model, source: &str, text: &str) -> Result<Code, Vec<Diagnostic>> {
-    let line = text.replace(['\r', '\n'], " ");
-    let text = model.code.store.sources.add(Path::new(source), line.into()).content();
-    model
-        .read_expression(text)?
-        .ok_or_else(|| vec![Diagnostic::error("this must be one expression").at(text)])
 }
 
 fn expression(code: &Code) -> Node<'_> {
@@ -95,7 +84,7 @@ impl<'a> Observer<'a> {
         let mut all = Vec::new();
         let mut errors = Vec::new();
         for text in texts {
-            let Ok(whole) = read(self.model, source, text).map_err(|more| errors.extend(more))
+            let Ok(whole) = self.model.read_flag(source, text).map_err(|more| errors.extend(more))
             else {
                 continue;
             };
@@ -116,7 +105,7 @@ impl<'a> Observer<'a> {
             }
             for part in parts {
                 let text = format!("{text}{part}");
-                let code = read(self.model, source, &text)?;
+                let code = self.model.read_flag(source, &text)?;
                 let mtype = self.mtype(expression(&code)).filter(|_| self.names_mtypes);
                 let counts_with_names =
                     self.names_mtypes && self.counts_with_names(expression(&code));

@@ -69,10 +69,10 @@ impl<'a> Speller<'a> {
 
     /// The proctype or `init` with this number, or the root for the globals.
     pub fn owner(&self, proctype: Option<usize>) -> Option<Node<'a>> {
-        let root = self.model.code.root();
-        let Some(proctype) = proctype else { return Some(root) };
-        let name = Some(&self.layout.proctypes[proctype]);
-        root.children().find(|unit| unit.process_name().as_ref() == name)
+        match proctype {
+            Some(number) => self.model.process_named(&self.layout.proctypes[number]),
+            None => Some(self.model.code.root()),
+        }
     }
 
     fn declaration(&self, slot: Slot) -> Option<Node<'a>> {
