@@ -15,8 +15,15 @@ pub(super) fn quoted(path: &Path) -> String {
     shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
 }
 
-pub(super) fn reproduction(folder: &Path, commands: &[String]) -> String {
-    format!("  with plain Spin: cd {} && {}\n", quoted(folder), commands.join(" && "))
+/// The commands with which plain Spin finds a failure of this search, and replays it.
+pub(super) fn reproduction(folder: &Path, commands: &[String], search: Option<&Search>) -> String {
+    let mut text =
+        format!("  with plain Spin: cd {} && {}\n", quoted(folder), commands.join(" && "));
+    if search.is_some_and(|search| search.is_fair) {
+        text +=
+            "    plain pan misses some fair cycles; `spin -t` replays this trail all the same\n";
+    }
+    text
 }
 
 pub(super) fn verdict_text(run: &Run) -> String {
@@ -161,7 +168,7 @@ pub fn kept_failure(kept: &Kept, folder: Option<&Path>) -> String {
         text += &format!("  {note}\n");
     }
     if let Some(folder) = folder {
-        text += &reproduction(folder, &kept.commands);
+        text += &reproduction(folder, &kept.commands, Some(&kept.search));
     }
     text
 }

@@ -83,10 +83,6 @@ impl Verifier<'_> {
                 outcome.notes.push(format!("the trail was not replayed: {}", stop.message))
             }
         }
-        if self.search.is_fair && outcome.reason.is_some_and(Reason::is_cycle) {
-            let note = "plain pan misses some fair cycles, but Spin replays this trail";
-            outcome.notes.push(note.into());
-        }
         Ok(outcome)
     }
 

@@ -35,8 +35,8 @@ impl Verifier<'_> {
         if outcome.verdict == Verdict::Fail {
             if !self.limits.is_depth_given && printed.fault_line.is_none() {
                 let shallow = self.shorten(strategy, &outcome.message);
-                // Plain pan need not find the error at the depth at which a simplified one has.
-                if let Some(shallow) = shallow.filter(|_| strategy.source != Source::Simplified) {
+                // The flags are shown for plain pan, which may need a greater depth than a changed one.
+                if let Some(shallow) = shallow.filter(|_| self.searches_as_plain_pan(strategy)) {
                     outcome.pan_flags = self.pan_flags(shallow);
                 }
             }
@@ -47,6 +47,13 @@ impl Verifier<'_> {
                 self.read_trail().or_else(|| (is_at_start && is_empty()).then(String::new));
         }
         outcome
+    }
+
+    /// Simplifying, and the corrections to fairness and to the reduction, change the order of the search.
+    fn searches_as_plain_pan(&self, strategy: Strategy) -> bool {
+        strategy.source != Source::Simplified
+            && !self.search.is_fair
+            && self.search.corrections.shared_lines.is_empty()
     }
 
     fn note_about(&self, need: &Need) -> Option<String> {
