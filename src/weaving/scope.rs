@@ -262,9 +262,12 @@ impl<'a> Scope<'a> {
         let text = remote.name_text();
         let is_models = std::ptr::eq(proctype.code, &self.model.code);
         if (!is_models || proctype.range().start > self.index) && self.point.process().is_some() {
-            return Some(error(format!(
+            let error = error(format!(
                 "Spin knows `{process}` only from its definition on, which is further down"
-            )));
+            ));
+            let hint =
+                format!("test a variable in its place, and set that by advice in `{process}`");
+            return Some(error.note(hint));
         }
         match remote.operator() {
             sym::AT if names.labels(proctype, name).next().is_none() => Some(
