@@ -145,10 +145,15 @@ fn end_process(state: Arc<State>, status: u8) -> ! {
     signal_hook::low_level::exit(status.into())
 }
 
+#[cfg(not(unix))]
+fn signals() -> Vec<i32> {
+    vec![signal::SIGINT, signal::SIGTERM]
+}
+
+#[cfg(unix)]
 fn signals() -> Vec<i32> {
     let mut signals = vec![signal::SIGINT, signal::SIGTERM];
     // A command that was started by `nohup` is to go on. Where that cannot be told, SIGHUP keeps its effect.
-    #[cfg(unix)]
     if is_ignored(signal::SIGHUP) == Some(false) {
         signals.push(signal::SIGHUP);
     }
