@@ -5,7 +5,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::support::twins::{Features, Generator, Hook, Step, Twins};
-use crate::support::{Folder, check_all, require, seeds};
+use crate::support::{Folder, check_all, require, seeds_up_to};
 use fastrand::Rng;
 
 /// The flags of the compiler, and those of pan.
@@ -80,7 +80,7 @@ fn common_verdict(trial: &Trial) -> Result<Option<bool>, String> {
 
 fn compare(name: &str, draw: fn(&mut Rng) -> Trial) {
     let [passed, failed, left_out] = [0, 0, 0].map(AtomicUsize::new);
-    check_all(&seeds(16), |&seed| {
+    check_all(&seeds_up_to(16), |&seed| {
         let mut random = Rng::with_seed(seed);
         // Each seed draws until it has a model that the aspect applies to.
         loop {
@@ -93,7 +93,9 @@ fn compare(name: &str, draw: fn(&mut Rng) -> Trial) {
             if verdict.is_some() {
                 return Ok(());
             }
-            require(earlier < 10 * seeds(16).len(), || "too few models can be compared".into())?;
+            require(earlier < 10 * seeds_up_to(16).len(), || {
+                "too few models can be compared".into()
+            })?;
         }
     });
     let [passed, failed, left_out] = [passed, failed, left_out].map(AtomicUsize::into_inner);

@@ -81,7 +81,7 @@ fn a_cut_search_is_incomplete() {
     for (model, arguments, reason) in [
         (DEEP, &["--pan-flag", "-m1000"][..], "depth"),
         (DEEP, &["--memory", "2"], "memory"),
-        (SCATTERED, &["--memory", "16", "--compiler", "tcc"], "memory"),
+        (SCATTERED, &["--memory", "6", "--compiler", "tcc"], "memory"),
         (ENDLESS, &["--timeout", "0.5"], "timeout"),
         (&passing, &["--cc-flag", "-DBITSTATE"], "approximate"),
         (&passing, &["--cc-flag", "-DHC4"], "approximate"),

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::support::lsp::{Editor, covered, position};
-use crate::support::{Folder, WEAVE};
+use crate::support::{Folder, WEAVE, is_thorough};
 use serde_json::{Value, json};
 
 const MODEL: &str = "#define LIMIT 2
@@ -464,15 +464,16 @@ fn an_edit_up_to_a_column_past_the_protocols_range_ends_with_its_line() {
 }
 
 #[test]
-fn the_library_and_an_example_can_be_typed_in_byte_by_byte() {
+fn the_library_and_an_example_can_be_typed_in() {
     let (folder, model) = (Folder::new(), include_str!("../../models/transfer/transfer.pml"));
     let mut editor = Editor::start(folder.path(), json!({ "model": "model.pml" }));
     editor.open("goal.asp", "import lossy");
-    editor.type_in("model.pml", model, 1);
+    let stride = if is_thorough() { 1 } else { 41 };
+    editor.type_in("model.pml", model, stride);
     assert_eq!(editor.problems("model.pml"), [""; 0]);
     for path in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/aspects")).unwrap() {
         let text = fs::read_to_string(path.unwrap().path()).unwrap();
-        editor.type_in("goal.asp", &text, 1);
+        editor.type_in("goal.asp", &text, stride);
         assert!(!tokens(&mut editor, "goal.asp").is_empty());
     }
 }

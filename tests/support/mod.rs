@@ -183,9 +183,22 @@ pub fn require(holds: bool, complaint: impl FnOnce() -> String) -> Result<(), St
     if holds { Ok(()) } else { Err(complaint()) }
 }
 
-/// The first `usual` seeds, or those that `WEAVE_SEEDS` gives as in `0..5000`.
-pub fn seeds(usual: u64) -> Vec<u64> {
-    let range = std::env::var("WEAVE_SEEDS").unwrap_or(format!("0..{usual}"));
+/// Whether the tests are to try many inputs, as they do in CI.
+pub fn is_thorough() -> bool {
+    std::env::var_os("WEAVE_THOROUGH").is_some_and(|value| !value.is_empty())
+}
+
+/// A thorough run gets the first `thorough_count` seeds, and any other run a sample of them.
+/// `WEAVE_SEEDS` gives others, as in `0..5000`.
+pub fn seeds(thorough_count: u64) -> Vec<u64> {
+    const SMALLEST_SAMPLE: u64 = 6;
+    let sample_count = (thorough_count / 8).max(SMALLEST_SAMPLE).min(thorough_count);
+    seeds_up_to(if is_thorough() { thorough_count } else { sample_count })
+}
+
+/// The same for a test that needs all of the first `count` seeds to meet each of its kinds of input.
+pub fn seeds_up_to(count: u64) -> Vec<u64> {
+    let range = std::env::var("WEAVE_SEEDS").unwrap_or(format!("0..{count}"));
     let (first, end) = range.split_once("..").unwrap();
     (first.parse().unwrap()..end.parse().unwrap()).collect()
 }
