@@ -90,7 +90,8 @@ fn a_simplified_search_has_the_verdict_of_spin_and_a_trail_of_the_original() {
         }
         Ok(())
     });
-    tally.expect(&["pass", "fail", "reset", "drop", "join", "private", "symmetry", "Claim, fair"]);
+    tally.expect(&["pass", "fail", "reset", "drop", "join", "private", "symmetry"]);
+    tally.expect_if_thorough(&["Claim, fair"]);
 }
 
 #[test]

@@ -28,6 +28,14 @@ impl Tally {
             assert!(self.count(what) > 0, "the test shows nothing, as none is `{what}`: {self}");
         }
     }
+
+    /// The same for what is too rare to occur in each sample of the seeds.
+    #[track_caller]
+    pub fn expect_if_thorough(&self, needed: &[&str]) {
+        if super::is_thorough() {
+            self.expect(needed);
+        }
+    }
 }
 
 impl fmt::Display for Tally {

@@ -301,12 +301,8 @@ fn a_part_of_a_formula_gets_a_warning_if_it_never_matters() {
         agree("idle advice", !trial.lines_of("unused-advice").is_empty(), is_idle)?;
         claim.check_warnings(trial)
     });
-    tally.expect(&[
-        "initial-state",
-        "parts that never matter",
-        "unmet assumption",
-        "formulas without a warning",
-    ]);
+    tally.expect(&["parts that never matter", "unmet assumption", "formulas without a warning"]);
+    tally.expect_if_thorough(&["initial-state"]);
 }
 
 #[test]
@@ -334,7 +330,8 @@ fn response_fails_if_a_run_leaves_a_request_open() {
         trial.tally.add("answered requests", usize::from(is_asked && !is_left_open));
         agree("a request that never occurs", !trial.lines_of("unused-advice").is_empty(), !is_asked)
     });
-    tally.expect(&["acceptance fail", "answered requests", "unused-advice"]);
+    tally.expect(&["acceptance fail", "acceptance pass", "unused-advice"]);
+    tally.expect_if_thorough(&["answered requests"]);
 }
 
 #[test]
@@ -359,7 +356,8 @@ fn a_fair_fault_rules_out_just_the_unfair_runs() {
         trial.tally.add("passes that need the fairness", usize::from(needs_fairness));
         agree("the verdict", trial.passes("acceptance"), vec![holds])
     });
-    tally.expect(&["acceptance fail", "passes that need the fairness"]);
+    tally.expect(&["passes that need the fairness"]);
+    tally.expect_if_thorough(&["acceptance fail"]);
 }
 
 /// Spin is too slow for so many premises, so `weave` adds them to its claim.

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{answer, verdict_of_spin};
-use crate::support::{Folder, check_all, require, seeds};
+use crate::support::{Folder, check_all, is_thorough, require, seeds};
 
 /// A model and its invariant.
 fn rule_system(seed: u64) -> (String, String) {
@@ -94,8 +94,10 @@ fn on_random_systems_no_answer_contradicts_spin() {
         Ok(())
     });
     println!("{} systems; holds, fails, deadlock, unknown: {counts:?}", seeds.len());
+    // A sample of the seeds need not have the rarer verdicts.
+    let needed = if is_thorough() { &counts[..] } else { &counts[..2] };
     assert!(
-        counts.iter().all(|count| count.load(Relaxed) > 0),
+        needed.iter().all(|count| count.load(Relaxed) > 0),
         "the systems must have each verdict"
     );
 }
