@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use crate::support::spin::{Search, verify};
-use crate::support::{Folder, check_all, require};
+use crate::support::{Folder, check_all, is_thorough, require};
 use serde_json::{Value, json};
 
 const RTOS: &str = "rtos/rtos.env";
 const ALL_SIZES: [&str; 4] = ["--const", "TN=1..3", "--const", "RN=0..2"];
+const SMALL_SIZES: [&str; 4] = ["--const", "TN=1..3", "--const", "RN=0..1"];
 
 fn examples() -> Folder {
     let folder = Folder::new();
@@ -122,8 +123,9 @@ fn plain_structures_have_their_known_counts() {
 
 #[test]
 fn all_environments_of_the_example_pass() {
-    let (status, runs) = examples().check(&[&[RTOS], &ALL_SIZES[..]].concat());
-    assert_eq!((status, runs.iter().filter(|run| run["verdict"] == "pass").count()), (0, 324));
+    let (sizes, count) = if is_thorough() { (ALL_SIZES, 324) } else { (SMALL_SIZES, 55) };
+    let (status, runs) = examples().check(&[&[RTOS], &sizes[..]].concat());
+    assert_eq!((status, runs.iter().filter(|run| run["verdict"] == "pass").count()), (0, count));
 }
 
 #[test]

@@ -468,7 +468,7 @@ fn the_library_and_an_example_can_be_typed_in() {
     let (folder, model) = (Folder::new(), include_str!("../../models/transfer/transfer.pml"));
     let mut editor = Editor::start(folder.path(), json!({ "model": "model.pml" }));
     editor.open("goal.asp", "import lossy");
-    let stride = if is_thorough() { 1 } else { 41 };
+    let stride = if is_thorough() { 1 } else { 151 };
     editor.type_in("model.pml", model, stride);
     assert_eq!(editor.problems("model.pml"), [""; 0]);
     for path in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/aspects")).unwrap() {

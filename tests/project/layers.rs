@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use crate::support::files_under;
 use regex::Regex;
@@ -85,7 +86,9 @@ fn outermost_names(import: &str) -> Vec<String> {
     outer.split(',').map(first_word).filter(|name| !name.is_empty()).collect()
 }
 
-fn sources() -> Vec<Source> {
+static SOURCES: LazyLock<Vec<Source>> = LazyLock::new(read_sources);
+
+fn read_sources() -> Vec<Source> {
     let folder = Path::new(ROOT).join("src");
     let mut sources = Vec::new();
     for file in files_under(&folder) {
@@ -141,7 +144,7 @@ fn a_module_uses_only_those_above_it_in_the_table() {
 
 #[test]
 fn reports_draw_results_and_run_no_campaign() {
-    for source in sources().iter().filter(|source| source.module == "report") {
+    for source in SOURCES.iter().filter(|source| source.module == "report") {
         assert!(!source.uses().contains("campaign"), "{}", source.path);
     }
 }
@@ -150,7 +153,7 @@ fn reports_draw_results_and_run_no_campaign() {
 fn the_core_does_no_io() {
     let io = r"\b(fs|process|env|net)::|\bstd::\{[^}]*\b(fs|process|env)\b|\.(exists|is_file|is_dir|canonicalize|metadata)\(\)";
     let io = Regex::new(io).unwrap();
-    for source in sources().iter().filter(|source| WITHOUT_IO.contains(&&*source.module)) {
+    for source in SOURCES.iter().filter(|source| WITHOUT_IO.contains(&&*source.module)) {
         let found = io.find(&source.code).map(|found| found.as_str());
         assert_eq!(found, None, "{}", source.path);
         for module in ["disk", "temporary"] {
@@ -161,7 +164,7 @@ fn the_core_does_no_io() {
 
 #[test]
 fn each_outer_interface_is_known_to_its_own_modules_alone() {
-    let sources = sources();
+    let sources = &*SOURCES;
     for (pattern, allowed) in CONFINED {
         let regex = Regex::new(pattern).unwrap();
         let users = Vec::from_iter(sources.iter().filter(|source| regex.is_match(&source.code)));
