@@ -123,7 +123,7 @@ fn each_way_to_name_a_module_is_seen() {
 
 #[test]
 fn the_page_lists_each_module() {
-    let modules = BTreeSet::from_iter(sources().into_iter().map(|source| source.module));
+    let modules = BTreeSet::from_iter(SOURCES.iter().map(|source| source.module.clone()));
     assert_eq!(BTreeSet::from_iter(layers()), modules);
 }
 
@@ -131,7 +131,7 @@ fn the_page_lists_each_module() {
 fn a_module_uses_only_those_above_it_in_the_table() {
     let layers = layers();
     let mut breaches = Vec::new();
-    for source in sources() {
+    for source in SOURCES.iter() {
         let above = Vec::from_iter(layers.iter().take_while(|layer| **layer != source.module));
         for used in source.uses() {
             if !above.contains(&&used) {
