@@ -6,7 +6,7 @@ use super::{extent, steps};
 use crate::aspect::Expectation;
 use crate::results::{Case, Fate, Kept, Results, Run, Title};
 use crate::source::{Diagnostic, counted};
-use crate::spin::{Search, Shortness, Verdict};
+use crate::spin::{Reason, Search, Shortness, Verdict};
 
 /// The later failures of a run have only their messages.
 const OTHERS_WITH_STEPS: usize = 9;
@@ -16,10 +16,15 @@ pub(super) fn quoted(path: &Path) -> String {
 }
 
 /// The commands with which plain Spin finds a failure of this search, and replays it.
-pub(super) fn reproduction(folder: &Path, commands: &[String], search: Option<&Search>) -> String {
+pub(super) fn reproduction(
+    folder: &Path,
+    commands: &[String],
+    search: Option<&Search>,
+    reason: Option<Reason>,
+) -> String {
     let mut text =
         format!("  with plain Spin: cd {} && {}\n", quoted(folder), commands.join(" && "));
-    if search.is_some_and(|search| search.is_fair) {
+    if search.is_some_and(|search| search.is_fair) && reason.is_some_and(Reason::is_cycle) {
         text +=
             "    plain pan misses some fair cycles; `spin -t` replays this trail all the same\n";
     }
@@ -168,7 +173,7 @@ pub fn kept_failure(kept: &Kept, folder: Option<&Path>) -> String {
         text += &format!("  {note}\n");
     }
     if let Some(folder) = folder {
-        text += &reproduction(folder, &kept.commands, Some(&kept.search));
+        text += &reproduction(folder, &kept.commands, Some(&kept.search), Some(kept.reason));
     }
     text
 }

@@ -168,7 +168,7 @@ fn failures(results: &Results, runs: &[JudgedRun<'_>]) -> Result<String, Diagnos
         text += &explanation(results, case, run)?;
         if let Some(folder) = &run.kept {
             text += &replay_command(results, folder);
-            text += &reproduction(folder, &run.commands, run.search.as_ref());
+            text += &reproduction(folder, &run.commands, run.search.as_ref(), run.outcome.reason);
         }
         text += &other_failures(results, run);
     }

@@ -24,6 +24,7 @@ impl Node<'_> {
                 _ => None,
             },
             Kind::Binary => {
+                // Most expressions start with a variable and have no value, so that is found out first.
                 let mut value = operand(0)?;
                 let operator = symbols.bytes(self.operator());
                 for right in self.operands().skip(1) {

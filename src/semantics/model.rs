@@ -58,10 +58,15 @@ impl Model {
 
     /// Reads the value of a flag, which must be one expression. Messages call the text `source`.
     pub fn read_flag(&self, source: &str, value: &str) -> Result<Code, Vec<Diagnostic>> {
-        let line = value.replace(['\r', '\n'], " ");
-        let text = self.code.store.sources.add(Path::new(source), line.into()).content();
+        let text = self.add_flag(source, value);
         self.read_expression(text)?
             .ok_or_else(|| vec![Diagnostic::error("this must be one expression").at(text)])
+    }
+
+    /// Makes the value of a flag a source of one line, at which a message can point.
+    pub fn add_flag(&self, source: &str, value: &str) -> Span {
+        let line = value.replace(['\r', '\n'], " ");
+        self.code.store.sources.add(Path::new(source), line.into()).content()
     }
 
     /// The text can use the macros of the model. It gives `None` unless it is one expression.

@@ -1,7 +1,5 @@
 //! The invariant that `weave parts` checks, and its value in a state.
 
-use std::path::Path;
-
 use rustc_hash::FxHashMap;
 
 use crate::promela::{Code, Kind, Node, sym};
@@ -13,11 +11,7 @@ pub struct Invariant(Code);
 impl Invariant {
     /// It can use the macros of the model.
     pub fn read(model: &Model, text: &str) -> Result<Self, Vec<Diagnostic>> {
-        let store = &model.code.store;
-        let span = store
-            .sources
-            .add(Path::new("<invariant>"), text.replace(['\r', '\n'], " ").into())
-            .content();
+        let span = model.add_flag("<invariant>", text);
         let is_plain = |node: Node<'_>| {
             let is_predefined = node.is(Kind::Const)
                 && (node.keyword() == sym::TIMEOUT

@@ -232,6 +232,7 @@ fn join_sites(lexemes: &mut [Lexeme]) {
             site = site.to(next.site);
             end += 1;
         }
+        // Most runs have one lexeme, and writing each of those again slows a large model down.
         if end > start + 1 {
             lexemes[start..end].iter_mut().for_each(|lexeme| lexeme.site = site);
         }
