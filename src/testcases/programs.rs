@@ -74,6 +74,8 @@ fn calls(suite: &TestSuite) -> Vec<Value> {
 impl<'a> Programs<'a> {
     pub fn new(template: &File, text: &'a str, suite: &'a TestSuite) -> Result<Self, Diagnostic> {
         let mut environment = Environment::new();
+        // Only in this mode does a message name the value that is undefined.
+        environment.set_debug(true);
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         let syntax = SyntaxConfig::builder()
