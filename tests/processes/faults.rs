@@ -83,7 +83,7 @@ fn a_cut_search_is_incomplete() {
         (DEEP, &["--memory", "2"], "memory"),
         (SCATTERED, &["--memory", "6", "--compiler", "tcc"], "memory"),
         (ENDLESS, &["--timeout", "0.5"], "timeout"),
-        (&passing, &["--cc-flag", "-DBITSTATE"], "approximate"),
+        (&passing, &["--cc-flag", "-DBITSTATE", "--memory", "100"], "approximate"),
         (&passing, &["--cc-flag", "-DHC4"], "approximate"),
         ("init { assert(false) }", &["--pan-flag", "-A"], "unchecked"),
         ("init { false }", &["--pan-flag", "-E"], "unchecked"),

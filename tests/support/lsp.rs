@@ -43,9 +43,13 @@ pub fn position(text: &str, offset: usize) -> Value {
 /// The bytes that a range covers.
 fn bytes(text: &str, range: &Value) -> std::ops::Range<usize> {
     let offset = |end: &str| {
-        (0..=text.len())
-            .find(|&at| text.is_char_boundary(at) && position(text, at) == range[end])
-            .unwrap()
+        let line = range[end]["line"].as_u64().unwrap() as usize;
+        let line_start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
+        let character = range[end]["character"].as_u64().unwrap() as usize;
+        let before = Vec::from_iter(text[line_start..].encode_utf16().take(character));
+        let offset = line_start + String::from_utf16(&before).unwrap().len();
+        assert_eq!(position(text, offset), range[end], "the text has no such position");
+        offset
     };
     offset("start")..offset("end")
 }
