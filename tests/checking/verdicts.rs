@@ -111,6 +111,7 @@ fn a_suite_checks_each_cell_with_its_own_settings() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "it is slow; set WEAVE_THOROUGH")]
 fn large_searches_end_with_a_verdict_or_a_hint() {
     check_file(include_str!("../verdicts/large.toml"));
 }

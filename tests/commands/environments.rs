@@ -129,6 +129,7 @@ fn all_environments_of_the_example_pass() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "it is slow; set WEAVE_THOROUGH")]
 fn the_planted_bugs_fail_where_they_can_matter() {
     let folder = examples();
     folder.weave(&["env", RTOS, "--const=TN=1..3", "--const=RN=0..1", "-o", "out"]).ok();
@@ -183,6 +184,7 @@ fn the_other_examples_get_their_verdicts() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "it is slow; set WEAVE_THOROUGH")]
 fn the_files_are_the_same_on_any_number_of_cores_and_work_from_any_folder() {
     let folder = examples();
     fs::rename(folder.join("rtos"), folder.join("my rtos")).unwrap();

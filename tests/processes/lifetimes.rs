@@ -260,6 +260,7 @@ fn programs_whose_replacing_was_cut_short_are_replaced() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "it is slow; set WEAVE_THOROUGH")]
 fn the_timeout_does_not_count_while_the_user_steps() {
     let site = Site::new();
     let child = site.start("step models/graphs/mutex.pml --timeout 5");
@@ -331,6 +332,7 @@ fn kill_at_random(seed: u64, site: &Site, line: &str, whole: &Undisturbed) -> Re
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "it is slow; set WEAVE_THOROUGH")]
 fn random_kills_leave_nothing() {
     let earlier = Site::new();
     assert_eq!(earlier.run("check counter.pml --sweep N=900..905 --db r.db").status, Some(1));

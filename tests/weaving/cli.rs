@@ -202,6 +202,7 @@ fn the_example_makefile_checks_all_goals_and_rebuilds_after_an_include() {
 }
 
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "it is slow; set WEAVE_THOROUGH")]
 fn input_past_a_limit_is_refused_by_name() {
     let doubling = |first: &str, next: fn(usize) -> String| {
         first.to_owned() + &(1..60).map(next).collect::<String>()

@@ -362,6 +362,7 @@ fn a_fair_fault_rules_out_just_the_unfair_runs() {
 
 /// Spin is too slow for so many premises, so `weave` adds them to its claim.
 #[test]
+#[cfg_attr(not(feature = "thorough"), ignore = "it is slow; set WEAVE_THOROUGH")]
 fn many_assumptions_of_fairness_rule_out_just_the_unfair_runs() {
     let tally = Tally::default();
     let make = |random: &mut Rng, _: &Model, graph: &Graph| {
